@@ -1,0 +1,9 @@
+find_sources(sources *.c)
+list(FILTER sources EXCLUDE REGEX "/app/window/")
+add_executable(qfringe ${sources})
+target_link_libraries(qfringe PRIVATE figure)
+target_compile_definitions(qfringe PRIVATE HAVE_WINDOW=$<BOOL:${QFRINGE_WINDOW}>)
+
+if(QFRINGE_WINDOW AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/window/CMakeLists.txt)
+  add_subdirectory(window)
+endif()

@@ -1,0 +1,7 @@
+// Each command has a file of its name in this folder.
+#pragma once
+
+#include "app/command.h"
+
+extern const Command view_command, run_command, trace_command, render_command, check_command, matrix_command,
+    scenes_command, devices_command, bench_command;

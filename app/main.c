@@ -1,0 +1,70 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "app/commands/commands.h"
+
+// The first is the one meant where none is named.
+static const Command *const commands[] = {
+    &view_command,   &run_command,    &trace_command,   &render_command, &check_command,
+    &matrix_command, &scenes_command, &devices_command, &bench_command,
+};
+#pragma weak view_command
+#pragma weak run_command
+#pragma weak trace_command
+#pragma weak render_command
+#pragma weak check_command
+#pragma weak matrix_command
+#pragma weak scenes_command
+#pragma weak devices_command
+#pragma weak bench_command
+
+static void print_overview(void) {
+    puts("qfringe computes and draws the interference maps of a driven qubit.\n\n"
+         "Usage: qfringe [COMMAND] [ARGUMENT]...\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i])
+            printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    puts("\nWith no command, qfringe opens the window. See qfringe COMMAND --help.");
+}
+
+// Takes the command's name off the front of the words.
+static const Command *take_command(Words *words) {
+    for (size_t i = 0; words->count && i < COUNT_OF(commands); i++) {
+        if (commands[i] && strcmp(words->text[0], commands[i]->name) == 0) {
+            *words = (Words){words->text + 1, words->count - 1};
+            return commands[i];
+        }
+    }
+    return commands[0];
+}
+
+static bool run_words(Words words, Error *error) {
+    for (size_t i = 0; i < words.count && strcmp(words.text[i], "--") != 0; i++)
+        if (strcmp(words.text[i], "--version") == 0)
+            return puts("qfringe " QFRINGE_VERSION), true;
+    const char *first = words.count ? words.text[0] : "";
+    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0)
+        return print_overview(), true;
+
+    const Command *command = take_command(&words);
+    bool wants_help;
+    Arguments *arguments = arguments_parse(command, words, &wants_help, error);
+    if (!arguments)
+        return false;
+    if (wants_help)
+        command_print_help(command);
+    bool succeeded = wants_help || command->run(arguments, error);
+    arguments_free(arguments);
+    return succeeded;
+}
+
+int main(int argc, char **argv) {
+    Error error;
+    bool succeeded = run_words((Words){(const char *const *)argv + 1, (size_t)argc - 1}, &error);
+    if (succeeded && (fflush(stdout) != 0 || ferror(stdout)))
+        succeeded = error_set(&error, STATUS_FAILED, "cannot write to standard output");
+    if (succeeded)
+        return STATUS_DONE;
+    fprintf(stderr, "qfringe: %s\n", error.message);
+    return (int)error.status;
+}

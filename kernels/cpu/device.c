@@ -1,0 +1,101 @@
+// The processors as a Device.
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "kernels/backend.h"
+#include "kernels/cpu/isa.h"
+#include "kernels/cpu/pool.h"
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+typedef struct {
+    Device device;
+    Pool *pool;
+} Processors;
+
+Pool *device_pool(Device *device) {
+    return ((Processors *)device)->pool;
+}
+
+static void close_processors(Device *device) {
+    pool_destroy(device_pool(device));
+    free(device);
+}
+
+static void *allocate(Device *device, size_t bytes, Error *error) {
+    // Huge pages save most of the cost of first touching a large map.
+    bool large = bytes >= 2 * HUGE_PAGE;
+    void *memory = NULL;
+    if (bytes > device->info.memory_bytes || posix_memalign(&memory, large ? HUGE_PAGE : CACHE_LINE, bytes)) {
+        error_set(error, STATUS_FAILED, "out of memory: %.0f MB more are needed", (double)bytes / 1e6);
+        return NULL;
+    }
+    if (large)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
+static void release(Device *device, void *memory) {
+    (void)device;
+    free(memory);
+}
+
+static bool clear(Device *device, void *memory, size_t bytes, Error *error) {
+    (void)device, (void)error;
+    memset(memory, 0, bytes);
+    return true;
+}
+
+static bool copy(Device *device, void *to, const void *from, size_t bytes, Error *error) {
+    (void)device, (void)error;
+    memcpy(to, from, bytes);
+    return true;
+}
+
+static bool nothing_to_wait_for(Device *device, Error *error) {
+    (void)device, (void)error;
+    return true;
+}
+
+int processor_count(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static void name_processors(char *name, size_t size) {
+    char model[96] = "processor", line[256];
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    while (file && fgets(line, sizeof line, file) && sscanf(line, "model name : %95[^\n]", model) != 1)
+        continue;
+    if (file)
+        fclose(file);
+    snprintf(name, size, "%s (%s)", model, isa_name(isa_in_use()));
+}
+
+Device *device_open_processors(int threads, Error *error) {
+    static const DeviceBackend backend = {close_processors,   allocate, release, clear, copy,
+                                          nothing_to_wait_for};
+    Processors *processors = calloc(1, sizeof *processors);
+    if (!processors) {
+        error_set(error, STATUS_FAILED, "out of memory");
+        return NULL;
+    }
+    processors->pool = pool_create(threads, error);
+    if (!processors->pool) {
+        free(processors);
+        return NULL;
+    }
+    Device *device = &processors->device;
+    device->backend = &backend;
+    device->info.gpu = HOST_MEMORY;
+    device->info.cores = threads;
+    device->info.memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    name_processors(device->info.name, sizeof device->info.name);
+    return device;
+}

@@ -1,0 +1,19 @@
+// One GPU as a Device, for the CUDA code.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "kernels/backend.h"
+
+struct Gpu {
+    Device device;
+    cudaStream_t stream;
+    cudaEvent_t finished;
+    int compute_capability; // 90 for sm_90
+};
+
+// Makes the GPU this thread's current one. Call it before any other CUDA call for the device.
+Gpu *gpu_enter(Device *device);
+
+// True for cudaSuccess. `doing` ends the sentence "the GPU failed while ...".
+bool cuda_succeeded(cudaError_t status, const char *doing, Error *error);

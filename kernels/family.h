@@ -1,0 +1,29 @@
+// What kernels/solver.c and kernels/trace.c ask of each model tag. solver.h and trace.h describe the calls.
+#pragma once
+
+#include "kernels/solver.h"
+#include "kernels/trace.h"
+
+// The first member of each solver's own structure.
+struct Solver {
+    bool (*run)(Solver *solver, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
+                Error *error);
+    void (*destroy)(Solver *solver);
+};
+
+typedef struct {
+    bool (*check_limits)(const Plan *plan, Error *error);
+    bool (*calibrate)(Plan *plan, const Cancel *cancel, Error *error);
+    Cost (*cost)(const Plan *plan);
+    Solver *(*create_solver)(Device *device, const Plan *plan, Error *error);
+    bool (*trace)(const Plan *plan, const TraceRequest *request, Trace *trace, const Cancel *cancel,
+                  Error *error);
+} Family;
+
+BEGIN_C
+extern const Family qubit_family;
+const Family *plan_family(const Plan *plan);
+
+// Gives the trace `samples` rows of the named columns, all zero. The names must outlive it.
+bool trace_allocate(Trace *trace, uint32_t samples, const char *const *names, int columns, Error *error);
+END_C

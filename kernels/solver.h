@@ -1,0 +1,43 @@
+// Computes a plan's tiles on a device. A value depends on the plan, the point, the trajectory and the model
+// of device, and never on the tile or the number of threads.
+#pragma once
+
+#include "kernels/device.h"
+#include "kernels/tile.h"
+
+BEGIN_C
+
+// Refuses a plan that needs too many steps or jumps, and names the value to change. Quick.
+bool plan_check_limits(const Plan *plan, Error *error);
+
+// Solves a fixed sample of points twice on the processors, the second time more finely, refines the plan
+// until the two agree, and records what is left as its error estimate. Call it once, before solving.
+// It costs as much as some hundreds of points.
+bool plan_calibrate(Plan *plan, const Cancel *cancel, Error *error);
+
+// Whether two calibrated plans give the same bits for the same point and trajectory.
+bool plan_same_trajectories(const Plan *a, const Plan *b);
+
+// The largest error that the plan may have; above it, a result is STATUS_INACCURATE.
+double plan_allowed_error(const Plan *plan);
+
+// Rough arithmetic operations of an average point, to size a first tile. A tile costs
+// count · (per_point + trajectories · per_trajectory), so splitting by trajectories repeats per_point.
+typedef struct {
+    double per_point, per_trajectory;
+} Cost;
+Cost plan_cost(const Plan *plan);
+
+typedef struct Solver Solver;
+
+// The plan and the device must outlive the solver. This may compile a kernel, which takes seconds.
+Solver *solver_create(Device *device, const Plan *plan, Error *error);
+void solver_destroy(Solver *solver);
+
+// Writes tile->count cells of plan_cell_bytes into the device's memory, and returns when they are there.
+// Sets *error_estimate to what is known of the worst error in the tile, the plan's own estimate included.
+// No value is NaN or infinite: the call fails instead.
+bool solver_run(Solver *solver, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
+                Error *error);
+
+END_C

@@ -1,0 +1,15 @@
+pkg_check_modules(SIM_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 libcjson libzip)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/assets/* ${PROJECT_SOURCE_DIR}/scenes/*.json)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+add_custom_command(
+  OUTPUT asset_table.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}" -DOUTPUT=asset_table.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  VERBATIM)
+
+find_sources(sources *.c)
+add_library(sim STATIC ${sources} asset_table.c)
+target_link_libraries(sim PUBLIC kernels PkgConfig::SIM_LIBRARIES)

@@ -1,0 +1,24 @@
+// A finished computation in the host's memory: what files store and figures draw.
+#pragma once
+
+#include "sim/field.h"
+
+typedef struct {
+    const Scene *scene;
+    Field raw;       // as computed
+    Field processed; // after the scene's `process`; its values are NULL where there is none
+    char *devices;   // their names, one a line; for g_free
+    double error_estimate;
+} Result;
+
+// Makes room for all the scene's values, or refuses at once where the memory at hand is too little.
+Result *result_create(const Scene *scene, Error *error);
+void result_free(Result *result); // NULL is allowed
+
+// Says that these frames will not be used again soon. A long stack is backed by a file, and they leave
+// memory.
+void result_rest_frames(const Result *result, uint32_t first, uint32_t count);
+
+static inline const Field *result_shown(const Result *result) {
+    return result->processed.values ? &result->processed : &result->raw;
+}

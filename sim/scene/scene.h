@@ -1,0 +1,80 @@
+// What the user wrote, validated, with every number in the scene's own units.
+// A scene never changes, so threads share it by counted references; an edit makes a new one.
+#pragma once
+
+#include "kernels/error.h"
+#include "kernels/plan.h"
+#include "sim/scene/steps.h"
+#include "sim/scene/view.h"
+
+enum { MAX_NAME = 48, MAX_CONTROLS = 32 };
+
+typedef enum { UNITS_NATURAL, UNITS_GHZ } Units;
+typedef enum { KIND_NUMBER, KIND_ENERGY, KIND_TIME, KIND_RATE, KIND_ANGLE } Kind;
+
+typedef struct {
+    char name[MAX_NAME];
+    Kind kind;
+    const char *symbol; // for labels, such as "$\\varepsilon$"; NULL for a model's own parameter
+    const char *title;  // such as "Detuning"; NULL likewise
+    const char *help;
+    double fallback;
+    double minimum, maximum;
+    bool above_minimum; // the minimum itself is not allowed
+} ParameterInfo;
+
+typedef struct {
+    const char *path; // a parameter's name, or a dotted path to a number
+    const char *label;
+    double from, to;
+    bool logarithmic;
+} Control;
+
+typedef struct Scene {
+    const char *title, *notes; // never NULL
+    Units units;
+    int parameter_count;
+    ParameterInfo parameter[MAX_PARAMETERS]; // in step with plan->parameter
+    const Plan *plan;                        // the physics, the sweep and the solver; not yet calibrated
+    int step_count;
+    ProcessStep step[MAX_PROCESS_STEPS];
+    View view;
+    int control_count;
+    Control control[MAX_CONTROLS];
+    const char *const *warnings; // ends with NULL
+} Scene;
+
+// An edit is "PATH=VALUE", as after --set. VALUE is JSON or bare text, and null restores the default.
+// Edits apply in order, and the scene is validated after the last.
+typedef struct {
+    const char *const *text;
+    size_t count;
+    bool may_set_swept; // for a trace, which fixes the swept parameters
+} Edits;
+
+// `source` is "-", a file (a scene, or a result or figure that qfringe wrote), or else a gallery name.
+const Scene *scene_load(const char *source, Edits edits, Error *error);
+// `name` stands for the text in messages.
+const Scene *scene_parse(const char *text, size_t size, const char *name, Edits edits, Error *error);
+const Scene *scene_edit(const Scene *scene, Edits edits, Error *error);
+const Scene *scene_retain(const Scene *scene);
+void scene_release(const Scene *scene); // NULL is allowed
+
+// The resolved scene, which reads back to the same plan bit for bit. For g_free.
+char *scene_to_json(const Scene *scene);
+
+// The same scene with no axes: x and y at view.probe where there is one, and other swept parameters as in
+// `parameters`.
+const Scene *scene_at_probe(const Scene *scene, Error *error);
+
+// -1 where there is none of that name.
+int scene_find_parameter(const Scene *scene, const char *name);
+// Whether a parameter has an effect: not the unused one of a pair, nor one that a model ignores.
+bool scene_uses_parameter(const Scene *scene, int parameter);
+// The number at a parameter's name or a dotted path.
+bool scene_number(const Scene *scene, const char *path, double *value);
+// The keyword at a dotted path such as "drive.shape", and those allowed there (ending with NULL).
+const char *scene_keyword(const Scene *scene, const char *path);
+const char *const *scene_keywords(const Scene *scene, const char *path);
+// "GHz", "ns", "1/ns", "rad" or "".
+const char *unit_name(Units units, Kind kind);

@@ -1,0 +1,24 @@
+// A scene's `process` list.
+#pragma once
+
+#include <stdbool.h>
+
+enum { MAX_PROCESS_STEPS = 32 };
+
+typedef enum {
+    STEP_TRANSPOSE,
+    STEP_WINDOW,
+    STEP_FOURIER,
+    STEP_BLUR,
+    STEP_DERIVATIVE,
+    STEP_CROP,
+    STEP_CUT
+} StepOp;
+
+// The arrays are for x and y, in the units that those axes have when the step runs.
+typedef struct {
+    StepOp op;
+    bool given[2];     // blur, crop, cut: the axes that the step names; derivative: the one it runs along
+    double value[2];   // blur: σ; cut: the position
+    double span[2][2]; // crop: the two ends
+} ProcessStep;
