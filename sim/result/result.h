@@ -9,9 +9,11 @@ typedef struct {
     Field processed; // after the scene's `process`; its values are NULL where there is none
     char *devices;   // their names, one a line; for g_free
     double error_estimate;
+    bool backed_by_file; // see result_rest_frames
 } Result;
 
 // Makes room for all the scene's values, or refuses at once where the memory at hand is too little.
+// The result retains the scene, and has its grids filled in. `raw` has errors where the method is jumps.
 Result *result_create(const Scene *scene, Error *error);
 void result_free(Result *result); // NULL is allowed
 

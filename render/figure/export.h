@@ -1,0 +1,26 @@
+// The one way in which results and traces leave the program. The path's ending names the format:
+//
+//   .npz .csv .txt    data; "-" and /dev/stdout mean CSV on the standard output
+//   .png .svg .pdf    a figure; of a stack, up to 12 frames as panels
+//   .mp4 .gif         a movie of z, and numbered frames where a stack's path is such as frame%03d.png
+//
+// Every file is written whole or not at all. Any thread may call these, and several at once. `cancel` may be
+// NULL.
+#pragma once
+
+#include "kernels/trace.h"
+#include "sim/result/result.h"
+
+// Finds what can be known to go wrong before any computing, and touches nothing.
+bool export_check(const Scene *scene, const char *const *paths, size_t count, Error *error);
+bool export_result(const Result *result, const char *path, const Cancel *cancel, Error *error);
+
+// Several results as the panels of one figure or movie, in the first one's style.
+bool export_check_panels(const Scene *const *scenes, size_t scene_count, const char *path, Error *error);
+bool export_panels(const Result *const *results, size_t count, const char *path, const Cancel *cancel,
+                   Error *error);
+
+// `scene` is the one that the file should carry, and gives the style and the units.
+bool export_check_trace(const Scene *scene, const char *const *paths, size_t count, Error *error);
+bool export_trace(const Scene *scene, const Trace *trace, const char *path, const Cancel *cancel,
+                  Error *error);

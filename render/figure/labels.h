@@ -1,0 +1,15 @@
+// Default labels, in the notation of text.h. Each is for g_free.
+#pragma once
+
+#include "sim/field.h"
+
+// Such as "Detuning $\varepsilon/h$ (GHz)". The axis may be a Fourier transform's.
+char *label_of_axis(const Scene *scene, const GridAxis *axis);
+// Such as "$A$ = 2.5 GHz", with as many decimals as tell the axis's points apart.
+char *label_of_position(const Scene *scene, const GridAxis *axis, double value);
+// Such as "Mean population $P_1$", of the values before or after the scene's `process`.
+char *label_of_values(const Scene *scene, bool processed);
+// Such as "Standard error of $P_1$".
+char *label_of_errors(const Scene *scene);
+// For one of a Trace's names: the axis label for "time", and otherwise a symbol for a legend.
+char *label_of_trace_column(const Scene *scene, const char *name);

@@ -1,0 +1,21 @@
+// Lines and marks over a plot's data, clipped to its area. On a map they show against any colour.
+#pragma once
+
+#include "render/figure/plot.h"
+
+// The guides that the scene's view asks for: ε = nω and A = |ε|. The plot's axes are the grid's x and, if it
+// has one, y; `frame` is the index along the scene's z.
+void overlay_guides(cairo_t *cr, const Plot *plot, const Scene *scene, const Grid *grid, uint32_t frame);
+
+typedef struct {
+    double x, y;
+    bool cut_x, cut_y; // a line along x through y, and one along y through x
+    bool point;        // a ring
+} ProbeMarks;
+
+void overlay_probe(cairo_t *cr, const Plot *plot, ProbeMarks marks);
+
+// A line from bottom to top at this x, such as the present time on a trace.
+void overlay_cursor(cairo_t *cr, const Plot *plot, double x);
+// Short strokes down from the top at each x, such as a trajectory's jumps, in a colour of theme_series.
+void overlay_events(cairo_t *cr, const Plot *plot, const double *x, size_t count, int color);

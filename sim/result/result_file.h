@@ -1,0 +1,19 @@
+// Results as .npz files, and the scene that a result or a figure carries.
+#pragma once
+
+#include "sim/result/result.h"
+
+// Whole or not at all.
+bool result_write(const Result *result, const char *path, const Cancel *cancel, Error *error);
+// With the scene and the values as they are stored.
+Result *result_read(const char *path, const Cancel *cancel, Error *error);
+
+// Whether a file that starts with these bytes is a result or a figure rather than a scene. 16 are enough.
+bool result_file_recognise(const void *start, size_t size);
+// The JSON of the scene inside such a file, for g_free. A damaged or foreign one fails with STATUS_BAD_INPUT,
+// and the message names the file.
+char *result_file_scene_text(const char *path, Error *error);
+
+// The text that a figure holds for result_file_scene_text to find, for g_free. No letter or digit may follow
+// it.
+char *result_file_scene_stamp(const Scene *scene);
