@@ -2,8 +2,9 @@
 // The window, the command line and MPI all use it. Only the calls that say so wait for a solver.
 #pragma once
 
-#include "kernels/device.h"
+#include "kernels/frame/extent.h"
 #include "sim/field.h"
+#include "sim/matrix/tiles.h"
 
 typedef struct Runner Runner;
 typedef struct Job Job;
@@ -15,8 +16,11 @@ typedef struct {
     // Called from any thread when a job has a new snapshot or has ended. May be NULL.
     void (*on_change)(void *context);
     void *context;
+    bool polite; // the solvers' threads give way to the caller's, as a window needs
+    bool alone;  // leave the other ranks out
 } RunnerOptions;
 
+// Under an MPI launcher only rank 0 gets this far, and its first runner takes in the other ranks' devices.
 Runner *runner_create(const RunnerOptions *options, Error *error);
 void runner_destroy(Runner *runner); // after its jobs and snapshots are released
 
@@ -24,14 +28,13 @@ typedef struct {
     char host[64];
     int rank;
     DeviceInfo device;
+    const char *route; // how its tiles reach rank 0, such as "CUDA IPC"; NULL on rank 0
 } WorkerInfo;
 
 int runner_worker_count(const Runner *runner);
 const WorkerInfo *runner_worker(const Runner *runner, int worker);
-
-typedef struct {
-    double low, high, lowest_positive;
-} Extent;
+// Why `auto` fell back to the processors, or NULL.
+const char *runner_notice(const Runner *runner);
 
 // One frame as far as it is known. It never changes, and any thread may hold it.
 // A point that is not computed yet repeats its nearest coarser one.
@@ -68,7 +71,10 @@ Job *runner_post_map(Runner *runner, const MapRequest *request);
 // For a scene with the same plan: publishes the same values under its `process` and `view`, with no solve.
 void job_reprocess(Job *job, const Scene *scene);
 
-// Runs a function (a trace, an export) on a thread of this rank.
+// The matrices stay the caller's, and are not touched once job_release has returned.
+Job *runner_post_matrix(Runner *runner, const MatrixRequest *request);
+
+// Runs a function (a trace, an export) on a thread of this rank. Several tasks run at once.
 typedef bool (*Task)(void *context, const Cancel *cancel, Error *error);
 // `dispose`, which may be NULL, gets the context once the job is released and the task is not running.
 Job *runner_post_task(Runner *runner, Task task, void *context, void (*dispose)(void *context), int priority);
@@ -84,7 +90,7 @@ typedef struct {
 
 typedef struct {
     double share; // of the job's work so far, 0 to 1
-    double rate;  // points a second, or trajectories a second with jumps
+    double rate;  // points a second, trajectories a second with jumps, or a matrix's tiles a second
 } WorkerShare;
 
 JobProgress job_progress(const Job *job);

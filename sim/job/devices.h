@@ -1,0 +1,28 @@
+// Which devices --device and --threads name.
+#pragma once
+
+#include "kernels/device.h"
+
+enum { MAX_DEVICES = 64, MAX_THREADS = 4096 };
+
+// Where a rank stands among those on its host.
+typedef struct {
+    int place, neighbours; // `neighbours` counts this rank too
+    int cores;             // its part of the cores that it may use
+    bool in_cluster;       // a rank with no GPU then uses its processors, whatever was asked
+} Placement;
+
+Placement placement_alone(void);
+
+typedef struct {
+    int count;
+    int gpu[MAX_DEVICES]; // one worker each: GPUs first, then HOST_MEMORY for the processors
+    int threads;
+    bool needs_gpu; // GPUs were asked for by name
+    bool fell_back; // GPUs were wanted, and there is none
+    Error why_no_gpu;
+} DeviceChoice;
+
+// `text` is NULL for auto, and `threads` 0 for the default.
+bool devices_choose(const char *text, int threads, Placement placement, DeviceChoice *choice, Error *error);
+Device *devices_open(const DeviceChoice *choice, int index, Error *error);
