@@ -1,0 +1,20 @@
+// What a plan with MODEL_LEVELS shows of itself outside the solvers.
+#pragma once
+
+#include "kernels/error.h"
+#include "kernels/plan.h"
+
+BEGIN_C
+
+enum { MIN_LEVELS = 2, MAX_LEVELS = 8 };
+
+int model_level_count(const Plan *plan);
+
+// Whether no expression names `t`, so that the model repeats with theta.
+bool model_is_periodic(const Plan *plan);
+
+// The eigenvalues of H(time) in rising order, at the values in plan->parameter (axes are ignored). Times and
+// energies are in the scene's own units. Takes microseconds, and fails where a coefficient is not finite.
+bool model_energy_levels(const Plan *plan, double time, double energies[MAX_LEVELS], Error *error);
+
+END_C
