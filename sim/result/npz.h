@@ -11,17 +11,22 @@ void npz_close(Npz *npz); // NULL is allowed
 size_t npz_count(const Npz *npz);
 const char *npz_name(const Npz *npz, size_t index);
 bool npz_has(const Npz *npz, const char *name);
+// The type and shape alone.
+bool npz_describe(Npz *npz, const char *name, Array *array, Error *error);
 bool npz_read(Npz *npz, const char *name, Array *array, Error *error);
 // A single string, as UTF-8 for g_free.
 char *npz_read_text(Npz *npz, const char *name, Error *error);
 
-// Called after every few megabytes of a long transfer, which ends if it fails.
+enum { PAUSE_BYTES = 4 << 20 };
+
+// Called after every PAUSE_BYTES of a long transfer, which ends if it fails.
 typedef struct {
     bool (*call)(const void *context, Error *error); // may be NULL
     const void *context;
 } Pause;
 
 // Fills `array->data` with no copy between, if the stored array has the same type and shape.
+// Where `array->data` is NULL, checks only that.
 bool npz_read_into(Npz *npz, const char *name, const Array *array, Pause pause, Error *error);
 
 typedef struct {

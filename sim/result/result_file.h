@@ -1,12 +1,25 @@
-// Results as .npz files, and the scene that a result or a figure carries.
+// Results and traces as .npz files, and the scene that a result or a figure carries.
 #pragma once
 
+#include "kernels/trace.h"
 #include "sim/result/result.h"
 
 // Whole or not at all.
 bool result_write(const Result *result, const char *path, const Cancel *cancel, Error *error);
 // With the scene and the values as they are stored.
 Result *result_read(const char *path, const Cancel *cancel, Error *error);
+
+// An array for each column.
+bool trace_write(const Scene *scene, const Trace *trace, const char *path, Error *error);
+
+typedef struct {
+    const Scene *scene;
+    Trace trace;
+} StoredTrace;
+
+bool result_file_is_trace(const char *path);
+StoredTrace *stored_trace_read(const char *path, Error *error);
+void stored_trace_free(StoredTrace *stored); // NULL is allowed
 
 // Whether a file that starts with these bytes is a result or a figure rather than a scene. 16 are enough.
 bool result_file_recognise(const void *start, size_t size);

@@ -1,0 +1,32 @@
+// The bytes of one .npy array, whether it is a file or a member of an archive.
+#pragma once
+
+#include <glib.h>
+
+#include "sim/result/npy.h"
+
+typedef struct {
+    // Reads exactly `size` bytes, or fails.
+    bool (*read)(void *handle, void *to, size_t size, Error *error);
+    void *handle;
+    uint64_t size; // of the whole array, header included
+} NpySource;
+
+typedef struct {
+    Array array; // with no data
+    char kind;   // NumPy's letter: b, i, u or f for numbers, and U or S for text
+    size_t item_size;
+    bool swapped, fortran_order;
+} NpyHeader;
+
+// On success, the source is known to be long enough for the data.
+bool npy_read_header(const NpySource *source, NpyHeader *header, Error *error);
+// Both go on after the header. The first fills `into`, or where that is NULL new memory for free().
+bool npy_read_numbers(const NpySource *source, const NpyHeader *header, void *into, Array *array,
+                      Error *error);
+char *npy_read_text(const NpySource *source, const NpyHeader *header, Error *error);
+
+// What comes before an array's data.
+GString *npy_encode_header(const Array *array);
+// A whole array of one string.
+GString *npy_encode_text(const char *text);

@@ -1,0 +1,156 @@
+#include "sim/result/result_file.h"
+
+#include <glib.h>
+#include <math.h>
+
+#include "sim/result/archive.h"
+
+typedef struct {
+    const char *values, *errors, *axis[MAX_AXES], *axes_info;
+} FieldKeys;
+
+static const FieldKeys shown_keys = {"values", "stderr", {"x", "y", "z"}, "axes"};
+static const FieldKeys raw_keys = {"raw", "raw_stderr", {"raw_x", "raw_y", "raw_z"}, "raw_axes"};
+
+static const FieldKeys *keys_of_raw(const Scene *scene) {
+    return scene->step_count ? &raw_keys : &shown_keys;
+}
+
+// The shape is (z, y, x) less the absent axes.
+static Array array_on_grid(const Grid *grid, double *data) {
+    Array array = {.type = NUMBER_FLOAT64, .data = data};
+    for (int a = MAX_AXES - 1; a >= 0; a--)
+        if (grid_has_axis(grid, a))
+            array.shape[array.rank++] = grid->axis[a].points;
+    return array;
+}
+
+static Array array_on_axis(const GridAxis *axis, double *data) {
+    return (Array){.type = NUMBER_FLOAT64, .rank = 1, .shape = {axis->points}, .data = data};
+}
+
+typedef struct {
+    const Result *result;
+    const Cancel *cancel;
+} Transfer;
+
+static bool pause_transfer(const void *context, Error *error) {
+    const Transfer *transfer = context;
+    result_rest_frames(transfer->result, 0, transfer->result->raw.grid.axis[AXIS_Z].points);
+    return cancel_check(transfer->cancel, error);
+}
+
+// Returns the next free entry.
+static NpzEntry *list_field(NpzEntry *entry, cJSON *info, const Field *field, const FieldKeys *keys) {
+    *entry++ = (NpzEntry){.name = keys->values, .array = array_on_grid(&field->grid, field->values)};
+    if (field->errors)
+        *entry++ = (NpzEntry){.name = keys->errors, .array = array_on_grid(&field->grid, field->errors)};
+    cJSON *axes = cJSON_AddObjectToObject(info, keys->axes_info);
+    for (int a = 0; a < MAX_AXES; a++) {
+        const GridAxis *axis = &field->grid.axis[a];
+        if (!axis->at)
+            continue;
+        *entry++ = (NpzEntry){.name = keys->axis[a], .array = array_on_axis(axis, axis->at)};
+        cJSON *described = cJSON_AddObjectToObject(axes, shown_keys.axis[a]);
+        cJSON_AddStringToObject(described, "name", axis->name);
+        cJSON_AddStringToObject(described, "unit", axis->unit);
+        cJSON_AddStringToObject(described, "scale", axis->logarithmic ? "log" : "linear");
+    }
+    return entry;
+}
+
+static void list_devices(cJSON *info, const char *devices) {
+    cJSON *list = cJSON_AddArrayToObject(info, "devices");
+    g_auto(GStrv) names = g_strsplit(devices ? devices : "", "\n", -1);
+    for (char **name = names; *name; name++)
+        if (**name)
+            cJSON_AddItemToArray(list, cJSON_CreateString(*name));
+}
+
+bool result_write(const Result *result, const char *path, const Cancel *cancel, Error *error) {
+    NpzEntry entries[2 * (2 + MAX_AXES) + 2], *end = entries;
+    cJSON *info = archive_info_create(result->error_estimate);
+    if (result->processed.values)
+        end = list_field(end, info, &result->processed, &shown_keys);
+    end = list_field(end, info, &result->raw, keys_of_raw(result->scene));
+    list_devices(info, result->devices);
+    Transfer transfer = {result, cancel};
+    return archive_write(path, entries, (size_t)(end - entries), result->scene, info,
+                         (Pause){pause_transfer, &transfer}, error);
+}
+
+// Figures place the cells by the scene's axes, so stored ones that differ would be drawn wrongly.
+static bool check_axis(const Archive *archive, const char *key, const GridAxis *axis, Error *error) {
+    g_autofree double *stored = g_new(double, axis->points);
+    Array array = array_on_axis(axis, stored);
+    if (!npz_read_into(archive->npz, key, &array, (Pause){0}, error))
+        return false;
+    double span = fabs(axis->at[axis->points - 1] - axis->at[0]);
+    for (uint32_t i = 0; i < axis->points; i++)
+        if (!(fabs(stored[i] - axis->at[i]) <= 1e-9 * (span + fabs(axis->at[i]))))
+            return error_set(error, STATUS_BAD_INPUT, "%s: array \"%s\" is not the axis that its scene gives",
+                             archive->path, key);
+    return true;
+}
+
+static bool read_field(const Archive *archive, Field *field, const FieldKeys *keys, Pause pause,
+                       Error *error) {
+    for (int a = 0; a < MAX_AXES; a++)
+        if (grid_has_axis(&field->grid, a) &&
+            !check_axis(archive, keys->axis[a], &field->grid.axis[a], error))
+            return false;
+    if (!npz_has(archive->npz, keys->errors))
+        field->errors = NULL;
+    Array values = array_on_grid(&field->grid, field->values),
+          errors = array_on_grid(&field->grid, field->errors);
+    return npz_read_into(archive->npz, keys->values, &values, pause, error) &&
+           (!field->errors || npz_read_into(archive->npz, keys->errors, &errors, pause, error));
+}
+
+static char *read_devices(const cJSON *info) {
+    GString *names = g_string_new(NULL);
+    const cJSON *device;
+    cJSON_ArrayForEach(device, cJSON_GetObjectItemCaseSensitive(info, "devices")) {
+        if (cJSON_IsString(device))
+            g_string_append_printf(names, "%s%s", names->len ? "\n" : "", device->valuestring);
+    }
+    return g_string_free(names, FALSE);
+}
+
+// Before any room is made, so that a small damaged file cannot ask for gigabytes.
+static bool check_shape(const Archive *archive, const Scene *scene, Error *error) {
+    Grid grid = grid_of_scene(scene);
+    Array shape = array_on_grid(&grid, NULL);
+    grid_free(&grid);
+    return npz_read_into(archive->npz, keys_of_raw(scene)->values, &shape, (Pause){0}, error);
+}
+
+static Result *read_archive(const Archive *archive, const Cancel *cancel, Error *error) {
+    if (archive_columns(archive)) {
+        error_set(error, STATUS_BAD_INPUT, "%s holds a trace, not a map or a curve", archive->path);
+        return NULL;
+    }
+    const Scene *scene = archive_scene(archive, error);
+    Result *result = scene && check_shape(archive, scene, error) ? result_create(scene, error) : NULL;
+    scene_release(scene);
+    if (!result)
+        return NULL;
+    result->devices = read_devices(archive->info);
+    result->error_estimate = archive_error_estimate(archive);
+    Transfer transfer = {result, cancel};
+    Pause pause = {pause_transfer, &transfer};
+    if (read_field(archive, &result->raw, keys_of_raw(result->scene), pause, error) &&
+        (!result->processed.values || read_field(archive, &result->processed, &shown_keys, pause, error)))
+        return result;
+    result_free(result);
+    return NULL;
+}
+
+Result *result_read(const char *path, const Cancel *cancel, Error *error) {
+    Archive archive;
+    if (!archive_open(path, &archive, error))
+        return NULL;
+    Result *result = read_archive(&archive, cancel, error);
+    archive_close(&archive);
+    return result;
+}

@@ -1,0 +1,78 @@
+#include <glib.h>
+#include <stdlib.h>
+
+#include "sim/result/archive.h"
+#include "sim/result/result_file.h"
+
+static Array array_of_column(const Trace *trace, int column) {
+    return (Array){
+        .type = NUMBER_FLOAT64, .rank = 1, .shape = {trace->samples}, .data = trace->column[column]};
+}
+
+bool trace_write(const Scene *scene, const Trace *trace, const char *path, Error *error) {
+    NpzEntry entries[MAX_TRACE_COLUMNS + 2];
+    for (int i = 0; i < trace->columns; i++)
+        entries[i] = (NpzEntry){.name = trace->name[i], .array = array_of_column(trace, i)};
+    cJSON *info = archive_info_create(trace->error_estimate);
+    cJSON_AddItemToObject(info, "columns", cJSON_CreateStringArray(trace->name, trace->columns));
+    return archive_write(path, entries, (size_t)trace->columns, scene, info, (Pause){0}, error);
+}
+
+bool result_file_is_trace(const char *path) {
+    Archive archive;
+    Error ignored;
+    if (!archive_open(path, &archive, &ignored))
+        return false;
+    bool is_trace = archive_columns(&archive) != NULL;
+    archive_close(&archive);
+    return is_trace;
+}
+
+static bool damaged(const Archive *archive, Error *error) {
+    return error_set(error, STATUS_BAD_INPUT, "%s: the trace's columns are damaged", archive->path);
+}
+
+static bool read_column(const Archive *archive, const char *name, Trace *trace, Error *error) {
+    Array array;
+    if (!name || trace->columns == MAX_TRACE_COLUMNS)
+        return damaged(archive, error);
+    if (!npz_read(archive->npz, name, &array, error))
+        return false;
+    if (trace->columns == 0)
+        trace->samples = (uint32_t)array_count(&array);
+    trace->name[trace->columns] = g_intern_string(name);
+    trace->column[trace->columns++] = array.data;
+    return (array.type == NUMBER_FLOAT64 && array_count(&array) == trace->samples) || damaged(archive, error);
+}
+
+static bool read_columns(const Archive *archive, Trace *trace, Error *error) {
+    const cJSON *name, *names = archive_columns(archive);
+    cJSON_ArrayForEach(name, names) {
+        if (!read_column(archive, cJSON_GetStringValue(name), trace, error))
+            return false;
+    }
+    trace->error_estimate = archive_error_estimate(archive);
+    return (trace->columns >= 2 && trace->samples >= 2 && g_str_equal(trace->name[0], "time")) ||
+           damaged(archive, error);
+}
+
+StoredTrace *stored_trace_read(const char *path, Error *error) {
+    Archive archive;
+    if (!archive_open(path, &archive, error))
+        return NULL;
+    StoredTrace *stored = g_new0(StoredTrace, 1);
+    stored->scene = archive_scene(&archive, error);
+    if (!stored->scene || !read_columns(&archive, &stored->trace, error))
+        g_clear_pointer(&stored, stored_trace_free);
+    archive_close(&archive);
+    return stored;
+}
+
+void stored_trace_free(StoredTrace *stored) {
+    if (!stored)
+        return;
+    for (int i = 0; i < stored->trace.columns; i++)
+        free(stored->trace.column[i]);
+    scene_release(stored->scene);
+    g_free(stored);
+}
