@@ -16,6 +16,7 @@ typedef enum {
     MATRIX_SUBTRACT,
     MATRIX_SCALE,     // floats or doubles, times the scalar
     MATRIX_THRESHOLD, // floats or doubles; gives a byte each, 1 above the scalar and otherwise (NaN too) 0
+    MATRIX_MASK,      // the same test, giving the input's own type, ready to multiply by
     MATRIX_OR,        // two inputs of any element
     MATRIX_SHIFT,     // adds the scalar, 0 to 255, to every byte of any element
 } MatrixOp;
