@@ -1,0 +1,201 @@
+#include "sim/matrix/process.h"
+
+#include <glib.h>
+#include <math.h>
+
+#include "kernels/matrix/fourier.h"
+#include "kernels/matrix/matrix.h"
+#include "sim/matrix/step_grid.h"
+
+// A narrow line is worth a warning from this share of the map's range, which sampling noise seldom reaches.
+static const double NARROW_LINE_SHARE = 0.2;
+
+// Steps write to the first two by turns. The third lies between the two passes of a blur.
+enum { HALF_BLURRED = 2, SCRATCH_COUNT };
+
+struct Processor {
+    Device *device;
+    Fourier *fourier; // from its first use
+    double *scratch[SCRATCH_COUNT];
+    size_t scratch_points[SCRATCH_COUNT];
+    GString *warning;
+};
+
+// One step on its way through the kernels.
+typedef struct {
+    const ProcessStep *step;
+    const Grid *before, *after;
+    size_t first[2]; // as step_grid gives it
+    MatrixFrame in;
+    double *out;
+} Stage;
+
+static bool advance_grid(Steps steps, int index, Grid *grid, size_t first[2], Error *error) {
+    static const char *const names[] = {[STEP_TRANSPOSE] = "transpose",
+                                        [STEP_WINDOW] = "window",
+                                        [STEP_FOURIER] = "fourier",
+                                        [STEP_BLUR] = "blur",
+                                        [STEP_DERIVATIVE] = "derivative",
+                                        [STEP_CROP] = "crop",
+                                        [STEP_CUT] = "cut"};
+    return step_grid(&steps.step[index], grid, first, error) ||
+           error_prefix(error, "process[%d] (%s)", index, names[steps.step[index].op]);
+}
+
+bool process_grid(Steps steps, const Grid *before, Grid *after, Error *error) {
+    Grid grid = grid_copy(before);
+    size_t first[2];
+    for (int i = 0; i < steps.count; i++) {
+        if (!advance_grid(steps, i, &grid, first, error)) {
+            grid_free(&grid);
+            return false;
+        }
+    }
+    *after = grid;
+    return true;
+}
+
+Processor *processor_create(Device *device) {
+    Processor *processor = g_new0(Processor, 1);
+    processor->device = device;
+    processor->warning = g_string_new(NULL);
+    return processor;
+}
+
+void processor_destroy(Processor *processor) {
+    if (!processor)
+        return;
+    fourier_destroy(processor->fourier);
+    for (int i = 0; i < SCRATCH_COUNT; i++)
+        device_free(processor->device, processor->scratch[i]);
+    g_string_free(processor->warning, TRUE);
+    g_free(processor);
+}
+
+static double *scratch(Processor *processor, int which, size_t points, Error *error) {
+    if (processor->scratch_points[which] < points) {
+        device_free(processor->device, processor->scratch[which]);
+        processor->scratch[which] = device_allocate(processor->device, points * sizeof(double), error);
+        processor->scratch_points[which] = processor->scratch[which] ? points : 0;
+    }
+    return processor->scratch[which];
+}
+
+static GString *next_warning(Processor *processor) {
+    return g_string_append(processor->warning, processor->warning->len ? "; " : "");
+}
+
+static MatrixFrame frame_of(const Grid *grid, const double *values) {
+    return (MatrixFrame){values, grid->axis[AXIS_Y].points, grid->axis[AXIS_X].points};
+}
+
+static Direction direction_of(int axis) {
+    return axis == AXIS_X ? ALONG_X : ALONG_Y;
+}
+
+static bool move_frame(Processor *processor, MatrixOp op, MatrixFrame in, double *out, Error *error) {
+    MatrixWork work = {.op = op, .element = ELEMENT_DOUBLE, .rows = in.rows, .columns = in.columns};
+    return matrix_apply(processor->device, &work, in.values, NULL, out, error);
+}
+
+static bool run_fourier(Processor *processor, const Stage *stage, Error *error) {
+    if (!processor->fourier)
+        processor->fourier = fourier_create(processor->device, error);
+    if (!processor->fourier)
+        return false;
+    if (fourier_notice(processor->fourier))
+        g_string_append(next_warning(processor), fourier_notice(processor->fourier));
+    return fourier_magnitude(processor->fourier, stage->in, stage->out, error);
+}
+
+// A blur averages the points that were computed, so it is wrong where they hit or miss lines by chance.
+static bool warn_of_narrow_lines(Processor *processor, const Stage *stage, int axis, Error *error) {
+    Direction along = direction_of(axis);
+    Survey survey;
+    if (!frame_survey(processor->device, stage->in, &along, &survey, error))
+        return false;
+    const GridAxis *blurred = &stage->before->axis[axis];
+    if (survey.narrow_line > NARROW_LINE_SHARE * (survey.high - survey.low))
+        g_string_append_printf(next_warning(processor),
+                               "the map has lines narrower than its grid along %s (a step of %.3g), so the "
+                               "blur may be inaccurate: give that axis more points",
+                               blurred->name, axis_spacing(blurred));
+    return true;
+}
+
+static bool blurs_along(const Stage *stage, int axis) {
+    return stage->step->value[axis] > 0 && stage->before->axis[axis].points > 1;
+}
+
+static bool run_blur(Processor *processor, const Stage *stage, Error *error) {
+    MatrixFrame frame = stage->in;
+    for (int a = AXIS_X; a <= AXIS_Y; a++) {
+        if (!blurs_along(stage, a))
+            continue;
+        double sigma = stage->step->value[a] / axis_spacing(&stage->before->axis[a]);
+        double *out = a == AXIS_X && blurs_along(stage, AXIS_Y)
+                          ? scratch(processor, HALF_BLURRED, frame.rows * frame.columns, error)
+                          : stage->out;
+        if (!out || !warn_of_narrow_lines(processor, stage, a, error) ||
+            !frame_blur(processor->device, frame, direction_of(a), sigma, out, error))
+            return false;
+        frame.values = out;
+    }
+    return frame.values == stage->out || move_frame(processor, MATRIX_COPY, frame, stage->out, error);
+}
+
+static bool run_cut(Processor *processor, const Stage *stage, Error *error) {
+    int a = stage->step->given[AXIS_X] ? AXIS_X : AXIS_Y;
+    const GridAxis *axis = &stage->before->axis[a];
+    double wanted = stage->step->value[a], start = axis->at[0], end = axis->at[axis->points - 1];
+    double slack = axis->points > 1 ? axis_spacing(axis) / 2 : 0;
+    if (wanted < fmin(start, end) - slack || wanted > fmax(start, end) + slack)
+        g_string_append_printf(next_warning(processor), "%s = %g is outside the map, so the cut is at %g",
+                               axis->name, wanted, axis->at[stage->first[a]]);
+    size_t count[2] = {stage->in.columns, stage->in.rows};
+    count[a] = 1;
+    return frame_crop(processor->device, stage->in, stage->first, count, stage->out, error);
+}
+
+static bool run_stage(Processor *processor, const Stage *stage, Error *error) {
+    Device *device = processor->device;
+    switch (stage->step->op) {
+    case STEP_TRANSPOSE: return move_frame(processor, MATRIX_TRANSPOSE, stage->in, stage->out, error);
+    case STEP_WINDOW: return frame_window(device, stage->in, stage->out, error);
+    case STEP_FOURIER: return run_fourier(processor, stage, error);
+    case STEP_BLUR: return run_blur(processor, stage, error);
+    case STEP_DERIVATIVE: {
+        int a = stage->step->given[AXIS_Y] ? AXIS_Y : AXIS_X;
+        return frame_derivative(device, stage->in, direction_of(a), stage->before->axis[a].at, stage->out,
+                                error);
+    }
+    case STEP_CROP: {
+        size_t count[2] = {stage->after->axis[AXIS_X].points, stage->after->axis[AXIS_Y].points};
+        return frame_crop(device, stage->in, stage->first, count, stage->out, error);
+    }
+    default: return run_cut(processor, stage, error);
+    }
+}
+
+bool processor_run(Processor *processor, Steps steps, const Grid *grid, const double *values,
+                   double *processed, const char **warning, Error *error) {
+    g_string_truncate(processor->warning, 0);
+    bool going =
+        steps.count > 0 || move_frame(processor, MATRIX_COPY, frame_of(grid, values), processed, error);
+    Grid before = grid_copy(grid);
+    for (int i = 0; going && i < steps.count; i++) {
+        Grid after = grid_copy(&before);
+        Stage stage = {.step = &steps.step[i], .before = &before, .after = &after};
+        stage.in = frame_of(&before, values);
+        if (advance_grid(steps, i, &after, stage.first, error))
+            stage.out = i + 1 == steps.count ? processed
+                                             : scratch(processor, i % 2, grid_frame_points(&after), error);
+        going = stage.out && run_stage(processor, &stage, error);
+        values = stage.out;
+        grid_free(&before);
+        before = after;
+    }
+    grid_free(&before);
+    *warning = processor->warning->len ? processor->warning->str : NULL;
+    return going && device_wait(processor->device, error);
+}

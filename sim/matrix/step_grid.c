@@ -1,0 +1,152 @@
+#include "sim/matrix/step_grid.h"
+
+#include <glib.h>
+#include <math.h>
+#include <string.h>
+
+// A position within this share of a step of a point counts as on it, since both have been rounded.
+static const double STEP_SLACK = 1e-6;
+
+static const char *const axis_letter[] = {"x", "y"};
+
+double axis_spacing(const GridAxis *axis) {
+    return fabs(axis->at[axis->points - 1] - axis->at[0]) / (axis->points - 1);
+}
+
+static bool need_axis(const Grid *grid, int a, Error *error) {
+    return grid_has_axis(grid, a) ||
+           error_set(error, STATUS_BAD_INPUT, "it needs a%s %s axis, and there is none at this step",
+                     a == AXIS_X ? "n" : "", axis_letter[a]);
+}
+
+static bool need_length(const GridAxis *axis, Error *error) {
+    return axis_spacing(axis) > 0 ||
+           error_set(error, STATUS_BAD_INPUT, "all the points of %s are at %g; give the axis a range",
+                     axis->name, axis->at[0]);
+}
+
+static bool need_even_spacing(const GridAxis *axis, Error *error) {
+    if (axis->points == 1)
+        return true;
+    if (axis->logarithmic)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "it needs evenly spaced points, and %s is a log axis; make its scale linear",
+                         axis->name);
+    return need_length(axis, error);
+}
+
+static void swap_axes(Grid *grid) {
+    GridAxis x = grid->axis[AXIS_X];
+    grid->axis[AXIS_X] = grid->axis[AXIS_Y];
+    grid->axis[AXIS_Y] = x;
+}
+
+static const char *conjugate_unit(const char *unit) {
+    static const char *const pairs[][2] = {{"GHz", "ns"},    {"ns", "rad/ns"}, {"1/ns", "ns"},
+                                           {"rad/ns", "ns"}, {"rad", "1/rad"}, {"1/rad", "rad"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (strcmp(unit, pairs[i][0]) == 0)
+            return pairs[i][1];
+    return "";
+}
+
+static void make_conjugate(GridAxis *axis) {
+    // An energy in GHz counts cycles, not radians, in a nanosecond.
+    double cycle = strcmp(axis->unit, "GHz") == 0 ? 1 : TWO_PI;
+    double spacing = axis->points > 1 ? cycle / (axis->points * axis_spacing(axis)) : 0;
+    uint32_t zero = axis->points / 2;
+    for (uint32_t i = 0; i < axis->points; i++)
+        axis->at[i] = ((double)i - zero) * spacing;
+    axis->logarithmic = false;
+    g_strlcpy(axis->unit, conjugate_unit(axis->unit), sizeof axis->unit);
+    g_autofree char *name = g_strconcat("k_", axis->name, NULL);
+    g_strlcpy(axis->name, name, sizeof axis->name);
+}
+
+static bool fourier_grid(Grid *grid, Error *error) {
+    for (int a = AXIS_X; a <= AXIS_Y && grid_has_axis(grid, a); a++) {
+        if (!need_even_spacing(&grid->axis[a], error))
+            return false;
+        make_conjugate(&grid->axis[a]);
+    }
+    return true;
+}
+
+static bool check_blur(const ProcessStep *step, const Grid *grid, Error *error) {
+    for (int a = AXIS_X; a <= AXIS_Y; a++)
+        if (step->value[a] > 0 && !(need_axis(grid, a, error) && need_even_spacing(&grid->axis[a], error)))
+            return false;
+    return true;
+}
+
+static bool check_derivative(const Grid *grid, int a, Error *error) {
+    if (!need_axis(grid, a, error))
+        return false;
+    if (grid->axis[a].points < 2)
+        return error_set(error, STATUS_BAD_INPUT, "it needs two or more points, and %s has one",
+                         grid->axis[a].name);
+    return need_length(&grid->axis[a], error);
+}
+
+static bool inside(const GridAxis *axis, uint32_t i, const double span[2]) {
+    uint32_t neighbour = i > 0 ? i - 1 : MIN(1, axis->points - 1);
+    double slack = STEP_SLACK * fabs(axis->at[i] - axis->at[neighbour]);
+    return axis->at[i] >= fmin(span[0], span[1]) - slack && axis->at[i] <= fmax(span[0], span[1]) + slack;
+}
+
+static bool crop_axis(GridAxis *axis, const double span[2], size_t *first, Error *error) {
+    uint32_t start = 0, end = axis->points;
+    while (start < end && !inside(axis, start, span))
+        start++;
+    while (start < end && !inside(axis, end - 1, span))
+        end--;
+    if (start == end)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "[%g, %g] holds no point of %s, which runs from %g to %g in %u points", span[0],
+                         span[1], axis->name, axis->at[0], axis->at[axis->points - 1], axis->points);
+    *first = start;
+    axis->points = end - start;
+    memmove(axis->at, axis->at + start, axis->points * sizeof *axis->at);
+    return true;
+}
+
+static bool crop_grid(const ProcessStep *step, Grid *grid, size_t first[2], Error *error) {
+    for (int a = AXIS_X; a <= AXIS_Y; a++)
+        if (step->given[a] &&
+            !(need_axis(grid, a, error) && crop_axis(&grid->axis[a], step->span[a], &first[a], error)))
+            return false;
+    return true;
+}
+
+static bool cut_grid(const ProcessStep *step, Grid *grid, size_t first[2], Error *error) {
+    if (step->given[AXIS_X] == step->given[AXIS_Y])
+        return error_set(error, STATUS_BAD_INPUT, "give either y, for a row, or x, for a column");
+    if (!need_axis(grid, AXIS_Y, error))
+        return false;
+    int a = step->given[AXIS_X] ? AXIS_X : AXIS_Y;
+    first[a] = grid_nearest(&grid->axis[a], step->value[a]);
+    g_free(grid->axis[a].at);
+    grid->axis[a] = (GridAxis){.points = 1};
+    if (a == AXIS_X)
+        swap_axes(grid);
+    return true;
+}
+
+bool step_grid(const ProcessStep *step, Grid *grid, size_t first[2], Error *error) {
+    first[AXIS_X] = first[AXIS_Y] = 0;
+    if (!need_axis(grid, AXIS_X, error))
+        return false;
+    switch (step->op) {
+    case STEP_TRANSPOSE:
+        if (!need_axis(grid, AXIS_Y, error))
+            return false;
+        swap_axes(grid);
+        return true;
+    case STEP_WINDOW: return true;
+    case STEP_FOURIER: return fourier_grid(grid, error);
+    case STEP_BLUR: return check_blur(step, grid, error);
+    case STEP_DERIVATIVE: return check_derivative(grid, step->given[AXIS_Y] ? AXIS_Y : AXIS_X, error);
+    case STEP_CROP: return crop_grid(step, grid, first, error);
+    default: return cut_grid(step, grid, first, error);
+    }
+}
