@@ -1,0 +1,57 @@
+#include <glib.h>
+#include <stdio.h>
+
+#include "app/commands/commands.h"
+#include "app/warnings.h"
+#include "sim/scene/keys.h"
+
+static const Option schema_option = {"schema", 0, NULL, "print the JSON Schema of scenes, for an editor"};
+
+static bool check_scene(const char *source, Edits edits, Error *error) {
+    const Scene *scene = scene_load(source, edits, error);
+    if (!scene)
+        return false;
+    print_scene_warnings(scene);
+    g_autofree char *json = scene_to_json(scene);
+    fputs(json, stdout);
+    scene_release(scene);
+    return true;
+}
+
+static bool run_check(const Arguments *arguments, Error *error) {
+    Words sources = arguments_operands(arguments);
+    if (arguments_last(arguments, &schema_option)) {
+        if (sources.count)
+            return error_set(error, STATUS_BAD_INPUT, "check --schema takes no SCENE");
+        g_autofree char *schema = scene_schema();
+        fputs(schema, stdout);
+        return true;
+    }
+    if (!sources.count)
+        return error_set(error, STATUS_BAD_INPUT, "check needs SCENE...; see qfringe check --help");
+
+    // Every bad scene gets its message; main prints the last.
+    bool all_good = true;
+    for (size_t i = 0; i < sources.count; i++) {
+        Error fault;
+        if (check_scene(sources.text[i], arguments_edits(arguments), &fault))
+            continue;
+        if (!all_good)
+            fprintf(stderr, "qfringe: %s\n", error->message);
+        *error = fault;
+        all_good = false;
+    }
+    return all_good;
+}
+
+const Command check_command = {
+    .name = "check",
+    .operands = "SCENE...",
+    .most_operands = INT_MAX,
+    .summary = "Validate scenes, and print them with their defaults filled in",
+    .details =
+        "A SCENE is a file (a scene, or a result or figure that qfringe wrote), a name from\n"
+        "`qfringe scenes`, or - for standard input. What is printed is a scene that gives the same values.",
+    .options = (const Option *const[]){&set_option, &quiet_option, &schema_option, NULL},
+    .run = run_check,
+};

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "sim/scene/scene.h"
+
+// To standard error, one a line.
+void print_scene_warnings(const Scene *scene);

@@ -1,0 +1,51 @@
+// A scene while it is read. The table of keys checks and respells the JSON; the stages below then fill in the
+// scene from it, convert its quantities in place and check what depends on several keys.
+#pragma once
+
+#include <glib.h>
+
+#include "sim/scene/keys.h"
+#include "sim/scene/parameters.h"
+
+typedef struct {
+    Scene scene; // first, so that a Scene leads back to its draft
+    gatomicrefcount references;
+    Node root; // the resolved JSON, which also holds the scene's texts
+    Plan *plan;
+    GPtrArray *warnings;
+    bool given[MAX_PARAMETERS];           // in `parameters`
+    bool used[MAX_PARAMETERS];            // see scene_uses_parameter
+    Kind step_kind[MAX_PROCESS_STEPS][2]; // of x and y when each step runs
+} Draft;
+
+// The stages, in order.
+bool read_parameters(Draft *draft, Error *error);
+bool read_sweep(Draft *draft, Error *error);
+bool read_solver(Draft *draft, Error *error);
+bool read_qubit(Draft *draft, Error *error);
+bool read_steps(Draft *draft, Error *error);
+bool read_view(Draft *draft, Error *error);
+bool read_controls(Draft *draft, Error *error);
+// Rewrites `parameters` in the table's order, with the defaults of those that have an effect.
+void write_parameters(Draft *draft);
+
+// What the table has checked already. An absent number is 0, absent text NULL and an absent keyword -1.
+double resolved_number(const Node *node, const char *path);
+const char *resolved_text(const Node *node, const char *path);
+int resolved_keyword(const Node *node, const char *path);
+
+// Reads the name of one of the scene's parameters, and respells it.
+bool draft_read_parameter_name(const Draft *draft, const Node *node, int *parameter, Error *error);
+// Reads a value of a parameter, which must be in its range.
+bool draft_read_value(const Draft *draft, const Node *node, int parameter, double *value, Error *error);
+// Puts a copy of the payload after the plan, which moves.
+void draft_set_payload(Draft *draft, const void *payload, size_t bytes);
+void draft_warn(Draft *draft, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// The axis that sweeps a parameter, or -1.
+int draft_axis_of(const Draft *draft, int parameter);
+// The least and greatest value that a parameter takes over the sweep.
+typedef struct {
+    double least, greatest;
+} Extent;
+Extent draft_extent(const Draft *draft, int parameter);

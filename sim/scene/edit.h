@@ -1,0 +1,10 @@
+// Applies --set, and the window's changes, to a scene's JSON before it is read.
+#pragma once
+
+#include "sim/scene/node.h"
+
+bool edit_apply(cJSON *scene, const char *edit, Error *error);
+// The name of the parameter that an edit sets, or NULL. For g_free.
+char *edit_parameter(const char *edit);
+// Sets a member of `parameters` and takes away its partner.
+void edit_set_parameter(cJSON *parameters, const char *name, cJSON *value);

@@ -1,0 +1,17 @@
+// The scenes of scenes/, compiled into the program, in the order of their numbers.
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    char name[64];    // such as "01-fringes"; scene_load takes it
+    const char *text; // for scene_parse
+    size_t size;
+} GalleryScene;
+
+size_t gallery_count(void);
+GalleryScene gallery_scene(size_t index);
+// The index of "01-fringes", "fringes" or "1" in any letter case, or -1.
+int gallery_find(const char *name);
+// The name without its number, such as "fringes".
+const char *gallery_short_name(const GalleryScene *scene);

@@ -1,0 +1,156 @@
+#include "sim/scene/keys.h"
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define KEYWORD(...) KEY_KEYWORD, .keywords = WORDS(__VA_ARGS__)
+#define NUMBER(low, high) KEY_NUMBER, .range = {.minimum = (low), .maximum = (high)}
+#define WHOLE(low, high) KEY_NUMBER, .range = {.minimum = (low), .maximum = (high), .whole = true}
+#define OBJECT(keys) KEY_OBJECT, .members = (keys)
+#define LIST(of, low, high) KEY_LIST, .item = &(of), .fewest = (low), .most = (high)
+#define BASES "fixed", "static", "instantaneous"
+#define SCALE KEYWORD("linear", "log"), .fallback = "\"linear\""
+
+static const Key number = {.type = KEY_NUMBER, .range = ANY_NUMBER};
+static const Key quantity = {.type = KEY_QUANTITY};
+static const Key bloch_vector = {.type = LIST(number, 3, 3)};
+static const Key value_range = {.type = LIST(number, 2, 2)};
+
+static const Key drive_keys[] = {
+    {"shape", KEYWORD("cosine", "sine", "triangle", "square", "samples"), .fallback = "\"cosine\"",
+     .help = "The waveform f(θ) that amplitude multiplies"},
+    {"axis", KEYWORD("z", "x"), .fallback = "\"z\"", .help = "The drive adds to epsilon (z) or to delta (x)"},
+    {"harmonic", WHOLE(1, 64), .fallback = "2", .help = "The second tone's frequency over the first's"},
+    {"samples", LIST(number, 1, 65536), .help = "f at θ = 2πk/n, for the shape \"samples\""},
+    {"interpolation", KEYWORD("linear", "step"), .fallback = "\"linear\"",
+     .help = "Between samples, f follows a line (wrapping round) or holds its value"},
+    {0},
+};
+
+static const Key bath_keys[] = {
+    {"basis", KEYWORD(BASES), .fallback = "\"fixed\"",
+     .help = "The pair of states that relaxation acts on, towards the first"},
+    {"dephasing_basis", KEYWORD(BASES),
+     .help = "The pair that dephasing acts on; the same as basis if left out"},
+    {0},
+};
+
+static const Key axis_keys[] = {
+    {"parameter", KEY_TEXT, .required = true, .help = "The name of the parameter that varies"},
+    {"from", KEY_QUANTITY, .required = true, .help = "The first value"},
+    {"to", KEY_QUANTITY, .required = true, .help = "The last value, which may be below the first"},
+    {"points", WHOLE(1, 65536), .fallback = "256",
+     .help = "Values, both ends included; one point means from"},
+    {"scale", SCALE, .help = "Equal differences or equal ratios"},
+    {0},
+};
+
+static const Key sweep_keys[] = {
+    {"x", OBJECT(axis_keys), .help = "The first axis, which makes a curve"},
+    {"y", OBJECT(axis_keys), .help = "The second axis, which makes a map"},
+    {"z", OBJECT(axis_keys), .help = "The third axis, which makes a stack of frames"},
+    {0},
+};
+
+static const Key measure_keys[] = {
+    {"observable", KEYWORD("p1", "p0", "sx", "sy", "sz", "ground", "excited", "lower", "upper"),
+     .fallback = "\"p1\"", .help = "A state's population, or a component of the Bloch vector"},
+    {"mode", KEYWORD("final", "mean", "steady"), .fallback = "\"final\"",
+     .help = "The value at the end, its mean over time, or that mean for an endless duration"},
+    {"skip", KEY_NUMBER, .range = {.maximum = 1, .below_maximum = true}, .fallback = "0",
+     .help = "The share of the duration that mean leaves out at the start"},
+    {0},
+};
+
+static const Key solver_keys[] = {
+    {"method", KEYWORD("master", "jumps"), .fallback = "\"master\"",
+     .help = "The master equation, or the mean of quantum-jump trajectories"},
+    {"trajectories", WHOLE(1, 1e9), .fallback = "1000", .help = "Trajectories for each point, with jumps"},
+    {"seed", WHOLE(0, 0x1p53 - 1), .fallback = "1", .help = "Chooses the random numbers"},
+    {"tolerance", NUMBER(1e-9, 1), .fallback = "0.001",
+     .help = "The largest absolute error of any value before process, sampling noise aside"},
+    {"precision", KEYWORD("auto", "single", "double"), .fallback = "\"auto\"",
+     .help = "The arithmetic; auto takes whichever meets the tolerance"},
+    {0},
+};
+
+// In the order of StepOp.
+#define STEP(op, text, ...)                                                                                  \
+    { op, OBJECT(((const Key[]){{"op", KEYWORD(op), .required = true}, __VA_ARGS__})), .help = (text) }
+static const Key step_forms[] = {
+    STEP("transpose", "Swaps x and y", {0}),
+    STEP("window", "Subtracts the mean, then multiplies by a Hann window on each axis", {0}),
+    STEP("fourier", "The magnitude of the Fourier transform over the number of points", {0}),
+    STEP("blur", "A Gaussian mean", {"x", KEY_QUANTITY, .help = "σ along x; 0 if left out"},
+         {"y", KEY_QUANTITY, .help = "σ along y; 0 if left out"}, {0}),
+    STEP("derivative", "Central differences, one-sided at the edges",
+         {"along", KEYWORD("x", "y"), .fallback = "\"x\"", .help = "The axis"}, {0}),
+    STEP("crop", "Keeps the points inside", {"x", LIST(quantity, 2, 2), .help = "The two ends along x"},
+         {"y", LIST(quantity, 2, 2), .help = "The two ends along y"}, {0}),
+    STEP("cut", "The nearest row or column, as a curve", {"x", KEY_QUANTITY, .help = "The column's position"},
+         {"y", KEY_QUANTITY, .help = "The row's position"}, {0}),
+    {0},
+};
+static const Key step = {.type = KEY_TAGGED, .members = step_forms};
+
+static const Key guide = {.type = KEYWORD("resonances", "edge")};
+static const Key panel = {.type = KEYWORD("map", "raw", "stderr", "fourier", "cut_x", "cut_y", "trace")};
+
+static const Key view_keys[] = {
+    {"colormap", // each in the order of Colormap, then its reverse
+     KEYWORD("viridis", "viridis_r", "magma", "magma_r", "inferno", "inferno_r", "cividis", "cividis_r",
+             "grey", "grey_r", "diverging", "diverging_r"),
+     .fallback = "\"viridis\"", .help = "The colours; _r reverses them"},
+    {"range", KEYWORD("auto"), .otherwise = &value_range, .fallback = "\"auto\"",
+     .help = "The values at the ends of the colours, as [low, high]; auto spans the whole stack"},
+    {"scale", SCALE, .help = "The scale of the values; an auto range on log spans at most four decades"},
+    {"x_label", KEY_TEXT, .help = "The label of the x axis"},
+    {"y_label", KEY_TEXT, .help = "The label of the y axis"},
+    {"value_label", KEY_TEXT, .help = "The label of the values"},
+    {"width", KEY_LENGTH, .help = "The figure's width"},
+    {"height", KEY_LENGTH, .help = "The figure's height"},
+    {"dpi", NUMBER(10, 10000), .help = "Pixels an inch"},
+    {"font_size", NUMBER(1, 500), .help = "In points"},
+    {"fps", NUMBER(0.01, 1000), .help = "A movie's frames a second"},
+    {"columns", WHOLE(1, 256), .help = "Panels in each row of a figure"},
+    {"theme", KEYWORD("light", "dark"), .fallback = "\"light\"", .help = "The figure's background"},
+    {"bare", KEY_FLAG, .fallback = "false", .help = "The map alone, with no frame"},
+    {"guides", LIST(guide, 0, 8), .help = "Lines at the resonances ε = nω and at the edge A = |ε|"},
+    {"probe", LIST(quantity, 1, 2),
+     .help = "The point [x, y] of the sweep at which cuts and traces are taken"},
+    {"panels", LIST(panel, 0, MAX_PANELS), .help = "What the figure shows; the map alone if left out"},
+    {0},
+};
+
+static const Key control_keys[] = {
+    {"parameter", KEY_TEXT, .required = true,
+     .help = "A parameter, or a dotted path to a number; a swept parameter's slider moves the probe"},
+    {"from", KEY_QUANTITY, .help = "The slider's left end; chosen from the value if left out"},
+    {"to", KEY_QUANTITY, .help = "The slider's right end; chosen from the value if left out"},
+    {"scale", SCALE, .help = "The slider's scale"},
+    {"label", KEY_TEXT, .help = "The slider's name"},
+    {0},
+};
+static const Key control = {.type = OBJECT(control_keys)};
+
+static const Key top_keys[] = {
+    {"$schema", KEY_TEXT, .help = "Where an editor finds the JSON Schema of scenes"},
+    {"version", WHOLE(1, 1), .fallback = "1", .help = "The version of the scene format"},
+    {"title", KEY_TEXT, .help = "Shown above the map"},
+    {"notes", KEY_TEXT, .help = "What to look for, shown in the window"},
+    {"units", KEYWORD("natural", "GHz"), .fallback = "\"natural\"",
+     .help = "Numbers as they enter the equations, or GHz, ns and 1/ns"},
+    {"parameters", KEY_PARAMETERS, .fallback = "{}", .help = "The values of the parameters"},
+    {"drive", OBJECT(drive_keys), .fallback = "{}", .help = "The periodic drive"},
+    {"bath", OBJECT(bath_keys), .fallback = "{}", .help = "The states that the environment acts on"},
+    {"initial", KEYWORD("0", "1", "ground", "excited", "lower", "upper"), .otherwise = &bloch_vector,
+     .fallback = "\"0\"",
+     .help = "The state at time 0: a name, or a Bloch vector [x, y, z] of length at most 1"},
+    {"sweep", OBJECT(sweep_keys), .fallback = "{}", .help = "The axes; with none, the result is one number"},
+    {"measure", OBJECT(measure_keys), .fallback = "{}", .help = "The value at each point"},
+    {"solver", OBJECT(solver_keys), .fallback = "{}", .help = "How the values are computed"},
+    {"process", LIST(step, 0, MAX_PROCESS_STEPS), .help = "Steps that run in order on each frame"},
+    {"view", OBJECT(view_keys), .fallback = "{}", .help = "How the values are drawn"},
+    {"controls", LIST(control, 0, MAX_CONTROLS), .help = "The sliders that the window shows first"},
+    {0},
+};
+
+const Key scene_key = {.type = OBJECT(top_keys), .help = "A scene for qfringe"};

@@ -1,0 +1,201 @@
+#include "sim/scene/keys.h"
+
+#include <glib.h>
+
+#include "sim/scene/parameters.h"
+
+const Key *key_member(const Key *key, const char *name) {
+    for (; key; key = key->otherwise) {
+        if (key->type == KEY_LIST && path_index(name) >= 0)
+            return key->item;
+        for (const Key *member = key->members; member && member->name; member++) {
+            if (key->type == KEY_OBJECT && g_ascii_strcasecmp(member->name, name) == 0)
+                return member;
+            if (key->type == KEY_TAGGED && key_member(member, name))
+                return key_member(member, name);
+        }
+    }
+    return NULL;
+}
+
+const Key *key_at(const char *path) {
+    g_auto(GStrv) parts = path_split(path);
+    const Key *key = &scene_key;
+    for (char **part = parts; key && *part; part++)
+        key = key_member(key, *part);
+    return key;
+}
+
+char *key_search(const char *name) {
+    int parameter = built_in_parameter(name);
+    if (parameter >= 0)
+        return g_strconcat("parameters.", built_in_parameters[parameter].name, NULL);
+    const Key *found = key_member(&scene_key, name);
+    if (found)
+        return g_strdup(found->name);
+    for (const Key *section = scene_key.members; section->name; section++)
+        if (section->type == KEY_OBJECT && (found = key_member(section, name)))
+            return g_strconcat(section->name, ".", found->name, NULL);
+    return NULL;
+}
+
+static Phrase list_phrase(const Key *key) {
+    Phrase count = key->fewest == key->most ? phrase("%d", key->most)
+                   : key->fewest            ? phrase("%d to %d", key->fewest, key->most)
+                                            : phrase("at most %d", key->most);
+    if (key->item->type == KEY_KEYWORD)
+        return phrase("a list [...] of %s names, each %s", count.text, key_phrase(key->item).text);
+    return phrase("a list [...] of %s %s", count.text,
+                  key->item->members ? "objects"
+                  : key->item->item  ? "lists"
+                                     : "numbers");
+}
+
+static Phrase form_phrase(const Key *key) {
+    switch (key->type) {
+    case KEY_TEXT: return phrase("text");
+    case KEY_FLAG: return phrase("true or false");
+    case KEY_NUMBER: return range_phrase(key->range);
+    case KEY_QUANTITY: return phrase("a number, or text with a unit");
+    case KEY_LENGTH: return phrase("pixels, or a length such as \"86 mm\"");
+    case KEY_LIST: return list_phrase(key);
+    case KEY_KEYWORD: {
+        g_autofree char *keywords = g_strjoinv(", ", (char **)key->keywords);
+        return phrase("%s%s", key->keywords[1] ? "one of " : "", keywords);
+    }
+    default: return phrase("an object {...}");
+    }
+}
+
+Phrase key_phrase(const Key *key) {
+    Phrase form = form_phrase(key);
+    return key->otherwise ? phrase("%s, or %s", form.text, key_phrase(key->otherwise).text) : form;
+}
+
+static cJSON *refuse(const Key *key, const Node *node, Error *error) {
+    node_refuse(node, error, "%s", key_phrase(key).text);
+    return NULL;
+}
+
+// A number stands for its digits, so that "initial": 1 means the state "1".
+static int find_keyword(const char *const *keywords, const cJSON *json) {
+    if (cJSON_IsNumber(json))
+        return name_index(keywords, number_phrase(json->valuedouble).text);
+    g_autofree char *word = g_strdup(cJSON_GetStringValue(json));
+    return word ? name_index(keywords, g_strstrip(word)) : -1;
+}
+
+static cJSON *resolve_keyword(const Key *key, const Node *node, Error *error) {
+    int index = find_keyword(key->keywords, node->json);
+    if (index >= 0)
+        return cJSON_CreateString(key->keywords[index]);
+    node_refuse_name(node, key->keywords, key->otherwise ? key_phrase(key->otherwise).text : NULL, error);
+    return NULL;
+}
+
+static cJSON *resolve_flag(const Key *key, const Node *node, Error *error) {
+    static const char *const truths[] = {"false", "true", NULL};
+    int truth = cJSON_IsBool(node->json) ? cJSON_IsTrue(node->json) : find_keyword(truths, node->json);
+    return truth >= 0 ? cJSON_CreateBool(truth) : refuse(key, node, error);
+}
+
+static GPtrArray *member_names(const Key *key) {
+    GPtrArray *names = g_ptr_array_new();
+    for (const Key *member = key->members; member->name; member++)
+        g_ptr_array_add(names, (void *)member->name);
+    g_ptr_array_add(names, NULL);
+    return names;
+}
+
+static bool check_names(const Key *key, const Node *object, Error *error) {
+    g_autoptr(GPtrArray) array = member_names(key);
+    const char *const *names = (const char *const *)array->pdata;
+    for (cJSON *json = object->json->child; json; json = json->next) {
+        Node member = {.json = json, .parent = object, .name = json->string};
+        if (name_index(names, json->string) < 0) {
+            g_autofree char *elsewhere = key_search(json->string);
+            return node_refuse_key(&member, names, elsewhere, error);
+        }
+        if (cJSON_GetObjectItem(object->json, json->string) != json)
+            return node_fail(&member, error, "is given twice; keep one");
+    }
+    return true;
+}
+
+static bool resolve_member(const Key *key, const Node *object, cJSON *resolved, Error *error) {
+    Node member = node_member(object, key->name);
+    if (!member.json && !key->fallback)
+        return !key->required || node_refuse(&member, error, "given: %s", key_phrase(key).text);
+    cJSON *fallback = member.json ? NULL : (member.json = cJSON_Parse(key->fallback));
+    cJSON *value = key_resolve(key, &member, error);
+    cJSON_Delete(fallback);
+    return value && cJSON_AddItemToObject(resolved, key->name, value);
+}
+
+static cJSON *resolve_object(const Key *key, const Node *object, Error *error) {
+    if (!check_names(key, object, error))
+        return NULL;
+    cJSON *resolved = cJSON_CreateObject();
+    for (const Key *member = key->members; member->name; member++)
+        if (!resolve_member(member, object, resolved, error))
+            return cJSON_Delete(resolved), NULL;
+    return resolved;
+}
+
+static cJSON *resolve_tagged(const Key *key, const Node *object, Error *error) {
+    g_autoptr(GPtrArray) array = member_names(key);
+    const char *const *tags = (const char *const *)array->pdata;
+    Node tag = node_member(object, key->members->members->name);
+    int index = find_keyword(tags, tag.json);
+    if (index < 0)
+        return node_refuse_name(&tag, tags, NULL, error), NULL;
+    return resolve_object(&key->members[index], object, error);
+}
+
+static cJSON *resolve_list(const Key *key, const Node *list, Error *error) {
+    int count = cJSON_GetArraySize(list->json);
+    if (count < key->fewest || count > key->most)
+        return node_fail(list, error, "has %d item%s, but must be %s", count, count == 1 ? "" : "s",
+                         list_phrase(key).text),
+               NULL;
+    cJSON *resolved = cJSON_CreateArray();
+    FOR_EACH_ITEM(item, list) {
+        cJSON *value = key_resolve(key->item, &item, error);
+        if (!value)
+            return cJSON_Delete(resolved), NULL;
+        cJSON_AddItemToArray(resolved, value);
+    }
+    return resolved;
+}
+
+static bool has_form(const Key *key, const cJSON *json) {
+    switch (key->type) {
+    case KEY_TEXT: return cJSON_IsString(json);
+    case KEY_QUANTITY:
+    case KEY_LENGTH: return cJSON_IsString(json) || cJSON_IsNumber(json);
+    case KEY_LIST: return cJSON_IsArray(json);
+    case KEY_PARAMETERS:
+    case KEY_OBJECT:
+    case KEY_TAGGED: return cJSON_IsObject(json);
+    default: return !cJSON_IsArray(json) && !cJSON_IsObject(json);
+    }
+}
+
+cJSON *key_resolve(const Key *key, const Node *node, Error *error) {
+    const Key *form = key;
+    while (form && !has_form(form, node->json))
+        form = form->otherwise;
+    if (!form)
+        return refuse(key, node, error);
+    double number;
+    switch (form->type) {
+    case KEY_KEYWORD: return resolve_keyword(form, node, error);
+    case KEY_FLAG: return resolve_flag(form, node, error);
+    case KEY_NUMBER:
+        return node_read_number(node, form->range, &number, error) ? cJSON_CreateNumber(number) : NULL;
+    case KEY_OBJECT: return resolve_object(form, node, error);
+    case KEY_TAGGED: return resolve_tagged(form, node, error);
+    case KEY_LIST: return resolve_list(form, node, error);
+    default: return cJSON_Duplicate(node->json, true);
+    }
+}

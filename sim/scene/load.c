@@ -1,0 +1,57 @@
+// Finds a scene's text: in a file or a pipe, inside a figure or a result, or in the gallery.
+#include <errno.h>
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/result/result_file.h"
+#include "sim/scene/gallery.h"
+#include "sim/scene/node.h"
+
+// Reads to just past a scene's limit. `path` opens the same file again, for a result or a figure.
+static const Scene *load_stream(FILE *file, const char *path, const char *name, Edits edits, Error *error) {
+    g_autofree char *bytes = g_malloc(MAX_SCENE_BYTES + 1);
+    size_t size = fread(bytes, 1, MAX_SCENE_BYTES + 1, file);
+    if (ferror(file))
+        return error_set(error, STATUS_BAD_INPUT, "cannot read %s: %s", name, g_strerror(errno)), NULL;
+    if (!result_file_recognise(bytes, size))
+        return scene_parse(bytes, size, name, edits, error);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s: a result or a figure cannot come through a pipe; name its file", name),
+               NULL;
+    g_autofree char *text = result_file_scene_text(path, error);
+    return text ? scene_parse(text, strlen(text), name, edits, error) : NULL;
+}
+
+static bool refuse_source(const char *source, int cause, Error *error) {
+    if (cause != ENOENT)
+        return error_set(error, STATUS_BAD_INPUT, "cannot read %s: %s", source, g_strerror(cause));
+    g_auto(GStrv) names = g_new0(char *, gallery_count() + 1);
+    for (size_t i = 0; i < gallery_count(); i++) {
+        GalleryScene scene = gallery_scene(i);
+        names[i] = g_strdup(gallery_short_name(&scene));
+    }
+    const char *nearest = nearest_name((const char *const *)names, source);
+    return error_set(error, STATUS_BAD_INPUT, "%s: no such file, and no such scene in the gallery; %s",
+                     source,
+                     nearest ? phrase("did you mean \"%s\"?", nearest).text : "qfringe scenes lists them");
+}
+
+const Scene *scene_load(const char *source, Edits edits, Error *error) {
+    if (strcmp(source, "-") == 0)
+        return load_stream(stdin, "/dev/stdin", "standard input", edits, error);
+    bool folder = g_file_test(source, G_FILE_TEST_IS_DIR);
+    FILE *file = folder ? NULL : fopen(source, "rbe");
+    if (file) {
+        const Scene *scene = load_stream(file, source, source, edits, error);
+        fclose(file);
+        return scene;
+    }
+    int cause = folder ? EISDIR : errno;
+    int index = cause == ENOENT || folder ? gallery_find(source) : -1;
+    if (index < 0)
+        return refuse_source(source, cause, error), NULL;
+    GalleryScene scene = gallery_scene((size_t)index);
+    return scene_parse(scene.text, scene.size, scene.name, edits, error);
+}

@@ -1,0 +1,144 @@
+#include "sim/scene/node.h"
+
+#include <glib.h>
+#include <string.h>
+
+#include "sim/scene/quantity.h"
+
+Node node_member(const Node *object, const char *path) {
+    return (Node){.json = json_find(object->json, path), .parent = object, .name = path};
+}
+
+Node node_item(const Node *list, int index) {
+    return (Node){.json = cJSON_GetArrayItem(list->json, index), .parent = list, .index = index};
+}
+
+Phrase node_path(const Node *node) {
+    if (!node->parent)
+        return phrase("the scene");
+    Phrase above = node->parent->parent ? node_path(node->parent) : (Phrase){""};
+    if (!node->name)
+        return phrase("%s[%d]", above.text, node->index);
+    return phrase("%s%s%s", above.text, *above.text ? "." : "", node->name);
+}
+
+bool node_fail(const Node *node, Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *problem = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return error_set(error, STATUS_BAD_INPUT, "%s %s", node_path(node).text, problem);
+}
+
+bool node_refuse(const Node *node, Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *allowed = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return node_fail(node, error, "is %s, but must be %s",
+                     node->json ? json_phrase(node->json).text : "missing", allowed);
+}
+
+Phrase range_phrase(Range range) {
+    const char *noun = range.whole ? "a whole number" : "a number";
+    Phrase low = number_phrase(range.minimum), high = number_phrase(range.maximum);
+    if (isinf(range.minimum))
+        return phrase("%s", noun);
+    if (range.minimum == range.maximum)
+        return low;
+    if (isinf(range.maximum))
+        return phrase(range.above_minimum ? "%s above %s" : "%s of at least %s", noun, low.text);
+    return phrase("%s from %s%s to %s%s", noun, range.above_minimum ? "above " : "", low.text,
+                  range.below_maximum ? "below " : "", high.text);
+}
+
+bool range_holds(Range range, double value) {
+    return isfinite(value) && (range.above_minimum ? value > range.minimum : value >= range.minimum) &&
+           (range.below_maximum ? value < range.maximum : value <= range.maximum) &&
+           (!range.whole || value == floor(value));
+}
+
+int name_index(const char *const *names, const char *name) {
+    for (int i = 0; names[i]; i++)
+        if (g_ascii_strcasecmp(names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+// The letters to insert, delete, change or swap with a neighbour, ignoring case.
+static size_t edit_distance(const char *a, const char *b) {
+    size_t rows = strnlen(a, MAX_NAME), columns = strnlen(b, MAX_NAME);
+    uint8_t distance[MAX_NAME + 1][MAX_NAME + 1] = {{0}};
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            int least = (int)MAX(i, j);
+            if (i && j)
+                least =
+                    MIN(MIN(distance[i - 1][j], distance[i][j - 1]) + 1,
+                        distance[i - 1][j - 1] + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1])));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                least = MIN(least, distance[i - 2][j - 2] + 1);
+            distance[i][j] = (uint8_t)least;
+        }
+    }
+    return distance[rows][columns];
+}
+
+const char *nearest_name(const char *const *names, const char *name) {
+    enum { SHORTEST_ABBREVIATION = 3 };
+    const char *nearest = NULL;
+    size_t length = strlen(name), least = SIZE_MAX;
+    for (; *names; names++) {
+        size_t distance = edit_distance(name, *names);
+        bool abbreviates = length >= SHORTEST_ABBREVIATION && g_ascii_strncasecmp(name, *names, length) == 0;
+        if (distance < least && (abbreviates || 5 * distance <= 2 * MAX(length, strlen(*names)))) {
+            nearest = *names;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+static Phrase suggestion(const char *name) {
+    return name ? phrase("; did you mean \"%s\"?", name) : (Phrase){""};
+}
+
+bool node_refuse_name(const Node *node, const char *const *names, const char *other, Error *error) {
+    g_autofree char *allowed = g_strjoinv(", ", (char **)names);
+    const char *found = cJSON_GetStringValue(node->json);
+    return node_refuse(node, error, "one of %s%s%s%s", allowed, other ? ", or " : "", other ? other : "",
+                       suggestion(found ? nearest_name(names, found) : NULL).text);
+}
+
+bool node_refuse_key(const Node *node, const char *const *names, const char *elsewhere, Error *error) {
+    g_autofree char *allowed = g_strjoinv(", ", (char **)names);
+    Phrase quoted = quoted_phrase(node->name);
+    g_autofree char *printable = g_strndup(quoted.text + 1, strlen(quoted.text) - 2);
+    Node shown = {.parent = node->parent, .name = *printable ? printable : quoted.text};
+    return node_fail(&shown, error, "is an unknown key; the keys there are %s%s", allowed,
+                     suggestion(elsewhere ? elsewhere : nearest_name(names, node->name)).text);
+}
+
+bool node_read_number(const Node *node, Range range, double *value, Error *error) {
+    const char *text = cJSON_GetStringValue(node->json);
+    double number = cJSON_GetNumberValue(node->json); // NaN for any other type
+    if ((text && !number_parse(text, &number)) || !range_holds(range, number))
+        return node_refuse(node, error, "%s", range_phrase(range).text);
+    *value = number + 0.0; // -0 becomes 0, so that equal scenes have equal bits
+    return true;
+}
+
+bool node_read_quantity(const Node *node, Units units, Kind kind, Range range, double *value, Error *error) {
+    cJSON *json = node->json;
+    double number = cJSON_GetNumberValue(json);
+    Error allowed;
+    if (cJSON_IsString(json) && !quantity_parse(json->valuestring, units, kind, &number, &allowed))
+        return node_refuse(node, error, "%s", allowed.message);
+    if (!range_holds(range, number))
+        return node_refuse(node, error, "%s", range_phrase(range).text);
+    cJSON_free(json->valuestring);
+    json->valuestring = NULL;
+    json->type = cJSON_Number;
+    json->valuedouble = *value = number + 0.0;
+    return true;
+}

@@ -1,0 +1,55 @@
+// A place in a scene's JSON, and the checks whose messages name that place.
+#pragma once
+
+#include <math.h>
+
+#include "sim/scene/json.h"
+#include "sim/scene/scene.h"
+
+// A node points to its parent, which must outlive it.
+typedef struct Node {
+    cJSON *json; // NULL where the value is absent
+    const struct Node *parent;
+    const char *name; // a key or a dotted path below the parent; NULL for the root and the items of a list
+    int index;
+} Node;
+
+typedef struct {
+    double minimum, maximum;
+    bool above_minimum, below_maximum; // that end itself is not allowed
+    bool whole;
+} Range;
+
+#define ANY_NUMBER                                                                                           \
+    { -INFINITY, INFINITY, false, false, false }
+
+Node node_member(const Node *object, const char *path);
+Node node_item(const Node *list, int index);
+#define FOR_EACH_ITEM(item, list)                                                                            \
+    for (Node item = node_item(list, 0); (item).json; (item).json = (item).json->next, (item).index++)
+
+// Such as "process[1].x".
+Phrase node_path(const Node *node);
+// Both return false. The messages are "PATH ..." and "PATH is VALUE, but must be ...".
+bool node_fail(const Node *node, Error *error, const char *format, ...) __attribute__((format(printf, 3, 4)));
+bool node_refuse(const Node *node, Error *error, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// Such as "a whole number from 1 to 64".
+Phrase range_phrase(Range range);
+bool range_holds(Range range, double value);
+
+// Lists of names end with NULL. The index of a name in any letter case, or -1.
+int name_index(const char *const *names, const char *name);
+// What a misspelt name most likely means, or NULL.
+const char *nearest_name(const char *const *names, const char *name);
+// Refuses the node's value as not one of the names, with the nearest. `other` adds to what is allowed.
+bool node_refuse_name(const Node *node, const char *const *names, const char *other, Error *error);
+// Refuses the node's own name as none of those allowed. `elsewhere` is the path of a key of that name, or
+// NULL.
+bool node_refuse_key(const Node *node, const char *const *names, const char *elsewhere, Error *error);
+
+// A number, bare or in quotes.
+bool node_read_number(const Node *node, Range range, double *value, Error *error);
+// The same, or text with a unit. Leaves the plain number in the JSON.
+bool node_read_quantity(const Node *node, Units units, Kind kind, Range range, double *value, Error *error);

@@ -1,0 +1,115 @@
+// `measure`, `solver`, and the built-in qubit's `drive`, `bath` and `initial`.
+#include <float.h>
+
+#include "sim/scene/draft.h"
+
+// Lets values on a limit through, whatever rounding did to them.
+#define ROUNDING (1 + 8 * DBL_EPSILON)
+
+static bool check_duration(const Draft *draft, Error *error) {
+    const Plan *plan = draft->plan;
+    if (!plan->uses_time || plan->mode == MODE_STEADY)
+        return true;
+    double time = draft_extent(draft, PARAMETER_TIME).greatest;
+    double frequency = draft_extent(draft, PARAMETER_FREQUENCY).greatest;
+    double periods = time * frequency * (plan->energy_scale / TWO_PI);
+    double most = built_in_parameters[PARAMETER_PERIODS].maximum;
+    return periods <= most * ROUNDING ||
+           error_set(
+               error, STATUS_BAD_INPUT,
+               "time %g at frequency %g is %.4g periods, but at most %g are allowed; shorten time, or set "
+               "measure.mode to \"steady\"",
+               time, frequency, periods, most);
+}
+
+bool read_solver(Draft *draft, Error *error) {
+    const Node *root = &draft->root;
+    Plan *plan = draft->plan;
+    plan->mode = resolved_keyword(root, "measure.mode");
+    plan->skip = resolved_number(root, "measure.skip");
+    plan->method = resolved_keyword(root, "solver.method");
+    plan->trajectories = (uint32_t)resolved_number(root, "solver.trajectories");
+    plan->seed = (uint64_t)resolved_number(root, "solver.seed");
+    plan->tolerance = resolved_number(root, "solver.tolerance");
+    plan->precision = resolved_keyword(root, "solver.precision");
+    if (plan->method == METHOD_JUMPS && plan->mode == MODE_STEADY)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "measure.mode \"steady\" cannot go with solver.method \"jumps\": use \"mean\" with "
+                         "measure.skip (0.5, say) and a long duration, or the method \"master\"");
+    if (plan->skip > 0 && plan->mode == MODE_FINAL)
+        draft_warn(draft, "measure.skip has no effect unless measure.mode is \"mean\"");
+    return check_duration(draft, error);
+}
+
+static bool read_drive(Draft *draft, Error *error) {
+    Node drive = node_member(&draft->root, "drive"), samples = node_member(&drive, "samples");
+    QubitSettings *qubit = &draft->plan->qubit;
+    qubit->shape = resolved_keyword(&drive, "shape");
+    qubit->drive_axis = resolved_keyword(&drive, "axis");
+    qubit->harmonic = (int32_t)resolved_number(&drive, "harmonic");
+    qubit->interpolation = resolved_keyword(&drive, "interpolation");
+    if (qubit->shape != SHAPE_SAMPLES) {
+        if (samples.json)
+            draft_warn(draft, "drive.samples has no effect unless drive.shape is \"samples\"");
+        return true;
+    }
+    if (!samples.json)
+        return node_refuse(&samples, error, "%s for the shape \"samples\"",
+                           key_phrase(key_at("drive.samples")).text);
+    qubit->sample_count = (uint32_t)cJSON_GetArraySize(samples.json);
+    g_autofree double *values = g_new(double, qubit->sample_count);
+    FOR_EACH_ITEM(sample, &samples) {
+        values[sample.index] = sample.json->valuedouble;
+    }
+    draft_set_payload(draft, values, qubit->sample_count * sizeof *values);
+    return true;
+}
+
+static bool read_initial(Draft *draft, Error *error) {
+    const double typed_digits = 1e-6; // [0.707107, 0, 0.707107] is meant to be a pure state
+    Node initial = node_member(&draft->root, "initial");
+    QubitSettings *qubit = &draft->plan->qubit;
+    if (!cJSON_IsArray(initial.json)) {
+        qubit->start = resolved_keyword(&draft->root, "initial");
+        return true;
+    }
+    qubit->start = START_BLOCH;
+    FOR_EACH_ITEM(component, &initial) {
+        qubit->bloch[component.index] = component.json->valuedouble;
+    }
+    double length = hypot(hypot(qubit->bloch[0], qubit->bloch[1]), qubit->bloch[2]);
+    if (length > 1 + typed_digits)
+        return node_refuse(&initial, error, "a Bloch vector of length at most 1, not %.7g", length);
+    for (int i = 0; i < 3; i++)
+        qubit->bloch[i] /= fmax(length, 1);
+    return true;
+}
+
+static bool check_t2(const Draft *draft, Error *error) {
+    const Plan *plan = draft->plan;
+    int relaxation = plan->uses_t1 ? PARAMETER_T1 : PARAMETER_RELAXATION;
+    Extent extent = draft_extent(draft, relaxation);
+    if (!plan->uses_t2 || extent.greatest == 0)
+        return true;
+    double t1 = plan->uses_t1 ? extent.least : 1 / extent.greatest;
+    double t2 = draft_extent(draft, PARAMETER_T2).greatest;
+    if (t2 <= 2 * t1 * ROUNDING)
+        return true;
+    int axis = draft_axis_of(draft, PARAMETER_T2);
+    Phrase subject = axis < 0 ? phrase("parameters.t2 is") : phrase("sweep.%c takes t2 up to", "xyz"[axis]);
+    const char *unit = draft->scene.units == UNITS_GHZ ? " ns" : "";
+    return error_set(error, STATUS_BAD_INPUT, "%s %.10g%s, but t2 must be at most 2·T1, which %s %.10g%s; %s",
+                     subject.text, t2, unit,
+                     draft_axis_of(draft, relaxation) < 0 ? "is" : "falls in the sweep to", 2 * t1, unit,
+                     plan->uses_t1 ? "lower t2 or raise t1" : "lower t2 or relaxation");
+}
+
+bool read_qubit(Draft *draft, Error *error) {
+    const Node *root = &draft->root;
+    QubitSettings *qubit = &draft->plan->qubit;
+    int dephasing_basis = resolved_keyword(root, "bath.dephasing_basis");
+    qubit->relaxation_basis = resolved_keyword(root, "bath.basis");
+    qubit->dephasing_basis = dephasing_basis < 0 ? qubit->relaxation_basis : (Basis)dephasing_basis;
+    qubit->observable = resolved_keyword(root, "measure.observable");
+    return read_drive(draft, error) && read_initial(draft, error) && check_t2(draft, error);
+}

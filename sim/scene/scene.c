@@ -1,0 +1,179 @@
+#include "sim/scene/scene.h"
+
+#include <string.h>
+
+#include "sim/scene/draft.h"
+#include "sim/scene/edit.h"
+
+static Draft *draft_of(const Scene *scene) {
+    return (Draft *)scene;
+}
+
+// Comes first, since a newer scene may have keys that this version does not know.
+static bool check_version(const Node *root, Error *error) {
+    Node node = node_member(root, "version");
+    const Range newer = {key_at("version")->range.maximum, INFINITY, .above_minimum = true};
+    double version;
+    Error ignored;
+    return !node_read_number(&node, newer, &version, &ignored) ||
+           node_fail(&node, error, "is %g, but this qfringe reads scenes up to version %g; upgrade qfringe",
+                     version, newer.minimum);
+}
+
+static Draft *draft_create(cJSON *json, Error *error) {
+    Node written = {.json = json};
+    cJSON *resolved = check_version(&written, error) ? key_resolve(&scene_key, &written, error) : NULL;
+    if (!resolved)
+        return NULL;
+    Draft *draft = g_new0(Draft, 1);
+    g_atomic_ref_count_init(&draft->references);
+    draft->root.json = resolved;
+    draft->warnings = g_ptr_array_new_with_free_func(g_free);
+    draft->scene.plan = draft->plan = plan_create(NULL, 0);
+    const char *title = resolved_text(&draft->root, "title"), *notes = resolved_text(&draft->root, "notes");
+    draft->scene.title = title ? title : "";
+    draft->scene.notes = notes ? notes : "";
+    draft->scene.units = resolved_keyword(&draft->root, "units");
+    draft->plan->energy_scale = draft->scene.units == UNITS_GHZ ? TWO_PI : 1;
+    return draft;
+}
+
+// An edit of a swept parameter would do nothing. Where it is allowed, it takes the probe along.
+static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error *error) {
+    g_autofree char *name = edit_parameter(edit);
+    int parameter = name ? scene_find_parameter(&draft->scene, name) : -1;
+    if (parameter < 0 || !draft->given[parameter])
+        return true;
+    int axis = MAX(draft_axis_of(draft, parameter), draft_axis_of(draft, parameter_partner(parameter)));
+    if (axis < 0)
+        return true;
+    int swept = draft->plan->axis[axis].parameter;
+    cJSON *coordinate = cJSON_GetArrayItem(json_find(draft->root.json, "view.probe"), axis);
+    if (!may_set_swept || (coordinate && swept != parameter))
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "%s cannot be set, since sweep.%c varies %s; set sweep.%c.from and sweep.%c.to instead", name,
+            "xyz"[axis], draft -> scene.parameter[swept].name, "xyz"[axis], "xyz"[axis]);
+    if (coordinate && axis <= AXIS_Y)
+        cJSON_ReplaceItemInArray(json_find(draft->root.json, "view.probe"), axis,
+                                 cJSON_CreateNumber(draft->plan->parameter[parameter]));
+    return true;
+}
+
+static bool read_stages(Draft *draft, Edits edits, Error *error) {
+    if (!read_parameters(draft, error) || !read_sweep(draft, error))
+        return false;
+    for (size_t i = 0; i < edits.count; i++)
+        if (!check_edit(draft, edits.text[i], edits.may_set_swept, error))
+            return false;
+    if (!read_solver(draft, error) || !read_qubit(draft, error) || !read_steps(draft, error) ||
+        !read_view(draft, error) || !read_controls(draft, error))
+        return false;
+    write_parameters(draft);
+    g_ptr_array_add(draft->warnings, NULL);
+    draft->scene.warnings = (const char *const *)draft->warnings->pdata;
+    return true;
+}
+
+// Takes the JSON.
+static const Scene *scene_of_json(cJSON *json, Edits edits, Error *error) {
+    if (cJSON_IsObject(json) && !json_find(json, "parameters"))
+        json_set(json, "parameters", cJSON_CreateObject());
+    bool edited = true;
+    for (size_t i = 0; edited && cJSON_IsObject(json) && i < edits.count; i++)
+        edited = edit_apply(json, edits.text[i], error);
+    Draft *draft = edited ? draft_create(json, error) : NULL;
+    cJSON_Delete(json);
+    if (!draft || read_stages(draft, edits, error))
+        return (Scene *)draft;
+    scene_release(&draft->scene);
+    return NULL;
+}
+
+// Takes the JSON, and says whether it fails in the same way without the edits.
+static bool fails_unedited(cJSON *json, const Error *failure) {
+    Error error;
+    const Scene *scene = scene_of_json(json, (Edits){0}, &error);
+    bool same = !scene && strcmp(error.message, failure->message) == 0;
+    scene_release(scene);
+    return same;
+}
+
+const Scene *scene_parse(const char *text, size_t size, const char *name, Edits edits, Error *error) {
+    cJSON *json = json_parse(text, size, error);
+    bool parsed = json != NULL;
+    const Scene *scene = parsed ? scene_of_json(json, edits, error) : NULL;
+    if (!scene) {
+        bool edits_at_fault = parsed && edits.count && !fails_unedited(json_parse(text, size, error), error);
+        error_prefix(error, "%s%s", name, edits_at_fault ? " with --set" : "");
+    }
+    return scene;
+}
+
+const Scene *scene_edit(const Scene *scene, Edits edits, Error *error) {
+    return scene_of_json(cJSON_Duplicate(draft_of(scene)->root.json, true), edits, error);
+}
+
+const Scene *scene_at_probe(const Scene *scene, Error *error) {
+    cJSON *json = cJSON_Duplicate(draft_of(scene)->root.json, true);
+    for (int a = 0; a < scene->view.probe_count; a++)
+        edit_set_parameter(json_find(json, "parameters"),
+                           scene->parameter[scene->plan->axis[a].parameter].name,
+                           cJSON_CreateNumber(scene->view.probe[a]));
+    cJSON_DeleteItemFromObject(json, "sweep");
+    cJSON_DeleteItemFromObject(json, "process");
+    const Scene *point = scene_of_json(json, (Edits){0}, error);
+    if (!point && scene->view.probe_count)
+        error_prefix(error, "at view.probe");
+    return point;
+}
+
+const Scene *scene_retain(const Scene *scene) {
+    g_atomic_ref_count_inc(&draft_of(scene)->references);
+    return scene;
+}
+
+void scene_release(const Scene *scene) {
+    Draft *draft = draft_of(scene);
+    if (!draft || !g_atomic_ref_count_dec(&draft->references))
+        return;
+    cJSON_Delete(draft->root.json);
+    g_ptr_array_unref(draft->warnings);
+    free(draft->plan);
+    g_free(draft);
+}
+
+char *scene_to_json(const Scene *scene) {
+    return json_print(draft_of(scene)->root.json);
+}
+
+int scene_find_parameter(const Scene *scene, const char *name) {
+    for (int p = BUILT_IN_PARAMETERS; p < scene->parameter_count; p++)
+        if (strcmp(scene->parameter[p].name, name) == 0)
+            return p;
+    return built_in_parameter(name);
+}
+
+bool scene_uses_parameter(const Scene *scene, int parameter) {
+    return draft_of(scene)->used[parameter];
+}
+
+bool scene_number(const Scene *scene, const char *path, double *value) {
+    int parameter = scene_find_parameter(scene, path);
+    const cJSON *json = parameter < 0 ? json_find(draft_of(scene)->root.json, path) : NULL;
+    if (parameter < 0 && !cJSON_IsNumber(json))
+        return false;
+    *value = json ? json->valuedouble : scene->plan->parameter[parameter];
+    return true;
+}
+
+const char *scene_keyword(const Scene *scene, const char *path) {
+    const char *word = resolved_text(&draft_of(scene)->root, path);
+    return word || strcmp(path, "bath.dephasing_basis") != 0 ? word : scene_keyword(scene, "bath.basis");
+}
+
+const char *const *scene_keywords(const Scene *scene, const char *path) {
+    (void)scene;
+    const Key *key = key_at(path);
+    return key ? (key->item ? key->item : key)->keywords : NULL;
+}

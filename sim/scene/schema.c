@@ -1,0 +1,125 @@
+// The tables of keys and parameters as a JSON Schema. It describes a scene's plain spelling, for editors.
+#include <glib.h>
+
+#include "sim/scene/keys.h"
+#include "sim/scene/parameters.h"
+#include "sim/scene/quantity.h"
+
+static cJSON *schema_of(const Key *key);
+
+static void add_types(cJSON *schema, const char *type, const char *other) {
+    cJSON_AddItemToObject(schema, "type",
+                          other ? cJSON_CreateStringArray((const char *[]){type, other}, 2)
+                                : cJSON_CreateString(type));
+}
+
+static void add_range(cJSON *schema, Range range) {
+    if (isfinite(range.minimum))
+        cJSON_AddNumberToObject(schema, range.above_minimum ? "exclusiveMinimum" : "minimum", range.minimum);
+    if (isfinite(range.maximum))
+        cJSON_AddNumberToObject(schema, range.below_maximum ? "exclusiveMaximum" : "maximum", range.maximum);
+}
+
+static void add_quantity(cJSON *schema) {
+    add_types(schema, "number", "string");
+    cJSON_AddStringToObject(schema, "pattern", "^\\s*[-+−]?\\.?[0-9]");
+}
+
+static cJSON *add_properties(cJSON *schema) {
+    add_types(schema, "object", NULL);
+    cJSON_AddFalseToObject(schema, "additionalProperties");
+    return cJSON_AddObjectToObject(schema, "properties");
+}
+
+static void add_parameters(cJSON *schema) {
+    cJSON *properties = add_properties(schema);
+    for (int p = 0; p < BUILT_IN_PARAMETERS; p++) {
+        const ParameterInfo *info = &built_in_parameters[p];
+        cJSON *property = cJSON_AddObjectToObject(properties, info->name);
+        cJSON_AddStringToObject(property, "description",
+                                phrase("%s (%s)", info->help, kind_name(info->kind)).text);
+        if (!parameter_is_alternative(p))
+            cJSON_AddNumberToObject(property, "default", info->fallback);
+        add_quantity(property);
+        add_range(property, parameter_range(info));
+    }
+}
+
+static void add_members(cJSON *schema, const Key *key) {
+    cJSON *properties = add_properties(schema), *required = cJSON_AddArrayToObject(schema, "required");
+    for (const Key *member = key->members; member->name; member++) {
+        cJSON_AddItemToObject(properties, member->name, schema_of(member));
+        if (member->required)
+            cJSON_AddItemToArray(required, cJSON_CreateString(member->name));
+    }
+    if (!required->child)
+        cJSON_DeleteItemFromObject(schema, "required");
+}
+
+static void add_tagged(cJSON *schema, const Key *key) {
+    cJSON *forms = cJSON_AddArrayToObject(schema, "anyOf");
+    for (const Key *form = key->members; form->name; form++)
+        cJSON_AddItemToArray(forms, schema_of(form));
+}
+
+// Offered for completion; they are not all that is allowed, since a model adds its own.
+static void add_parameter_names(cJSON *schema) {
+    cJSON *names = cJSON_AddArrayToObject(schema, "examples");
+    for (int p = 0; p < BUILT_IN_PARAMETERS; p++)
+        cJSON_AddItemToArray(names, cJSON_CreateString(built_in_parameters[p].name));
+}
+
+static cJSON *add_form(cJSON *schema, const Key *key) {
+    switch (key->type) {
+    case KEY_TEXT:
+        add_types(schema, "string", NULL);
+        if (g_strcmp0(key->name, "parameter") == 0)
+            add_parameter_names(schema);
+        break;
+    case KEY_FLAG: add_types(schema, "boolean", NULL); break;
+    case KEY_KEYWORD:
+        cJSON_AddItemToObject(
+            schema, "enum",
+            cJSON_CreateStringArray(key->keywords, (int)g_strv_length((char **)key->keywords)));
+        break;
+    case KEY_NUMBER:
+        add_types(schema, key->range.whole ? "integer" : "number", NULL);
+        add_range(schema, key->range);
+        break;
+    case KEY_QUANTITY:
+    case KEY_LENGTH: add_quantity(schema); break;
+    case KEY_PARAMETERS: add_parameters(schema); break;
+    case KEY_OBJECT: add_members(schema, key); break;
+    case KEY_TAGGED: add_tagged(schema, key); break;
+    case KEY_LIST:
+        add_types(schema, "array", NULL);
+        cJSON_AddNumberToObject(schema, "minItems", key->fewest);
+        cJSON_AddNumberToObject(schema, "maxItems", key->most);
+        cJSON_AddItemToObject(schema, "items", schema_of(key->item));
+        break;
+    }
+    return schema;
+}
+
+static cJSON *schema_of(const Key *key) {
+    cJSON *schema = cJSON_CreateObject();
+    if (key == &scene_key)
+        cJSON_AddStringToObject(schema, "$schema", "http://json-schema.org/draft-07/schema#");
+    if (key->help)
+        cJSON_AddStringToObject(schema, "description", key->help);
+    if (key->fallback)
+        cJSON_AddItemToObject(schema, "default", cJSON_Parse(key->fallback));
+    if (!key->otherwise)
+        return add_form(schema, key);
+    cJSON *forms = cJSON_AddArrayToObject(schema, "anyOf");
+    for (const Key *form = key; form; form = form->otherwise)
+        cJSON_AddItemToArray(forms, add_form(cJSON_CreateObject(), form));
+    return schema;
+}
+
+char *scene_schema(void) {
+    cJSON *schema = schema_of(&scene_key);
+    char *text = json_print(schema);
+    cJSON_Delete(schema);
+    return text;
+}
