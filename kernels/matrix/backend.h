@@ -24,6 +24,8 @@ bool gpu_filter(Device *device, const Filter *filter, Error *error);
 bool cpu_survey(Device *device, const SurveyRequest *request, Survey parts[SURVEY_PARTS], Error *error);
 bool gpu_survey(Device *device, const SurveyRequest *request, Survey parts[SURVEY_PARTS], Error *error);
 
+double gpu_clock_rate(Device *device);
+
 // A transform of one shape on one device: the first member of each back end's own structure.
 typedef struct FourierPlan FourierPlan;
 struct FourierPlan {
