@@ -1,0 +1,37 @@
+// Philox4x32-7 (Salmon, Moraes, Dror and Shaw, 2011) over lanes: 128 random bits that depend only on a
+// counter and a key. Seven rounds are the fewest that its authors found to pass BigCrush.
+#pragma once
+
+#include "kernels/math/lanes.h"
+
+enum { PHILOX_ROUNDS = 7 };
+
+typedef struct {
+    word w[4];
+} Words4;
+
+LANEWISE Words4 philox(Words4 counter, uint64_t key) {
+    uint32_t key0 = (uint32_t)key, key1 = (uint32_t)(key >> 32);
+    UNROLLED
+    for (int round = 0; round < PHILOX_ROUNDS; round++) {
+        word high0, low0 = multiply_words(counter.w[0], 0xD2511F53u, &high0);
+        word high2, low2 = multiply_words(counter.w[2], 0xCD9E8D57u, &high2);
+        Words4 next = {{high2 ^ counter.w[1] ^ key0, low2, high0 ^ counter.w[3] ^ key1, low0}};
+        counter = next;
+        key0 += 0x9E3779B9u;
+        key1 += 0xBB67AE85u;
+    }
+    return counter;
+}
+
+// The random words of a trajectory's n-th draw. `point` is row · (points along x) + x.
+LANEWISE Words4 trajectory_random(uint64_t seed, word point, word trajectory, word draw) {
+    Words4 counter = {{draw, point, trajectory, splat_word(0)}};
+    return philox(counter, seed);
+}
+
+// Uniform on (0, 1): neither end occurs.
+LANEWISE real uniform(word bits) {
+    return BY_PRECISION(real_of_word(bits >> 9) * K(0x1p-23) + K(0x1p-24),
+                        real_of_word(bits >> 1) * K(0x1p-31) + K(0x1p-32));
+}

@@ -1,0 +1,52 @@
+// Hands each call to the family that the plan's model tag names.
+#include <math.h>
+#include <string.h>
+
+#include "kernels/family.h"
+
+const Family *plan_family(const Plan *plan) {
+    static const Family *const families[] = {[MODEL_QUBIT] = &qubit_family};
+    return families[plan->model];
+}
+
+bool plan_check_limits(const Plan *plan, Error *error) {
+    return plan_family(plan)->check_limits(plan, error);
+}
+
+bool plan_calibrate(Plan *plan, const Cancel *cancel, Error *error) {
+    return plan_family(plan)->calibrate(plan, cancel, error);
+}
+
+bool plan_same_trajectories(const Plan *a, const Plan *b) {
+    Plan like_a;
+    memcpy(&like_a, b, sizeof like_a);
+    like_a.trajectories = a->trajectories;
+    like_a.error_estimate = a->error_estimate;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a plan's padding is zero
+    return memcmp(a, &like_a, sizeof *a) == 0 &&
+           memcmp(plan_payload(a), plan_payload(b), a->bytes - sizeof *a) == 0;
+}
+
+double plan_allowed_error(const Plan *plan) {
+    if (plan->method == METHOD_MASTER)
+        return plan->tolerance;
+    return fmax(plan->tolerance, 0.1 / sqrt(plan->trajectories));
+}
+
+Cost plan_cost(const Plan *plan) {
+    return plan_family(plan)->cost(plan);
+}
+
+Solver *solver_create(Device *device, const Plan *plan, Error *error) {
+    return plan_family(plan)->create_solver(device, plan, error);
+}
+
+void solver_destroy(Solver *solver) {
+    if (solver)
+        solver->destroy(solver);
+}
+
+bool solver_run(Solver *solver, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
+                Error *error) {
+    return solver->run(solver, tile, cells, error_estimate, cancel, error);
+}
