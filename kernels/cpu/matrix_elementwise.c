@@ -4,6 +4,13 @@
 // Waking a thread is worth it for about this much input.
 enum { GRAIN_BYTES = 256 << 10 };
 
+// The processor's own prefetching stops at the end of each page. An address past the matrix does no harm.
+ALWAYS_INLINE void prefetch_ahead(const void *at) {
+    __builtin_prefetch((const char *)at + 2048);
+}
+
+#define UNROLLED _Pragma("GCC unroll 4")
+
 // A cache line of output at a time. The compiler vectorises a loop of fixed length into a local array
 // without having to know that the matrices do not overlap.
 #define DEFINE_KERNEL(name, op, element, inputs, In, Out, expression)                                        \
@@ -19,8 +26,13 @@ enum { GRAIN_BYTES = 256 << 10 };
         for (; i < end && (uintptr_t)(out + i) % LINE_BYTES; i++)                                            \
             out[i] = name##_one(a[i], b[i], s);                                                              \
         for (Line line; i + COUNT_OF(line) <= end; i += COUNT_OF(line)) {                                    \
-            _Pragma("GCC unroll 4") for (size_t k = 0; k < COUNT_OF(line); k++) line[k] =                    \
-                name##_one(a[i + k], b[i + k], s);                                                           \
+            UNROLLED for (size_t k = 0; k < COUNT_OF(line); k++) {                                           \
+                line[k] = name##_one(a[i + k], b[i + k], s);                                                 \
+            }                                                                                                \
+            for (size_t k = 0; streamed && k < COUNT_OF(line); k += LINE_BYTES / sizeof(In)) {               \
+                prefetch_ahead(a + i + k);                                                                   \
+                prefetch_ahead(b + i + k);                                                                   \
+            }                                                                                                \
             store_lines(out + i, line, sizeof line, streamed);                                               \
         }                                                                                                    \
         for (; i < end; i++)                                                                                 \

@@ -21,73 +21,99 @@ ALWAYS_INLINE void filter_rows(const Filter *shared, FilterKind kind, size_t fir
 DEFINE_LOOP(window, filter_rows(context, FILTER_WINDOW, first, end))
 DEFINE_LOOP(derivative, filter_rows(context, FILTER_DERIVATIVE, first, end))
 DEFINE_LOOP(crop, filter_rows(context, FILTER_CROP, first, end))
+DEFINE_LOOP(narrow_blur, filter_rows(context, FILTER_BLUR, first, end))
 
+// Each thread copies what it is blurring to scratch memory, where it stays in the cache.
 typedef struct {
     const Filter *filter;
-    double *padded_rows; // along x: one for each thread, with `radius` zeros at each end
+    double *scratch;
+    size_t scratch_count; // for each thread
 } Blur;
 
-static size_t padded_length(const Filter *filter) {
-    return filter->columns + 2 * filter->radius;
-}
-
 // blur_point for STRIP neighbours in a row. They all use the offsets that any of them can reach.
-ALWAYS_INLINE void blur_strip(const Filter *filter, FrameLine line, double *out) {
-    size_t along_strip = filter->along == ALONG_X;
+ALWAYS_INLINE void blur_strip(const Filter *filter, Direction along, FrameLine line, double *out) {
+    typedef double Vector __attribute__((vector_size(32), aligned(8), may_alias));
+    size_t along_strip = along == ALONG_X;
     FrameLine last = line;
     last.index += along_strip * (STRIP - 1);
-    double sums[STRIP] = {0};
-    for (ptrdiff_t k = -reach_before(last, filter->radius); k <= reach_after(line, filter->radius); k++) {
-        const double weight = blur_weights(filter)[k], *values = line.at + k * line.stride;
-#pragma GCC unroll 32
-        for (size_t i = 0; i < STRIP; i++)
-            sums[i] += weight * values[i];
-    }
-    memcpy(out, sums, sizeof sums);
-    for (size_t i = 0; i < STRIP; i++)
-        out[i] *= blur_scales(filter)[line.index + along_strip * i];
+    Vector sums[STRIP * sizeof(double) / sizeof(Vector)] = {0};
+    for (ptrdiff_t k = -reach_before(last, filter->radius); k <= reach_after(line, filter->radius); k++)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < COUNT_OF(sums); i++)
+            sums[i] += blur_weights(filter)[k] * ((const Vector *)(line.at + k * line.stride))[i];
+    const double *scale = blur_scales(filter) + line.index;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(sums); i++)
+        ((Vector *)out)[i] = along == ALONG_X ? sums[i] * ((const Vector *)scale)[i] : sums[i] * *scale;
 }
 
+static size_t strip_count(const Filter *filter) {
+    return (filter->columns + STRIP - 1) / STRIP;
+}
+
+// The last strip overlaps the one before.
+static size_t strip_start(const Filter *filter, size_t strip) {
+    return smaller(strip * STRIP, filter->columns - STRIP);
+}
+
+// A strip reaches less than its own width past the ends of the row, where it finds zeros.
 ALWAYS_INLINE void blur_rows(const Blur *blur, size_t first, size_t end, int thread) {
     const Filter *filter = blur->filter;
     size_t columns = filter->columns;
-    if (columns < STRIP) {
-        filter_rows(filter, FILTER_BLUR, first, end);
-        return;
-    }
+    double *padded = blur->scratch + (size_t)thread * blur->scratch_count;
+    memset(padded, 0, blur->scratch_count * sizeof(double));
     for (size_t row = first; row < end; row++) {
-        const double *values = filter->in.values + row * columns;
-        if (filter->along == ALONG_X) {
-            double *padded = blur->padded_rows + (size_t)thread * padded_length(filter) + filter->radius;
-            values = memcpy(padded, values, columns * sizeof *values);
-        }
-        for (size_t next = 0; next < columns; next += STRIP) {
-            size_t column = smaller(next, columns - STRIP); // the last strip overlaps the one before
-            FrameLine line = frame_line(filter->in, filter->along, row, column);
-            line.at = values + column;
-            blur_strip(filter, line, filter->out + row * columns + column);
+        memcpy(padded + STRIP, filter->in.values + row * columns, columns * sizeof(double));
+        for (size_t strip = 0; strip < strip_count(filter); strip++) {
+            size_t column = strip_start(filter, strip);
+            FrameLine line = {padded + STRIP + column, 1, column, columns};
+            blur_strip(filter, ALONG_X, line, filter->out + row * columns + column);
         }
     }
 }
 
-DEFINE_LOOP(blur_loop, blur_rows(context, first, end, thread))
+ALWAYS_INLINE void blur_columns(const Blur *blur, size_t first, size_t end, int thread) {
+    const Filter *filter = blur->filter;
+    double *packed = blur->scratch + (size_t)thread * blur->scratch_count;
+    for (size_t strip = first; strip < end; strip++) {
+        size_t column = strip_start(filter, strip), repeated = strip * STRIP - column;
+        for (size_t row = 0; row < filter->rows; row++)
+            memcpy(packed + row * STRIP, filter->in.values + row * filter->columns + column,
+                   STRIP * sizeof(double));
+        for (size_t row = 0; row < filter->rows; row++) {
+            double sums[STRIP];
+            blur_strip(filter, ALONG_Y, (FrameLine){packed + row * STRIP, STRIP, row, filter->rows}, sums);
+            memcpy(filter->out + row * filter->columns + strip * STRIP, sums + repeated,
+                   (STRIP - repeated) * sizeof(double));
+        }
+    }
+}
+
+DEFINE_LOOP(blur_along_x, blur_rows(context, first, end, thread))
+DEFINE_LOOP(blur_along_y, blur_columns(context, first, end, thread))
 
 static bool run_blur(Device *device, const Filter *filter, Error *error) {
-    size_t rows = filter->along == ALONG_X ? (size_t)device->info.cores : 0;
-    size_t bytes = rows * padded_length(filter) * sizeof(double);
-    Blur blur = {filter, device_allocate(device, bytes, error)};
-    if (!blur.padded_rows)
+    Blur blur = {.filter = filter};
+    blur.scratch_count = filter->along == ALONG_X ? filter->columns + 2 * STRIP : filter->rows * STRIP;
+    blur.scratch =
+        device_allocate(device, (size_t)device->info.cores * blur.scratch_count * sizeof(double), error);
+    if (!blur.scratch)
         return false;
-    memset(blur.padded_rows, 0, bytes);
-    loop_run(device, &blur_loop, filter->rows, rows_a_grain(filter->columns * 4), &blur);
-    device_free(device, blur.padded_rows);
+    if (filter->along == ALONG_X)
+        loop_run(device, &blur_along_x, filter->rows, rows_a_grain(filter->columns + filter->radius * STRIP),
+                 &blur);
+    else
+        loop_run(device, &blur_along_y, strip_count(filter), 1, &blur);
+    device_free(device, blur.scratch);
     return true;
 }
 
 bool cpu_filter(Device *device, const Filter *filter, Error *error) {
-    static const Loop *const loops[] = {
-        [FILTER_WINDOW] = &window, [FILTER_DERIVATIVE] = &derivative, [FILTER_CROP] = &crop};
-    if (filter->kind == FILTER_BLUR)
+    static const Loop *const loops[] = {[FILTER_WINDOW] = &window,
+                                        [FILTER_BLUR] = &narrow_blur,
+                                        [FILTER_DERIVATIVE] = &derivative,
+                                        [FILTER_CROP] = &crop};
+    if (filter->kind == FILTER_BLUR && filter->columns >= STRIP)
         return run_blur(device, filter, error);
     loop_run(device, loops[filter->kind], filter->rows, rows_a_grain(filter->columns), filter);
     return true;
@@ -107,7 +133,7 @@ static void survey_parts(void *context, size_t first, size_t end, int thread) {
         size_t end_row = request.frame.rows * (part + 1) / SURVEY_PARTS;
         for (size_t row = request.frame.rows * part / SURVEY_PARTS; row < end_row; row++)
             for (size_t column = 0; column < request.frame.columns; column++)
-                survey = survey_merge(survey, survey_point(&request, row, column));
+                survey = survey_add(survey, &request, row, column);
         surveying->parts[part] = survey;
     }
 }

@@ -8,33 +8,35 @@ static size_t blocks_along(size_t length) {
     return (length + SIDE - 1) / SIDE;
 }
 
+ALWAYS_INLINE void prefetch(const char *start, size_t bytes) {
+    for (size_t i = 0; i < bytes; i += LINE_BYTES)
+        __builtin_prefetch(start + i, 0, 2);
+}
+
+// The processor cannot foresee such short runs of memory, so each row asks for what will be needed next.
 ALWAYS_INLINE void transpose_block(const Transpose *call, size_t row, size_t column, size_t size) {
-    _Alignas(LINE_BYTES) char block[SIDE * SIDE * sizeof(uint64_t)];
+    _Alignas(LINE_BYTES) char turned[SIDE][SIDE * sizeof(uint64_t) + LINE_BYTES];
     size_t height = smaller(SIDE, call->rows - row), width = smaller(SIDE, call->columns - column);
-    size_t in_pitch = call->columns * size, out_pitch = call->rows * size, block_pitch = SIDE * size;
+    size_t next_width = smaller(SIDE, call->columns - column - width);
+    size_t in_pitch = call->columns * size, out_pitch = call->rows * size;
     const char *in = (const char *)call->in + row * in_pitch + column * size;
     char *out = (char *)call->out + column * out_pitch + row * size;
-    bool streamed = call->columns * out_pitch >= STREAMED_BYTES && height == SIDE &&
-                    ((uintptr_t)out | out_pitch) % LINE_BYTES == 0;
+    bool streamed =
+        call->columns * out_pitch >= STREAMED_BYTES && ((uintptr_t)out | out_pitch) % LINE_BYTES == 0;
 
-    for (size_t y = 0; y < height; y++)
-        if (width == SIDE)
-            memcpy(block + y * block_pitch, in + y * in_pitch, block_pitch);
-        else
-            memcpy(block + y * block_pitch, in + y * in_pitch, width * size);
-
-    for (size_t x = 0; x < width; x++) {
-        _Alignas(LINE_BYTES) char line[SIDE * sizeof(uint64_t)];
-        if (height == SIDE) {
+    for (size_t y = 0; y < height; y++) {
+        prefetch(in + y * in_pitch + width * size, next_width * size);
+        if (!streamed && y < width)
+            prefetch(out + y * out_pitch, height * size);
 #pragma GCC unroll 8
-            for (size_t y = 0; y < SIDE; y++)
-                memcpy(line + y * size, block + y * block_pitch + x * size, size);
-            store_lines(out + x * out_pitch, line, block_pitch, streamed);
-        } else {
-            for (size_t y = 0; y < height; y++)
-                memcpy(out + x * out_pitch + y * size, block + y * block_pitch + x * size, size);
-        }
+        for (size_t x = 0; x < width; x++)
+            memcpy(turned[x] + y * size, in + y * in_pitch + x * size, size);
     }
+    for (size_t x = 0; x < width; x++)
+        if (height == SIDE)
+            store_lines(out + x * out_pitch, turned[x], SIDE * size, streamed);
+        else
+            memcpy(out + x * out_pitch, turned[x], height * size);
 }
 
 ALWAYS_INLINE void transpose_blocks(const Transpose *call, size_t first, size_t end, size_t size) {

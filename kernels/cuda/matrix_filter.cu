@@ -21,7 +21,7 @@ static __global__ void survey_parts(SurveyRequest request, Survey *parts) {
     const size_t columns = request.frame.columns, count = request.frame.rows * columns;
     Survey survey = survey_of_nothing();
     for (size_t i = blockIdx.x * THREADS + threadIdx.x; i < count; i += gridDim.x * THREADS)
-        survey = survey_merge(survey, survey_point(&request, i / columns, i % columns));
+        survey = survey_add(survey, &request, i / columns, i % columns);
     found[threadIdx.x] = survey;
     for (unsigned half = THREADS / 2; half > 0; half /= 2) {
         __syncthreads();

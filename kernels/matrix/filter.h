@@ -121,10 +121,12 @@ PORTABLE Survey survey_merge(Survey a, Survey b) {
     return both;
 }
 
-PORTABLE Survey survey_point(const SurveyRequest *request, size_t row, size_t column) {
+PORTABLE Survey survey_add(Survey survey, const SurveyRequest *request, size_t row, size_t column) {
     FrameLine line = frame_line(request->frame, request->along, row, column);
-    Survey survey = {*line.at, *line.at, *line.at, 0};
-    if (request->seek_lines)
-        survey.narrow_line = greater(narrow_line_height(line, 1), narrow_line_height(line, 2));
-    return survey;
+    Survey point = {*line.at, *line.at, *line.at, 0};
+    // Few points step far enough from their neighbour to beat the tallest line so far.
+    if (request->seek_lines && line.index > 0 &&
+        fabs(line.at[0] - line.at[-line.stride]) > survey.narrow_line)
+        point.narrow_line = greater(narrow_line_height(line, 1), narrow_line_height(line, 2));
+    return survey_merge(survey, point);
 }
