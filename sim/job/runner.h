@@ -91,6 +91,7 @@ typedef struct {
 typedef struct {
     double share; // of the job's work so far, 0 to 1
     double rate;  // points a second, trajectories a second with jumps, or a matrix's tiles a second
+    double amount; // of those, done so far
 } WorkerShare;
 
 JobProgress job_progress(const Job *job);

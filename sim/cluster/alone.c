@@ -1,0 +1,49 @@
+// The cluster in a build without MPI.
+#include <stdio.h>
+
+#include "sim/cluster/cluster.h"
+#include "sim/cluster/launcher.h"
+
+// Under a launcher every rank would do the whole job and write the same files.
+bool cluster_join(Status *status) {
+    *status = STATUS_DONE;
+    if (launcher_rank() == 1)
+        fputs("qfringe: this build has no MPI, so rank 0 works alone\n", stderr);
+    return launcher_rank() <= 0;
+}
+
+void cluster_leave(Status status) {
+    (void)status;
+}
+
+bool cluster_has_idle_ranks(void) {
+    return false;
+}
+
+Placement cluster_placement(void) {
+    return placement_alone();
+}
+
+static bool no_mpi(Error *error) {
+    return error_set(error, STATUS_FAILED, "this qfringe was built without MPI");
+}
+
+Dispatcher *dispatcher_open(Runner *runner, Error *error) {
+    (void)runner;
+    no_mpi(error);
+    return NULL;
+}
+
+bool dispatcher_start(Dispatcher *dispatcher, Error *error) {
+    (void)dispatcher;
+    return no_mpi(error);
+}
+
+void dispatcher_close(Dispatcher *dispatcher) {
+    (void)dispatcher;
+}
+
+bool cluster_time_transfers(const char *devices, bool quick, TransferTime **rows, size_t *count, Error *error) {
+    (void)devices, (void)quick, (void)rows, (void)count;
+    return no_mpi(error);
+}

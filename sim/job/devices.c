@@ -1,0 +1,78 @@
+#include "sim/job/devices.h"
+
+#include <glib.h>
+
+Placement placement_alone(void) {
+    return (Placement){.neighbours = 1, .cores = processor_count()};
+}
+
+typedef struct {
+    int count;
+    int gpu[MAX_DEVICES];
+} GpuList;
+
+static bool read_gpu_list(const char *text, GpuList *list) {
+    char **entries = g_strsplit(text, ",", -1);
+    bool valid = entries[0] != NULL;
+    for (char **entry = entries; valid && *entry; entry++) {
+        guint64 number = 0;
+        valid = list->count < MAX_DEVICES - 1 &&
+                g_ascii_string_to_unsigned(g_strstrip(*entry), 10, 0, G_MAXINT, &number, NULL);
+        list->gpu[list->count++] = (int)number;
+    }
+    g_strfreev(entries);
+    return valid;
+}
+
+// Ranks take the entries in turn, and share them where there are more ranks than entries.
+static void take_gpus(const GpuList *list, Placement placement, DeviceChoice *choice) {
+    for (int entry = placement.place % list->count; entry < list->count; entry += placement.neighbours) {
+        choice->gpu[choice->count++] = list->gpu[entry];
+        if (placement.neighbours >= list->count)
+            break;
+    }
+}
+
+static bool is(const char *text, const char *word) {
+    return g_ascii_strcasecmp(text, word) == 0;
+}
+
+bool devices_choose(const char *text, int threads, Placement placement, DeviceChoice *choice, Error *error) {
+    text = text ? text : "auto";
+    GpuList list = {0};
+    bool listed = g_ascii_strncasecmp(text, "gpu:", 4) == 0;
+    if (listed ? !read_gpu_list(text + 4, &list)
+               : !is(text, "auto") && !is(text, "cpu") && !is(text, "gpu") && !is(text, "all"))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--device is \"%s\", but must be auto, cpu, gpu, all, or up to %d GPUs as in gpu:0,2",
+                         text, MAX_DEVICES - 1);
+    *choice = (DeviceChoice){.needs_gpu = listed || is(text, "gpu")};
+
+    int present = is(text, "cpu") ? 0 : gpu_count(&choice->why_no_gpu);
+    choice->fell_back = present == 0 && !is(text, "cpu");
+    if (choice->fell_back && choice->needs_gpu && !placement.in_cluster) {
+        *error = choice->why_no_gpu;
+        return false;
+    }
+    for (; !listed && list.count < MIN(present, MAX_DEVICES - 1); list.count++)
+        list.gpu[list.count] = list.count;
+    if (present > 0)
+        take_gpus(&list, placement, choice);
+
+    // Each GPU keeps a core, so that it never waits for its next launch.
+    choice->threads = threads ? threads : MAX(1, placement.cores - choice->count);
+    if (present == 0 || is(text, "all"))
+        choice->gpu[choice->count++] = HOST_MEMORY;
+    return true;
+}
+
+Device *devices_open(const DeviceChoice *choice, int index, Error *error) {
+    int gpu = choice->gpu[index];
+    return gpu == HOST_MEMORY ? device_open_processors(choice->threads, error) : device_open_gpu(gpu, error);
+}
+
+char *device_describe(const DeviceInfo *device) {
+    if (device->gpu != HOST_MEMORY)
+        return g_strdup_printf("GPU %d, %s", device->gpu, device->name);
+    return g_strdup_printf("%s, %d thread%s", device->name, device->cores, device->cores == 1 ? "" : "s");
+}

@@ -1,0 +1,103 @@
+#include "sim/job/ledger.h"
+
+#include <glib.h>
+#include <math.h>
+
+static const double SLIVER = 1.25; // a tile grows by up to this factor to finish its piece
+
+static void insert(Tiles *tiles, size_t at, Tile tile) {
+    if (tiles->count == tiles->capacity) {
+        tiles->capacity = 2 * tiles->capacity + 8;
+        tiles->tile = g_renew(Tile, tiles->tile, tiles->capacity);
+    }
+    memmove(tiles->tile + at + 1, tiles->tile + at, (tiles->count++ - at) * sizeof tile);
+    tiles->tile[at] = tile;
+}
+
+static void take_out(Tiles *tiles, size_t at) {
+    memmove(tiles->tile + at, tiles->tile + at + 1, (--tiles->count - at) * sizeof(Tile));
+}
+
+void tiles_append(Tiles *tiles, Tile tile) {
+    insert(tiles, tiles->count, tile);
+}
+
+void tiles_free(Tiles *tiles) {
+    g_free(tiles->tile);
+    *tiles = (Tiles){0};
+}
+
+static double total_work(const Tiles *tiles, Cost cost) {
+    double work = 0;
+    for (size_t i = 0; i < tiles->count; i++)
+        work += tile_work(&tiles->tile[i], cost);
+    return work;
+}
+
+double ledger_waiting_work(const Ledger *ledger) {
+    return total_work(&ledger->waiting, ledger->cost);
+}
+
+double ledger_open_samples(const Ledger *ledger) {
+    const Cost one_each = {.per_trajectory = 1};
+    return total_work(&ledger->waiting, one_each) + total_work(&ledger->lent, one_each);
+}
+
+bool ledger_is_settled(const Ledger *ledger) {
+    return ledger->waiting.count + ledger->lent.count == 0;
+}
+
+// Each cut through the trajectories repeats the cost per point, which is kept to a fifth of a tile.
+static double fewest_trajectories(Cost cost) {
+    return fmax(256, 4 * cost.per_point / cost.per_trajectory);
+}
+
+static Tile cut(const Ledger *ledger, double work, TileLimits limits) {
+    const Cost cost = ledger->cost;
+    const Tile piece = ledger->waiting.tile[0];
+    Tile tile = piece;
+    double points = work / (cost.per_point + piece.trajectories * cost.per_trajectory);
+    if (points * SLIVER < piece.count)
+        tile.count = (uint32_t)fmin(piece.count, fmax(1, floor(points / limits.breadth)) * limits.breadth);
+    tile.count = MIN(tile.count, limits.most);
+    if (points * SLIVER < tile.count && piece.trajectories > 1) {
+        double fit = fmax((work / tile.count - cost.per_point) / cost.per_trajectory, fewest_trajectories(cost));
+        if (fit * SLIVER < piece.trajectories)
+            tile.trajectories = (uint32_t)fit / 256 * 256; // whole vectors and blocks of threads
+    }
+    return tile;
+}
+
+double ledger_smallest_work(const Ledger *ledger, TileLimits limits) {
+    Tile tile = cut(ledger, 0, limits);
+    return tile_work(&tile, ledger->cost);
+}
+
+Tile ledger_lend(Ledger *ledger, double work, TileLimits limits) {
+    Tile tile = cut(ledger, work, limits), *later_points = &ledger->waiting.tile[0];
+    Tile later_trajectories = tile;
+    later_trajectories.first_trajectory += tile.trajectories;
+    later_trajectories.trajectories = later_points->trajectories - tile.trajectories;
+    later_points->first += tile.count;
+    later_points->count -= tile.count;
+    if (later_points->count == 0)
+        take_out(&ledger->waiting, 0);
+    if (later_trajectories.trajectories > 0)
+        insert(&ledger->waiting, 0, later_trajectories);
+    tiles_append(&ledger->lent, tile);
+    return tile;
+}
+
+void ledger_settle(Ledger *ledger, const Tile *tile) {
+    for (size_t i = 0; i < ledger->lent.count; i++) {
+        if (memcmp(&ledger->lent.tile[i], tile, sizeof *tile) == 0) {
+            take_out(&ledger->lent, i);
+            return;
+        }
+    }
+}
+
+void ledger_free(Ledger *ledger) {
+    tiles_free(&ledger->waiting);
+    tiles_free(&ledger->lent);
+}

@@ -1,0 +1,72 @@
+#include "sim/job/passes.h"
+
+#include <math.h>
+
+enum { FEWEST_POINTS = 16, FEWEST_TRAJECTORIES = 16, ROUND_GROWTH = 4 };
+
+Tile piece_of_frames(const Plan *plan, uint32_t first_frame, uint32_t frames) {
+    uint32_t rows = plan->axis[AXIS_Y].points;
+    Tile piece = tile_of_plan(plan);
+    piece.row0 = first_frame * rows;
+    piece.count = piece.columns * rows * frames;
+    if (plan->method != METHOD_JUMPS)
+        piece.trajectories = 1;
+    return piece;
+}
+
+static uint32_t count_along(uint32_t size, uint32_t first, uint32_t step) {
+    return size > first ? (size - first + step - 1) / step : 0;
+}
+
+static Tile lattice(Tile whole, uint32_t x0, uint32_t y0, uint32_t x_step, uint32_t y_step) {
+    Tile piece = whole;
+    piece.x0 = x0;
+    piece.row0 += y0;
+    piece.x_step = x_step;
+    piece.row_step = y_step;
+    piece.columns = count_along(whole.columns, x0, x_step);
+    piece.count = piece.columns * count_along(whole.count / whole.columns, y0, y_step);
+    return piece;
+}
+
+static void add(Tiles *pieces, Tile piece) {
+    if (piece.count > 0)
+        tiles_append(pieces, piece);
+}
+
+// A round that would leave less than itself to do takes the rest too.
+static uint32_t round_end(double wanted, uint32_t trajectories) {
+    return 2 * wanted < trajectories ? (uint32_t)wanted : trajectories;
+}
+
+void passes_refine(Tile whole, Cost cost, double first_work, Tiles *pieces) {
+    // The first round's trajectories cost as much as setting their point up, which every round repeats.
+    Tile round = whole;
+    if (whole.trajectories > 1)
+        round.trajectories =
+            round_end(FEWEST_TRAJECTORIES * ceil(cost.per_point / cost.per_trajectory / FEWEST_TRAJECTORIES + 1e-9),
+                      whole.trajectories);
+
+    uint32_t step = 1;
+    Tile coarsest = round;
+    while (coarsest.count > FEWEST_POINTS && tile_work(&coarsest, cost) > first_work) {
+        step *= 2;
+        coarsest = lattice(round, 0, 0, step, step);
+    }
+    add(pieces, coarsest);
+    for (; step > 1; step /= 2) {
+        add(pieces, lattice(round, step / 2, 0, step, step));
+        add(pieces, lattice(round, 0, step / 2, step / 2, step));
+    }
+
+    for (uint32_t done = round.trajectories; done < whole.trajectories; done += round.trajectories) {
+        round.first_trajectory = done;
+        round.trajectories = round_end((double)done * ROUND_GROWTH, whole.trajectories) - done;
+        add(pieces, round);
+    }
+}
+
+uint32_t pass_step(const Tile *tile, const Tile *whole) {
+    bool between_others = tile->x0 != 0 || tile->row0 != whole->row0;
+    return between_others ? tile->row_step / 2 : tile->row_step;
+}

@@ -1,0 +1,61 @@
+#include "sim/job/schedule.h"
+
+#include <math.h>
+
+// Tiles are long enough to hide their overhead, and short enough that a new job never waits long.
+static const double LONGEST_SECONDS = 0.02, FIRST_SECONDS = 0.005, SHORTEST_SECONDS = 0.001;
+// Sharing out less work than this costs more than it saves.
+static const double UNSHARED_SECONDS = 0.003;
+
+Speed speed_guess(const DeviceInfo *device) {
+    return (Speed){.rate = device->cores * (device->gpu == HOST_MEMORY ? 3e9 : 5e10)};
+}
+
+void speed_measure(Speed *speed, const DeviceInfo *device, double work, double seconds, bool filled) {
+    double rate = work / fmax(seconds, 1e-6);
+    // A small tile is mostly overhead, and a GPU's first loads the kernel: they only show that it is no slower.
+    bool cold = speed->tiles++ == 0 && device->gpu != HOST_MEMORY;
+    if (rate < speed->rate && (cold || seconds < (filled ? 2e-4 : 2e-3)))
+        return;
+    bool surprise = rate > 2 * speed->rate || 2 * rate < speed->rate;
+    speed->rate = surprise ? rate : (speed->rate + rate) / 2;
+}
+
+static double finish_alone(const Pace *pace, double work) {
+    return pace->free_in + work / pace->rate;
+}
+
+// When all but `absent` would finish if the work were shared perfectly: the t at which
+// Σ rate · max(0, t − free_in) = work. Each round leaves out those that would start too late.
+static double finish_together(const Pace *paces, int count, int absent, double work) {
+    for (double end = HUGE_VAL;;) {
+        double rate = 0, load = work;
+        for (int i = 0; i < count; i++) {
+            if (i != absent && paces[i].free_in <= end) {
+                rate += paces[i].rate;
+                load += paces[i].rate * paces[i].free_in;
+            }
+        }
+        if (!(load / rate < end))
+            return end;
+        end = load / rate;
+    }
+}
+
+double schedule_next(const Pace *paces, int count, int worker, double remaining) {
+    int best = 0;
+    for (int i = 1; i < count; i++)
+        if (finish_alone(&paces[i], remaining) < finish_alone(&paces[best], remaining))
+            best = i;
+    if (remaining <= UNSHARED_SECONDS * paces[best].rate)
+        return worker == best ? remaining : 0;
+
+    // Half of a fair share, so that tiles shrink towards the end and a wrong speed can be made up for.
+    const Pace *own = &paces[worker];
+    double seconds = (finish_together(paces, count, -1, remaining) - own->free_in) / (count > 1 ? 2 : 1);
+    seconds = fmax(SHORTEST_SECONDS, fmin(seconds, own->warm ? LONGEST_SECONDS : FIRST_SECONDS));
+    double work = fmin(remaining, fmax(own->smallest, seconds * own->rate));
+    bool would_be_last =
+        worker != best && finish_alone(own, work) > finish_together(paces, count, worker, remaining);
+    return would_be_last ? 0 : work;
+}

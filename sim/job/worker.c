@@ -1,0 +1,121 @@
+// A worker on the runner's own rank: a thread that prepares jobs and computes their tiles.
+#include <glib.h>
+#include <math.h>
+
+#include "sim/job/job.h"
+
+// A GPU's tile holds the largest maps that it can finish in a few milliseconds.
+enum { PROCESSOR_TILE_BYTES = 16 << 20, GPU_TILE_BYTES = 256 << 20 };
+static const double ASK_AGAIN_SECONDS = 0.005;
+
+struct LocalWorker {
+    Runner *runner;
+    int index;
+    Engine engine;
+    void *scratch; // in the device's memory, for a tile that cannot be written in its place
+    size_t scratch_bytes;
+    void *question, *answer;
+    pthread_t thread;
+    bool started;
+};
+
+LocalWorker *worker_open(Runner *runner, int index, Error *error) {
+    Device *device = devices_open(&runner->choice, index, error);
+    if (!device)
+        return NULL;
+    WorkerInfo info = {.device = *device_info(device)};
+    g_strlcpy(info.host, g_get_host_name(), sizeof info.host);
+    runner_add_worker(runner, &info, info.device.gpu == HOST_MEMORY ? PROCESSOR_TILE_BYTES : GPU_TILE_BYTES, 0);
+    LocalWorker *worker = g_new(LocalWorker, 1);
+    *worker = (LocalWorker){.runner = runner,
+                            .index = index,
+                            .engine.device = device,
+                            .question = g_malloc(MATRIX_QUESTION_BYTES),
+                            .answer = g_malloc(MATRIX_ANSWER_BYTES)};
+    return worker;
+}
+
+static void *scratch_for(LocalWorker *worker, const Order *order, Error *error) {
+    if (!order->plan)
+        return worker->answer;
+    size_t bytes = order->tile.count * plan_cell_bytes(order->plan);
+    if (bytes > worker->scratch_bytes) {
+        device_free(worker->engine.device, worker->scratch);
+        worker->scratch = device_allocate(worker->engine.device, bytes, error);
+        worker->scratch_bytes = worker->scratch ? bytes : 0;
+    }
+    return worker->scratch;
+}
+
+static void compute(LocalWorker *worker, const Assignment *assignment) {
+    Job *job = assignment->job;
+    Order order = {job->plan, assignment->tile, worker->question};
+    assignment_ask(assignment, worker->question);
+    int memory = engine_output_memory(&worker->engine, &order);
+    bool at_home = memory == home_info(worker->runner->home)->gpu;
+    void *place = at_home && job->kind->place ? job->kind->place(job, &order.tile) : NULL;
+
+    Error error;
+    Outcome outcome;
+    void *output = place ? place : scratch_for(worker, &order, &error);
+    if (output && engine_run(&worker->engine, &order, output, &outcome, &job->cancel, &error))
+        assignment_deliver(assignment, &outcome, place ? NULL : output, memory);
+    else
+        assignment_fail(assignment, &error);
+}
+
+// Under the runner's lock. A job is left for later while a more urgent one has work to hand out.
+static Job *claim_unprepared_job(Runner *runner) {
+    int urgent = G_MININT;
+    for (Job *job = runner->jobs; job && job->priority >= urgent; job = job->next) {
+        if (job->stage == STAGE_POSTED) {
+            job->stage = STAGE_PREPARING;
+            return job_hold(job);
+        }
+        if (job->state == JOB_RUNNING && job->stage == STAGE_READY && job->ledger.waiting.count > 0)
+            urgent = job->priority;
+    }
+    return NULL;
+}
+
+static void *work(void *argument) {
+    LocalWorker *worker = argument;
+    Runner *runner = worker->runner;
+    pthread_mutex_lock(&runner->lock);
+    while (!runner->closing) {
+        Assignment assignment;
+        bool again;
+        Job *unprepared = claim_unprepared_job(runner);
+        if (!unprepared && !assignment_take(runner, worker->index, &assignment, &again)) {
+            condition_wait(&runner->work_changed, &runner->lock, again ? ASK_AGAIN_SECONDS : HUGE_VAL);
+            continue;
+        }
+        pthread_mutex_unlock(&runner->lock);
+        if (unprepared) {
+            job_prepare(unprepared);
+            job_drop(unprepared);
+        } else {
+            compute(worker, &assignment);
+        }
+        pthread_mutex_lock(&runner->lock);
+    }
+    pthread_mutex_unlock(&runner->lock);
+    return NULL;
+}
+
+bool worker_start(LocalWorker *worker, Error *error) {
+    worker->started = thread_start(&worker->thread, work, worker, error);
+    return worker->started;
+}
+
+void worker_close(LocalWorker *worker) {
+    if (!worker)
+        return;
+    if (worker->started)
+        pthread_join(worker->thread, NULL);
+    device_free(worker->engine.device, worker->scratch);
+    engine_close(&worker->engine);
+    g_free(worker->question);
+    g_free(worker->answer);
+    g_free(worker);
+}
