@@ -44,8 +44,8 @@ static char *decode(const char *bytes, size_t size, Error *error) {
 }
 
 // Both return the last character of what starts at `at`, or NULL on failure.
-static char *skip_string(const char *text, char *at, Error *error) {
-    for (char *c = at + 1; *c && *c != '\n' && *c != '\r'; c++) {
+static const char *skip_string(const char *text, const char *at, Error *error) {
+    for (const char *c = at + 1; *c && *c != '\n' && *c != '\r'; c++) {
         if (*c == '"')
             return c;
         if (*c != '\\')
@@ -61,72 +61,118 @@ static char *skip_string(const char *text, char *at, Error *error) {
     return fail_at(text, at, "this text has no closing \" on its line", error), NULL;
 }
 
-static char *skip_comment(const char *text, char *at, Error *error) {
+static const char *skip_comment(const char *text, const char *at, Error *error) {
     if (at[1] == '/')
         return at + strcspn(at, "\r\n") - 1;
-    char *end = strstr(at + 2, "*/");
+    const char *end = strstr(at + 2, "*/");
     return end ? end + 1 : (fail_at(text, at, "this comment has no closing */", error), NULL);
 }
 
 // Blanks comments and trailing commas in a copy of the text, so that everything else keeps its place.
 static bool make_strict(const char *text, char *copy, Error *error) {
-    char *previous = NULL, *loose_comma = NULL;
+    const char *loose_comma = NULL;
+    char previous = ',';
     int depth = 0;
-    for (char *c = copy; *c; c++) {
-        if (strchr(blanks, *c))
-            continue;
-        char *original = (char *)text + (c - copy);
-        bool comment = *c == '/' && (c[1] == '/' || c[1] == '*');
-        if (comment || *c == '"') {
-            char *last = (comment ? skip_comment : skip_string)(text, original, error);
-            if (!last)
+    for (const char *c = text; *(c += strspn(c, blanks)); c++) {
+        if (*c == '/' && (c[1] == '/' || c[1] == '*')) {
+            const char *start = c;
+            if (!(c = skip_comment(text, start, error)))
                 return false;
-            if (comment)
-                memset(c, ' ', (size_t)(last - original) + 1);
-            c += last - original;
-            if (comment)
-                continue;
-        } else if ((*c == '{' || *c == '[') && ++depth > MAX_NESTING) {
-            return fail_at(text, original, phrase("more than %d levels of nesting", MAX_NESTING).text, error);
-        } else if (*c == '}' || *c == ']') {
+            memset(copy + (start - text), ' ', (size_t)(c - start) + 1);
+            continue;
+        }
+        if (*c == '"' && !(c = skip_string(text, c, error)))
+            return false;
+        if ((*c == '{' || *c == '[') && ++depth > MAX_NESTING)
+            return fail_at(text, c, phrase("a scene may have at most %d levels of nesting", MAX_NESTING).text,
+                           error);
+        if (*c == '}' || *c == ']') {
             depth--;
             if (loose_comma)
-                *loose_comma = ' ';
+                copy[loose_comma - text] = ' ';
         }
-        loose_comma = *c == ',' && previous && !strchr("{[,:", *previous) ? c : NULL;
-        previous = c;
+        loose_comma = *c == ',' && !strchr("{[,:", previous) ? c : NULL;
+        previous = *c;
     }
     return true;
 }
 
-static const char *expected_after(char previous) {
-    switch (previous) {
-    case '\0': return "a scene, which begins with {";
-    case '{': return "a key in double quotes";
-    case ',': return "a key in double quotes, or the next item of a list";
-    case ':':
-    case '[':
-        return "a value: a number such as 0.5, text in double quotes, true, false, null, [...] or {...}";
-    case '"': return "a colon after a key, or a comma or closing bracket after a value";
-    default: return "a comma or the matching bracket, and nothing after the last bracket";
+// cJSON says only roughly where it stopped, so bad text is walked again to say what belongs there.
+typedef enum { WANT_VALUE, WANT_KEY, WANT_COLON, WANT_SEPARATOR, WANT_NOTHING } Want;
+
+typedef struct {
+    Want want;
+    int depth;
+    char closer[MAX_NESTING + 1]; // the bracket that ends each open level
+    bool just_opened;
+} Walk;
+
+static size_t token_length(const char *at) {
+    if (*at != '"')
+        return *at ? MAX(strcspn(at, word_ends), 1) : 0;
+    size_t length = 1;
+    while (at[length] != '"')
+        length += at[length] == '\\' ? 2 : 1;
+    return length + 1;
+}
+
+static bool is_value(const char *token) {
+    cJSON *json = cJSON_ParseWithOpts(token, NULL, true);
+    bool parsed = json != NULL;
+    cJSON_Delete(json);
+    return parsed;
+}
+
+static bool walk_takes(Walk *walk, const char *token) {
+    bool may_close = walk->want == WANT_SEPARATOR || walk->just_opened;
+    walk->just_opened = walk->want == WANT_VALUE && (*token == '{' || *token == '[');
+    if (walk->just_opened) {
+        walk->closer[++walk->depth] = *token == '{' ? '}' : ']';
+        walk->want = *token == '{' ? WANT_KEY : WANT_VALUE;
+    } else if (may_close && *token == walk->closer[walk->depth]) {
+        walk->want = --walk->depth ? WANT_SEPARATOR : WANT_NOTHING;
+    } else if (walk->want == WANT_VALUE && is_value(token)) {
+        walk->want = walk->depth ? WANT_SEPARATOR : WANT_NOTHING;
+    } else if (walk->want == WANT_KEY && *token == '"' && is_value(token)) {
+        walk->want = WANT_COLON;
+    } else if (walk->want == WANT_COLON && *token == ':') {
+        walk->want = WANT_VALUE;
+    } else if (walk->want == WANT_SEPARATOR && *token == ',') {
+        walk->want = walk->closer[walk->depth] == '}' ? WANT_KEY : WANT_VALUE;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static const char *wanted(const Walk *walk, const char *token) {
+    switch (walk->want) {
+    case WANT_KEY:
+        return g_ascii_isdigit(*token)
+                   ? "a key in double quotes (a number takes a decimal point, not a comma)"
+                   : "a key in double quotes (\")";
+    case WANT_COLON: return "a colon";
+    case WANT_SEPARATOR: return walk->closer[walk->depth] == '}' ? "a comma or }" : "a comma or ]";
+    case WANT_NOTHING: return "nothing more";
+    default:
+        return walk->depth ? "a number such as 0.5, text in double quotes, true, false, null, [...] or {...}"
+                           : "a scene, which begins with {";
     }
 }
 
-// cJSON says only where it stopped, which may be inside a word.
-static bool explain_syntax(const char *text, const char *strict, const char *stop, Error *error) {
-    while (stop > strict && !strchr(word_ends, stop[-1]))
-        stop--;
-    const char *before = stop;
-    while (before > strict && strchr(blanks, before[-1]))
-        before--;
-    g_autofree char *word =
-        g_strndup(stop, *stop == '"' ? strcspn(stop + 1, "\"") + 2 : MAX(strcspn(stop, word_ends), 1));
-    Phrase found = !*stop         ? phrase("the end of the text")
-                   : *stop == '"' ? quoted_phrase(g_strstrip(g_strdelimit(word, "\"", ' ')))
-                                  : quoted_phrase(word);
-    Phrase problem =
-        phrase("found %s, but expected %s", found.text, expected_after(before > strict ? before[-1] : '\0'));
-    return fail_at(text, text + (stop - strict), problem.text, error);
+static bool explain_syntax(const char *text, const char *strict, Error *error) {
+    Walk walk = {.want = WANT_VALUE};
+    for (const char *at = strict;; at += token_length(at)) {
+        at += strspn(at, blanks);
+        g_autofree char *token = g_strndup(at, token_length(at));
+        if (*token && walk_takes(&walk, token))
+            continue;
+        if (*token == '"')
+            token[strlen(token) - 1] = 0;
+        Phrase found = *at ? quoted_phrase(token + (*at == '"')) : phrase("the end of the text");
+        Phrase problem = phrase("found %s, but expected %s", found.text, wanted(&walk, at));
+        return fail_at(text, text + (at - strict), problem.text, error);
+    }
 }
 
 cJSON *json_parse(const char *bytes, size_t size, Error *error) {
@@ -136,9 +182,8 @@ cJSON *json_parse(const char *bytes, size_t size, Error *error) {
     g_autofree char *strict = g_strdup(text);
     if (!text || !make_strict(text, strict, error))
         return NULL;
-    const char *stop = strict;
-    cJSON *json = cJSON_ParseWithOpts(strict, &stop, true);
+    cJSON *json = cJSON_ParseWithOpts(strict, NULL, true);
     if (!json)
-        explain_syntax(text, strict, stop, error);
+        explain_syntax(text, strict, error);
     return json;
 }

@@ -82,7 +82,7 @@ static const Key step_forms[] = {
     STEP("blur", "A Gaussian mean", {"x", KEY_QUANTITY, .help = "σ along x; 0 if left out"},
          {"y", KEY_QUANTITY, .help = "σ along y; 0 if left out"}, {0}),
     STEP("derivative", "Central differences, one-sided at the edges",
-         {"along", KEYWORD("x", "y"), .fallback = "\"x\"", .help = "The axis"}, {0}),
+         {"along", KEYWORD("x", "y"), .fallback = "\"x\"", .help = "The axis, x or y; x if left out"}, {0}),
     STEP("crop", "Keeps the points inside", {"x", LIST(quantity, 2, 2), .help = "The two ends along x"},
          {"y", LIST(quantity, 2, 2), .help = "The two ends along y"}, {0}),
     STEP("cut", "The nearest row or column, as a curve", {"x", KEY_QUANTITY, .help = "The column's position"},

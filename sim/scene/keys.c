@@ -1,6 +1,7 @@
 #include "sim/scene/keys.h"
 
 #include <glib.h>
+#include <string.h>
 
 #include "sim/scene/parameters.h"
 
@@ -34,7 +35,7 @@ char *key_search(const char *name) {
     if (found)
         return g_strdup(found->name);
     for (const Key *section = scene_key.members; section->name; section++)
-        if (section->type == KEY_OBJECT && (found = key_member(section, name)))
+        if (section->type == KEY_OBJECT && strlen(name) > 1 && (found = key_member(section, name)))
             return g_strconcat(section->name, ".", found->name, NULL);
     return NULL;
 }
@@ -125,7 +126,7 @@ static bool check_names(const Key *key, const Node *object, Error *error) {
 static bool resolve_member(const Key *key, const Node *object, cJSON *resolved, Error *error) {
     Node member = node_member(object, key->name);
     if (!member.json && !key->fallback)
-        return !key->required || node_refuse(&member, error, "given: %s", key_phrase(key).text);
+        return !key->required || node_refuse(&member, error, "%s", key_phrase(key).text);
     cJSON *fallback = member.json ? NULL : (member.json = cJSON_Parse(key->fallback));
     cJSON *value = key_resolve(key, &member, error);
     cJSON_Delete(fallback);

@@ -100,7 +100,7 @@ const char *nearest_name(const char *const *names, const char *name) {
 }
 
 static Phrase suggestion(const char *name) {
-    return name ? phrase("; did you mean \"%s\"?", name) : (Phrase){""};
+    return name ? phrase(" (did you mean \"%s\"?)", name) : (Phrase){""};
 }
 
 bool node_refuse_name(const Node *node, const char *const *names, const char *other, Error *error) {
@@ -115,8 +115,8 @@ bool node_refuse_key(const Node *node, const char *const *names, const char *els
     Phrase quoted = quoted_phrase(node->name);
     g_autofree char *printable = g_strndup(quoted.text + 1, strlen(quoted.text) - 2);
     Node shown = {.parent = node->parent, .name = *printable ? printable : quoted.text};
-    return node_fail(&shown, error, "is an unknown key; the keys there are %s%s", allowed,
-                     suggestion(elsewhere ? elsewhere : nearest_name(names, node->name)).text);
+    return node_fail(&shown, error, "is an unknown key%s; the keys there are %s",
+                     suggestion(elsewhere ? elsewhere : nearest_name(names, node->name)).text, allowed);
 }
 
 bool node_read_number(const Node *node, Range range, double *value, Error *error) {

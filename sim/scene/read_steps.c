@@ -1,12 +1,14 @@
 // `process`: each step's quantities are in the units that the steps before it have left on the axes.
+#include "sim/matrix/step_grid.h"
 #include "sim/scene/draft.h"
+#include "sim/scene/quantity.h"
 
 static const char *const axis_names[] = {"x", "y"};
 
-static bool read_step_axis(const Draft *draft, const Node *node, int a, Kind kind, ProcessStep *step,
-                           Error *error) {
+static bool read_step_axis(const Draft *draft, const Node *node, int a, ProcessStep *step, Error *error) {
     Node member = node_member(node, axis_names[a]);
     Units units = draft->scene.units;
+    Kind kind = draft->step_kind[node->index][a];
     Range range = ANY_NUMBER;
     step->given[a] = member.json || resolved_keyword(node, "along") == a;
     if (step->op == STEP_BLUR)
@@ -28,37 +30,31 @@ static StepOp step_op(const Node *node) {
     return op;
 }
 
-static Kind conjugate(Kind kind) {
-    return kind == KIND_ENERGY || kind == KIND_RATE ? KIND_TIME : kind == KIND_TIME ? KIND_RATE : KIND_NUMBER;
+static Kind kind_of_axis(const GridAxis *axis) {
+    return g_str_equal(axis->unit, "rad/ns") ? KIND_RATE : quantity_kind(phrase("1 %s", axis->unit).text);
 }
 
-static void follow_step(const ProcessStep *step, Kind kind[2]) {
-    Kind x = kind[0], y = kind[1];
-    if (step->op == STEP_TRANSPOSE)
-        kind[0] = y, kind[1] = x;
-    if (step->op == STEP_FOURIER)
-        kind[0] = conjugate(x), kind[1] = conjugate(y);
-    if (step->op == STEP_CUT)
-        kind[0] = step->given[0] ? y : x, kind[1] = KIND_NUMBER;
+// Reads a step and turns the grid into the one that it leaves.
+static bool read_step(Draft *draft, const Node *node, Grid *grid, Error *error) {
+    ProcessStep *step = &draft->scene.step[draft->scene.step_count++];
+    step->op = step_op(node);
+    for (int a = AXIS_X; a <= AXIS_Y; a++) {
+        draft->step_kind[node->index][a] = kind_of_axis(&grid->axis[a]);
+        if (!read_step_axis(draft, node, a, step, error))
+            return false;
+    }
+    size_t first[2];
+    return step_grid(step, grid, first, error) ||
+           error_prefix(error, "%s (%s)", node_path(node).text, resolved_text(node, "op"));
 }
 
 bool read_steps(Draft *draft, Error *error) {
-    Scene *scene = &draft->scene;
     Node process = node_member(&draft->root, "process");
-    Kind kind[2] = {KIND_NUMBER, KIND_NUMBER};
-    for (int a = 0; a < MIN(draft->plan->axis_count, 2); a++)
-        kind[a] = scene->parameter[draft->plan->axis[a].parameter].kind;
+    Grid grid = process.json ? grid_of_scene(&draft->scene) : (Grid){0};
+    bool sound = true;
     FOR_EACH_ITEM(node, &process) {
-        ProcessStep *step = &scene->step[scene->step_count++];
-        step->op = step_op(&node);
-        for (int a = 0; a < 2; a++) {
-            draft->step_kind[node.index][a] = kind[a];
-            if (!read_step_axis(draft, &node, a, kind[a], step, error))
-                return false;
-        }
-        if (step->op == STEP_CUT && step->given[0] == step->given[1])
-            return node_refuse(&node, error, "a cut at either x or y, such as {\"op\": \"cut\", \"y\": 2}");
-        follow_step(step, kind);
+        sound = sound && read_step(draft, &node, &grid, error);
     }
-    return true;
+    grid_free(&grid);
+    return sound;
 }

@@ -142,6 +142,12 @@ static bool read_end(const Draft *draft, const Node *control, const char *name, 
             node_refuse(&node, error, "above 0 on a log scale"));
 }
 
+// Ends that were filled in came last.
+static void restore_key_order(cJSON *control) {
+    for (const Key *key = key_at("controls")->item->members; key->name; key++)
+        cJSON_AddItemToObject(control, key->name, cJSON_DetachItemFromObject(control, key->name));
+}
+
 static bool read_control(const Draft *draft, const Node *node, Control *control, Error *error) {
     Node name = node_member(node, "parameter");
     Target target = {0};
@@ -157,6 +163,7 @@ static bool read_control(const Draft *draft, const Node *node, Control *control,
     if (!read_end(draft, node, "from", &target, &control->from, error) ||
         !read_end(draft, node, "to", &target, &control->to, error))
         return false;
+    restore_key_order(node->json);
     return control->from != control->to ||
            node_fail(node, error, "runs from %g to %g, but its ends must differ", control->from, control->to);
 }
