@@ -81,6 +81,10 @@ static bool make_strict(const char *text, char *copy, Error *error) {
             memset(copy + (start - text), ' ', (size_t)(c - start) + 1);
             continue;
         }
+        if (g_str_has_prefix(c, "\u00A0")) { // the space in text copied from a web page
+            memset(copy + (c++ - text), ' ', 2);
+            continue;
+        }
         if (*c == '"' && !(c = skip_string(text, c, error)))
             return false;
         if ((*c == '{' || *c == '[') && ++depth > MAX_NESTING)

@@ -21,7 +21,7 @@ typedef struct {
 } Range;
 
 #define ANY_NUMBER                                                                                           \
-    { -INFINITY, INFINITY, false, false, false }
+    { -HUGE_VAL, HUGE_VAL, false, false, false }
 
 Node node_member(const Node *object, const char *path);
 Node node_item(const Node *list, int index);

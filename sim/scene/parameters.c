@@ -2,9 +2,9 @@
 
 #include <glib.h>
 
-#define ANY -INFINITY, INFINITY, false
-#define FROM_ZERO 0, INFINITY, false
-#define POSITIVE 0, INFINITY, true
+#define ANY -HUGE_VAL, HUGE_VAL, false
+#define FROM_ZERO 0, HUGE_VAL, false
+#define POSITIVE 0, HUGE_VAL, true
 
 const ParameterInfo built_in_parameters[BUILT_IN_PARAMETERS] = {
     [PARAMETER_DELTA] = {"delta", KIND_ENERGY, "$\\Delta$", "Gap",

@@ -49,6 +49,21 @@ static bool read_probe(Draft *draft, const Node *node, Error *error) {
     return true;
 }
 
+// JSON reads "$\theta$" as a tab and "heta", and "$\nu$" as a new line and "u".
+static void warn_of_lost_backslash(Draft *draft, const char *path) {
+    const char *text = resolved_text(&draft->root, path);
+    bool in_formula = false;
+    for (const char *c = text; c && *c; c++) {
+        in_formula ^= *c == '$';
+        if (in_formula && strchr("\b\f\n\r\t", *c) && g_ascii_islower(c[1]) && strchr(c, '$')) {
+            draft_warn(draft,
+                       "%s is %s; in JSON, a formula's backslash must be doubled, as in \"$\\\\theta$\"",
+                       path, quoted_phrase(text).text);
+            return;
+        }
+    }
+}
+
 bool read_view(Draft *draft, Error *error) {
     Node node = node_member(&draft->root, "view");
     Node guides = node_member(&node, "guides"), panels = node_member(&node, "panels");
@@ -74,6 +89,9 @@ bool read_view(Draft *draft, Error *error) {
     FOR_EACH_ITEM(panel, &panels) {
         view->panel[view->panel_count++] = resolved_keyword(&panel, "");
     }
+    static const char *const drawn_texts[] = {"title", "view.x_label", "view.y_label", "view.value_label"};
+    for (size_t i = 0; i < COUNT_OF(drawn_texts); i++)
+        warn_of_lost_backslash(draft, drawn_texts[i]);
     return read_range(&node, view, error) && read_length(&node, "width", &view->width, error) &&
            read_length(&node, "height", &view->height, error) && read_probe(draft, &node, error);
 }

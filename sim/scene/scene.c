@@ -12,7 +12,7 @@ static Draft *draft_of(const Scene *scene) {
 // Comes first, since a newer scene may have keys that this version does not know.
 static bool check_version(const Node *root, Error *error) {
     Node node = node_member(root, "version");
-    const Range newer = {key_at("version")->range.maximum, INFINITY, .above_minimum = true};
+    const Range newer = {key_at("version")->range.maximum, HUGE_VAL, .above_minimum = true};
     double version;
     Error ignored;
     return !node_read_number(&node, newer, &version, &ignored) ||

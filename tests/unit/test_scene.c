@@ -119,7 +119,7 @@ static void spelling_does_not_matter(void **state) {
         "\xEF\xBB\xBF{\r\n'initial': '1',\r\n'solver': {'method': 'jumps', 'trajectories': 100}\r\n}\r\n",
         "// a 'note\r{/* , */ 'initial': '1', // more\n 'solver': {'method': 'jumps', 'trajectories': 100, "
         "/**/ },}//",
-        "{'INITIAL': 1, 'Solver': {'Method': ' Jumps', 'trajectories': '1e2'}}",
+        "{\u00A0'INITIAL': 1, 'Solver': {'Method': ' Jumps', 'trajectories': '1e2'}}",
         "{'initial': '1', 'solver': {'method': 'jumps', 'trajectories': 100.0, 'seed': null}, 'sweep': {'x': "
         "null},"
         " 'parameters': {'Delta': null, 't1': null, 'relaxation': 0}, 'view': null, 'process': [], "
@@ -212,6 +212,14 @@ static void keys_with_no_effect_get_a_warning(void **state) {
     scene_release(scene);
 }
 
+static void a_backslash_that_json_swallowed_gets_a_warning(void **state) {
+    (void)state;
+    const Scene *scene = read_scene("{'title': '$\\\\nu$\\nand $5', 'view': {'y_label': 'a $\\theta$'}}");
+    assert_non_null(strstr(scene->warnings[0], "view.y_label"));
+    assert_null(scene->warnings[1]);
+    scene_release(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_empty_scene_has_the_defaults),
@@ -224,6 +232,7 @@ int main(void) {
         cmocka_unit_test(steps_take_the_units_that_the_axes_have_by_then),
         cmocka_unit_test(controls_name_parameters_and_numbers),
         cmocka_unit_test(keys_with_no_effect_get_a_warning),
+        cmocka_unit_test(a_backslash_that_json_swallowed_gets_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
