@@ -91,7 +91,8 @@ bool edit_apply(cJSON *scene, const char *edit, Error *error) {
     const char *equals = strchr(edit, '=');
     g_autofree char *path = full_path(edit);
     g_auto(GStrv) parts = path_split(path);
-    if (!equals || g_strv_contains((const char *const *)parts, "") || g_strv_length(parts) > MAX_NESTING)
+    if (!equals || strpbrk(path, "\r\n") || g_strv_contains((const char *const *)parts, "") ||
+        g_strv_length(parts) > MAX_NESTING)
         return error_set(error, STATUS_BAD_INPUT,
                          "--set %s must be KEY=VALUE, such as delta=0.3 or solver.method=jumps",
                          quoted_phrase(edit).text);
