@@ -3,7 +3,6 @@
 #include <float.h>
 #include <glib.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "sim/result/decimal.h"
@@ -14,7 +13,7 @@ Phrase phrase(const char *format, ...) {
     Phrase result;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(result.text, sizeof result.text, format, arguments);
+    g_vsnprintf(result.text, sizeof result.text, format, arguments);
     va_end(arguments);
     return result;
 }

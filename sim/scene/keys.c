@@ -184,9 +184,9 @@ static bool has_form(const Key *key, const cJSON *json) {
 
 cJSON *key_resolve(const Key *key, const Node *node, Error *error) {
     const Key *form = key;
-    while (form && !has_form(form, node->json))
+    while (form->otherwise && !has_form(form, node->json))
         form = form->otherwise;
-    if (!form)
+    if (!has_form(form, node->json))
         return refuse(key, node, error);
     double number;
     switch (form->type) {

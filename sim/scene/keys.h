@@ -20,9 +20,9 @@ typedef enum {
 typedef struct Key {
     const char *name;
     KeyType type;
-    const char *help;
-    const char *fallback; // as JSON; with NULL, an absent key stays absent
     bool required;
+    const char *help;
+    const char *fallback;        // as JSON; with NULL, an absent key stays absent
     Range range;                 // KEY_NUMBER
     const char *const *keywords; // KEY_KEYWORD, in the order of their enum; ends with NULL
     const struct Key *members;   // KEY_OBJECT and KEY_TAGGED; ends with a key that has no name

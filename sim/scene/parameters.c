@@ -2,37 +2,39 @@
 
 #include <glib.h>
 
-#define ANY -HUGE_VAL, HUGE_VAL, false
-#define FROM_ZERO 0, HUGE_VAL, false
-#define POSITIVE 0, HUGE_VAL, true
+#define ANY -HUGE_VAL, HUGE_VAL
+#define FROM_ZERO 0, HUGE_VAL
+#define POSITIVE 0, HUGE_VAL, .above_minimum = true
 
 const ParameterInfo built_in_parameters[BUILT_IN_PARAMETERS] = {
-    [PARAMETER_DELTA] = {"delta", KIND_ENERGY, "$\\Delta$", "Gap",
+    [PARAMETER_DELTA] = {"delta", KIND_ENERGY, .symbol = "$\\Delta$", "Gap",
                          "The tunnel splitting: the gap at the avoided crossing", 1, ANY},
-    [PARAMETER_EPSILON] = {"epsilon", KIND_ENERGY, "$\\varepsilon$", "Detuning",
+    [PARAMETER_EPSILON] = {"epsilon", KIND_ENERGY, .symbol = "$\\varepsilon$", "Detuning",
                            "The static bias from the avoided crossing", 0, ANY},
-    [PARAMETER_AMPLITUDE] = {"amplitude", KIND_ENERGY, "$A$", "Drive amplitude", "The size of the drive", 0,
-                             ANY},
-    [PARAMETER_AMPLITUDE2] = {"amplitude2", KIND_ENERGY, "$A_2$", "Second amplitude",
+    [PARAMETER_AMPLITUDE] = {"amplitude", KIND_ENERGY, .symbol = "$A$", "Drive amplitude",
+                             "The size of the drive", 0, ANY},
+    [PARAMETER_AMPLITUDE2] = {"amplitude2", KIND_ENERGY, .symbol = "$A_2$", "Second amplitude",
                               "The size of the second tone", 0, ANY},
-    [PARAMETER_FREQUENCY] = {"frequency", KIND_ENERGY, "$\\omega$", "Drive frequency",
+    [PARAMETER_FREQUENCY] = {"frequency", KIND_ENERGY, .symbol = "$\\omega$", "Drive frequency",
                              "Angular in natural units, and cycles a nanosecond in GHz", 1, POSITIVE},
-    [PARAMETER_TEMPERATURE] = {"temperature", KIND_ENERGY, "$T$", "Temperature",
+    [PARAMETER_TEMPERATURE] = {"temperature", KIND_ENERGY, .symbol = "$T$", "Temperature",
                                "The bath's temperature, as the energy kT", 0, FROM_ZERO},
-    [PARAMETER_PHASE] = {"phase", KIND_ANGLE, "$\\varphi$", "Drive phase", "The drive's phase θ at time 0", 0,
-                         ANY},
-    [PARAMETER_PHASE2] = {"phase2", KIND_ANGLE, "$\\varphi_2$", "Second phase",
+    [PARAMETER_PHASE] = {"phase", KIND_ANGLE, .symbol = "$\\varphi$", "Drive phase",
+                         "The drive's phase θ at time 0", 0, ANY},
+    [PARAMETER_PHASE2] = {"phase2", KIND_ANGLE, .symbol = "$\\varphi_2$", "Second phase",
                           "The second tone's phase at θ = 0", 0, ANY},
-    [PARAMETER_RELAXATION] = {"relaxation", KIND_RATE, "$\\Gamma_1$", "Relaxation rate",
+    [PARAMETER_RELAXATION] = {"relaxation", KIND_RATE, .symbol = "$\\Gamma_1$", "Relaxation rate",
                               "The rate of energy relaxation, 1/T1", 0, FROM_ZERO},
-    [PARAMETER_T1] = {"t1", KIND_TIME, "$T_1$", "Relaxation time", "T1, in place of relaxation", 0, POSITIVE},
-    [PARAMETER_DEPHASING] = {"dephasing", KIND_RATE, "$\\Gamma_\\varphi$", "Dephasing rate",
+    [PARAMETER_T1] = {"t1", KIND_TIME, .symbol = "$T_1$", "Relaxation time", "T1, in place of relaxation", 0,
+                      POSITIVE},
+    [PARAMETER_DEPHASING] = {"dephasing", KIND_RATE, .symbol = "$\\Gamma_\\varphi$", "Dephasing rate",
                              "The rate of pure dephasing: 1/T2 = relaxation/2 + dephasing", 0, FROM_ZERO},
-    [PARAMETER_T2] = {"t2", KIND_TIME, "$T_2$", "Coherence time", "T2, in place of dephasing; at most 2·T1",
-                      0, POSITIVE},
-    [PARAMETER_PERIODS] = {"periods", KIND_NUMBER, "$N$", "Drive periods",
-                           "The duration in periods of the drive, whole or not", 10, 0, 1e9, false},
-    [PARAMETER_TIME] = {"time", KIND_TIME, "$t$", "Time", "The duration, in place of periods", 0, FROM_ZERO},
+    [PARAMETER_T2] = {"t2", KIND_TIME, .symbol = "$T_2$", "Coherence time",
+                      "T2, in place of dephasing; at most 2·T1", 0, POSITIVE},
+    [PARAMETER_PERIODS] = {"periods", KIND_NUMBER, .symbol = "$N$", "Drive periods",
+                           "The duration in periods of the drive, whole or not", 10, 0, 1e9},
+    [PARAMETER_TIME] = {"time", KIND_TIME, .symbol = "$t$", "Time", "The duration, in place of periods", 0,
+                        FROM_ZERO},
 };
 
 static const int pairs[][2] = {

@@ -15,12 +15,12 @@ typedef enum { KIND_NUMBER, KIND_ENERGY, KIND_TIME, KIND_RATE, KIND_ANGLE } Kind
 typedef struct {
     char name[MAX_NAME];
     Kind kind;
+    bool above_minimum; // the minimum itself is not allowed
     const char *symbol; // for labels, such as "$\\varepsilon$"; NULL for a model's own parameter
     const char *title;  // such as "Detuning"; NULL likewise
     const char *help;
     double fallback;
     double minimum, maximum;
-    bool above_minimum; // the minimum itself is not allowed
 } ParameterInfo;
 
 typedef struct {
