@@ -137,12 +137,28 @@ static JobProgress measure(Computation *computation) {
                          merged > 0 ? seconds * left / merged : -1};
 }
 
-static bool copy_frames(const Snapshot *snapshot, const Field *from, const Field *to, Batch batch,
+static bool copy_field(const Snapshot *snapshot, const Field *from, const Field *to, Batch batch,
                         Error *error) {
     size_t points = grid_frame_points(&to->grid), first = batch.first_frame * points;
     size_t count = batch.frames * points;
     return (!to->values || snapshot_read(snapshot, from->values, count, 1, to->values + first, error)) &&
            (!to->errors || snapshot_read(snapshot, from->errors, count, 1, to->errors + first, error));
+}
+
+static bool copy_frames(const Snapshot *snapshot, Result *result, Batch batch, Error *error) {
+    result->error_estimate = fmax(result->error_estimate, snapshot->error_estimate);
+    return copy_field(snapshot, &snapshot->raw, &result->raw, batch, error) &&
+           copy_field(snapshot, &snapshot->processed, &result->processed, batch, error);
+}
+
+Result *result_of_snapshot(Runner *runner, const Scene *scene, const Snapshot *snapshot, Error *error) {
+    Result *result = result_create(scene, error);
+    if (!result || !copy_frames(snapshot, result, (Batch){.frames = 1}, error)) {
+        result_free(result);
+        return NULL;
+    }
+    result->devices = device_names(runner, false, "\n");
+    return result;
 }
 
 static bool collect_oldest(Computation *computation, Error *error) {
@@ -157,10 +173,8 @@ static bool collect_oldest(Computation *computation, Error *error) {
     const Snapshot *snapshot = job_snapshot(job);
     job_release(g_steal_pointer(job_of(computation, computation->collected++)));
 
-    bool done = copy_frames(snapshot, &snapshot->raw, &result->raw, batch, error) &&
-                copy_frames(snapshot, &snapshot->processed, &result->processed, batch, error);
+    bool done = copy_frames(snapshot, result, batch, error);
     result_rest_frames(result, batch.first_frame, batch.frames);
-    result->error_estimate = fmax(result->error_estimate, snapshot->error_estimate);
     if (snapshot->warning && !computation->warned) {
         notify(computation, snapshot->warning);
         computation->warned = true;

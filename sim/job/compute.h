@@ -19,3 +19,6 @@ typedef struct {
 
 // Waits for the solvers. Any thread may call it, a task's included, while other jobs go on.
 Result *compute_result(Runner *runner, const ComputeRequest *request, Error *error);
+
+// Copies a complete snapshot of a one-frame scene. `scene` may differ from the snapshot's in its `view`.
+Result *result_of_snapshot(Runner *runner, const Scene *scene, const Snapshot *snapshot, Error *error);

@@ -48,7 +48,6 @@ static double work_for(Runner *runner, const Job *job, int worker, double now) {
 bool assignment_take(Runner *runner, int index, Assignment *assignment, bool *again) {
     Worker *worker = &runner->workers[index];
     double now = clock_seconds();
-    *again = false;
     for (Job *job = runner->jobs; job; job = job->next) {
         if (job->state != JOB_RUNNING || job->stage != STAGE_READY || job->ledger.waiting.count == 0)
             continue;

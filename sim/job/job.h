@@ -115,7 +115,8 @@ void job_end(Job *job, const Error *failure);
 void job_set_snapshot(Job *job, const Snapshot *snapshot);
 
 // dealing.c. The first needs the runner's lock.
-// False where there is nothing for this worker. *again then says whether time alone could change that.
+// False where there is nothing for this worker. Sets *again where it should ask again in ASK_AGAIN_SECONDS.
+#define ASK_AGAIN_SECONDS 0.005
 bool assignment_take(Runner *runner, int worker, Assignment *assignment, bool *again);
 // Returns the question's size: 0 for a map, and for a job that is cancelled.
 size_t assignment_ask(const Assignment *assignment, void *question);

@@ -1,17 +1,21 @@
 // Starting and stopping the runner.
 #include <glib.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "sim/cluster/cluster.h"
 #include "sim/job/job.h"
 
-enum { POLITE_NICENESS = 10 };
+WorkerInfo worker_info(const Device *device, int rank) {
+    WorkerInfo info = {.rank = rank, .device = *device_info(device)};
+    g_strlcpy(info.host, g_get_host_name(), sizeof info.host);
+    return info;
+}
 
 void runner_add_worker(Runner *runner, const WorkerInfo *info, size_t tile_bytes, double latency) {
     runner->workers = g_renew(Worker, runner->workers, runner->worker_count + 1);
     runner->paces = g_renew(Pace, runner->paces, runner->worker_count + 1);
     Worker *worker = &runner->workers[runner->worker_count++];
+    if (runner->options.tile_bytes)
+        tile_bytes = CLAMP(runner->options.tile_bytes, sizeof(Tally), tile_bytes);
     *worker = (Worker){.info = *info, .tile_bytes = tile_bytes, .latency = latency};
     for (int kind = 0; kind < SPEED_KINDS; kind++)
         worker->speed[kind] = speed_guess(&info->device);
@@ -66,13 +70,11 @@ typedef struct {
     bool succeeded;
 } Starting;
 
-// On a thread of its own, because niceness belongs to a thread, passes to those it starts, and cannot be undone.
+// On a thread of its own, so that the caller's never has to give way.
 static void *start(void *argument) {
     Starting *call = argument;
-    if (call->runner->options.polite) {
-        id_t thread = (id_t)gettid();
-        setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + POLITE_NICENESS);
-    }
+    if (call->runner->options.polite)
+        thread_give_way();
     call->succeeded = open_devices(call->runner, call->error) && start_threads(call->runner, call->error);
     return NULL;
 }

@@ -18,6 +18,7 @@ typedef struct {
     void *context;
     bool polite; // the solvers' threads give way to the caller's, as a window needs
     bool alone;  // leave the other ranks out
+    size_t tile_bytes; // a limit on the size of a map's tiles, or 0
 } RunnerOptions;
 
 // Under an MPI launcher only rank 0 gets this far, and its first runner takes in the other ranks' devices.
@@ -31,6 +32,7 @@ typedef struct {
     const char *route; // how its tiles reach rank 0, such as "CUDA IPC"; NULL on rank 0
 } WorkerInfo;
 
+WorkerInfo worker_info(const Device *device, int rank); // for one on this host
 int runner_worker_count(const Runner *runner);
 const WorkerInfo *runner_worker(const Runner *runner, int worker);
 // Why `auto` fell back to the processors, or NULL.

@@ -6,7 +6,6 @@
 
 // A GPU's tile holds the largest maps that it can finish in a few milliseconds.
 enum { PROCESSOR_TILE_BYTES = 16 << 20, GPU_TILE_BYTES = 256 << 20 };
-static const double ASK_AGAIN_SECONDS = 0.005;
 
 struct LocalWorker {
     Runner *runner;
@@ -23,8 +22,7 @@ LocalWorker *worker_open(Runner *runner, int index, Error *error) {
     Device *device = devices_open(&runner->choice, index, error);
     if (!device)
         return NULL;
-    WorkerInfo info = {.device = *device_info(device)};
-    g_strlcpy(info.host, g_get_host_name(), sizeof info.host);
+    WorkerInfo info = worker_info(device, 0);
     runner_add_worker(runner, &info, info.device.gpu == HOST_MEMORY ? PROCESSOR_TILE_BYTES : GPU_TILE_BYTES, 0);
     LocalWorker *worker = g_new(LocalWorker, 1);
     *worker = (LocalWorker){.runner = runner,
@@ -84,7 +82,7 @@ static void *work(void *argument) {
     pthread_mutex_lock(&runner->lock);
     while (!runner->closing) {
         Assignment assignment;
-        bool again;
+        bool again = false;
         Job *unprepared = claim_unprepared_job(runner);
         if (!unprepared && !assignment_take(runner, worker->index, &assignment, &again)) {
             condition_wait(&runner->work_changed, &runner->lock, again ? ASK_AGAIN_SECONDS : HUGE_VAL);
