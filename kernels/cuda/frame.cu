@@ -32,8 +32,12 @@ static Extent extent_of(const Key *keys) {
 template <int KEYS> static __device__ void reduce(const CellSummary &summary, Key *total) {
     __shared__ Key of_block[KEYS];
     const Extent &values = summary.values, &errors = summary.errors;
-    const Key keys[SUMMARY_KEYS] = {~key_of(values.low), key_of(values.high), ~key_of(values.lowest_positive),
-                                    ~key_of(errors.low), key_of(errors.high), ~key_of(errors.lowest_positive),
+    const Key keys[SUMMARY_KEYS] = {~key_of(values.low),
+                                    key_of(values.high),
+                                    ~key_of(values.lowest_positive),
+                                    ~key_of(errors.low),
+                                    key_of(errors.high),
+                                    ~key_of(errors.lowest_positive),
                                     ~(Key)summary.fewest_trajectories};
     if (threadIdx.x < KEYS)
         of_block[threadIdx.x] = 0;
@@ -86,7 +90,8 @@ static __global__ void survey_numbers(const double *__restrict__ numbers, size_t
 }
 
 static unsigned blocks_for(const Device *device, size_t count) {
-    size_t wanted = (count + BLOCK - 1) / BLOCK, most = (size_t)device->info.cores * BLOCKS_PER_MULTIPROCESSOR;
+    size_t wanted = (count + BLOCK - 1) / BLOCK,
+           most = (size_t)device->info.cores * BLOCKS_PER_MULTIPROCESSOR;
     return (unsigned)(wanted < most ? wanted : most);
 }
 
@@ -114,8 +119,8 @@ static bool resolve(Device *device, const Cells *cells, uint32_t finest_step, do
                     CellSummary *summary, Error *error) {
     Key keys[SUMMARY_KEYS];
     auto launch = [&](cudaStream_t stream, Key *total) {
-        resolve_cells<<<blocks_for(device, cells_count(cells)), BLOCK, 0, stream>>>(*cells, finest_step, values,
-                                                                                    errors, total);
+        resolve_cells<<<blocks_for(device, cells_count(cells)), BLOCK, 0, stream>>>(*cells, finest_step,
+                                                                                    values, errors, total);
     };
     if (!summarise(device, keys, launch, error))
         return false;

@@ -62,7 +62,8 @@ PORTABLE Estimate tally_estimate(const Tally *tally, double observable_norm) {
     Wide spread = ((Wide)tally->squares_high << 64 | tally->squares_low) * tally->count - (Wide)size * size;
     double numerator = (double)(uint64_t)(spread >> 64) * 0x1p64 + (double)(uint64_t)spread;
     double n = (double)(int64_t)tally->count, unit = observable_norm / TALLY_SCALE;
-    Estimate estimate = {(double)tally->sum / n * unit, n > 1 ? sqrt(numerator / (n * n * (n - 1))) * unit : 0};
+    Estimate estimate = {(double)tally->sum / n * unit,
+                         n > 1 ? sqrt(numerator / (n * n * (n - 1))) * unit : 0};
     return estimate;
 }
 

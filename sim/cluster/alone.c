@@ -43,7 +43,8 @@ void dispatcher_close(Dispatcher *dispatcher) {
     (void)dispatcher;
 }
 
-bool cluster_time_transfers(const char *devices, bool quick, TransferTime **rows, size_t *count, Error *error) {
+bool cluster_time_transfers(const char *devices, bool quick, TransferTime **rows, size_t *count,
+                            Error *error) {
     (void)devices, (void)quick, (void)rows, (void)count;
     return no_mpi(error);
 }

@@ -5,8 +5,8 @@
 #include "sim/job/devices.h"
 #include "sim/job/runner.h"
 
-// For main. On rank 0 this returns true at once. Other ranks serve it until its cluster_leave, and then return
-// false with the status that it gave.
+// For main. On rank 0 this returns true at once. Other ranks serve it until its cluster_leave, and then
+// return false with the status that it gave.
 bool cluster_join(Status *status);
 void cluster_leave(Status status);
 
@@ -14,7 +14,8 @@ void cluster_leave(Status status);
 bool cluster_has_idle_ranks(void);
 Placement cluster_placement(void);
 
-// Adds the other ranks' devices to a runner that is starting, and deals tiles to them from a thread of its own.
+// Adds the other ranks' devices to a runner that is starting, and deals tiles to them from a thread of its
+// own.
 typedef struct Dispatcher Dispatcher;
 Dispatcher *dispatcher_open(Runner *runner, Error *error);
 bool dispatcher_start(Dispatcher *dispatcher, Error *error);
@@ -31,4 +32,5 @@ typedef struct {
 
 // Times put and get between all pairs of idle ranks and round a ring, and checks the bytes: in the host's
 // memory, then in GPUs' where `devices` chooses them. The rows are for g_free.
-bool cluster_time_transfers(const char *devices, bool quick, TransferTime **rows, size_t *count, Error *error);
+bool cluster_time_transfers(const char *devices, bool quick, TransferTime **rows, size_t *count,
+                            Error *error);

@@ -33,8 +33,9 @@ struct Dispatcher {
 
 Dispatcher *dispatcher_open(Runner *runner, Error *error) {
     const RunnerOptions *options = &runner->options;
-    summon_ranks(&(Summons){.purpose = SUMMON_TO_WORK, .threads = options->threads, .polite = options->polite},
-                 options->devices);
+    summon_ranks(
+        &(Summons){.purpose = SUMMON_TO_WORK, .threads = options->threads, .polite = options->polite},
+        options->devices);
     Inbox inbox;
     if (!ranks_agree(true, error) || !inbox_create(&inbox, 0, home_info(runner->home)->gpu, error))
         return NULL;
@@ -119,7 +120,8 @@ static void pass_on_cancels(Dispatcher *dispatcher) {
         if (!slot->assignment.job || slot->cancelled || !cancel_raised(&slot->assignment.job->cancel))
             continue;
         slot->cancelled = true;
-        instruct(rank_of(dispatcher, &slot->assignment), &(Instruction){.what = ORDER_CANCEL, .slot = i}, NULL);
+        instruct(rank_of(dispatcher, &slot->assignment), &(Instruction){.what = ORDER_CANCEL, .slot = i},
+                 NULL);
     }
 }
 

@@ -50,7 +50,8 @@ static bool compute(Hand *hand, Slot *slot) {
     if (!on_gpu || hand->by_ipc)
         return true;
     double start = clock_seconds();
-    bool copied = device_copy(hand->engine.device, slot->in_host, slot->in_gpu, notice->outcome.bytes, &slot->error);
+    bool copied =
+        device_copy(hand->engine.device, slot->in_host, slot->in_gpu, notice->outcome.bytes, &slot->error);
     notice->outcome.seconds += clock_seconds() - start;
     return copied;
 }
@@ -84,7 +85,8 @@ static bool hand_open(Crew *crew, int index, Error *error) {
         Slot *slot = &hand->slots[i];
         slot->question = g_malloc(SLOT_BYTES);
         slot->in_host = g_aligned_alloc(1, SLOT_BYTES, 64);
-        if (device_info(device)->gpu != HOST_MEMORY && !(slot->in_gpu = device_allocate(device, SLOT_BYTES, error)))
+        if (device_info(device)->gpu != HOST_MEMORY &&
+            !(slot->in_gpu = device_allocate(device, SLOT_BYTES, error)))
             return false;
     }
     hand->started = device && thread_start(&hand->thread, work, hand, error);
@@ -110,7 +112,8 @@ static void greet(Crew *crew) {
     for (int i = 0; i < crew->choice.count; i++) {
         Hand *hand = &crew->hands[i];
         greetings[i].info = worker_info(hand->engine.device, rank_own());
-        hand->by_ipc = crew->choice.gpu[i] != HOST_MEMORY && segment_route(crew->inbox.in_gpu, 0) == ROUTE_IPC;
+        hand->by_ipc =
+            crew->choice.gpu[i] != HOST_MEMORY && segment_route(crew->inbox.in_gpu, 0) == ROUTE_IPC;
         greetings[i].route = segment_route(hand->by_ipc ? crew->inbox.in_gpu : crew->inbox.in_host, 0);
     }
     message_send(0, greetings, (size_t)crew->choice.count * sizeof *greetings);
@@ -140,8 +143,8 @@ static void follow(Crew *crew, const Instruction *instruction, const Plan *new_p
     slot->notice = (Notice){.slot = instruction->slot};
     slot->cancel = (Cancel){0};
     Segment *segment = crew->inbox.in_host;
-    slot->failed = !is_map && !(segment_get(segment, 0, (size_t)instruction->slot * SLOT_BYTES, slot->question,
-                                            instruction->question_bytes, &slot->error) &&
+    slot->failed = !is_map && !(segment_get(segment, 0, (size_t)instruction->slot * SLOT_BYTES,
+                                            slot->question, instruction->question_bytes, &slot->error) &&
                                 segment_wait(segment, &slot->error));
     pthread_mutex_lock(&crew->lock);
     slot->state = SLOT_QUEUED;
@@ -153,10 +156,11 @@ static void report(Crew *crew, Slot *slot) {
     Notice *notice = &slot->notice;
     Segment *segment = notice->in_gpu ? crew->inbox.in_gpu : crew->inbox.in_host;
     double start = clock_seconds();
-    bool sent = !slot->failed &&
-                segment_put(segment, 0, (size_t)notice->slot * SLOT_BYTES,
-                            notice->in_gpu ? slot->in_gpu : slot->in_host, notice->outcome.bytes, &slot->error) &&
-                segment_wait(segment, &slot->error);
+    bool sent =
+        !slot->failed &&
+        segment_put(segment, 0, (size_t)notice->slot * SLOT_BYTES,
+                    notice->in_gpu ? slot->in_gpu : slot->in_host, notice->outcome.bytes, &slot->error) &&
+        segment_wait(segment, &slot->error);
     // Sending one tile overlaps computing the next, so the slower of the two sets the pace.
     notice->outcome.seconds = fmax(notice->outcome.seconds, clock_seconds() - start);
     Notice *message = g_malloc(sizeof *notice + sizeof(Error));
@@ -217,7 +221,8 @@ void remote_work(const Summons *summons) {
     bool ready = devices_choose(summons->devices, summons->threads, rank_placement(), &crew->choice, &error);
     for (int i = 0; ready && i < crew->choice.count; i++)
         ready = hand_open(crew, i, &error);
-    if (ranks_agree(ready, &error) && inbox_create(&crew->inbox, crew->choice.count, crew->choice.gpu[0], &error)) {
+    if (ranks_agree(ready, &error) &&
+        inbox_create(&crew->inbox, crew->choice.count, crew->choice.gpu[0], &error)) {
         greet(crew);
         talk(crew);
         inbox_destroy(&crew->inbox);

@@ -39,7 +39,8 @@ static bool check(Timing *timing, const void *memory, size_t bytes, int author) 
         return false;
     for (size_t i = 0; i < bytes / sizeof(uint32_t); i++)
         if (timing->words[i] != word_of(timing, author, i))
-            return error_set(&timing->error, STATUS_FAILED, "%zu bytes from rank %d arrived wrong", bytes, author);
+            return error_set(&timing->error, STATUS_FAILED, "%zu bytes from rank %d arrived wrong", bytes,
+                             author);
     return true;
 }
 
@@ -101,8 +102,9 @@ static void time_pairs_and_ring(Timing *timing) {
         ring_is_whole = ring_is_whole && routes[from * count + (from + 1) % count] != ROUTE_NONE;
         for (int to = 0; to < count; to++)
             if (from != to && routes[from * count + to] != ROUTE_NONE)
-                time_sizes(timing, (Role){own == from ? to : -1, own == to ? from : -1},
-                           (TransferTime){.route = route_name(routes[from * count + to]), .from = from, .to = to});
+                time_sizes(
+                    timing, (Role){own == from ? to : -1, own == to ? from : -1},
+                    (TransferTime){.route = route_name(routes[from * count + to]), .from = from, .to = to});
     }
     if (ring_is_whole)
         time_sizes(timing, (Role){(own + 1) % count, (own + count - 1) % count},
@@ -149,7 +151,8 @@ void remote_time_transfers(const Summons *summons) {
     time_transfers(summons->devices, summons->quick, rows, &(Error){0});
 }
 
-bool cluster_time_transfers(const char *devices, bool quick, TransferTime **rows, size_t *count, Error *error) {
+bool cluster_time_transfers(const char *devices, bool quick, TransferTime **rows, size_t *count,
+                            Error *error) {
     summon_ranks(&(Summons){.purpose = SUMMON_TO_TIME, .quick = quick}, devices);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(TransferTime));
     bool done = time_transfers(devices, quick, found, error);

@@ -86,7 +86,8 @@ bool checkpoint_write(const Checkpoint *checkpoint, const char *path, Error *err
         const SavedFrames *saved = &checkpoint->batch[i];
         put_part(writer, &saved->error_estimate, sizeof saved->error_estimate);
         put_part(writer, saved->open.tile, saved->open.count * sizeof(Tile));
-        put_part(writer, saved->cells, saved->cells ? piece_of_batch(plan, i).count * plan_cell_bytes(plan) : 0);
+        put_part(writer, saved->cells,
+                 saved->cells ? piece_of_batch(plan, i).count * plan_cell_bytes(plan) : 0);
     }
     guint8 sum[SUM_BYTES];
     g_checksum_get_digest(writer.sum, sum, &(gsize){sizeof sum});
@@ -208,9 +209,10 @@ bool checkpoint_read(Checkpoint *checkpoint, const char *path, Error *error) {
         return true;
     GError *problem = NULL;
     GMappedFile *file = S_ISREG(status.st_mode) ? g_mapped_file_new(path, FALSE, &problem) : NULL;
-    bool done = file ? checkpoint_decode(checkpoint, g_mapped_file_get_contents(file),
-                                         g_mapped_file_get_length(file), error)
-                     : error_set(error, STATUS_BAD_INPUT, "%s", problem ? problem->message : "it is not a file");
+    bool done =
+        file ? checkpoint_decode(checkpoint, g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+                                 error)
+             : error_set(error, STATUS_BAD_INPUT, "%s", problem ? problem->message : "it is not a file");
     g_clear_error(&problem);
     g_clear_pointer(&file, g_mapped_file_unref);
     if (done)

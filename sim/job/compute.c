@@ -68,8 +68,9 @@ static bool calibrate(Computation *computation, Error *error) {
     bool done = plan ? plan_calibrate(plan, computation->request->cancel, error)
                      : error_set(error, STATUS_FAILED, "out of memory");
     if (done && earlier && !plan_same_trajectories(earlier, plan)) {
-        notify(computation, "the added trajectories take finer steps than the checkpoint's, so the values will "
-                            "agree with an unbroken run's within the error, and not bit for bit");
+        notify(computation,
+               "the added trajectories take finer steps than the checkpoint's, so the values will "
+               "agree with an unbroken run's within the error, and not bit for bit");
         double old_share = (double)earlier->trajectories / plan->trajectories;
         for (uint32_t i = 0; i < batch_count(plan); i++)
             progress->batch[i].error_estimate =
@@ -138,7 +139,7 @@ static JobProgress measure(Computation *computation) {
 }
 
 static bool copy_field(const Snapshot *snapshot, const Field *from, const Field *to, Batch batch,
-                        Error *error) {
+                       Error *error) {
     size_t points = grid_frame_points(&to->grid), first = batch.first_frame * points;
     size_t count = batch.frames * points;
     return (!to->values || snapshot_read(snapshot, from->values, count, 1, to->values + first, error)) &&
@@ -166,7 +167,8 @@ static bool collect_oldest(Computation *computation, Error *error) {
     uint32_t index = computation->collected;
     Batch batch = batch_at(computation->plan, index);
     Job *job = *job_of(computation, index);
-    if (computation->request->checkpoint && !job_save_frames(job, &computation->progress->batch[index], error))
+    if (computation->request->checkpoint &&
+        !job_save_frames(job, &computation->progress->batch[index], error))
         return false;
     for (int worker = 0; worker < runner_worker_count(computation->runner); worker++)
         computation->samples_of_worker[worker] += job_worker_share(job, worker).amount;
@@ -185,7 +187,8 @@ static bool collect_oldest(Computation *computation, Error *error) {
 
 static bool step(Computation *computation, Error *error) {
     const ComputeRequest *request = computation->request;
-    while (computation->posted < MIN(batch_count(computation->plan), computation->collected + BATCHES_IN_FLIGHT))
+    while (computation->posted <
+           MIN(batch_count(computation->plan), computation->collected + BATCHES_IN_FLIGHT))
         post_next(computation);
     Job *oldest = *job_of(computation, computation->collected);
     JobState state = job_wait(oldest, WATCH_SECONDS);

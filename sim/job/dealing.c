@@ -82,8 +82,8 @@ static bool settle(const Assignment *assignment, const Outcome *outcome) {
     pthread_mutex_lock(&runner->lock);
     Worker *worker = &runner->workers[assignment->worker];
     Speed *speed = &worker->speed[speed_kind(job->plan)];
-    speed_measure(speed, &worker->info.device, tile_work(&assignment->tile, job->ledger.cost), outcome->seconds,
-                  assignment->filled);
+    speed_measure(speed, &worker->info.device, tile_work(&assignment->tile, job->ledger.cost),
+                  outcome->seconds, assignment->filled);
     ledger_settle(&job->ledger, &assignment->tile);
     job->samples_of_worker[assignment->worker] += tile_samples(&assignment->tile);
     bool last = ledger_is_settled(&job->ledger);

@@ -43,9 +43,10 @@ bool devices_choose(const char *text, int threads, Placement placement, DeviceCh
     bool listed = g_ascii_strncasecmp(text, "gpu:", 4) == 0;
     if (listed ? !read_gpu_list(text + 4, &list)
                : !is(text, "auto") && !is(text, "cpu") && !is(text, "gpu") && !is(text, "all"))
-        return error_set(error, STATUS_BAD_INPUT,
-                         "--device is \"%s\", but must be auto, cpu, gpu, all, or up to %d GPUs as in gpu:0,2",
-                         text, MAX_DEVICES - 1);
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "--device is \"%s\", but must be auto, cpu, gpu, all, or up to %d GPUs as in gpu:0,2", text,
+            MAX_DEVICES - 1);
     *choice = (DeviceChoice){.needs_gpu = listed || is(text, "gpu")};
 
     int present = is(text, "cpu") ? 0 : gpu_count(&choice->why_no_gpu);

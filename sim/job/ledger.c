@@ -61,7 +61,8 @@ static Tile cut(const Ledger *ledger, double work, TileLimits limits) {
         tile.count = (uint32_t)fmin(piece.count, fmax(1, floor(points / limits.breadth)) * limits.breadth);
     tile.count = MIN(tile.count, limits.most);
     if (points * SLIVER < tile.count && piece.trajectories > 1) {
-        double fit = fmax((work / tile.count - cost.per_point) / cost.per_trajectory, fewest_trajectories(cost));
+        double fit =
+            fmax((work / tile.count - cost.per_point) / cost.per_trajectory, fewest_trajectories(cost));
         if (fit * SLIVER < piece.trajectories)
             tile.trajectories = (uint32_t)fit / 256 * 256; // whole vectors and blocks of threads
     }

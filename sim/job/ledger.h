@@ -39,7 +39,8 @@ bool ledger_is_settled(const Ledger *ledger);
 
 // These two need a waiting piece. The first is the work of the smallest tile that the second would cut.
 double ledger_smallest_work(const Ledger *ledger, TileLimits limits);
-// Cuts about this much work from the first piece: whole points if enough of them fit, else fewer trajectories.
+// Cuts about this much work from the first piece: whole points if enough of them fit, else fewer
+// trajectories.
 Tile ledger_lend(Ledger *ledger, double work, TileLimits limits);
 void ledger_settle(Ledger *ledger, const Tile *tile);
 void ledger_free(Ledger *ledger);

@@ -59,7 +59,8 @@ static void lay_out_work(MapJob *map) {
         for (size_t i = 0; i < saved->open.count; i++)
             tiles_append(&ledger->waiting, saved->open.tile[i]);
         map->job.error_estimate = saved->error_estimate;
-    } else if (map->request.map.progressive && tile_work(&map->whole, ledger->cost) > UNREFINED_SECONDS * rate) {
+    } else if (map->request.map.progressive &&
+               tile_work(&map->whole, ledger->cost) > UNREFINED_SECONDS * rate) {
         passes_refine(map->whole, ledger->cost, FIRST_PASS_SECONDS * rate, &ledger->waiting);
         map->first_pass = ledger->waiting.tile[0];
         map->first_pass_left = tile_samples(&map->first_pass);
@@ -135,7 +136,8 @@ static bool merge(Job *job, const Assignment *assignment, const void *output, in
     if (output && !merge_cells(map, tile, output, gpu, error))
         return false;
     map->finest_step = MIN(map->finest_step, pass_step(tile, &map->whole));
-    if (tile->x0 == 0 && tile->row0 == map->whole.row0 && tile->first_trajectory < map->first_pass.trajectories)
+    if (tile->x0 == 0 && tile->row0 == map->whole.row0 &&
+        tile->first_trajectory < map->first_pass.trajectories)
         map->first_pass_left -= tile_samples(tile);
     for (uint32_t i = 0; map->owners.cells && i < tile->count; i++) {
         size_t index = cells_index(&map->owners, tile_point(tile, i));
@@ -163,7 +165,8 @@ static bool resolve(MapJob *map, Values *values, Device *device, Error *error) {
     }
     return (field->values = device_allocate(device, count * sizeof(double), error)) &&
            (!cells->tallies || (field->errors = device_allocate(device, count * sizeof(double), error))) &&
-           cells_resolve(device, cells, map->finest_step, field->values, field->errors, &values->summary, error);
+           cells_resolve(device, cells, map->finest_step, field->values, field->errors, &values->summary,
+                         error);
 }
 
 static bool show_values(MapJob *map, Error *error) {

@@ -35,7 +35,8 @@ static bool merge(Job *job, const Assignment *assignment, const void *output, in
 Job *runner_post_matrix(Runner *runner, const MatrixRequest *request) {
     static const JobKind kind = {.prepare = prepare, .ask = ask, .merge = merge};
     MatrixJob *own = g_new(MatrixJob, 1);
-    *own = (MatrixJob){.job.borrows_memory = true, .request = *request, .tiles = (uint32_t)matrix_tile_count(request)};
+    *own = (MatrixJob){
+        .job.borrows_memory = true, .request = *request, .tiles = (uint32_t)matrix_tile_count(request)};
     job_init(runner, &own->job, &kind, 0);
     job_post(&own->job);
     return &own->job;

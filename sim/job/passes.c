@@ -43,9 +43,9 @@ void passes_refine(Tile whole, Cost cost, double first_work, Tiles *pieces) {
     // The first round's trajectories cost as much as setting their point up, which every round repeats.
     Tile round = whole;
     if (whole.trajectories > 1)
-        round.trajectories =
-            round_end(FEWEST_TRAJECTORIES * ceil(cost.per_point / cost.per_trajectory / FEWEST_TRAJECTORIES + 1e-9),
-                      whole.trajectories);
+        round.trajectories = round_end(
+            FEWEST_TRAJECTORIES * ceil(cost.per_point / cost.per_trajectory / FEWEST_TRAJECTORIES + 1e-9),
+            whole.trajectories);
 
     uint32_t step = 1;
     Tile coarsest = round;

@@ -16,8 +16,8 @@ typedef struct {
     // Called from any thread when a job has a new snapshot or has ended. May be NULL.
     void (*on_change)(void *context);
     void *context;
-    bool polite; // the solvers' threads give way to the caller's, as a window needs
-    bool alone;  // leave the other ranks out
+    bool polite;       // the solvers' threads give way to the caller's, as a window needs
+    bool alone;        // leave the other ranks out
     size_t tile_bytes; // a limit on the size of a map's tiles, or 0
 } RunnerOptions;
 
@@ -91,8 +91,8 @@ typedef struct {
 } JobProgress;
 
 typedef struct {
-    double share; // of the job's work so far, 0 to 1
-    double rate;  // points a second, trajectories a second with jumps, or a matrix's tiles a second
+    double share;  // of the job's work so far, 0 to 1
+    double rate;   // points a second, trajectories a second with jumps, or a matrix's tiles a second
     double amount; // of those, done so far
 } WorkerShare;
 

@@ -13,7 +13,8 @@ Speed speed_guess(const DeviceInfo *device) {
 
 void speed_measure(Speed *speed, const DeviceInfo *device, double work, double seconds, bool filled) {
     double rate = work / fmax(seconds, 1e-6);
-    // A small tile is mostly overhead, and a GPU's first loads the kernel: they only show that it is no slower.
+    // A small tile is mostly overhead, and a GPU's first loads the kernel: they only show that it is no
+    // slower.
     bool cold = speed->tiles++ == 0 && device->gpu != HOST_MEMORY;
     if (rate < speed->rate && (cold || seconds < (filled ? 2e-4 : 2e-3)))
         return;

@@ -69,7 +69,8 @@ const Snapshot *snapshot_create(Values *values, const Scene *scene, Error *error
     };
     if (scene->step_count == 0)
         return &owned->snapshot;
-    bool done = process_frames(owned, home_enter(values->home), (Steps){scene->step, scene->step_count}, error);
+    bool done =
+        process_frames(owned, home_enter(values->home), (Steps){scene->step, scene->step_count}, error);
     home_leave(values->home);
     if (done)
         return &owned->snapshot;

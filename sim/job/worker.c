@@ -23,7 +23,8 @@ LocalWorker *worker_open(Runner *runner, int index, Error *error) {
     if (!device)
         return NULL;
     WorkerInfo info = worker_info(device, 0);
-    runner_add_worker(runner, &info, info.device.gpu == HOST_MEMORY ? PROCESSOR_TILE_BYTES : GPU_TILE_BYTES, 0);
+    runner_add_worker(runner, &info, info.device.gpu == HOST_MEMORY ? PROCESSOR_TILE_BYTES : GPU_TILE_BYTES,
+                      0);
     LocalWorker *worker = g_new(LocalWorker, 1);
     *worker = (LocalWorker){.runner = runner,
                             .index = index,

@@ -47,7 +47,8 @@ Segment *ipc_segment_create(size_t bytes, int gpu) {
                         .device = gpu == HOST_MEMORY ? NULL : device_open_gpu(gpu, &ignored),
                         .part_of_rank = g_new0(char *, rank_count())};
     Offer offer = {.host = rank_host()};
-    if (own->device && bytes && (own->segment.memory = ipc_allocate(own->device, bytes, &offer.handle, &ignored)))
+    if (own->device && bytes &&
+        (own->segment.memory = ipc_allocate(own->device, bytes, &offer.handle, &ignored)))
         offer.bytes = bytes;
     g_autofree Offer *offers = ranks_gather(&offer, sizeof offer, (Waiting){0});
     for (int rank = 0; own->device && rank < rank_count(); rank++) {

@@ -32,7 +32,8 @@ static bool start(Segment *segment, const Transfer *wanted, Error *error) {
 // The bytes move only while both sides call MPI, so this wait is eager.
 static bool finish(Segment *segment, Error *error) {
     (void)error;
-    requests_wait(((MessageSegment *)segment)->requests, 2 * segment->in_flight, segment_serving(segment, true));
+    requests_wait(((MessageSegment *)segment)->requests, 2 * segment->in_flight,
+                  segment_serving(segment, true));
     return true;
 }
 

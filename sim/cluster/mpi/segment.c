@@ -52,7 +52,8 @@ Route segment_route(const Segment *segment, int rank) {
 static bool start(Segment *segment, const Transfer *transfer, Error *error) {
     size_t size = segment->bytes_of_rank[transfer->rank];
     if (transfer->offset > size || transfer->bytes > size - transfer->offset)
-        return error_set(error, STATUS_FAILED, "a transfer lies outside the segment of rank %d", transfer->rank);
+        return error_set(error, STATUS_FAILED, "a transfer lies outside the segment of rank %d",
+                         transfer->rank);
     if ((segment->in_flight == MOST_IN_FLIGHT && !segment_wait(segment, error)) ||
         !segment->transport->start(segment, transfer, error))
         return false;

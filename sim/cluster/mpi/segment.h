@@ -1,8 +1,8 @@
 // Memory on each rank that the others write and read one-sidedly.
 //
 // Segments in the host's memory use an MPI window, or plain messages where no window can be made. Those in
-// GPUs' memory use CUDA IPC, and reach only ranks on the same host. The environment variable QFRINGE_TRANSPORT
-// names the best route to try: ipc (the default), window or messages.
+// GPUs' memory use CUDA IPC, and reach only ranks on the same host. The environment variable
+// QFRINGE_TRANSPORT names the best route to try: ipc (the default), window or messages.
 #pragma once
 
 #include "sim/cluster/mpi/ranks.h"

@@ -25,8 +25,9 @@ static bool start(Segment *segment, const Transfer *transfer, Error *error) {
     int count = (int)transfer->bytes, rank = transfer->rank;
     MPI_Aint offset = (MPI_Aint)transfer->offset;
     MPI_Win window = *window_of(segment);
-    return check(transfer->put ? MPI_Put(transfer->local, count, MPI_BYTE, rank, offset, count, MPI_BYTE, window)
-                               : MPI_Get(transfer->local, count, MPI_BYTE, rank, offset, count, MPI_BYTE, window),
+    return check(transfer->put
+                     ? MPI_Put(transfer->local, count, MPI_BYTE, rank, offset, count, MPI_BYTE, window)
+                     : MPI_Get(transfer->local, count, MPI_BYTE, rank, offset, count, MPI_BYTE, window),
                  error);
 }
 
@@ -47,8 +48,8 @@ Segment *window_segment_create(size_t bytes) {
     static const Transport transport = {ROUTE_WINDOW, start, finish, serve, destroy};
     WindowSegment own = {.segment.transport = &transport};
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    int status = MPI_Win_allocate((MPI_Aint)bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &own.segment.memory,
-                                  &own.window);
+    int status =
+        MPI_Win_allocate((MPI_Aint)bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &own.segment.memory, &own.window);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
     // Freeing is collective, so a window that only some ranks have is left alone.
     if (!ranks_agree(status == MPI_SUCCESS, &(Error){0}))
