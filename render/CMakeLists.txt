@@ -2,7 +2,7 @@ pkg_check_modules(FIGURE_LIBRARIES REQUIRED IMPORTED_TARGET pangocairo libpng)
 
 # Figures link no GL, so that they need no display.
 find_sources(figure_sources figure/*.c)
-add_library(figure STATIC ${figure_sources} figure/empty.c)
+add_library(figure STATIC ${figure_sources})
 target_link_libraries(figure PUBLIC sim PkgConfig::FIGURE_LIBRARIES)
 
 if(QFRINGE_WINDOW AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gl/CMakeLists.txt)

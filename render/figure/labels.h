@@ -13,3 +13,9 @@ char *label_of_values(const Scene *scene, bool processed);
 char *label_of_errors(const Scene *scene);
 // For one of a Trace's names: the axis label for "time", and otherwise a symbol for a legend.
 char *label_of_trace_column(const Scene *scene, const char *name);
+// Such as "$\Delta$ = 0.3 GHz".
+char *label_of_parameter_value(const Scene *scene, int parameter, double value);
+
+// As in `measure.observable`, or "value" for a model's operator.
+const char *observable_name(const Scene *scene);
+bool observable_is_population(const char *name);

@@ -7,6 +7,8 @@
 // has one, y; `frame` is the index along the scene's z.
 void overlay_guides(cairo_t *cr, const Plot *plot, const Scene *scene, const Grid *grid, uint32_t frame);
 
+enum { PROBE_COLOR = 1 }; // of theme_series, for its marks and its cuts
+
 typedef struct {
     double x, y;
     bool cut_x, cut_y; // a line along x through y, and one along y through x

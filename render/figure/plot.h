@@ -17,6 +17,7 @@ typedef struct {
     const char *name; // for the legend, or NULL
     int color;        // for theme_series
     bool dashed;
+    bool dots; // in place of a line
 } Series;
 
 // Any label may be NULL. What it points to must outlast the Plot.
@@ -32,23 +33,29 @@ typedef struct {
 } PlotSpec;
 
 typedef struct {
-    double left, right, top, bottom;
-} Margins;
-
-typedef struct {
     PlotSpec spec;
     Style style; // its font is smaller than was asked for where the rectangle is too small
-    Rect outer;  // nothing is drawn outside it
+    Rect outer;  // with its labels
     Rect area;   // where the data go, on whole pixels; the frame lies just outside
 } Plot;
 
+// Nothing is drawn outside `outer`.
 Plot plot_layout(const PlotSpec *spec, Rect outer, Style style);
 void plot_draw(cairo_t *cr, const Plot *plot);
 
-// The two halves of plot_layout, for plots that must line up: the room that the labels need, and the plot
-// within margins that are at least that.
-Margins plot_margins(const PlotSpec *spec, Rect outer, Style style);
-Plot plot_within(const PlotSpec *spec, Rect outer, Margins margins, Style style);
+// Plots in rows of `columns`, with areas of one size that line up.
+typedef struct {
+    const PlotSpec *specs;
+    int count, columns;
+    const char *heading; // above them all, or NULL
+    bool one_colorbar;   // the first plot's, as high as all the rows, in place of one for each
+    bool bare;           // the areas alone, which fill the rectangle
+} PlotGrid;
+
+enum { MAX_PLOTS = 26 };
+
+void plot_grid_layout(const PlotGrid *grid, Rect outer, Style style, Plot *plots);
+void plot_grid_draw(cairo_t *cr, const PlotGrid *grid, const Plot *plots);
 
 // From values to positions, and back.
 double plot_x(const Plot *plot, double value);

@@ -12,6 +12,11 @@ typedef struct {
 double range_fraction(Range range, double value);
 double range_value(Range range, double fraction);
 
+// Longer at each end by a share of its length.
+Range range_widen(Range range, double share);
+
+// From the first point to the last.
+Range range_of_points(const GridAxis *axis);
 // From the outer edge of the first cell to that of the last, each cell being centred on its point.
 Range range_of_cells(const GridAxis *axis);
 

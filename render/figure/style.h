@@ -30,3 +30,7 @@ void set_color(cairo_t *cr, Color color, double opacity);
 double style_snap(const Style *style, double position);
 // The width of frames and ticks: a whole number of pixels.
 double style_rule(const Style *style);
+
+// A frame of this width just outside the rectangle, in the current colour.
+void fill_outline(cairo_t *cr, Rect inside, double width);
+void clip_to(cairo_t *cr, Rect area);

@@ -5,6 +5,8 @@
 #include <cairo.h>
 #include <stdbool.h>
 
+#define LINE_HEIGHT 1.2
+
 typedef struct {
     const char *text; // UTF-8; NULL or "" takes no room
     double size;      // of the font
@@ -24,7 +26,7 @@ typedef struct {
     bool upwards; // turned to read from bottom to top
 } Anchor;
 
-// The box of a plain line is as high as the font's size, with digits in its middle.
+// The box of a plain line is LINE_HEIGHT times the font's size, with digits in its middle.
 TextSize text_measure(Label label);
 // In the current colour.
 void text_draw(cairo_t *cr, Label label, Anchor anchor);

@@ -27,7 +27,7 @@ bool result_file_recognise(const void *start, size_t size) {
 char *result_file_scene_stamp(const Scene *scene) {
     g_autofree char *json = scene_to_json(scene);
     g_autofree char *encoded = g_base64_encode((const guchar *)json, strlen(json));
-    return g_strconcat(STAMP, encoded, NULL);
+    return g_strconcat(STAMP, encoded, "\n", NULL);
 }
 
 static bool is_base64(char c) {

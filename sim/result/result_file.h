@@ -27,6 +27,5 @@ bool result_file_recognise(const void *start, size_t size);
 // and the message names the file.
 char *result_file_scene_text(const char *path, Error *error);
 
-// The text that a figure holds for result_file_scene_text to find, for g_free. No letter or digit may follow
-// it.
+// The line of text that a figure holds for result_file_scene_text to find, for g_free.
 char *result_file_scene_stamp(const Scene *scene);

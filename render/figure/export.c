@@ -1,0 +1,153 @@
+#include "render/figure/export.h"
+
+#include <glib.h>
+#include <string.h>
+
+#include "render/figure/sheet.h"
+#include "sim/result/output.h"
+#include "sim/result/result_file.h"
+#include "sim/result/table.h"
+
+typedef enum { FORMAT_ARCHIVE, FORMAT_TABLE, FORMAT_FIGURE } FormatKind;
+
+typedef struct {
+    const char *ending;
+    FormatKind kind;
+    TableForm table;
+    FigureFormat figure;
+} Format;
+
+static const Format formats[] = {
+    {".csv", FORMAT_TABLE, .table = TABLE_CSV},
+    {".txt", FORMAT_TABLE, .table = TABLE_GNUPLOT},
+    {".npz", .kind = FORMAT_ARCHIVE},
+    {".png", FORMAT_FIGURE, .figure = {MEDIUM_PIXELS, false, figure_write_png}},
+    {".svg", FORMAT_FIGURE, .figure = {MEDIUM_VECTORS, false, figure_write_svg}},
+    {".pdf", FORMAT_FIGURE, .figure = {MEDIUM_VECTORS, false, figure_write_pdf}},
+    {".mp4", FORMAT_FIGURE, .figure = {MEDIUM_MOVIE, true, figure_write_mp4}},
+    {".gif", FORMAT_FIGURE, .figure = {MEDIUM_MOVIE, true, figure_write_gif}},
+};
+static const Format numbered_frames = {".png", FORMAT_FIGURE,
+                                       .figure = {MEDIUM_PIXELS, true, figure_write_frames}};
+
+static bool is_standard_output(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+static const Format *format_of(const char *path, bool has_frames, Error *error) {
+    if (is_standard_output(path) || strcmp(path, "/dev/null") == 0 || g_str_has_prefix(path, "/dev/fd/"))
+        return &formats[0];
+    g_autofree char *first_frame = has_frames ? frame_path(path, 0) : NULL;
+    const char *ending = strrchr(path, '.');
+    if (first_frame && ending && g_ascii_strcasecmp(ending, numbered_frames.ending) == 0)
+        return &numbered_frames;
+    for (size_t i = 0; ending && i < COUNT_OF(formats); i++)
+        if (g_ascii_strcasecmp(ending, formats[i].ending) == 0)
+            return &formats[i];
+    error_set(error, STATUS_BAD_INPUT,
+              "cannot write \"%s\": its ending must name a format: .npz, .csv, .txt, .png, .svg, .pdf, .mp4 "
+              "or .gif",
+              path);
+    return NULL;
+}
+
+static const Format *format_of_trace(const char *path, Error *error) {
+    const Format *format = format_of(path, false, error);
+    if (!format || !format->figure.animated)
+        return format;
+    error_set(error, STATUS_BAD_INPUT, "cannot write %s: a trace makes no movie; write a .png, .svg or .pdf",
+              path);
+    return NULL;
+}
+
+static bool has_frames(const Scene *scene) {
+    return scene->plan->axis_count == MAX_AXES;
+}
+
+static bool check_one_result(const Format *format, size_t count, const char *path, Error *error) {
+    return count == 1 ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "cannot write %s: a %s file holds one result, and only a figure holds several", path,
+                     format->ending);
+}
+
+// Gives the format.
+static const Format *check_panels(const Scene *const *scenes, size_t count, const char *path, Error *error) {
+    bool any_frames = false;
+    for (size_t i = 0; i < count; i++)
+        any_frames |= has_frames(scenes[i]);
+    const Format *format = format_of(path, any_frames, error);
+    if (!format)
+        return NULL;
+    bool sound = format->kind == FORMAT_FIGURE ? sheet_check(scenes, count, format->figure, error) ||
+                                                     error_prefix(error, "cannot write %s", path)
+                                               : check_one_result(format, count, path, error);
+    return sound ? format : NULL;
+}
+
+bool export_check_panels(const Scene *const *scenes, size_t scene_count, const char *path, Error *error) {
+    const Format *format = check_panels(scenes, scene_count, path, error);
+    g_autofree char *first_frame = format == &numbered_frames ? frame_path(path, 0) : NULL;
+    return format && output_check(first_frame ? first_frame : path, error) &&
+           (format->figure.medium != MEDIUM_MOVIE || movie_check_ffmpeg(error));
+}
+
+bool export_check(const Scene *scene, const char *const *paths, size_t count, Error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (!export_check_panels(&scene, 1, paths[i], error))
+            return false;
+    return true;
+}
+
+bool export_check_trace(const Scene *scene, const char *const *paths, size_t count, Error *error) {
+    for (size_t i = 0; i < count; i++) {
+        const Format *format = format_of_trace(paths[i], error);
+        if (!format || !output_check(paths[i], error))
+            return false;
+        if (format->kind == FORMAT_FIGURE && !trace_sheet_check(scene, format->figure, error))
+            return error_prefix(error, "cannot write %s", paths[i]);
+    }
+    return true;
+}
+
+// Of a result, or else of a trace. The standard output gets its rows as they come.
+static bool write_table(const Result *result, const Trace *trace, TableForm form, const char *path,
+                        const Cancel *cancel, Error *error) {
+    Output *output = NULL;
+    if (!is_standard_output(path) && !(output = output_open(path, error)))
+        return false;
+    FILE *stream = output ? output_stream(output) : stdout;
+    const char *name = output ? path : "to standard output";
+    bool written = result ? table_write_result(stream, name, form, result, cancel, error)
+                          : table_write_trace(stream, name, form, trace, cancel, error);
+    return output ? output_close(output, written, error) : written;
+}
+
+bool export_panels(const Result *const *results, size_t count, const char *path, const Cancel *cancel,
+                   Error *error) {
+    g_autofree const Scene **scenes = g_new(const Scene *, count);
+    for (size_t i = 0; i < count; i++)
+        scenes[i] = results[i]->scene;
+    const Format *format = check_panels(scenes, count, path, error);
+    if (!format)
+        return false;
+    if (format->kind == FORMAT_FIGURE)
+        return sheet_write(scenes, results, count, format->figure, path, cancel, error);
+    return format->kind == FORMAT_TABLE ? write_table(results[0], NULL, format->table, path, cancel, error)
+                                        : result_write(results[0], path, cancel, error);
+}
+
+bool export_result(const Result *result, const char *path, const Cancel *cancel, Error *error) {
+    return export_panels(&result, 1, path, cancel, error);
+}
+
+bool export_trace(const Scene *scene, const Trace *trace, const char *path, const Cancel *cancel,
+                  Error *error) {
+    const Format *format = format_of_trace(path, error);
+    if (!format)
+        return false;
+    if (format->kind == FORMAT_FIGURE)
+        return trace_sheet_write(scene, trace, format->figure, path, cancel, error);
+    return format->kind == FORMAT_TABLE ? write_table(NULL, trace, format->table, path, cancel, error)
+                                        : trace_write(scene, trace, path, error);
+}

@@ -1,0 +1,153 @@
+#include "render/figure/labels.h"
+
+#include <glib.h>
+#include <math.h>
+#include <string.h>
+
+#include "render/figure/numeral.h"
+#include "sim/matrix/process.h"
+
+// Symbols in this file are TeX without the dollar signs.
+static char *symbol_of_name(const Scene *scene, const char *name) {
+    int parameter = scene_find_parameter(scene, name);
+    const char *symbol = parameter >= 0 ? scene->parameter[parameter].symbol : NULL;
+    if (symbol && symbol[0] == '$')
+        return g_strndup(symbol + 1, strlen(symbol) - 2);
+    if (parameter < 0 && g_str_has_prefix(name, "k_")) {
+        g_autofree char *conjugate = symbol_of_name(scene, name + strlen("k_"));
+        return g_strdup_printf("k_{%s}", conjugate);
+    }
+    return strlen(name) == 1 ? g_strdup(name) : g_strdup_printf("\\text{%s}", symbol ? symbol : name);
+}
+
+// What is divided by what, to be a number of GHz.
+static char *symbol_in_units(const Scene *scene, const char *name) {
+    g_autofree char *symbol = symbol_of_name(scene, name);
+    int parameter = scene_find_parameter(scene, name);
+    if (scene->units != UNITS_GHZ || parameter < 0 || parameter >= BUILT_IN_PARAMETERS ||
+        scene->parameter[parameter].kind != KIND_ENERGY)
+        return g_steal_pointer(&symbol);
+    return g_strconcat(parameter == PARAMETER_TEMPERATURE ? "k_\\mathrm{B}" : "", symbol,
+                       parameter == PARAMETER_FREQUENCY ? "/2\\pi" : "/h", NULL);
+}
+
+static char *quantity_label(const char *title, const char *symbol, const char *unit) {
+    return g_strdup_printf("%s%s$%s$%s%s%s", title, *title ? " " : "", symbol, *unit ? " (" : "", unit,
+                           *unit ? ")" : "");
+}
+
+char *label_of_axis(const Scene *scene, const GridAxis *axis) {
+    int parameter = scene_find_parameter(scene, axis->name);
+    const char *title = parameter < 0 ? "Fourier variable" : scene->parameter[parameter].title;
+    g_autofree char *symbol = symbol_in_units(scene, axis->name);
+    return quantity_label(title ? title : "", symbol, axis->unit);
+}
+
+static char *equation(const Scene *scene, const char *name, Numeral number, const char *unit) {
+    g_autofree char *symbol = symbol_in_units(scene, name);
+    bool reciprocal = g_str_has_prefix(unit, "1/");
+    return g_strdup_printf("$%s$\u00A0=\u00A0%s%s%s", symbol, number.text, *unit ? "\u00A0" : "",
+                           unit + reciprocal);
+}
+
+static bool is_multiple(double value, double unit) {
+    return fabs(value / unit - round(value / unit)) < 1e-6;
+}
+
+static Numeral position_numeral(const GridAxis *axis, double value) {
+    double first = axis->at[0], last = axis->at[axis->points - 1];
+    if (first == last)
+        return numeral_of(value, 6);
+    if (axis->logarithmic)
+        return numeral_of(value, MAX(3, 1 - decade_of(axis->at[1] / first - 1)));
+    double step = (last - first) / (axis->points - 1);
+    int last_digit = decade_of(step), finest = last_digit - 1;
+    while (last_digit > finest &&
+           !(is_multiple(first, pow(10, last_digit)) && is_multiple(step, pow(10, last_digit))))
+        last_digit--;
+    return numeral_in_row(value, last_digit, fmax(fabs(first), fabs(last)));
+}
+
+char *label_of_position(const Scene *scene, const GridAxis *axis, double value) {
+    return equation(scene, axis->name, position_numeral(axis, value), axis->unit);
+}
+
+char *label_of_parameter_value(const Scene *scene, int parameter, double value) {
+    const ParameterInfo *info = &scene->parameter[parameter];
+    return equation(scene, info->name, numeral_of(value, 6), unit_name(scene->units, info->kind));
+}
+
+static bool is_level(const char *name) {
+    return name[0] == 'p' && g_ascii_isdigit(name[1]);
+}
+
+static bool is_state(const char *name) {
+    return g_strv_contains((const char *const[]){"ground", "excited", "lower", "upper", NULL}, name);
+}
+
+// Of an observable or a trace's column.
+static char *symbol_of_quantity(const char *name) {
+    if (is_level(name) || is_state(name))
+        return g_strdup_printf("P_\\text{%s}", name + is_level(name));
+    if (strlen(name) == 2 && name[0] == 's' && strchr("xyz", name[1]))
+        return g_strdup_printf("\\langle\\sigma_%c\\rangle", name[1]);
+    return g_strdup("\\langle O\\rangle");
+}
+
+const char *observable_name(const Scene *scene) {
+    const char *name = scene_keyword(scene, "measure.observable");
+    return name ? name : "value";
+}
+
+bool observable_is_population(const char *name) {
+    return is_level(name) || is_state(name);
+}
+
+// Of the axis along which a derivative runs, after what earlier steps have done to the grid.
+static char *symbol_of_direction(const Scene *scene, int step) {
+    Grid raw = grid_of_scene(scene), before = {0};
+    Error error;
+    bool known = process_grid((Steps){scene->step, step}, &raw, &before, &error);
+    char *symbol = symbol_of_name(scene, known ? before.axis[scene->step[step].given[AXIS_Y]].name : "x");
+    grid_free(&raw);
+    grid_free(&before);
+    return symbol;
+}
+
+char *label_of_values(const Scene *scene, bool processed) {
+    static const char *const titles[][2] = {
+        [MODE_FINAL] = {"Expectation value", "Population"},
+        [MODE_MEAN] = {"Mean value", "Mean population"},
+        [MODE_STEADY] = {"Steady-state value", "Steady-state population"},
+    };
+    const char *name = observable_name(scene),
+               *title = titles[scene->plan->mode][observable_is_population(name)];
+    g_autofree char *symbol = symbol_of_quantity(name);
+    for (int i = 0; processed && i < scene->step_count; i++) {
+        StepOp op = scene->step[i].op;
+        title = op == STEP_FOURIER      ? "Fourier magnitude of"
+                : op == STEP_WINDOW     ? "Windowed"
+                : op == STEP_DERIVATIVE ? "Derivative"
+                                        : title;
+        if (op == STEP_DERIVATIVE) {
+            g_autofree char *inner = symbol, *along = symbol_of_direction(scene, i);
+            symbol = g_strdup_printf(strchr(inner, '/') ? "\\partial(%s)/\\partial %s"
+                                                        : "\\partial %s/\\partial %s",
+                                     inner, along);
+        }
+    }
+    return quantity_label(title, symbol, "");
+}
+
+char *label_of_errors(const Scene *scene) {
+    g_autofree char *symbol = symbol_of_quantity(observable_name(scene));
+    return quantity_label("Standard error of", symbol, "");
+}
+
+char *label_of_trace_column(const Scene *scene, const char *name) {
+    if (strcmp(name, "time") == 0)
+        return quantity_label("Time", "t", unit_name(scene->units, KIND_TIME));
+    bool is_energy = strcmp(name, "epsilon") == 0 || strcmp(name, "delta") == 0;
+    g_autofree char *symbol = is_energy ? symbol_of_name(scene, name) : symbol_of_quantity(name);
+    return g_strdup_printf("$%s%s$", symbol, is_energy ? "(t)" : "");
+}

@@ -1,0 +1,143 @@
+#include <math.h>
+
+#include "render/figure/labels.h"
+#include "render/figure/map_image.h"
+#include "render/figure/numeral.h"
+#include "render/figure/sheet_plan.h"
+
+// One page's panels, while it is drawn.
+typedef struct {
+    PlotSpec spec[MAX_PLOTS];
+    Series series[MAX_PLOTS];
+    Plot plot[MAX_PLOTS];
+    uint32_t frame[MAX_PLOTS];
+    GStringChunk *texts;
+} Panels;
+
+static void append_part(GString *text, const char *part) {
+    if (part && *part)
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "", part);
+}
+
+static const char *compose_title(const Slot *slot, uint32_t frame, GStringChunk *texts) {
+    const Subject *subject = &slot->subject;
+    const GridAxis *z = &subject->result->raw.grid.axis[AXIS_Z];
+    g_autofree char *position = z->at ? label_of_position(subject->scene, z, z->at[frame]) : NULL;
+    g_autoptr(GString) title = g_string_new(NULL);
+    append_part(title, slot->name);
+    append_part(title, subject->caption);
+    append_part(title, position);
+    return g_string_chunk_insert(texts, title->str);
+}
+
+static const char *spell_number(const Series *series, GStringChunk *texts) {
+    g_autoptr(GString) text = g_string_new(numeral_of(series->y[0], 6).text);
+    if (series->error)
+        g_string_append_printf(text, " ± %s", numeral_of(series->error[0], 2).text);
+    return g_string_chunk_insert(texts, text->str);
+}
+
+static PlotSpec describe(const Subject *subject, const Series *series, GStringChunk *texts) {
+    const GridAxis *axis = subject->grid.axis;
+    if (subject->form == FORM_MAP)
+        return (PlotSpec){.x = range_of_cells(&axis[AXIS_X]),
+                          .y = range_of_cells(&axis[AXIS_Y]),
+                          .x_label = subject->x_label,
+                          .y_label = subject->y_label,
+                          .colors = &subject->scale,
+                          .color_label = subject->value_label};
+    PlotSpec spec = {.y = subject->scale.range,
+                     .x_label = subject->x_label,
+                     .y_label = subject->value_label,
+                     .series = series,
+                     .series_count = 1};
+    if (subject->form == FORM_CURVE) {
+        // A cut has its map's range, so that it lines up below it.
+        spec.x = subject->caption ? range_of_cells(&axis[AXIS_X]) : range_of_points(&axis[AXIS_X]);
+    } else if (subject->form == FORM_TRACE) {
+        spec.x = range_of_bounds((Bounds){.low = 0, .high = series->x[series->count - 1]}, false);
+    } else {
+        spec.x = (Range){.from = -1, .to = 1};
+        spec.hide_x_ticks = true;
+        spec.x_label = spell_number(series, texts);
+    }
+    return spec;
+}
+
+// A label that the panel below or to the left has already is left out.
+static void drop_repeated_labels(PlotSpec *specs, int count, int columns) {
+    for (int i = 0; i + columns < count; i++)
+        if (g_strcmp0(specs[i].x_label, specs[i + columns].x_label) == 0)
+            specs[i].x_label = NULL;
+    for (int i = count - 1; i > 0; i--)
+        if (i % columns && g_strcmp0(specs[i].y_label, specs[i - 1].y_label) == 0)
+            specs[i].y_label = NULL;
+}
+
+static bool describe_all(Panels *panels, Sheet *sheet, uint32_t frame, const Cancel *cancel, Error *error) {
+    for (int i = 0; i < sheet->count; i++) {
+        Slot *slot = &sheet->slot[i];
+        panels->frame[i] = sheet->animated ? MIN(frame, slot->frame) : slot->frame;
+        if (!subject_fetch(&slot->subject, panels->frame[i], &panels->series[i], cancel, error))
+            return false;
+        panels->spec[i] = describe(&slot->subject, &panels->series[i], panels->texts);
+        panels->spec[i].title = compose_title(slot, panels->frame[i], panels->texts);
+        if (sheet->count > 1)
+            panels->spec[i].tag =
+                g_string_chunk_insert(panels->texts, (char[]){'(', (char)('a' + i), ')', 0});
+    }
+    drop_repeated_labels(panels->spec, sheet->count, sheet->page.columns);
+    return true;
+}
+
+static bool draw_data(cairo_t *cr, const Plot *plot, const Subject *subject, const Series *series,
+                      uint32_t frame, Error *error) {
+    if (subject->form == FORM_MAP &&
+        !map_paint(cr, &subject->grid, series->y, &subject->scale, plot->area, &plot->style, error))
+        return false;
+    if (subject->form == FORM_MAP || subject->form == FORM_CURVE)
+        overlay_guides(cr, plot, subject->scene, &subject->grid, frame);
+    if (subject->form == FORM_MAP)
+        overlay_probe(cr, plot, subject->marks);
+    result_rest_frames(subject->result, frame, 1);
+    return true;
+}
+
+static bool draw_panels(Panels *panels, const Figure *figure, cairo_t *cr, Error *error) {
+    const Sheet *sheet = figure->content;
+    PlotGrid grid = {panels->spec,   sheet->count,        sheet->page.columns,
+                     sheet->heading, sheet->one_colorbar, figure->scene->view.bare};
+    plot_grid_layout(&grid, (Rect){0, 0, figure->page.width, figure->page.height}, figure_style(figure),
+                     panels->plot);
+    for (int i = 0; i < sheet->count; i++)
+        if (!draw_data(cr, &panels->plot[i], &sheet->slot[i].subject, &panels->series[i], panels->frame[i],
+                       error))
+            return false;
+    plot_grid_draw(cr, &grid, panels->plot);
+    return true;
+}
+
+static bool draw_sheet(const Figure *figure, cairo_t *cr, uint32_t frame, Error *error) {
+    Panels panels = {.texts = g_string_chunk_new(256)};
+    bool drawn = describe_all(&panels, figure->content, frame, figure->cancel, error) &&
+                 draw_panels(&panels, figure, cr, error);
+    g_string_chunk_free(panels.texts);
+    return drawn;
+}
+
+bool sheet_check(const Scene *const *scenes, size_t count, FigureFormat format, Error *error) {
+    Sheet sheet;
+    bool sound = sheet_plan(&sheet, scenes, count, format, error);
+    sheet_free(&sheet);
+    return sound;
+}
+
+bool sheet_write(const Scene *const *scenes, const Result *const *results, size_t count, FigureFormat format,
+                 const char *path, const Cancel *cancel, Error *error) {
+    Sheet sheet;
+    bool written =
+        sheet_plan(&sheet, scenes, count, format, error) && sheet_attach(&sheet, results, cancel, error) &&
+        format.write(&(Figure){scenes[0], sheet.page, sheet.frames, draw_sheet, &sheet, cancel}, path, error);
+    sheet_free(&sheet);
+    return written;
+}

@@ -1,0 +1,22 @@
+// The figure of one or more results: their panels side by side.
+#pragma once
+
+#include "kernels/trace.h"
+#include "render/figure/figure.h"
+#include "sim/result/result.h"
+
+typedef struct {
+    Medium medium;
+    bool animated; // a page for each frame; otherwise a stack's frames share one page
+    FigureWriter write;
+} FigureFormat;
+
+// What sheet_write would refuse, as far as the scenes tell.
+bool sheet_check(const Scene *const *scenes, size_t count, FigureFormat format, Error *error);
+bool sheet_write(const Scene *const *scenes, const Result *const *results, size_t count, FigureFormat format,
+                 const char *path, const Cancel *cancel, Error *error);
+
+// The same for a trace, whose columns are drawn in strips over one axis of time.
+bool trace_sheet_check(const Scene *scene, FigureFormat format, Error *error);
+bool trace_sheet_write(const Scene *scene, const Trace *trace, FigureFormat format, const char *path,
+                       const Cancel *cancel, Error *error);

@@ -1,0 +1,50 @@
+// What one panel shows of one result, in any of its frames.
+#pragma once
+
+#include <glib.h>
+
+#include "kernels/trace.h"
+#include "render/figure/overlay.h"
+#include "sim/matrix/process.h"
+#include "sim/result/result.h"
+
+typedef enum { FORM_MAP, FORM_CURVE, FORM_NUMBER, FORM_TRACE } Form;
+
+typedef struct {
+    const Scene *scene;
+    Panel panel;
+    Form form;
+    Grid grid; // of one frame as it is drawn: a curve runs along x, and its y is the point it was cut at
+    size_t first, stride; // of its values within a frame of the field
+    char *x_label, *y_label, *value_label;
+    char *caption; // where a cut or a trace was taken, or NULL
+    ProbeMarks marks;
+    View view; // the scene's, with the range and scale that hold for this panel
+
+    // Once it has a result:
+    const Result *result;
+    const Field *field;
+    ColorScale scale;        // for all frames; its range is a curve's too
+    double *values, *errors; // of the frame that was last fetched, where they are not the field's own
+    Trace trace;
+    int64_t fetched; // that frame, or -1
+} Subject;
+
+// The scene's panels, or its map alone.
+int subject_count(const Scene *scene);
+// Says why if the scene cannot have that panel. Needs subject_free even then.
+bool subject_plan(Subject *subject, const Scene *scene, int index, Error *error);
+bool subject_attach(Subject *subject, const Result *result, Error *error);
+// Goes through all the frames for their range.
+bool subject_find_scale(Subject *subject, const Cancel *cancel, Error *error);
+void subject_free(Subject *subject);
+
+// The frame's values on the subject's grid, as a series if they are a curve. They last until the next fetch.
+bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cancel *cancel, Error *error);
+
+// A window and then a Fourier transform.
+extern const Steps fourier_panel_steps;
+// Along the scene's own x or y: view.probe, or else the middle point.
+double probe_coordinate(const Scene *scene, int swept);
+// The column of a trace that comes nearest to the scene's observable.
+const char *subject_trace_column(const Scene *scene);

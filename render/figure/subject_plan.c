@@ -1,0 +1,190 @@
+#include <string.h>
+
+#include "render/figure/labels.h"
+#include "render/figure/subject.h"
+
+int subject_count(const Scene *scene) {
+    return MAX(scene->view.panel_count, 1);
+}
+
+static bool has_panel(const Scene *scene, Panel panel) {
+    for (int i = 0; i < scene->view.panel_count; i++)
+        if (scene->view.panel[i] == panel)
+            return true;
+    return false;
+}
+
+static bool has_step(const Scene *scene, StepOp op) {
+    for (int i = 0; i < scene->step_count; i++)
+        if (scene->step[i].op == op)
+            return true;
+    return false;
+}
+
+double probe_coordinate(const Scene *scene, int swept) {
+    const Axis *axis = &scene->plan->axis[swept];
+    return swept < scene->view.probe_count ? scene->view.probe[swept] : axis_value(axis, axis->points / 2);
+}
+
+// The probe's coordinate on an axis that `process` may have moved or transformed.
+static double probe_on(const Scene *scene, const GridAxis *axis) {
+    for (const char *name = axis->name;; name += strlen("k_")) {
+        for (int a = 0; a < scene->view.probe_count; a++)
+            if (strcmp(name, scene->parameter[scene->plan->axis[a].parameter].name) == 0)
+                return scene->view.probe[a];
+        if (!g_str_has_prefix(name, "k_"))
+            return axis->at[axis->points / 2];
+    }
+}
+
+static uint32_t probe_index(const Scene *scene, const GridAxis *axis) {
+    return grid_nearest(axis, probe_on(scene, axis));
+}
+
+static void turn(Subject *subject) {
+    GridAxis x = subject->grid.axis[AXIS_X];
+    subject->grid.axis[AXIS_X] = subject->grid.axis[AXIS_Y];
+    subject->grid.axis[AXIS_Y] = x;
+    char *x_label = subject->x_label;
+    subject->x_label = subject->y_label;
+    subject->y_label = x_label;
+}
+
+static void take_line(Subject *subject, int along) {
+    size_t row_length = subject->grid.axis[AXIS_X].points;
+    if (along == AXIS_Y)
+        turn(subject);
+    GridAxis *across = &subject->grid.axis[AXIS_Y];
+    uint32_t index = probe_index(subject->scene, across);
+    subject->caption = label_of_position(subject->scene, across, across->at[index]);
+    across->at[0] = across->at[index];
+    across->points = 1;
+    subject->first = along == AXIS_X ? index * row_length : index;
+    subject->stride = along == AXIS_X ? 1 : row_length;
+}
+
+static bool transform_grid(Grid *grid, Steps steps, Error *error) {
+    Grid after;
+    if (!process_grid(steps, grid, &after, error))
+        return false;
+    grid_free(grid);
+    *grid = after;
+    return true;
+}
+
+static char *label_or(const char *given, char *fallback) {
+    if (!given)
+        return fallback;
+    g_free(fallback);
+    return g_strdup(given);
+}
+
+// The view's labels are for the map as `process` leaves it.
+static void choose_labels(Subject *subject, bool processed) {
+    const Scene *scene = subject->scene;
+    const GridAxis *axis = subject->grid.axis;
+    bool as_shown = subject->panel != PANEL_FOURIER && (processed || scene->step_count == 0);
+    View given = as_shown ? scene->view : (View){0};
+    if (axis[AXIS_X].at)
+        subject->x_label = label_or(given.x_label, label_of_axis(scene, &axis[AXIS_X]));
+    if (axis[AXIS_Y].at)
+        subject->y_label = label_or(given.y_label, label_of_axis(scene, &axis[AXIS_Y]));
+    else if (!given.value_label)
+        given.value_label = given.y_label;
+    subject->value_label = subject->panel == PANEL_STDERR ? label_of_errors(scene)
+                           : subject->panel == PANEL_FOURIER
+                               ? g_strdup("Fourier magnitude")
+                               : label_or(given.value_label, label_of_values(scene, processed));
+}
+
+// So are its range and scale. A cut keeps the scale, but shows all of its curve.
+static void choose_range(Subject *subject) {
+    Panel panel = subject->panel;
+    subject->view = subject->scene->view;
+    subject->view.has_range &= panel == PANEL_MAP;
+    if (panel != PANEL_MAP && panel != PANEL_CUT_X && panel != PANEL_CUT_Y)
+        subject->view.logarithmic = panel == PANEL_FOURIER;
+}
+
+static void place_marks(Subject *subject, bool processed) {
+    const Scene *scene = subject->scene;
+    const GridAxis *x = &subject->grid.axis[AXIS_X], *y = &subject->grid.axis[AXIS_Y];
+    if (subject->form != FORM_MAP || subject->panel == PANEL_FOURIER)
+        return;
+    bool is_cut = processed || scene->step_count == 0;
+    subject->marks = (ProbeMarks){
+        .x = x->at[probe_index(scene, x)],
+        .y = y->at[probe_index(scene, y)],
+        .cut_x = is_cut && has_panel(scene, PANEL_CUT_X),
+        .cut_y = is_cut && has_panel(scene, PANEL_CUT_Y),
+        .point = has_panel(scene, PANEL_TRACE) && !(processed && has_step(scene, STEP_FOURIER)),
+    };
+}
+
+static void plan_trace(Subject *subject) {
+    const Scene *scene = subject->scene;
+    GString *caption = g_string_new(NULL);
+    for (int a = 0; a < MIN(scene->plan->axis_count, AXIS_Z); a++) {
+        g_autofree char *part =
+            label_of_parameter_value(scene, scene->plan->axis[a].parameter, probe_coordinate(scene, a));
+        g_string_append_printf(caption, "%s%s", a ? ", " : "", part);
+    }
+    subject->caption = g_string_free(caption, caption->len == 0);
+    subject->form = FORM_TRACE;
+    subject->x_label = label_of_trace_column(scene, "time");
+    subject->value_label = label_of_trace_column(scene, subject_trace_column(scene));
+}
+
+// A map of one row or one column is drawn as a curve.
+static bool choose_form(Subject *subject, Error *error) {
+    const GridAxis *axis = subject->grid.axis;
+    bool has_y = axis[AXIS_Y].at != NULL,
+         is_cut = subject->panel == PANEL_CUT_X || subject->panel == PANEL_CUT_Y;
+    if (is_cut && !has_y)
+        return error_set(error, STATUS_BAD_INPUT, "it needs a map to cut, and this scene has no y axis");
+    if (is_cut)
+        take_line(subject, subject->panel == PANEL_CUT_X ? AXIS_X : AXIS_Y);
+    else if (has_y && !subject->view.bare && (axis[AXIS_X].points == 1 || axis[AXIS_Y].points == 1))
+        take_line(subject, axis[AXIS_Y].points == 1 ? AXIS_X : AXIS_Y);
+    subject->form = !axis[AXIS_X].at ? FORM_NUMBER : has_y && !subject->caption ? FORM_MAP : FORM_CURVE;
+    return true;
+}
+
+static bool plan_values(Subject *subject, Error *error) {
+    const Scene *scene = subject->scene;
+    if (subject->panel == PANEL_STDERR && scene->plan->method != METHOD_JUMPS)
+        return error_set(error, STATUS_BAD_INPUT, "only solver.method \"jumps\" gives standard errors");
+    bool processed = scene->step_count > 0 && subject->panel != PANEL_RAW && subject->panel != PANEL_STDERR;
+    subject->grid = grid_of_scene(scene);
+    if ((processed && !transform_grid(&subject->grid, (Steps){scene->step, scene->step_count}, error)) ||
+        (subject->panel == PANEL_FOURIER && !transform_grid(&subject->grid, fourier_panel_steps, error)))
+        return false;
+    choose_labels(subject, processed);
+    if (!choose_form(subject, error))
+        return false;
+    place_marks(subject, processed);
+    return true;
+}
+
+bool subject_plan(Subject *subject, const Scene *scene, int index, Error *error) {
+    Panel asked = scene->view.panel_count ? scene->view.panel[index] : PANEL_MAP;
+    bool is_the_map = (asked == PANEL_RAW && scene->step_count == 0) ||
+                      (asked == PANEL_FOURIER && has_step(scene, STEP_FOURIER));
+    *subject = (Subject){.scene = scene, .panel = is_the_map ? PANEL_MAP : asked, .stride = 1};
+    choose_range(subject);
+    if (asked == PANEL_TRACE)
+        plan_trace(subject);
+    return asked == PANEL_TRACE || plan_values(subject, error) ||
+           error_prefix(error, "view.panels has \"%s\"", scene_keywords(scene, "view.panels")[asked]);
+}
+
+void subject_free(Subject *subject) {
+    grid_free(&subject->grid);
+    g_free(subject->x_label);
+    g_free(subject->y_label);
+    g_free(subject->value_label);
+    g_free(subject->caption);
+    g_free(subject->values);
+    g_free(subject->errors);
+    trace_free(&subject->trace);
+}

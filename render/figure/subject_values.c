@@ -1,0 +1,119 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "render/figure/labels.h"
+#include "render/figure/subject.h"
+#include "sim/result/reprocess.h"
+
+enum { TRACE_SAMPLES = 4001 };
+
+const Steps fourier_panel_steps = {(const ProcessStep[]){{.op = STEP_WINDOW}, {.op = STEP_FOURIER}}, 2};
+
+const char *subject_trace_column(const Scene *scene) {
+    if (scene->plan->model != MODEL_QUBIT)
+        return observable_name(scene);
+    Observable observable = scene->plan->qubit.observable;
+    return observable < OBSERVE_GROUND ? observable_name(scene) : observable < OBSERVE_LOWER ? "p1" : "upper";
+}
+
+// By the master equation, which is the mean of all trajectories at a fraction of their cost.
+static bool compute_trace(Subject *subject, uint32_t frame, const Cancel *cancel, Error *error) {
+    Plan *plan = plan_copy(subject->scene->plan);
+    if (!plan)
+        return error_set(error, STATUS_FAILED, "out of memory");
+    for (int a = 0; a < plan->axis_count; a++) {
+        plan->parameter[plan->axis[a].parameter] =
+            a == AXIS_Z ? axis_value(&plan->axis[a], frame) : probe_coordinate(subject->scene, a);
+        plan->axis[a] = (Axis){.points = 1};
+    }
+    plan->axis_count = 0;
+    plan->method = METHOD_MASTER;
+    trace_free(&subject->trace);
+    Trace trace;
+    bool computed = trace_compute(plan, &(TraceRequest){.samples = TRACE_SAMPLES}, &trace, cancel, error);
+    subject->trace = computed ? trace : (Trace){0};
+    free(plan);
+    return computed || error_prefix(error, "the trace at the probe");
+}
+
+static double *gather(const Subject *subject, const double *frame) {
+    size_t count = grid_frame_points(&subject->grid);
+    double *line = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        line[i] = frame[subject->first + i * subject->stride];
+    return line;
+}
+
+static const double *frame_of(const Subject *subject, const double *values, uint32_t frame) {
+    return values + frame * grid_frame_points(&subject->field->grid);
+}
+
+static const double *field_values(const Subject *subject, uint32_t frame) {
+    return frame_of(subject, subject->panel == PANEL_STDERR ? subject->field->errors : subject->field->values,
+                    frame);
+}
+
+static bool derive(Subject *subject, uint32_t frame, const Cancel *cancel, Error *error) {
+    g_clear_pointer(&subject->values, g_free);
+    g_clear_pointer(&subject->errors, g_free);
+    if (subject->form == FORM_TRACE)
+        return compute_trace(subject, frame, cancel, error);
+    if (subject->panel == PANEL_FOURIER) {
+        subject->values = g_new(double, grid_frame_points(&subject->grid));
+        return process_frame_here(fourier_panel_steps, &subject->field->grid, field_values(subject, frame),
+                                  subject->values, error);
+    }
+    if (subject->form != FORM_MAP) {
+        subject->values = gather(subject, field_values(subject, frame));
+        if (subject->field->errors && subject->panel != PANEL_STDERR)
+            subject->errors = gather(subject, frame_of(subject, subject->field->errors, frame));
+    }
+    return true;
+}
+
+bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cancel *cancel, Error *error) {
+    static const double origin = 0;
+    if (!cancel_check(cancel, error) || (subject->fetched != frame && !derive(subject, frame, cancel, error)))
+        return false;
+    subject->fetched = frame;
+    bool at_probe =
+        subject->panel == PANEL_CUT_X || subject->panel == PANEL_CUT_Y || subject->panel == PANEL_TRACE;
+    *series = (Series){.color = at_probe ? PROBE_COLOR : 0};
+    if (subject->form == FORM_TRACE) {
+        series->x = trace_column(&subject->trace, "time");
+        series->y = trace_column(&subject->trace, subject_trace_column(subject->scene));
+        series->count = subject->trace.samples;
+    } else {
+        series->x = subject->form == FORM_NUMBER ? &origin : subject->grid.axis[AXIS_X].at;
+        series->y = subject->values ? subject->values : field_values(subject, frame);
+        series->error = subject->errors;
+        series->count = grid_frame_points(&subject->grid);
+    }
+    return true;
+}
+
+bool subject_attach(Subject *subject, const Result *result, Error *error) {
+    subject->result = result;
+    subject->field =
+        subject->panel == PANEL_RAW || subject->panel == PANEL_STDERR ? &result->raw : result_shown(result);
+    subject->fetched = -1;
+    return subject->panel != PANEL_STDERR || subject->field->errors ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "view.panels has \"stderr\", but the result holds no standard errors");
+}
+
+bool subject_find_scale(Subject *subject, const Cancel *cancel, Error *error) {
+    const View *view = &subject->view;
+    Bounds bounds = bounds_empty();
+    for (uint32_t frame = 0; !view->has_range && frame < subject->field->grid.axis[AXIS_Z].points; frame++) {
+        Series series;
+        if (!subject_fetch(subject, frame, &series, cancel, error))
+            return false;
+        bounds_include_series(&bounds, &series);
+        result_rest_frames(subject->result, frame, 1);
+    }
+    subject->scale = color_scale_of_view(view, bounds);
+    if (subject->form != FORM_MAP && !view->has_range)
+        subject->scale.range = range_for_curves(bounds, view->logarithmic);
+    return true;
+}

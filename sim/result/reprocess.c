@@ -1,0 +1,84 @@
+#include "sim/result/reprocess.h"
+
+#include <glib.h>
+#include <string.h>
+
+static bool run_here(Device *device, Steps steps, const Grid *grid, const double *values, double *processed,
+                     char **first_warning, Error *error) {
+    Processor *processor = processor_create(device);
+    const char *warning = NULL;
+    bool done = processor_run(processor, steps, grid, values, processed, &warning, error);
+    if (first_warning && !*first_warning)
+        *first_warning = g_strdup(warning);
+    processor_destroy(processor);
+    return done;
+}
+
+bool process_frame_here(Steps steps, const Grid *grid, const double *values, double *processed,
+                        Error *error) {
+    Device *device = device_open_processors(processor_count(), error);
+    if (!device)
+        return false;
+    bool done = run_here(device, steps, grid, values, processed, NULL, error);
+    device_close(device);
+    return done;
+}
+
+static bool same_step(const ProcessStep *a, const ProcessStep *b) {
+    bool same = a->op == b->op;
+    for (int i = 0; i < 2; i++)
+        same = same && a->given[i] == b->given[i] && a->value[i] == b->value[i] &&
+               a->span[i][0] == b->span[i][0] && a->span[i][1] == b->span[i][1];
+    return same;
+}
+
+static bool same_steps(const Scene *a, const Scene *b) {
+    bool same = a->step_count == b->step_count;
+    for (int i = 0; same && i < a->step_count; i++)
+        same = same_step(&a->step[i], &b->step[i]);
+    return same;
+}
+
+static bool refill(Result *to, const Result *from, char **warning, const Cancel *cancel, Error *error) {
+    Device *device = device_open_processors(processor_count(), error);
+    if (!device)
+        return false;
+    to->devices = g_strdup(from->devices);
+    to->error_estimate = from->error_estimate;
+    if (!from->raw.errors)
+        to->raw.errors = NULL;
+    Steps steps = {to->scene->step, to->scene->step_count};
+    size_t points = grid_frame_points(&to->raw.grid),
+           processed_points = grid_frame_points(&to->processed.grid);
+    bool done = true;
+    for (uint32_t frame = 0; done && frame < to->raw.grid.axis[AXIS_Z].points; frame++) {
+        size_t first = frame * points;
+        memcpy(to->raw.values + first, from->raw.values + first, points * sizeof(double));
+        if (from->raw.errors && to->raw.errors)
+            memcpy(to->raw.errors + first, from->raw.errors + first, points * sizeof(double));
+        done = cancel_check(cancel, error) &&
+               (!steps.count || run_here(device, steps, &to->raw.grid, to->raw.values + first,
+                                         to->processed.values + frame * processed_points, warning, error));
+        result_rest_frames(from, frame, 1);
+        result_rest_frames(to, frame, 1);
+    }
+    device_close(device);
+    return done;
+}
+
+bool result_adopt_scene(Result **result, const Scene *scene, char **warning, const Cancel *cancel,
+                        Error *error) {
+    Result *old = *result;
+    *warning = NULL;
+    if (same_steps(old->scene, scene)) {
+        const Scene *previous = old->scene;
+        old->scene = scene_retain(scene);
+        scene_release(previous);
+        return true;
+    }
+    Result *fresh = result_create(scene, error);
+    bool done = fresh && refill(fresh, old, warning, cancel, error);
+    *result = done ? fresh : old;
+    result_free(done ? old : fresh);
+    return done;
+}
