@@ -27,13 +27,15 @@ typedef double scalar;
 #ifdef __CUDACC__
 #define LANEWISE static __device__ __forceinline__
 #define LANEWISE_CALLED static __device__ __noinline__
-#define LANEWISE_TABLE static __device__ const
 #define UNROLLED _Pragma("unroll")
+#define any any_lane // CUDA has old warp votes of these two names
+#define all all_lanes
+#define UNROLLED_ON_GPU UNROLLED // where that keeps an array in registers
 #else
 #define LANEWISE static inline __attribute__((always_inline, unused))
 #define LANEWISE_CALLED static __attribute__((noinline, unused))
-#define LANEWISE_TABLE static const __attribute__((unused))
 #define UNROLLED _Pragma("GCC unroll 32")
+#define UNROLLED_ON_GPU
 #endif
 
 #ifdef LANES_ISA

@@ -1,0 +1,22 @@
+// The qubit's solvers on processors.
+#pragma once
+
+#include "kernels/cpu/isa.h"
+#include "kernels/qubit/program.h"
+#include "kernels/solver.h"
+
+// Both return a bound on the error from rounding, which is 1 where a result is unusable.
+// The tile's points [first, end), into values[first…].
+typedef double QubitMaster(const Program *program, const Tile *tile, uint32_t first, uint32_t end,
+                           double *values);
+// Some trajectories of one point. `table` has room for program->table_entries.
+typedef double QubitJumps(const Program *program, MapPoint at, uint32_t first, uint32_t count, void *table,
+                          Tally *tally);
+QubitMaster LANES_ALL(qubit_master);
+QubitJumps LANES_ALL(qubit_jumps);
+
+// On the calling thread, in the program's precision.
+double qubit_master_values(const Program *program, const Tile *tile, uint32_t first, uint32_t end,
+                           double *values);
+
+Solver *qubit_solver_on_processors(Device *device, const Plan *plan, Error *error);

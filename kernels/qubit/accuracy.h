@@ -1,0 +1,114 @@
+// How many steps a point needs, and how far rounding can move its value. docs/methods.md derives the rules.
+#pragma once
+
+#include "kernels/qubit/point.h"
+
+// Keeps a divisor away from zero; its square is still a normal number.
+#define TINY BY_PRECISION(K(1e-18), K(1e-150))
+
+// The tolerance is shared between the steps' error and rounding.
+#define TRUNCATION_SHARE 0.5
+#define ROUNDING_SHARE 0.4
+
+// Radians of the fastest motion in a step. Above the range, stages leave small_turn's domain and steps
+// come near to resonating with the motion; below it, rounding outweighs what is gained.
+#define LONGEST_STEP 4.4
+#define SHORTEST_STEP 0.01
+
+#define KK1 4e-6
+#define KK2 2e-6
+#define KK3 1e-6
+#define KK4 0.15
+#define KK5 2
+#define KK6 0.1
+#define KK7 0.2
+#define KK8 0.01
+
+typedef struct {
+    real density; // steps a segment
+    // With a moving basis, a step spans at most `grading` of the time in which the field turns.
+    real grading, shortest;
+} Stepping;
+
+// The largest size of the field along z.
+LANEWISE real field_reach(const Program *program, const Point *point) {
+    real high = point->bias + point->amplitude * (scalar)program->highest_sample;
+    real low = point->bias + point->amplitude * (scalar)program->lowest_sample;
+    return real_max(real_abs(high), real_abs(low)) + real_abs(point->amplitude2);
+}
+
+// The angular frequency of the drive's fastest tone.
+LANEWISE real drive_rate(const Program *program, const Point *point) {
+    scalar first = K(TWO_PI) / (scalar)program->segments;
+    return choose(point->amplitude2 != 0, splat(first * (scalar)program->harmonic), splat(first));
+}
+
+// A bound on the frequencies in the motion. Rates count three times, which keeps their series short.
+LANEWISE real motion_rate(const Program *program, const Point *point) {
+    real damping = 3 * (point->relaxation + point->dephasing);
+    return real_sqrt(square(field_reach(program, point)) + square(point->transverse) + square(damping)) +
+           2 * drive_rate(program, point);
+}
+
+LANEWISE real duration_of(const Program *program, const Point *point) {
+    return program->mode == MODE_STEADY ? splat(1 / TINY) : point->periods * (scalar)program->segments;
+}
+
+// How long errors of phase add up. With no relaxation, a steady state is found without waiting for it.
+LANEWISE real coherence_time(const Program *program, const Point *point) {
+    real time = real_min(duration_of(program, point), 1 / (decoherence(point) + TINY));
+    if (program->mode == MODE_STEADY)
+        return choose(point->relaxation == 0, splat(10 * (scalar)program->segments), time);
+    return time;
+}
+
+// How long errors of population add up.
+LANEWISE real memory_time(const Program *program, const Point *point) {
+    real time =
+        real_min(duration_of(program, point), 1 / (real_min(point->relaxation, decoherence(point)) + TINY));
+    if (program->mode == MODE_STEADY)
+        return choose(point->relaxation == 0, splat(0), time);
+    return time;
+}
+
+// With steps of c radians the error is below c⁴ times this.
+LANEWISE real error_factor(const Program *program, const Point *point, real rate, real coherence) {
+    real damping = point->relaxation + point->dephasing;
+    real transverse = real_abs(point->transverse) + (program->aligned ? splat(0) : damping);
+    real coupling = real_min(transverse, field_reach(program, point) + damping);
+    real drift = coupling * transverse / rate * coherence;
+    real leak =
+        coupling * real_sqrt(coherence * memory_time(program, point)) / (rate * (scalar)program->segments);
+    return K(KK1) + K(KK2) * drift + K(KK3) * leak;
+}
+
+LANEWISE Stepping stepping_for(const Program *program, const Point *point, real coherence) {
+    scalar budget = (scalar)(TRUNCATION_SHARE * program->tolerance), refinement = (scalar)program->refinement;
+    real rate = motion_rate(program, point);
+    real radians = real_sqrt(real_sqrt(budget / error_factor(program, point, rate, coherence)));
+    radians = real_clamp(radians, splat(K(SHORTEST_STEP)), splat(K(LONGEST_STEP)));
+
+    Stepping stepping;
+    // A turn about x is kept as its tangent, so it must stay well short of a right angle.
+    stepping.density = real_max(rate / radians, real_abs(point->transverse) * K(1.0 / 3)) * refinement;
+    stepping.grading = stepping.shortest = splat(0);
+    if (program->moving) {
+        real period = splat((scalar)program->segments);
+        real window = duration_of(program, point) * (scalar)(1 - program->skip);
+        real span = real_min(real_min(period, window), 1 / (point->relaxation + point->dephasing + TINY));
+        stepping.grading = real_min(radians * K(KK4), splat(K(0.6))) / refinement;
+        stepping.shortest = real_max(span * (K(0.1) * budget / refinement), period * (8 * REAL_EPSILON));
+    }
+    return stepping;
+}
+
+LANEWISE real steps_per_period(const Program *program, Stepping stepping) {
+    real corners = splat(program->cosine ? 0 : (scalar)program->segments);
+    return stepping.density * (scalar)program->segments + corners + K(program->moving ? 40 : 2);
+}
+
+// Rounding repeats in every period, and adds up for as long as the qubit remembers. In units of epsilon.
+LANEWISE real rounding_growth(const Program *program, Stepping stepping, real memory) {
+    return K(KK5) * steps_per_period(program, stepping) *
+           real_max(memory / (scalar)program->segments, splat(1));
+}

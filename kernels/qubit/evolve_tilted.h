@@ -1,0 +1,124 @@
+// The master equation's map over an interval, for any bath and observable.
+#pragma once
+
+#include "kernels/qubit/bloch_map.h"
+#include "kernels/qubit/decay.h"
+#include "kernels/qubit/splitting.h"
+
+// A symmetric matrix on (x, z). Every basis lies in that plane, so damping never mixes it with y.
+typedef struct {
+    real xx, xz, zz;
+} Symmetric;
+
+// The exact flow of dr/dt = −Γr + source, with the integral of row · r, while the bases stand still.
+typedef struct {
+    Symmetric kept;
+    real y_kept, x_gained, z_gained;
+    Vector gathered;
+    real fed;
+} TiltedDamping;
+
+// c − ab, for a and b that commute.
+LANEWISE Symmetric subtract_product(scalar c, Symmetric a, Symmetric b) {
+    Symmetric result = {c - a.xx * b.xx - a.xz * b.xz, -a.xx * b.xz - a.xz * b.zz,
+                        c - a.xz * b.xz - a.zz * b.zz};
+    return result;
+}
+
+LANEWISE Vector multiply_in_plane(Symmetric m, Vector v) {
+    Vector product = {m.xx * v.x + m.xz * v.z, splat(0), m.xz * v.x + m.zz * v.z};
+    return product;
+}
+
+// Γ = (γ₁/2)(1 + nnᵀ) + γφ(1 − mmᵀ), for relaxation along n and dephasing about m.
+LANEWISE TiltedDamping tilted_damping(const Program *program, const Point *point, real field, real time) {
+    Pair n = pair_of(program, point, program->relaxation_basis, field), m = n;
+    if (program->dephasing_basis != program->relaxation_basis)
+        m = pair_of(program, point, program->dephasing_basis, field);
+    real half = K(0.5) * point->relaxation * time, pure = point->dephasing * time;
+    Symmetric x = {half + half * n.x * n.x + pure * m.z * m.z, half * n.x * n.z - pure * m.x * m.z,
+                   half + half * n.z * n.z + pure * m.x * m.x};
+    real last = splat(K(decay_coefficient(DECAY_TERMS - 1)));
+    Symmetric phi2 = {last, splat(0), last};
+    UNROLLED
+    for (int term = DECAY_TERMS - 2; term >= 0; term--)
+        phi2 = subtract_product(K(decay_coefficient(term)), x, phi2);
+    Symmetric phi1 = subtract_product(1, x, phi2);
+
+    // A constant polarisation is in the source's strength instead.
+    Vector source = {n.x, splat(0), n.z};
+    if (program->relaxation_basis == BASIS_INSTANTANEOUS)
+        source = scaled(source, polarisation(point, n));
+    Vector row =
+        program->integrates_bath ? source : direction_in(program, point, &program->observable, field);
+    Vector gained = scaled(multiply_in_plane(phi1, source), time);
+    Decay along_y = decay_over(decoherence(point), time);
+
+    TiltedDamping damping = {subtract_product(1, x, phi1),
+                             along_y.kept,
+                             gained.x,
+                             gained.z,
+                             scaled(multiply_in_plane(phi1, row), time),
+                             time * time * dot(row, multiply_in_plane(phi2, source))};
+    damping.gathered.y = along_y.gathered * row.y;
+    return damping;
+}
+
+LANEWISE void rotate(real *a, real *b, Turn turn) {
+    real was = *a;
+    *a = turn.cos * was + turn.sin * *b;
+    *b = turn.cos * *b - turn.sin * was;
+}
+
+LANEWISE void turn_about_z(BlochMap *map, real angle) {
+    Turn turn = small_turn(angle);
+    UNROLLED
+    for (int c = 0; c < COLUMNS; c++)
+        rotate(&map->column[c].x, &map->column[c].y, turn);
+}
+
+LANEWISE void tilted_stage(BlochMap *map, Turn opening, const TiltedDamping *damping, Turn closing) {
+    UNROLLED
+    for (int c = 0; c < COLUMNS; c++) {
+        State was = map->column[c];
+        rotate(&was.y, &was.z, opening);
+        Vector kept = multiply_in_plane(damping->kept, vector_of(was));
+        State now = {kept.x, damping->y_kept * was.y, kept.z,
+                     was.integral + dot(damping->gathered, vector_of(was))};
+        if (c == SOURCE) {
+            now.x += damping->x_gained;
+            now.z += damping->z_gained;
+            now.integral += damping->fed;
+        }
+        rotate(&now.y, &now.z, closing);
+        map->column[c] = now;
+    }
+}
+
+LANEWISE_CALLED BlochMap evolve_tilted(const Program *program, const Point *point, Stepping stepping,
+                                       real from, real to) {
+    BlochMap map = identity_map();
+    for (real at = from; any(at < to) && !interrupted(program);) {
+        Run run = take_run(program, point, stepping, program->moving, &at, to);
+        SideTurns side = side_turns(point->transverse * run.width);
+        TiltedDamping damping[STAGE_KINDS];
+        for (int step = 0; any((scalar)step < run.count) && !interrupted(program); step++) {
+            Profile field = step_field(program, point, &run, (scalar)step);
+            real angle[STAGES + 1];
+            turn_angles(field, run.width, angle);
+            BlochMap next = map;
+            UNROLLED_ON_GPU
+            for (int j = 0; j < STAGES; j++) {
+                TiltedDamping *now = &damping[stage_kind(j)];
+                if (program->moving || (step == 0 && j < STAGE_KINDS))
+                    *now = tilted_damping(program, point, field_at_stage(field, j),
+                                          K(stage_share(j)) * run.width);
+                turn_about_z(&next, angle[j]);
+                tilted_stage(&next, side.opening[j], now, side.opening[STAGES - 1 - j]);
+            }
+            turn_about_z(&next, angle[STAGES]);
+            map = choose_map((scalar)step < run.count, next, map);
+        }
+    }
+    return map;
+}

@@ -1,0 +1,23 @@
+// The built-in qubit, as kernels/solver.c sees it.
+#include "kernels/family.h"
+#include "kernels/backend.h"
+#include "kernels/cpu/qubit.h"
+#include "kernels/cuda/qubit.h"
+#include "kernels/qubit/calibrate.h"
+#include "kernels/qubit/survey.h"
+#include "kernels/qubit/trace.h"
+
+static Cost cost(const Plan *plan) {
+    Prepared prepared;
+    Error error;
+    if (!qubit_prepare(plan, &prepared, &error))
+        return (Cost){1, 1}; // solver_create will report it
+    program_free(&prepared.program);
+    return prepared.cost;
+}
+
+static Solver *create_solver(Device *device, const Plan *plan, Error *error) {
+    return ON_DEVICE(device, qubit_solver_on_processors, qubit_solver_on_gpu)(device, plan, error);
+}
+
+const Family qubit_family = {qubit_check_limits, qubit_calibrate, cost, create_solver, qubit_trace};

@@ -1,0 +1,35 @@
+// A point's value by the master equation.
+#pragma once
+
+#include "kernels/qubit/steady.h"
+
+typedef struct {
+    real value;
+    real doubt; // a bound on the error from rounding
+} Answer;
+
+// `component` is the Bloch vector's along the observable. One that no qubit can have is put in full doubt.
+LANEWISE Answer answer_from(const Program *program, real component, real doubt) {
+    real possible = real_clamp(component, splat(-1), splat(1));
+    mask sound = real_abs(component) <= 1 + (scalar)(2 * program->tolerance);
+    Answer answer = {(scalar)program->observable_offset + (scalar)program->observable_gain * possible,
+                     choose(sound, real_min(doubt, splat(1)), splat(1))};
+    return answer;
+}
+
+LANEWISE Answer solve_master(const Program *program, const Point *point, bool aligned, bool steady) {
+    System system = {program, point, stepping_for(program, point, coherence_time(program, point)), aligned};
+    real memory = memory_time(program, point), component;
+    Vector start = scaled(direction_at(program, point, &program->start, point->start),
+                          splat((scalar)program->start_length));
+    if (steady) {
+        component = steady_integral(&system, start, &memory) / (scalar)program->segments;
+    } else {
+        real length;
+        State end = advance_to_end(&system, state_of(start), &length);
+        component = dot(vector_of(end), direction_at(program, point, &program->observable, point->end));
+        if (program->mode == MODE_MEAN)
+            component = choose(length > 0, end.integral / length, component);
+    }
+    return answer_from(program, component, REAL_EPSILON * rounding_growth(program, system.stepping, memory));
+}

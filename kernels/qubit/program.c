@@ -1,0 +1,224 @@
+#include "kernels/qubit/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/qubit/timeline.h"
+
+// With jumps, a tenth of 1/√trajectories is enough. This is that for the most trajectories allowed, so that
+// the steps do not depend on their number and more can be added to a finished result.
+static const double FINEST_JUMPS_TOLERANCE = 3e-6;
+
+// Every shape but the cosine is a list of samples. A sine is a cosine a quarter of a turn later.
+static const double TRIANGLE[] = {1, -1}, SQUARE[] = {1, -1, -1, 1};
+
+// quantity = factor · parameter + shift, or factor / parameter.
+typedef struct {
+    ParameterIndex parameter;
+    double factor, shift;
+    bool inverse;
+} Conversion;
+
+static double convert(Conversion conversion, double value) {
+    return conversion.inverse ? conversion.factor / value : conversion.factor * value + conversion.shift;
+}
+
+static int axis_of(const Plan *plan, ParameterIndex parameter) {
+    for (int a = 0; a < plan->axis_count; a++)
+        if (plan->axis[a].parameter == (int32_t)parameter)
+            return a;
+    return NOT_SWEPT;
+}
+
+static bool always_zero(const Plan *plan, ParameterIndex parameter) {
+    return axis_of(plan, parameter) == NOT_SWEPT && plan->parameter[parameter] == 0;
+}
+
+static void choose_conversions(const Plan *plan, bool transverse_drive, Conversion *conversion) {
+    int axis = axis_of(plan, PARAMETER_FREQUENCY);
+    double frequency = axis == NOT_SWEPT ? plan->parameter[PARAMETER_FREQUENCY] : plan->axis[axis].from;
+    double energy = 1 / frequency, rate = energy / plan->energy_scale, turn = 1 / TWO_PI;
+    double delay = plan->qubit.shape == SHAPE_SINE ? 0.25 : 0;
+    const Conversion table[QUANTITIES] = {
+        [QUANTITY_TRANSVERSE] = {transverse_drive ? PARAMETER_EPSILON : PARAMETER_DELTA, energy, 0, false},
+        [QUANTITY_BIAS] = {transverse_drive ? PARAMETER_DELTA : PARAMETER_EPSILON, energy, 0, false},
+        [QUANTITY_AMPLITUDE] = {PARAMETER_AMPLITUDE, energy, 0, false},
+        [QUANTITY_AMPLITUDE2] = {PARAMETER_AMPLITUDE2, energy, 0, false},
+        [QUANTITY_TEMPERATURE] = {PARAMETER_TEMPERATURE, energy, 0, false},
+        [QUANTITY_RELAXATION] = {plan->uses_t1 ? PARAMETER_T1 : PARAMETER_RELAXATION, rate, 0, plan->uses_t1},
+        [QUANTITY_DEPHASING] = {plan->uses_t2 ? PARAMETER_T2 : PARAMETER_DEPHASING, rate, 0, plan->uses_t2},
+        [QUANTITY_FREQUENCY] = {PARAMETER_FREQUENCY, energy, 0, false},
+        [QUANTITY_PHASE] = {PARAMETER_PHASE, turn, -delay, false},
+        [QUANTITY_PHASE2] = {PARAMETER_PHASE2, turn, delay * plan->qubit.harmonic, false},
+        [QUANTITY_DURATION] = {plan->uses_time ? PARAMETER_TIME : PARAMETER_PERIODS,
+                               plan->uses_time ? turn / rate : 1, 0, false},
+    };
+    memcpy(conversion, table, sizeof table);
+}
+
+static double quantity_value(Quantity quantity, Conversion conversion, double parameter) {
+    double value = convert(conversion, parameter);
+    return quantity == QUANTITY_PHASE2 ? value - floor(value) : value;
+}
+
+static void compile_sources(const Plan *plan, Program *program, double *numbers) {
+    Conversion conversion[QUANTITIES];
+    choose_conversions(plan, program->transverse_drive, conversion);
+    for (Quantity q = 0; q < QUANTITIES; q++) {
+        int a = axis_of(plan, conversion[q].parameter);
+        program->source[q].axis = a;
+        if (a == NOT_SWEPT)
+            program->source[q].value =
+                quantity_value(q, conversion[q], plan->parameter[conversion[q].parameter]);
+        for (uint32_t i = 0; a != NOT_SWEPT && i < plan->axis[a].points; i++)
+            numbers[program->axis_offset[a] + i] =
+                quantity_value(q, conversion[q], axis_value(&plan->axis[a], i));
+    }
+    program->uses_t2 = plan->uses_t2;
+    program->uses_time = plan->uses_time;
+    program->timeline_varies = program->source[QUANTITY_PHASE].axis != NOT_SWEPT ||
+                               program->source[QUANTITY_DURATION].axis != NOT_SWEPT ||
+                               (plan->uses_time && program->source[QUANTITY_FREQUENCY].axis != NOT_SWEPT);
+    const double nowhere[MAX_AXES] = {0};
+    if (!program->timeline_varies)
+        program->timeline = timeline_at(program, nowhere);
+}
+
+// Returns the samples, of which there are program->segments.
+static const double *compile_drive(const Plan *plan, Program *program) {
+    static const double unused = 0;
+    const QubitSettings *qubit = &plan->qubit;
+    bool driven = !always_zero(plan, PARAMETER_AMPLITUDE),
+         second_tone = !always_zero(plan, PARAMETER_AMPLITUDE2);
+    program->transverse_drive = qubit->drive_axis == DRIVE_ALONG_X && (driven || second_tone);
+    program->harmonic = second_tone ? qubit->harmonic : 0;
+    program->cosine = !driven || qubit->shape == SHAPE_COSINE || qubit->shape == SHAPE_SINE;
+    program->interpolate = qubit->shape == SHAPE_TRIANGLE ||
+                           (qubit->shape == SHAPE_SAMPLES && qubit->interpolation == INTERPOLATION_LINEAR);
+    program->highest_sample = 1;
+    program->lowest_sample = -1;
+    if (program->cosine) {
+        program->segments = 1;
+        return &unused;
+    }
+    if (qubit->shape != SHAPE_SAMPLES) {
+        program->segments = qubit->shape == SHAPE_TRIANGLE ? COUNT_OF(TRIANGLE) : COUNT_OF(SQUARE);
+        return qubit->shape == SHAPE_TRIANGLE ? TRIANGLE : SQUARE;
+    }
+    const double *samples = plan_payload(plan);
+    program->segments = (int32_t)qubit->sample_count;
+    program->highest_sample = program->lowest_sample = samples[0];
+    for (uint32_t i = 1; i < qubit->sample_count; i++) {
+        program->highest_sample = fmax(program->highest_sample, samples[i]);
+        program->lowest_sample = fmin(program->lowest_sample, samples[i]);
+    }
+    return samples;
+}
+
+static Direction direction_of(const Program *program, Basis basis, double x, double y, double z) {
+    return program->transverse_drive ? (Direction){basis, {z, -y, x}} : (Direction){basis, {x, y, z}};
+}
+
+static void compile_start(const QubitSettings *qubit, Program *program) {
+    const double *r = qubit->bloch;
+    double length = sqrt(r[0] * r[0] + r[1] * r[1] + r[2] * r[2]);
+    if (qubit->start != START_BLOCH) {
+        program->start = direction_of(program, (Basis)(qubit->start / 2), 0, 0, 1);
+        program->start_length = qubit->start % 2 ? -1 : 1;
+    } else if (length == 0) {
+        program->start = direction_of(program, BASIS_FIXED, 0, 0, 1);
+    } else {
+        program->start = direction_of(program, BASIS_FIXED, r[0] / length, r[1] / length, r[2] / length);
+        program->start_length = fmin(length, 1);
+    }
+}
+
+static void compile_observable(Observable observable, Program *program) {
+    static const struct {
+        Basis basis;
+        double x, y, z, offset, gain;
+    } table[] = {
+        [OBSERVE_P1] = {BASIS_FIXED, 0, 0, 1, 0.5, -0.5},
+        [OBSERVE_P0] = {BASIS_FIXED, 0, 0, 1, 0.5, 0.5},
+        [OBSERVE_SX] = {BASIS_FIXED, 1, 0, 0, 0, 1},
+        [OBSERVE_SY] = {BASIS_FIXED, 0, 1, 0, 0, 1},
+        [OBSERVE_SZ] = {BASIS_FIXED, 0, 0, 1, 0, 1},
+        [OBSERVE_GROUND] = {BASIS_STATIC, 0, 0, 1, 0.5, 0.5},
+        [OBSERVE_EXCITED] = {BASIS_STATIC, 0, 0, 1, 0.5, -0.5},
+        [OBSERVE_LOWER] = {BASIS_INSTANTANEOUS, 0, 0, 1, 0.5, 0.5},
+        [OBSERVE_UPPER] = {BASIS_INSTANTANEOUS, 0, 0, 1, 0.5, -0.5},
+    };
+    program->observable = direction_of(program, table[observable].basis, table[observable].x,
+                                       table[observable].y, table[observable].z);
+    program->observable_offset = table[observable].offset;
+    program->observable_gain = table[observable].gain;
+}
+
+// A basis whose rate is always zero takes the value that costs least.
+static void compile_bath(const Plan *plan, Program *program) {
+    bool relaxes = plan->uses_t1 || !always_zero(plan, PARAMETER_RELAXATION);
+    bool dephases = plan->uses_t2 || !always_zero(plan, PARAMETER_DEPHASING);
+    Basis cheapest = plan->mode == MODE_FINAL ? BASIS_FIXED : program->observable.basis;
+    program->relaxation_basis = relaxes    ? plan->qubit.relaxation_basis
+                                : dephases ? plan->qubit.dephasing_basis
+                                           : cheapest;
+    program->dephasing_basis = dephases ? plan->qubit.dephasing_basis : program->relaxation_basis;
+}
+
+static void choose_shortcuts(const Plan *plan, Program *program) {
+    Observable observable = plan->qubit.observable;
+    Basis bath = program->relaxation_basis;
+    bool integrated = plan->mode != MODE_FINAL;
+    bool source_varies = bath == BASIS_INSTANTANEOUS && !always_zero(plan, PARAMETER_TEMPERATURE);
+    program->integrates_bath = !integrated || (program->observable.basis == bath && !source_varies &&
+                                               observable != OBSERVE_SX && observable != OBSERVE_SY);
+    program->moving = bath == BASIS_INSTANTANEOUS || program->dephasing_basis == BASIS_INSTANTANEOUS ||
+                      (integrated && program->observable.basis == BASIS_INSTANTANEOUS);
+    program->aligned = !program->transverse_drive && bath == BASIS_FIXED &&
+                       program->dephasing_basis == BASIS_FIXED && program->integrates_bath;
+
+    Source phase2 = program->source[QUANTITY_PHASE2];
+    bool even_tone =
+        !program->harmonic || (phase2.axis == NOT_SWEPT && (phase2.value == 0 || phase2.value == 0.5));
+    program->mirrored =
+        program->integrates_bath && even_tone && (program->cosine || plan->qubit.shape != SHAPE_SAMPLES);
+}
+
+bool program_compile(const Plan *plan, Program *program, size_t *number_count, Error *error) {
+    *program = (Program){
+        .x_points = plan->axis[AXIS_X].points,
+        .y_points = plan->axis[AXIS_Y].points,
+        .mode = plan->mode,
+        .skip = plan->mode == MODE_MEAN ? plan->skip : 0,
+        .double_precision = plan->precision != PRECISION_SINGLE,
+        .tolerance =
+            plan->method == METHOD_JUMPS ? fmax(plan->tolerance, FINEST_JUMPS_TOLERANCE) : plan->tolerance,
+        .refinement = fmax(plan->refinement, 1),
+        .seed = plan->seed,
+    };
+    const double *samples = compile_drive(plan, program);
+    for (int a = 0; a < MAX_AXES; a++) {
+        program->axis_offset[a] = program->sample_offset;
+        program->sample_offset += plan->axis[a].points;
+    }
+    // The first sample stands again after the last, for the line that wraps round.
+    *number_count = (size_t)program->sample_offset + (size_t)program->segments + 1;
+    double *numbers = calloc(*number_count, sizeof *numbers);
+    if (!numbers)
+        return error_set(error, STATUS_FAILED, "out of memory");
+    memcpy(numbers + program->sample_offset, samples, (size_t)program->segments * sizeof *samples);
+    numbers[*number_count - 1] = samples[0];
+    program->numbers = numbers;
+
+    compile_sources(plan, program, numbers);
+    compile_start(&plan->qubit, program);
+    compile_observable(plan->qubit.observable, program);
+    compile_bath(plan, program);
+    choose_shortcuts(plan, program);
+    return true;
+}
+
+void program_free(Program *program) {
+    free((void *)program->numbers);
+    program->numbers = NULL;
+}

@@ -1,0 +1,93 @@
+// A qubit's plan, worked out once on the host into what the kernels read. It goes to them by value.
+//
+// The kernels use a frame in which the drive lies along z: the scene's own, or for a transverse drive the
+// one with x and z swapped and y reversed. The field is then b = (transverse, 0, bias + d(t)), and the Bloch
+// vector obeys dr/dt = r × b plus damping.
+//
+// Time is counted in segments. A period has `segments` of them, and the drive has no corner inside one.
+#pragma once
+
+#include "kernels/error.h"
+#include "kernels/plan.h"
+
+BEGIN_C
+
+// Energies and rates are divided by a frequency of the plan, so that any units fit single precision.
+typedef enum {
+    QUANTITY_TRANSVERSE,
+    QUANTITY_BIAS,
+    QUANTITY_AMPLITUDE,
+    QUANTITY_AMPLITUDE2,
+    QUANTITY_TEMPERATURE,
+    QUANTITY_RELAXATION,
+    QUANTITY_DEPHASING, // 1/T2 where the plan uses t2
+    QUANTITY_FREQUENCY,
+    QUANTITY_PHASE,    // turns
+    QUANTITY_PHASE2,   // turns
+    QUANTITY_DURATION, // periods, or where the plan uses `time`, periods at a frequency of 1
+    QUANTITIES,
+} Quantity;
+
+enum { NOT_SWEPT = -1 };
+
+typedef struct {
+    double value;
+    int axis; // or NOT_SWEPT
+} Source;
+
+// A unit vector: the constant one for BASIS_FIXED, and otherwise the Bloch vector of the basis's first state.
+typedef struct {
+    Basis basis;
+    double constant[3];
+} Direction;
+
+// The duration, cut at whole periods from the start. Positions and lengths are in segments.
+typedef struct {
+    double start, end; // within a period
+    double periods;
+    double skipped_periods, skipped_part; // what `mean` leaves out
+    double head, whole_periods, tail;     // the rest: up to a whole period, whole periods, and a last part
+} Timeline;
+
+typedef struct {
+    Source source[QUANTITIES];
+    // The numbers that the offsets below point into, in the device's memory.
+    const double *numbers;
+    uint32_t axis_offset[MAX_AXES], sample_offset;
+    uint32_t x_points, y_points;
+
+    bool uses_t2, uses_time;
+    bool timeline_varies; // from point to point; otherwise it is `timeline`
+    Timeline timeline;
+
+    bool transverse_drive;
+    bool cosine;      // otherwise the drive is made of samples, one a segment
+    bool interpolate; // between the samples, rather than hold each
+    int32_t segments;
+    double highest_sample, lowest_sample;
+    int32_t harmonic; // of the second tone; 0 where there is none
+
+    Basis relaxation_basis, dephasing_basis;
+    Direction start, observable;
+    double start_length;                       // of the Bloch vector along `start`; may be negative
+    double observable_offset, observable_gain; // value = offset + gain · (r · observable)
+    Mode mode;
+    double skip;
+
+    bool aligned;         // all damping, and the observable if it is integrated, lie along z
+    bool moving;          // one of them follows the instantaneous basis
+    bool integrates_bath; // the integrated row is the bath's source, and not the observable
+    bool mirrored;        // the second half of a period is the first half backwards
+
+    bool double_precision;
+    double tolerance, refinement;
+    uint64_t seed;
+    uint32_t table_entries; // the room in a point's table of no-jump propagators
+    const Cancel *cancel;   // on processors
+} Program;
+
+// Sets *number_count to the length of program->numbers, which is in the host's memory until program_free.
+bool program_compile(const Plan *plan, Program *program, size_t *number_count, Error *error);
+void program_free(Program *program);
+
+END_C

@@ -1,0 +1,152 @@
+#include "kernels/qubit/survey.h"
+
+#define REAL_BITS 64
+#include "kernels/qubit/trajectory.h"
+
+// docs/methods.md states these limits.
+static const double MOST_STEPS = 1 << 22, MOST_CELLS = 1 << 21, MOST_CANDIDATES = 1e7;
+// A place in single precision must resolve a small part of a cell.
+static const double MOST_CELLS_IN_SINGLE = 1 << 18;
+// A table that holds the whole duration saves crossing laps, up to what fits well in a GPU's shared memory.
+static const double ROOMY_TABLE = 736;
+
+enum { SURVEYED = 5 };
+
+typedef struct {
+    int points;
+    double steps, cells, all_cells, candidates, snapping, rounding_growth;
+    double total_steps, total_cells, total_events;
+} Survey;
+
+// The second point matters where the first is a rate of zero.
+static int surveyed_indices(uint32_t points, uint32_t *index) {
+    const uint32_t wanted[SURVEYED] = {0, 1, points / 2, points - 2, points - 1};
+    int count = 0;
+    for (int i = 0; i < SURVEYED; i++)
+        if (wanted[i] < points && (count == 0 || wanted[i] > index[count - 1]))
+            index[count++] = wanted[i];
+    return count;
+}
+
+// Unlike fmax, this keeps a NaN, which no limit then passes.
+static void raise_to(double *most, double value) {
+    if (!(value <= *most) && !isnan(*most))
+        *most = value;
+}
+
+static void survey_jumps(const Program *program, const Point *point, Stepping stepping, Survey *survey) {
+    double cells = cells_wanted(program, point, stepping, point->periods), laps = fmax(point->periods, 1);
+    double width = program->segments * fmin(point->periods, 1) / cells;
+    double candidates = (0.5 * point->dephasing + point->relaxation) * duration_of(program, point);
+    raise_to(&survey->cells, cells);
+    raise_to(&survey->all_cells, cells * laps);
+    raise_to(&survey->candidates, candidates);
+    raise_to(&survey->snapping, snapping_factor(program, point) * width * width);
+    survey->total_cells += cells;
+    survey->total_events += program->mode == MODE_MEAN ? FEWEST_READINGS + 2 * candidates : 1 + candidates;
+}
+
+static void survey_point(const Program *program, Method method, MapPoint at, Survey *survey) {
+    Timeline timeline;
+    Point point = load_point(program, at, &timeline);
+    Stepping stepping = stepping_for(program, &point, coherence_time(program, &point));
+    double share = program->mode == MODE_STEADY ? 1 : fmin(point.periods, 1);
+    double steps = steps_per_period(program, stepping) * share;
+    double growth = rounding_growth(program, stepping, memory_time(program, &point));
+    // Without relaxation, a steady state hangs on small differences that only double precision holds.
+    if (program->mode == MODE_STEADY && point.relaxation == 0)
+        growth = fmax(growth, 1 / (double)FLT_EPSILON);
+    survey->points++;
+    raise_to(&survey->steps, steps);
+    raise_to(&survey->rounding_growth, growth);
+    survey->total_steps += steps;
+    if (method == METHOD_JUMPS)
+        survey_jumps(program, &point, stepping, survey);
+}
+
+static Survey survey_plan(const Plan *plan, const Program *program) {
+    uint32_t index[MAX_AXES][SURVEYED];
+    int count[MAX_AXES];
+    for (int a = 0; a < MAX_AXES; a++)
+        count[a] = surveyed_indices(plan->axis[a].points, index[a]);
+    Survey survey = {0};
+    for (int z = 0; z < count[AXIS_Z]; z++)
+        for (int y = 0; y < count[AXIS_Y]; y++)
+            for (int x = 0; x < count[AXIS_X]; x++) {
+                MapPoint at = {index[AXIS_X][x], index[AXIS_Z][z] * program->y_points + index[AXIS_Y][y]};
+                survey_point(program, plan->method, at, &survey);
+            }
+    return survey;
+}
+
+static bool single_is_enough(const Program *program, const Survey *survey) {
+    return (double)FLT_EPSILON * survey->rounding_growth <= ROUNDING_SHARE * program->tolerance &&
+           survey->all_cells <= MOST_CELLS_IN_SINGLE;
+}
+
+static Cost cost_of(const Program *program, Method method, const Survey *survey) {
+    double slowness = program->double_precision ? 3 : 1;
+    if (method == METHOD_JUMPS)
+        return (Cost){slowness * (30000 + 2000 * survey->total_cells / survey->points),
+                      slowness * (program->aligned ? 150 : 250) * survey->total_events / survey->points};
+    double a_step = (program->aligned ? 350 : program->moving ? 1500 : 700) * (program->mirrored ? 0.5 : 1);
+    return (Cost){slowness * (1000 + a_step * survey->total_steps / survey->points), 0};
+}
+
+bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
+    *prepared = (Prepared){0};
+    Program *program = &prepared->program;
+    if (!program_compile(plan, program, &prepared->number_count, error))
+        return false;
+    Survey survey = survey_plan(plan, program);
+    bool single_enough = single_is_enough(program, &survey);
+    program->double_precision =
+        plan->precision == PRECISION_AUTO ? !single_enough : plan->precision == PRECISION_DOUBLE;
+    // Places that single precision cannot tell apart would stall a trajectory, so there it is not on offer.
+    program->double_precision |= survey.all_cells > MOST_CELLS_IN_SINGLE;
+
+    if (plan->method == METHOD_JUMPS) {
+        // Between the points surveyed, one may need somewhat more cells.
+        double entries =
+            fmax(2 * fmin(survey.cells, MOST_CELLS) + 8, fmin(1.02 * survey.all_cells + 4, ROOMY_TABLE));
+        program->table_entries = (uint32_t)entries + EXTRA_ENTRIES;
+        prepared->table_bytes = (size_t)program->table_entries * RECORD_FIELDS *
+                                (program->double_precision ? sizeof(double) : sizeof(float));
+    }
+    prepared->cost = cost_of(program, plan->method, &survey);
+    prepared->steps = survey.steps;
+    prepared->cells = survey.cells;
+    prepared->candidates = survey.candidates;
+    prepared->snapping = survey.snapping;
+    prepared->rounding =
+        fmin((program->double_precision ? DBL_EPSILON : (double)FLT_EPSILON) * survey.rounding_growth, 1);
+    prepared->error_estimate = fmax(plan->error_estimate, prepared->rounding);
+    return true;
+}
+
+bool qubit_steps_allowed(const Prepared *prepared) {
+    return prepared->steps <= MOST_STEPS && prepared->cells <= MOST_CELLS;
+}
+
+bool qubit_check_limits(const Plan *plan, Error *error) {
+    Prepared prepared;
+    if (!qubit_prepare(plan, &prepared, error))
+        return false;
+    program_free(&prepared.program);
+    if (!(prepared.candidates <= MOST_CANDIDATES))
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "a trajectory would take up to %.3g jumps, and the limit is %.0e: shorten %s, lower relaxation "
+            "and dephasing, or set solver.method to master",
+            prepared.candidates, MOST_CANDIDATES, plan->uses_time ? "time" : "periods");
+    if (qubit_steps_allowed(&prepared))
+        return true;
+    bool by_cells = prepared.steps <= MOST_STEPS;
+    double steps = by_cells ? prepared.cells : prepared.steps;
+    return error_set(
+        error, STATUS_BAD_INPUT,
+        "one period of the drive would take %.3g steps, and the limit is %.0f: raise frequency, lower the "
+        "largest of epsilon, delta, amplitude and the rates, or loosen solver.tolerance%s",
+        isnan(steps) ? HUGE_VAL : steps, by_cells ? MOST_CELLS : MOST_STEPS,
+        by_cells ? "; or set solver.method to master" : "");
+}

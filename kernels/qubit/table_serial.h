@@ -1,0 +1,56 @@
+// Fills in a point's table on one processor thread.
+#pragma once
+
+#include "kernels/qubit/table.h"
+
+// The same entry in every lane.
+LANEWISE Propagator table_load_one(Records table, int32_t entry) {
+    const scalar *e = table[entry];
+    Propagator u = {{{splat(e[0]), splat(e[1])}, {splat(e[2]), splat(e[3])}},
+                    {{splat(e[4]), splat(e[5])}, {splat(e[6]), splat(e[7])}}};
+    return u;
+}
+
+// Cells are integrated a lane each, and then multiplied up in order.
+LANEWISE void fill_first_period(const Program *program, const Point *point, Stepping stepping,
+                                const Grid *grid, Records table) {
+    int32_t cells = cells_to_integrate(grid);
+    for (int32_t first = 0; first < cells && !interrupted(program); first += LANES) {
+        real cell = real_min((scalar)first + lane_numbers(), splat((scalar)(cells - 1)));
+        Propagator u = cell_propagator(program, point, stepping, grid, cell);
+        for (int lane = 0; lane < LANES && first + lane < cells; lane++)
+            table_store(table, entry_after_cell(grid, first + lane), u, lane);
+    }
+    for (int32_t stretch = 0; stretch < grid->stretches; stretch++) {
+        int32_t entry = stretch * (grid->stretch_cells + 1);
+        int32_t last = entry + (grid->stretches == 1 ? cells : grid->stretch_cells);
+        Propagator so_far = identity_propagator();
+        table_store(table, entry, so_far, 0);
+        while (entry++ < last) {
+            so_far = then(so_far, table_load_one(table, entry));
+            table_store(table, entry, so_far, 0);
+        }
+    }
+}
+
+// A later period's entry is the one a period before it, preceded by a whole period.
+LANEWISE void fill_later_periods(const Grid *grid, Records table) {
+    int32_t period = grid->period_cells, last = grid->stretch_cells, stride = period < LANES ? period : LANES;
+    if (last <= period)
+        return;
+    Propagator whole = table_load_one(table, period);
+    for (int32_t first = period + 1; first <= last; first += stride) {
+        word earlier =
+            word_of_real(real_min((scalar)(first - period) + lane_numbers(), splat((scalar)(first - 1))));
+        Propagator u = then(whole, table_load(table, earlier));
+        for (int lane = 0; lane < stride && first + lane <= last; lane++)
+            table_store(table, first + lane, u, lane);
+    }
+}
+
+LANEWISE_CALLED void fill_table(const Program *program, const Point *point, Stepping stepping,
+                                const Grid *grid, Records table) {
+    fill_first_period(program, point, stepping, grid, table);
+    fill_later_periods(grid, table);
+    fill_extra_entries(program, point, stepping, grid, table);
+}

@@ -1,0 +1,211 @@
+// One point of the qubit through time, with the maps' own arithmetic in one lane of doubles.
+#include "kernels/qubit/trace.h"
+
+#include <stdlib.h>
+
+#define REAL_BITS 64
+#include "kernels/family.h"
+#include "kernels/qubit/period.h"
+#include "kernels/qubit/survey.h"
+#include "kernels/qubit/table_serial.h"
+#include "kernels/qubit/trajectory.h"
+
+enum { TIME, P0, P1, SX, SY, SZ, UPPER, EPSILON, DELTA, TRACE_COLUMNS };
+
+// Both solvers leave the Bloch vector of the kernels' frame in the columns SX, SY and SZ.
+typedef struct {
+    const Program *program;
+    Point point;
+    Timeline timeline;
+    Trace *trace;
+    double duration; // in the scene's units
+} Tracer;
+
+static double share_at(const Tracer *tracer, uint32_t sample) {
+    return (double)sample / (tracer->trace->samples - 1);
+}
+
+static double position_at(const Tracer *tracer, uint32_t sample) {
+    const Program *program = tracer->program;
+    return position_after(program->source[QUANTITY_PHASE].value,
+                          tracer->timeline.periods * share_at(tracer, sample), program->segments);
+}
+
+static Vector stored_vector(const Trace *trace, uint32_t sample) {
+    return (Vector){trace->column[SX][sample], trace->column[SY][sample], trace->column[SZ][sample]};
+}
+
+static void store_vector(Trace *trace, uint32_t sample, Vector r) {
+    trace->column[SX][sample] = r.x;
+    trace->column[SY][sample] = r.y;
+    trace->column[SZ][sample] = r.z;
+}
+
+// Goes from sample to sample, and returns the largest change from what the trace held before.
+static double follow_master(const Tracer *tracer, double refinement) {
+    Program program = *tracer->program;
+    program.refinement = refinement;
+    Point leg = tracer->point;
+    System system = {&program, &leg, stepping_for(&program, &leg, coherence_time(&program, &leg)),
+                     program.aligned};
+    State state =
+        state_of(scaled(direction_at(&program, &leg, &program.start, leg.start), program.start_length));
+    double periods = tracer->timeline.periods * share_at(tracer, 1), change = 0, length;
+    leg.whole_periods = floor(periods);
+    leg.tail = (periods - floor(periods)) * program.segments;
+    for (uint32_t i = 0; i < tracer->trace->samples && !interrupted(&program); i++) {
+        if (i > 0) {
+            leg.start = position_at(tracer, i - 1);
+            state = advance_to_end(&system, state, &length);
+        }
+        Vector was = stored_vector(tracer->trace, i),
+               moved = {state.x - was.x, state.y - was.y, state.z - was.z};
+        double distance = sqrt(dot(moved, moved));
+        change = distance <= change ? change : distance < 1 ? distance : 1;
+        store_vector(tracer->trace, i, vector_of(state));
+    }
+    return change;
+}
+
+// Halves the steps until that changes little. Returns the last change, which bounds the error.
+static double trace_master(const Tracer *tracer, double rounding) {
+    enum { FINEST = 16 };
+    double change = follow_master(tracer, 1);
+    for (int refinement = 2; refinement <= FINEST; refinement *= 2) {
+        change = follow_master(tracer, refinement);
+        if (change <= fmax(tracer->program->tolerance, rounding))
+            break;
+    }
+    return change;
+}
+
+static void report_jump(const Tracer *tracer, const TraceRequest *request, uint32_t trajectory, double share,
+                        Outcome outcome) {
+    const char *channel = outcome.relaxed    ? "relaxation"
+                          : outcome.excited  ? "excitation"
+                          : outcome.dephased ? "dephasing"
+                                             : NULL;
+    if (channel && request->on_jump)
+        request->on_jump(request->context, trajectory, share * tracer->duration, channel);
+}
+
+// Adds one trajectory's Bloch vectors to the trace. `to_sample` holds each sample's exact table entry.
+static void follow_trajectory(const Tracer *tracer, const TraceRequest *request, const Ensemble *ensemble,
+                              const Grid *grid, const Propagator *to_sample, uint32_t number) {
+    Walker walker = walker_at_start(ensemble);
+    for (uint32_t sample = 0, draw = 0; sample < request->samples && !interrupted(tracer->program); draw++) {
+        Words4 random = trajectory_random(tracer->program->seed, 0, number, draw);
+        sample_start(ensemble, &walker, draw == 0, random.w[2]);
+        bool candidate = hop(ensemble, &walker, grid->end * share_at(tracer, sample) + 0.5, random.w[0]);
+        Propagator u = candidate ? table_load(ensemble->table, nearest_entry(&walker)) : to_sample[sample];
+        Spinor psi = propagate(u, walker.state);
+        double norm = norm_squared(psi);
+        if (candidate) {
+            Outcome outcome;
+            psi = jump_tilted(ensemble, field_here(ensemble, &walker), scaled_spinor(psi, real_rsqrt(norm)),
+                              uniform(random.w[1]), &outcome);
+            walker.state = propagate(backwards(u), psi);
+            report_jump(tracer, request, number, (walker.place - 0.5) / grid->end, outcome);
+        } else {
+            Vector r = bloch_vector(psi), sum = stored_vector(tracer->trace, sample);
+            store_vector(tracer->trace, sample++,
+                         (Vector){sum.x + r.x / norm, sum.y + r.y / norm, sum.z + r.z / norm});
+        }
+    }
+}
+
+static bool trace_jumps(const Tracer *tracer, const TraceRequest *request, size_t table_bytes, Error *error) {
+    const Program *program = tracer->program;
+    const Point *point = &tracer->point;
+    Records table = calloc(1, table_bytes);
+    Propagator *to_sample = calloc(request->samples, sizeof *to_sample);
+    bool allocated = table && to_sample;
+    if (allocated) {
+        Stepping stepping = stepping_for(program, point, coherence_time(program, point));
+        Grid grid = grid_for(program, point, stepping, tracer->timeline.periods);
+        fill_table(program, point, stepping, &grid, table);
+        for (uint32_t i = 0; i < request->samples; i++)
+            to_sample[i] =
+                exact_entry(program, point, stepping, &grid, table, grid.end * share_at(tracer, i));
+        Ensemble ensemble = ensemble_for(program, point, &grid, table);
+        for (uint32_t i = 0; i < request->trajectories && !interrupted(program); i++)
+            follow_trajectory(tracer, request, &ensemble, &grid, to_sample, request->first_trajectory + i);
+        for (uint32_t i = 0; i < request->samples; i++) {
+            Vector sum = stored_vector(tracer->trace, i);
+            double count = request->trajectories;
+            store_vector(tracer->trace, i, (Vector){sum.x / count, sum.y / count, sum.z / count});
+        }
+    }
+    free(table);
+    free(to_sample);
+    return allocated || error_set(error, STATUS_FAILED, "out of memory for the trace");
+}
+
+// Turns the stored vectors into the scene's frame, and derives the other columns.
+static void finish_columns(const Tracer *tracer, const Plan *plan) {
+    const Program *program = tracer->program;
+    Trace *trace = tracer->trace;
+    double energy_unit = plan->parameter[PARAMETER_FREQUENCY] * program->segments / TWO_PI;
+    int driven = program->transverse_drive ? DELTA : EPSILON;
+    Point drive_alone = tracer->point;
+    drive_alone.bias = 0;
+    for (uint32_t i = 0; i < trace->samples; i++) {
+        Vector r = stored_vector(trace, i);
+        if (!(dot(r, r) <= square(1 + 2 * plan_allowed_error(plan))))
+            trace->error_estimate = 1;
+        r = (Vector){real_clamp(r.x, -1, 1), real_clamp(r.y, -1, 1), real_clamp(r.z, -1, 1)};
+        double slope, drive = field_at(program, &drive_alone, position_at(tracer, i), &slope);
+        Pair levels = pair_of(program, &tracer->point, BASIS_INSTANTANEOUS, tracer->point.bias + drive);
+        trace->column[UPPER][i] = real_clamp((1 - levels.x * r.x - levels.z * r.z) / 2, 0, 1);
+        if (program->transverse_drive)
+            r = (Vector){r.z, -r.y, r.x};
+        store_vector(trace, i, (Vector){r.x + 0, r.y + 0, r.z + 0}); // adding zero turns −0 into 0
+        trace->column[TIME][i] =
+            i + 1 < trace->samples ? tracer->duration * i / (trace->samples - 1) : tracer->duration;
+        trace->column[P0][i] = (1 + r.z) / 2;
+        trace->column[P1][i] = (1 - r.z) / 2;
+        trace->column[EPSILON][i] = plan->parameter[PARAMETER_EPSILON];
+        trace->column[DELTA][i] = plan->parameter[PARAMETER_DELTA];
+        trace->column[driven][i] += drive * energy_unit;
+    }
+}
+
+static bool trace_calibrated(const Plan *plan, const TraceRequest *request, Trace *trace,
+                             const Cancel *cancel, Error *error) {
+    static const char *const names[TRACE_COLUMNS] = {"time", "p0",    "p1",      "sx",   "sy",
+                                                     "sz",   "upper", "epsilon", "delta"};
+    Prepared prepared;
+    if (!trace_allocate(trace, request->samples, names, TRACE_COLUMNS, error) ||
+        !qubit_prepare(plan, &prepared, error))
+        return false;
+    prepared.program.cancel = cancel;
+    Tracer tracer = {.program = &prepared.program, .trace = trace};
+    tracer.point = load_point(tracer.program, (MapPoint){0, 0}, &tracer.timeline);
+    double period = TWO_PI / (plan->energy_scale * plan->parameter[PARAMETER_FREQUENCY]);
+    tracer.duration =
+        plan->uses_time ? plan->parameter[PARAMETER_TIME] : plan->parameter[PARAMETER_PERIODS] * period;
+
+    bool traced = true;
+    trace->error_estimate = prepared.error_estimate;
+    if (plan->method == METHOD_JUMPS)
+        traced = trace_jumps(&tracer, request, prepared.table_bytes, error);
+    else
+        trace->error_estimate = fmax(trace_master(&tracer, prepared.rounding), prepared.rounding);
+    finish_columns(&tracer, plan);
+    program_free(&prepared.program);
+    return traced && cancel_check(cancel, error);
+}
+
+bool qubit_trace(const Plan *plan, const TraceRequest *request, Trace *trace, const Cancel *cancel,
+                 Error *error) {
+    Plan *to_the_end = plan_copy(plan);
+    if (!to_the_end)
+        return error_set(error, STATUS_FAILED, "out of memory");
+    to_the_end->mode = MODE_FINAL;
+    to_the_end->precision = PRECISION_DOUBLE;
+    bool traced = qubit_check_limits(to_the_end, error) &&
+                  (plan->method == METHOD_MASTER || plan_calibrate(to_the_end, cancel, error)) &&
+                  trace_calibrated(to_the_end, request, trace, cancel, error);
+    free(to_the_end);
+    return traced;
+}
