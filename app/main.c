@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "app/commands/commands.h"
+#include "sim/cluster/cluster.h"
 
 // The first is the one meant where none is named.
 static const Command *const commands[] = {
@@ -58,13 +59,23 @@ static bool run_words(Words words, Error *error) {
     return succeeded;
 }
 
-int main(int argc, char **argv) {
+static Status run_and_report(Words words) {
     Error error;
-    bool succeeded = run_words((Words){(const char *const *)argv + 1, (size_t)argc - 1}, &error);
+    bool succeeded = run_words(words, &error);
     if (succeeded && (fflush(stdout) != 0 || ferror(stdout)))
         succeeded = error_set(&error, STATUS_FAILED, "cannot write to standard output");
     if (succeeded)
         return STATUS_DONE;
     fprintf(stderr, "qfringe: %s\n", error.message);
-    return (int)error.status;
+    return error.status;
+}
+
+// Under an MPI launcher, rank 0 alone runs the command. The others work for it, and end with its status.
+int main(int argc, char **argv) {
+    Status status;
+    if (cluster_join(&status)) {
+        status = run_and_report((Words){(const char *const *)argv + 1, (size_t)argc - 1});
+        cluster_leave(status);
+    }
+    return (int)status;
 }

@@ -1,0 +1,104 @@
+#include <glib.h>
+#include <stdio.h>
+
+#include "app/commands/commands.h"
+#include "app/running.h"
+#include "app/warnings.h"
+#include "kernels/solver.h"
+#include "render/figure/export.h"
+
+static const Option checkpoint_option = {"checkpoint", 0, "FILE",
+                                         "save the progress here, and carry on from it if it exists"};
+
+static Words output_paths(const Arguments *arguments) {
+    static const char *const standard_output[] = {"-"};
+    Words paths = arguments_all(arguments, &output_option);
+    return paths.count ? paths : (Words){standard_output, 1};
+}
+
+static bool check_checkpoint_path(const char *checkpoint, Words paths, Error *error) {
+    if (!checkpoint)
+        return true;
+    if (!*checkpoint || strcmp(checkpoint, "-") == 0)
+        return error_set(error, STATUS_BAD_INPUT, "--checkpoint needs the name of a file");
+    g_autofree char *whole = g_canonicalize_filename(checkpoint, NULL);
+    for (size_t i = 0; i < paths.count; i++) {
+        g_autofree char *output = g_canonicalize_filename(paths.text[i], NULL);
+        if (strcmp(output, whole) == 0)
+            return error_set(error, STATUS_BAD_INPUT, "%s cannot be both the checkpoint and an output",
+                             checkpoint);
+    }
+    return true;
+}
+
+// One file that fails does not cost the others. Its message comes last, and any earlier ones at once.
+static bool write_outputs(const Result *result, Words paths, Error *error) {
+    const Cancel *cancel = catch_interrupts();
+    bool all_written = true;
+    for (size_t i = 0; i < paths.count; i++) {
+        Error failure;
+        if (export_result(result, paths.text[i], cancel, &failure))
+            continue;
+        if (!all_written)
+            fprintf(stderr, "qfringe: %s\n", error->message);
+        *error = failure;
+        all_written = false;
+        if (!cancel_check(cancel, error))
+            break;
+    }
+    return all_written;
+}
+
+static bool check_accuracy(const Result *result, Error *error) {
+    const Plan *plan = result->scene->plan;
+    double allowed = plan_allowed_error(plan);
+    return result->error_estimate <= allowed ||
+           error_set(
+               error, STATUS_INACCURATE,
+               "the values are written, but their error may reach %.2g, above the tolerance of %.2g; %s",
+               result->error_estimate, allowed,
+               plan->precision == PRECISION_SINGLE ? "set solver.precision to auto, or raise solver.tolerance"
+                                                   : "raise solver.tolerance, or shorten the duration");
+}
+
+static bool run_scene(const Arguments *arguments, const Scene *scene, Error *error) {
+    Words paths = output_paths(arguments);
+    const char *checkpoint = arguments_last(arguments, &checkpoint_option);
+    if (!export_check(scene, paths.text, paths.count, error) ||
+        !check_checkpoint_path(checkpoint, paths, error))
+        return false;
+    catch_interrupts();
+    Runner *runner = runner_from_arguments(arguments, error);
+    if (!runner)
+        return false;
+    Result *result = compute_at_terminal(arguments, runner, scene, checkpoint, error);
+    runner_destroy(runner);
+    bool done = result && write_outputs(result, paths, error) && check_accuracy(result, error);
+    result_free(result);
+    return done;
+}
+
+static bool run(const Arguments *arguments, Error *error) {
+    const Scene *scene = scene_load(arguments_operands(arguments).text[0], arguments_edits(arguments), error);
+    if (!scene)
+        return false;
+    print_scene_warnings(scene);
+    bool done = run_scene(arguments, scene, error);
+    scene_release(scene);
+    return done;
+}
+
+const Command run_command = {
+    .name = "run",
+    .operands = "SCENE",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .summary = "compute a scene, with no display",
+    .details =
+        "SCENE is a file, a gallery name, or - for the standard input. An output ends in .npz, .csv, .txt,\n"
+        ".png, .svg, .pdf, .mp4 or .gif; with none, CSV goes to the standard output.\n"
+        "Under mpirun the work is spread over all ranks.",
+    .options = (const Option *const[]){&output_option, &set_option, &device_option, &threads_option,
+                                       &checkpoint_option, &quiet_option, NULL},
+    .run = run,
+};

@@ -1,0 +1,187 @@
+#include "app/running.h"
+
+#include <glib.h>
+#include <math.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "kernels/clock.h"
+#include "sim/job/devices.h"
+
+// A terminal's bar is redrawn in place. A log gets a line now and then.
+static const double FIRST_BAR_SECONDS = 0.3, BAR_SECONDS = 0.1, LOG_SECONDS = 10;
+enum { BAR_WIDTH = 30 };
+
+static Cancel interruption;
+static atomic_bool save_wanted;
+
+bool runner_options_read(const Arguments *arguments, RunnerOptions *options, Error *error) {
+    int64_t threads = 0;
+    if (!arguments_integer(arguments, &threads_option, 1, MAX_THREADS, &threads, error))
+        return false;
+    *options = (RunnerOptions){.devices = arguments_last(arguments, &device_option),
+                               .threads = (int)threads,
+                               .display_gpu = HOST_MEMORY};
+    return true;
+}
+
+Runner *runner_from_arguments(const Arguments *arguments, Error *error) {
+    RunnerOptions options;
+    return runner_options_read(arguments, &options, error) ? runner_create(&options, error) : NULL;
+}
+
+static void on_signal(int number) {
+    if (number == SIGUSR1)
+        save_wanted = true;
+    else
+        cancel_raise(&interruption);
+}
+
+const Cancel *catch_interrupts(void) {
+    // With no SA_RESTART, an interrupt also ends a wait for a pipe that nobody reads.
+    struct sigaction stop = {.sa_handler = on_signal},
+                     save = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGTERM, &stop, NULL);
+    sigaction(SIGUSR1, &save, NULL);
+    return &interruption;
+}
+
+typedef struct {
+    bool quiet, terminal, bar_shown;
+    double next_at; // in the job's elapsed seconds
+} Display;
+
+static Display display_for(const Arguments *arguments) {
+    bool terminal = isatty(STDERR_FILENO);
+    return (Display){.quiet = arguments_last(arguments, &quiet_option) != NULL,
+                     .terminal = terminal,
+                     .next_at = terminal ? FIRST_BAR_SECONDS : LOG_SECONDS / 5};
+}
+
+static void clear_bar(Display *display) {
+    if (display->bar_shown)
+        fputs("\r\033[K", stderr);
+    display->bar_shown = false;
+}
+
+typedef struct {
+    char text[32];
+} Phrase;
+
+static Phrase duration_phrase(double seconds) {
+    Phrase phrase;
+    if (seconds < 1)
+        snprintf(phrase.text, sizeof phrase.text, "%.*f ms", seconds < 0.01, 1e3 * seconds);
+    else if (seconds < 120)
+        snprintf(phrase.text, sizeof phrase.text, "%.*f s", seconds < 10 ? 2 : 1, seconds);
+    else if (seconds < 7200)
+        snprintf(phrase.text, sizeof phrase.text, "%.1f min", seconds / 60);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "%.3g %s", seconds / (seconds < 172800 ? 3600 : 86400),
+                 seconds < 172800 ? "h" : "days");
+    return phrase;
+}
+
+static Phrase count_phrase(double count) {
+    static const char *const words[] = {"", " thousand", " million", " billion", " trillion"};
+    size_t word = 0;
+    for (; count >= 999.5 && word + 1 < COUNT_OF(words); word++)
+        count /= 1000;
+    Phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.3g%s", count, words[word]);
+    return phrase;
+}
+
+static bool show_progress(void *context, JobProgress progress) {
+    Display *display = context;
+    if (!display->quiet && progress.seconds_elapsed >= display->next_at && progress.done < 1) {
+        display->next_at = progress.seconds_elapsed + (display->terminal ? BAR_SECONDS : LOG_SECONDS);
+        char bar[BAR_WIDTH + 1] = "", left[64] = "";
+        for (int i = 0; i < BAR_WIDTH; i++)
+            bar[i] = i + 1 <= progress.done * BAR_WIDTH ? '#' : '-';
+        if (progress.seconds_left >= 0 && progress.seconds_left < 120)
+            snprintf(left, sizeof left, ", %.0f s left", ceil(progress.seconds_left));
+        else if (progress.seconds_left >= 0)
+            snprintf(left, sizeof left, ", %s left", duration_phrase(progress.seconds_left).text);
+        fprintf(stderr, display->terminal ? "\r[%s] %.0f%%%s\033[K" : "[%s] %.0f%%%s\n", bar,
+                floor(100 * progress.done), left);
+        display->bar_shown = display->terminal;
+    }
+    return atomic_exchange(&save_wanted, false);
+}
+
+static void show_notice(void *context, const char *text) {
+    clear_bar(context);
+    fprintf(stderr, "qfringe: %s\n", text);
+}
+
+static void print_workers(const Runner *runner, const WorkerShare *shares, const char *unit) {
+    for (int i = 0; i < runner_worker_count(runner); i++) {
+        const WorkerInfo *worker = runner_worker(runner, i);
+        g_autofree char *device = device_describe(&worker->device);
+        fprintf(stderr, "  %5.1f%%  rank %d on %s, %s%s%s: %s %s/s\n", 100 * shares[i].share, worker->rank,
+                worker->host, device, worker->route ? ", by " : "", worker->route ? worker->route : "",
+                count_phrase(shares[i].rate).text, unit);
+    }
+    if (runner_notice(runner))
+        fprintf(stderr, "  (%s)\n", runner_notice(runner));
+}
+
+bool wait_at_terminal(const Arguments *arguments, Runner *runner, Job *job, const char *unit, Error *error) {
+    Display display = display_for(arguments);
+    const Cancel *cancel = catch_interrupts();
+    while (job_wait(job, BAR_SECONDS) == JOB_RUNNING && !cancel_raised(cancel))
+        show_progress(&display, job_progress(job));
+    clear_bar(&display);
+    if (!cancel_check(cancel, error))
+        return false;
+    JobProgress progress = job_progress(job);
+    if (progress.state == JOB_FAILED) {
+        *error = *job_error(job);
+        return false;
+    }
+    if (display.quiet)
+        return true;
+    g_autofree WorkerShare *shares = g_new(WorkerShare, runner_worker_count(runner));
+    for (int i = 0; i < runner_worker_count(runner); i++)
+        shares[i] = job_worker_share(job, i);
+    fprintf(stderr, "Done in %s\n", duration_phrase(progress.seconds_elapsed).text);
+    print_workers(runner, shares, unit);
+    return true;
+}
+
+static void print_headline(const Result *result, double seconds) {
+    const Plan *plan = result->scene->plan;
+    fprintf(stderr, "%u", plan->axis[AXIS_X].points);
+    for (int a = AXIS_Y; a < plan->axis_count; a++)
+        fprintf(stderr, " x %u", plan->axis[a].points);
+    fputs(plan_points(plan) == 1 ? " point" : " points", stderr);
+    if (plan->method == METHOD_JUMPS)
+        fprintf(stderr, " of %u %s", plan->trajectories,
+                plan->trajectories == 1 ? "trajectory" : "trajectories");
+    fprintf(stderr, " in %s, error estimate %.2g\n", duration_phrase(seconds).text, result->error_estimate);
+}
+
+Result *compute_at_terminal(const Arguments *arguments, Runner *runner, const Scene *scene,
+                            const char *checkpoint, Error *error) {
+    Display display = display_for(arguments);
+    g_autofree WorkerShare *shares = g_new0(WorkerShare, runner_worker_count(runner));
+    ComputeRequest request = {.scene = scene,
+                              .cancel = catch_interrupts(),
+                              .checkpoint = checkpoint,
+                              .on_progress = show_progress,
+                              .on_notice = show_notice,
+                              .context = &display,
+                              .shares = shares};
+    double start = clock_seconds();
+    Result *result = compute_result(runner, &request, error);
+    clear_bar(&display);
+    if (result && !display.quiet) {
+        print_headline(result, clock_seconds() - start);
+        print_workers(runner, shares, scene->plan->method == METHOD_JUMPS ? "trajectories" : "points");
+    }
+    return result;
+}
