@@ -112,17 +112,23 @@ AxisRoom colorbar_room(const ColorScale *colors, const char *label, double heigh
     return room;
 }
 
+// The image is many pixels wide, since some viewers fade a pixel towards an image's edge.
+static void paint_bar(cairo_t *cr, const ColorScale *colors, Rect bar) {
+    enum { WIDTH = 32 };
+    uint32_t table[COLOR_LEVELS];
+    color_scale_table(colors, table);
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, COLOR_LEVELS);
+    uint32_t *pixels = (uint32_t *)cairo_image_surface_get_data(image);
+    for (int i = 0; pixels && i < WIDTH * COLOR_LEVELS; i++)
+        pixels[i] = table[COLOR_LEVELS - 1 - i / WIDTH];
+    cairo_surface_mark_dirty(image);
+    paint_sharp(cr, image, bar);
+    cairo_surface_destroy(image);
+}
+
 void colorbar_draw(cairo_t *cr, const ColorScale *colors, const char *label, Rect area, const Style *style) {
     Rect bar = bar_beside(area, style);
-    uint32_t table[COLOR_LEVELS], upright[COLOR_LEVELS];
-    color_scale_table(colors, table);
-    for (int i = 0; i < COLOR_LEVELS; i++)
-        upright[i] = table[COLOR_LEVELS - 1 - i];
-    cairo_surface_t *image = cairo_image_surface_create_for_data((unsigned char *)upright, CAIRO_FORMAT_RGB24,
-                                                                 1, COLOR_LEVELS, sizeof *upright);
-    paint_sharp(cr, image, bar);
-    cairo_surface_finish(image); // makes a vector surface take its own copy
-    cairo_surface_destroy(image);
+    paint_bar(cr, colors, bar);
     fill_outline(cr, bar, style_rule(style));
     axis_draw(cr, &(PlotAxis){.side = SIDE_RIGHT, .range = colors->range, .label = label}, bar, style);
 }

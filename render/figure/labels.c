@@ -56,7 +56,7 @@ static bool is_multiple(double value, double unit) {
 
 static Numeral position_numeral(const GridAxis *axis, double value) {
     double first = axis->at[0], last = axis->at[axis->points - 1];
-    if (first == last)
+    if (first == last || value == 0)
         return numeral_of(value, 6);
     if (axis->logarithmic)
         return numeral_of(value, MAX(3, 1 - decade_of(axis->at[1] / first - 1)));

@@ -115,17 +115,27 @@ static bool encode_frames(const Figure *figure, const Encoder *encoder, const ch
                                                path, *log ? log : "it gave no reason"));
 }
 
-// After the movie's end, in what an MP4 player takes for a box of free space and a GIF viewer never reaches.
-static void append_scene(FILE *stream, const Scene *scene) {
-    g_autofree char *stamp = result_file_scene_stamp(scene);
-    g_autofree char *box = g_strconcat("free", "\nqfringe " QFRINGE_VERSION "\n", stamp, NULL);
-    uint32_t size = GUINT32_TO_BE(sizeof size + strlen(box));
+// In a box of free space, which players skip.
+static void append_to_mp4(FILE *stream, const char *text) {
+    uint32_t size = GUINT32_TO_BE(sizeof size + strlen("free") + strlen(text));
     fseeko(stream, 0, SEEK_END);
     fwrite(&size, sizeof size, 1, stream);
-    fputs(box, stream);
+    fprintf(stream, "free%s", text);
 }
 
-static bool write_movie(const Figure *figure, const char *options, const char *path, Error *error) {
+// In an application block before the final semicolon. A viewer hops through such a block by length bytes. To
+// stay in one piece, the text has none: wherever its own bytes lead, the countdown after it leads on to the
+// block's end.
+static void append_to_gif(FILE *stream, const char *text) {
+    fseeko(stream, -1, SEEK_END);
+    fprintf(stream, "!\xFF\x0Bqfringe 1.0%s\x01", text);
+    for (int left = 255; left >= 0; left--)
+        fputc(left, stream);
+    fwrite("\0;", 1, 2, stream);
+}
+
+static bool write_movie(const Figure *figure, const char *options, void (*append)(FILE *, const char *),
+                        const char *path, Error *error) {
     Output *output = movie_check_ffmpeg(error) ? output_open(path, error) : NULL;
     if (!output)
         return false;
@@ -137,15 +147,17 @@ static bool write_movie(const Figure *figure, const char *options, const char *p
         close(encoder.input);
     if (encoder.log >= 0)
         close(encoder.log);
+    g_autofree char *stamp = result_file_scene_stamp(figure->scene);
+    g_autofree char *text = g_strconcat("\nqfringe " QFRINGE_VERSION "\n", stamp, NULL);
     if (encoded)
-        append_scene(output_stream(output), figure->scene);
+        append(output_stream(output), text);
     return output_close(output, encoded, error);
 }
 
 bool figure_write_mp4(const Figure *figure, const char *path, Error *error) {
-    return write_movie(figure, mp4_options, path, error);
+    return write_movie(figure, mp4_options, append_to_mp4, path, error);
 }
 
 bool figure_write_gif(const Figure *figure, const char *path, Error *error) {
-    return write_movie(figure, gif_options, path, error);
+    return write_movie(figure, gif_options, append_to_gif, path, error);
 }

@@ -8,7 +8,7 @@
 #include "render/figure/text.h"
 
 // In units of the font's size.
-#define HEADER_GAP 0.3
+#define HEADER_GAP 0.45
 #define TAG_ROOM 2.0
 
 // Cairo's coordinates have 24 bits before the point, so what is far outside is brought nearer.
@@ -33,7 +33,8 @@ double plot_value_y(const Plot *plot, double position) {
 }
 
 static PlotAxis x_axis(const PlotSpec *spec) {
-    return (PlotAxis){SIDE_BOTTOM, spec->x, spec->x_label, spec->hide_x_ticks};
+    return (PlotAxis){SIDE_BOTTOM, spec->hide_x_ticks ? (Range){0} : spec->x, spec->x_label,
+                      spec->hide_x_numbers || spec->hide_x_ticks};
 }
 
 static PlotAxis y_axis(const PlotSpec *spec) {
@@ -59,7 +60,7 @@ Margins plot_margins(const PlotSpec *spec, double width, double height, const St
     return (Margins){
         .left = fmax(fmax(left.depth, below.before), spec->tag ? TAG_ROOM * em : 0),
         .right = fmax(fmax(right.depth, below.after), style_rule(style)),
-        .top = fmax(left.after + tag, header + HEADER_GAP * em),
+        .top = fmax(left.after, fmax(tag, header) + HEADER_GAP * em),
         .bottom = below.depth,
     };
 }
@@ -73,7 +74,7 @@ static void draw_header(cairo_t *cr, const Plot *plot) {
     text_draw(cr, title_of(&plot->spec, area.width, style),
               (Anchor){.x = area.x + area.width / 2, .y = legend_top, .along = 0.5, .across = 1});
     text_draw(cr, tag_of(&plot->spec, style),
-              (Anchor){.x = plot->outer.x, .y = area.y - LINE_HEIGHT * style->font_size / 2, .across = 1});
+              (Anchor){.x = plot->outer.x, .y = area.y - HEADER_GAP * style->font_size, .across = 1});
 }
 
 void plot_draw(cairo_t *cr, const Plot *plot) {

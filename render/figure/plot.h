@@ -29,7 +29,8 @@ typedef struct {
     const char *color_label;
     const Series *series;
     int series_count;
-    bool hide_x_ticks; // leave out the numbers, as where the plot below has the same axis
+    bool hide_x_numbers; // as where the plot below has the same axis
+    bool hide_x_ticks;   // and their numbers
 } PlotSpec;
 
 typedef struct {

@@ -31,10 +31,13 @@ static const char *compose_title(const Slot *slot, uint32_t frame, GStringChunk 
 }
 
 static const char *spell_number(const Series *series, GStringChunk *texts) {
-    g_autoptr(GString) text = g_string_new(numeral_of(series->y[0], 6).text);
-    if (series->error)
-        g_string_append_printf(text, " ± %s", numeral_of(series->error[0], 2).text);
-    return g_string_chunk_insert(texts, text->str);
+    double value = series->y[0], error = series->error ? series->error[0] : 0;
+    if (!(error > 0))
+        return g_string_chunk_insert(texts, numeral_of(value, 6).text);
+    int last_digit = decade_of(error) - 1;
+    g_autofree char *text = g_strconcat(numeral_in_row(value, last_digit, value).text, " ± ",
+                                        numeral_in_row(error, last_digit, value).text, NULL);
+    return g_string_chunk_insert(texts, text);
 }
 
 static PlotSpec describe(const Subject *subject, const Series *series, GStringChunk *texts) {

@@ -16,6 +16,8 @@ typedef struct {
     Form form;
     Grid grid; // of one frame as it is drawn: a curve runs along x, and its y is the point it was cut at
     size_t first, stride; // of its values within a frame of the field
+    ProcessStep step[3];  // that a Fourier panel applies to the field
+    int step_count;
     char *x_label, *y_label, *value_label;
     char *caption; // where a cut or a trace was taken, or NULL
     ProbeMarks marks;
@@ -42,8 +44,8 @@ void subject_free(Subject *subject);
 // The frame's values on the subject's grid, as a series if they are a curve. They last until the next fetch.
 bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cancel *cancel, Error *error);
 
-// A window and then a Fourier transform.
-extern const Steps fourier_panel_steps;
+// Puts a step after the subject's own, and changes its grid to match.
+bool subject_add_step(Subject *subject, ProcessStep step, Error *error);
 // Along the scene's own x or y: view.probe, or else the middle point.
 double probe_coordinate(const Scene *scene, int swept);
 // The column of a trace that comes nearest to the scene's observable.

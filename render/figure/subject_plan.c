@@ -72,6 +72,12 @@ static bool transform_grid(Grid *grid, Steps steps, Error *error) {
     return true;
 }
 
+bool subject_add_step(Subject *subject, ProcessStep step, Error *error) {
+    subject->step[subject->step_count++] = step;
+    subject->fetched = -1;
+    return transform_grid(&subject->grid, (Steps){&step, 1}, error);
+}
+
 static char *label_or(const char *given, char *fallback) {
     if (!given)
         return fallback;
@@ -156,8 +162,11 @@ static bool plan_values(Subject *subject, Error *error) {
         return error_set(error, STATUS_BAD_INPUT, "only solver.method \"jumps\" gives standard errors");
     bool processed = scene->step_count > 0 && subject->panel != PANEL_RAW && subject->panel != PANEL_STDERR;
     subject->grid = grid_of_scene(scene);
-    if ((processed && !transform_grid(&subject->grid, (Steps){scene->step, scene->step_count}, error)) ||
-        (subject->panel == PANEL_FOURIER && !transform_grid(&subject->grid, fourier_panel_steps, error)))
+    if (processed && !transform_grid(&subject->grid, (Steps){scene->step, scene->step_count}, error))
+        return false;
+    if (subject->panel == PANEL_FOURIER &&
+        !(subject_add_step(subject, (ProcessStep){.op = STEP_WINDOW}, error) &&
+          subject_add_step(subject, (ProcessStep){.op = STEP_FOURIER}, error)))
         return false;
     choose_labels(subject, processed);
     if (!choose_form(subject, error))
@@ -170,7 +179,7 @@ bool subject_plan(Subject *subject, const Scene *scene, int index, Error *error)
     Panel asked = scene->view.panel_count ? scene->view.panel[index] : PANEL_MAP;
     bool is_the_map = (asked == PANEL_RAW && scene->step_count == 0) ||
                       (asked == PANEL_FOURIER && has_step(scene, STEP_FOURIER));
-    *subject = (Subject){.scene = scene, .panel = is_the_map ? PANEL_MAP : asked, .stride = 1};
+    *subject = (Subject){.scene = scene, .panel = is_the_map ? PANEL_MAP : asked, .stride = 1, .fetched = -1};
     choose_range(subject);
     if (asked == PANEL_TRACE)
         plan_trace(subject);

@@ -7,8 +7,6 @@
 
 enum { TRACE_SAMPLES = 4001 };
 
-const Steps fourier_panel_steps = {(const ProcessStep[]){{.op = STEP_WINDOW}, {.op = STEP_FOURIER}}, 2};
-
 const char *subject_trace_column(const Scene *scene) {
     if (scene->plan->model != MODEL_QUBIT)
         return observable_name(scene);
@@ -60,8 +58,8 @@ static bool derive(Subject *subject, uint32_t frame, const Cancel *cancel, Error
         return compute_trace(subject, frame, cancel, error);
     if (subject->panel == PANEL_FOURIER) {
         subject->values = g_new(double, grid_frame_points(&subject->grid));
-        return process_frame_here(fourier_panel_steps, &subject->field->grid, field_values(subject, frame),
-                                  subject->values, error);
+        return process_frame_here((Steps){subject->step, subject->step_count}, &subject->field->grid,
+                                  field_values(subject, frame), subject->values, error);
     }
     if (subject->form != FORM_MAP) {
         subject->values = gather(subject, field_values(subject, frame));
@@ -96,24 +94,54 @@ bool subject_attach(Subject *subject, const Result *result, Error *error) {
     subject->result = result;
     subject->field =
         subject->panel == PANEL_RAW || subject->panel == PANEL_STDERR ? &result->raw : result_shown(result);
-    subject->fetched = -1;
     return subject->panel != PANEL_STDERR || subject->field->errors ||
            error_set(error, STATUS_BAD_INPUT,
                      "view.panels has \"stderr\", but the result holds no standard errors");
 }
 
+// Widens `reach` to hold the points of a spectrum that are bright enough to show against its own peak.
+static void include_visible(double reach[2], const Grid *grid, const double *spectrum) {
+    Bounds bounds = bounds_empty();
+    bounds_include(&bounds, spectrum, grid_frame_points(grid));
+    double faintest = range_of_bounds(bounds, true).from;
+    const GridAxis *x = &grid->axis[AXIS_X], *y = &grid->axis[AXIS_Y];
+    for (size_t i = 0; i < grid_frame_points(grid); i++) {
+        if (spectrum[i] > faintest) {
+            reach[AXIS_X] = fmax(reach[AXIS_X], fabs(x->at[i % x->points]));
+            reach[AXIS_Y] = fmax(reach[AXIS_Y], fabs(y->at[i / x->points]));
+        }
+    }
+}
+
+// A finely sampled map has all its spectrum in a speck at the centre, so the empty rim is cut away.
+static bool crop_spectrum(Subject *subject, const double reach[2], Error *error) {
+    ProcessStep crop = {.op = STEP_CROP};
+    for (int a = AXIS_X; a <= AXIS_Y; a++) {
+        const GridAxis *axis = &subject->grid.axis[a];
+        Range cells = range_of_cells(axis);
+        crop.given[a] = true;
+        crop.span[a][1] = reach[a] + 2.5 * (cells.to - cells.from) / axis->points;
+        crop.span[a][0] = -crop.span[a][1];
+    }
+    return subject_add_step(subject, crop, error);
+}
+
 bool subject_find_scale(Subject *subject, const Cancel *cancel, Error *error) {
     const View *view = &subject->view;
+    bool is_spectrum = subject->panel == PANEL_FOURIER && subject->form == FORM_MAP;
+    double reach[2] = {0};
     Bounds bounds = bounds_empty();
     for (uint32_t frame = 0; !view->has_range && frame < subject->field->grid.axis[AXIS_Z].points; frame++) {
         Series series;
         if (!subject_fetch(subject, frame, &series, cancel, error))
             return false;
         bounds_include_series(&bounds, &series);
+        if (is_spectrum)
+            include_visible(reach, &subject->grid, series.y);
         result_rest_frames(subject->result, frame, 1);
     }
     subject->scale = color_scale_of_view(view, bounds);
     if (subject->form != FORM_MAP && !view->has_range)
         subject->scale.range = range_for_curves(bounds, view->logarithmic);
-    return true;
+    return !is_spectrum || crop_spectrum(subject, reach, error);
 }

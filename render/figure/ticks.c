@@ -6,7 +6,7 @@
 
 // In units of the font's size.
 #define EASY_SPACING_ACROSS 3.2
-#define EASY_SPACING_UP 2.3
+#define EASY_SPACING_UP 2.6
 #define LEAST_MINOR_SPACING 0.55
 
 enum { MOST_EASY_TICKS = 9 };
@@ -49,7 +49,7 @@ static bool has_room(const Ticks *ticks, Ruler ruler, bool with_ease) {
         if (fabs(ticks->at[i] - ticks->at[i - 1]) < (with_ease ? fmax(apart, easy) : apart))
             return false;
     }
-    return ticks->count <= MOST_EASY_TICKS;
+    return ticks->count <= (with_ease && !ruler.horizontal ? MOST_EASY_TICKS - 2 : MOST_EASY_TICKS);
 }
 
 // Steps run …, 0.5, 1, 2, 5, 10, … with their rank, which is 0 for 1.

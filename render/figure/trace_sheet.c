@@ -25,7 +25,7 @@ static PlotSpec describe_strip(const Scene *scene, const Trace *trace, Strip str
     PlotSpec spec = {.x = range_of_bounds((Bounds){.low = time[0], .high = time[trace->samples - 1]}, false),
                      .y_label = strip_label(scene, strip),
                      .series = series,
-                     .hide_x_ticks = true};
+                     .hide_x_numbers = true};
     Bounds bounds = bounds_empty();
     for (int i = 1; i < trace->columns; i++) {
         const char *name = trace->name[i];
@@ -62,7 +62,7 @@ static bool draw_trace(const Figure *figure, cairo_t *cr, uint32_t frame, Error 
     const View *view = &scene->view;
     bool own_labels = scene->plan->axis_count == 0;
     specs[grid.count - 1].x_label = own_labels && view->x_label ? view->x_label : time_label;
-    specs[grid.count - 1].hide_x_ticks = false;
+    specs[grid.count - 1].hide_x_numbers = false;
     if (own_labels && view->y_label)
         specs[0].y_label = view->y_label;
 

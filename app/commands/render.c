@@ -1,0 +1,109 @@
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "app/commands/commands.h"
+#include "app/running.h"
+#include "render/figure/export.h"
+#include "sim/result/reprocess.h"
+#include "sim/result/result_file.h"
+
+enum { MAX_RESULTS = 26 };
+
+// The stored scene after --set, which may change how values are processed and drawn, but not the values.
+static const Scene *restyle(const Scene *stored, const char *path, Edits edits, Error *error) {
+    const Scene *scene = scene_edit(stored, edits, error);
+    if (!scene) {
+        error_prefix(error, "%s with --set", path);
+        return NULL;
+    }
+    if (scene->plan->bytes == stored->plan->bytes &&
+        memcmp(scene->plan, stored->plan, stored->plan->bytes) == 0)
+        return scene;
+    scene_release(scene);
+    error_set(
+        error, STATUS_BAD_INPUT,
+        "--set changes what is computed, and render only draws what is stored: it can set view, process, "
+        "title and notes. To compute again, use qfringe run %s --set ...",
+        path);
+    return NULL;
+}
+
+// A scene or a figure in place of a result is an easy slip, with an easy cure.
+static bool advise(const char *path, Error *error) {
+    Error ignored;
+    bool is_result = g_str_has_suffix(path, ".npz") || strcmp(path, "-") == 0;
+    const Scene *scene = is_result ? NULL : scene_load(path, (Edits){0}, &ignored);
+    if (scene)
+        error_set(
+            error, STATUS_BAD_INPUT,
+            "%s holds a scene but no values, and render needs an .npz result; to compute and draw it, use "
+            "qfringe run %s -o FILE",
+            path, path);
+    scene_release(scene);
+    return false;
+}
+
+static bool load_result(const char *path, Edits edits, Result **result, const Cancel *cancel, Error *error) {
+    *result = result_read(path, cancel, error);
+    if (!*result)
+        return advise(path, error);
+    const Scene *scene = restyle((*result)->scene, path, edits, error);
+    g_autofree char *warning = NULL;
+    bool loaded = scene && result_adopt_scene(result, scene, &warning, cancel, error);
+    if (warning)
+        fprintf(stderr, "qfringe: warning: %s\n", warning);
+    scene_release(scene);
+    return loaded;
+}
+
+static bool render_results(Words inputs, Edits edits, Words outputs, const Cancel *cancel, Error *error) {
+    Result *results[MAX_RESULTS] = {0};
+    const Scene *scenes[MAX_RESULTS];
+    bool going = true;
+    for (size_t i = 0; going && i < inputs.count; i++) {
+        going = load_result(inputs.text[i], edits, &results[i], cancel, error);
+        scenes[i] = going ? results[i]->scene : NULL;
+    }
+    for (size_t i = 0; going && i < outputs.count; i++)
+        going = export_check_panels(scenes, inputs.count, outputs.text[i], error);
+    for (size_t i = 0; going && i < outputs.count; i++)
+        going = export_panels((const Result *const *)results, inputs.count, outputs.text[i], cancel, error);
+    for (size_t i = 0; i < inputs.count; i++)
+        result_free(results[i]);
+    return going;
+}
+
+static bool render_trace(const char *path, Edits edits, Words outputs, const Cancel *cancel, Error *error) {
+    StoredTrace *stored = stored_trace_read(path, error);
+    const Scene *scene = stored ? restyle(stored->scene, path, edits, error) : NULL;
+    bool going = scene && export_check_trace(scene, outputs.text, outputs.count, error);
+    for (size_t i = 0; going && i < outputs.count; i++)
+        going = export_trace(scene, &stored->trace, outputs.text[i], cancel, error);
+    scene_release(scene);
+    stored_trace_free(stored);
+    return going;
+}
+
+static bool render(const Arguments *arguments, Error *error) {
+    Words inputs = arguments_operands(arguments), outputs = arguments_all(arguments, &output_option);
+    if (outputs.count == 0)
+        return error_set(error, STATUS_BAD_INPUT, "render needs -o FILE, such as -o figure.pdf");
+    Edits edits = arguments_edits(arguments);
+    if (inputs.count == 1 && result_file_is_trace(inputs.text[0]))
+        return render_trace(inputs.text[0], edits, outputs, catch_interrupts(), error);
+    return render_results(inputs, edits, outputs, catch_interrupts(), error);
+}
+
+const Command render_command = {
+    .name = "render",
+    .operands = "RESULT...",
+    .fewest_operands = 1,
+    .most_operands = MAX_RESULTS,
+    .summary = "Draw stored results again; several become panels (a), (b)",
+    .details =
+        "A RESULT is an .npz file that qfringe wrote. --set may change view, process, title and notes:\n"
+        "  qfringe render map.npz --set view.colormap=magma --set \"view.width=86 mm\" -o map.pdf",
+    .options = (const Option *const[]){&output_option, &set_option, &quiet_option, NULL},
+    .run = render,
+};
