@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kernels/solver.h"
 #include "sim/scene/draft.h"
 #include "sim/scene/edit.h"
 
@@ -72,7 +73,7 @@ static bool read_stages(Draft *draft, Edits edits, Error *error) {
     write_parameters(draft);
     g_ptr_array_add(draft->warnings, NULL);
     draft->scene.warnings = (const char *const *)draft->warnings->pdata;
-    return true;
+    return plan_check_limits(draft->plan, error);
 }
 
 // Takes the JSON.

@@ -1,0 +1,158 @@
+#include <glib.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "app/commands/commands.h"
+#include "app/running.h"
+#include "app/warnings.h"
+#include "kernels/solver.h"
+#include "render/figure/export.h"
+#include "sim/job/devices.h"
+#include "sim/result/decimal.h"
+#include "sim/result/output.h"
+#include "sim/scene/node.h"
+
+enum { DEFAULT_SAMPLES = 1000, MAX_SAMPLES = 10000000 };
+
+static const Option samples_option = {"samples", 0, "N", "times from 0 to the end inclusive (default: 1000)"};
+static const Option jumps_option = {"jumps", 0, "FILE",
+                                    "write each jump here, as CSV: trajectory,time,channel"};
+
+typedef struct {
+    const Scene *point; // with no axes
+    uint32_t samples;
+    Words outputs;
+    const char *jumps_path; // or NULL
+    const Cancel *cancel;
+} TraceOrder;
+
+static const Scene *load_point(const Arguments *arguments, Error *error) {
+    const char *source = arguments_operands(arguments).text[0];
+    Edits edits = arguments_edits(arguments);
+    edits.may_set_swept = true;
+    const Scene *scene = scene_load(source, edits, error);
+    if (!scene)
+        return NULL;
+    print_scene_warnings(scene);
+    const Scene *point = scene_at_probe(scene, error);
+    scene_release(scene);
+    // A steady scene's duration has not been held to the limits yet.
+    if (point && point->plan->mode == MODE_STEADY) {
+        scene = point;
+        point = scene_edit(scene, (Edits){.text = (const char *[]){"measure.mode=final"}, .count = 1}, error);
+        scene_release(scene);
+    }
+    if (!point)
+        error_prefix(error, "%s", source);
+    return point;
+}
+
+static bool check_jumps_file(const TraceOrder *order, Error *error) {
+    static const char *const other_formats[] = {".json", ".npz", ".png", ".svg",
+                                                ".pdf",  ".mp4", ".gif", NULL};
+    if (order->point->plan->method != METHOD_JUMPS)
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "--jumps needs trajectories, and the master equation has none; add --set solver.method=jumps");
+    const char *ending = strrchr(order->jumps_path, '.');
+    if (ending && name_index(other_formats, ending) >= 0)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--jumps writes CSV, which \"%s\" is no name for; end it with .csv",
+                         order->jumps_path);
+    g_autofree char *path = g_canonicalize_filename(order->jumps_path, NULL);
+    for (size_t i = 0; i < order->outputs.count; i++) {
+        g_autofree char *other = g_canonicalize_filename(order->outputs.text[i], NULL);
+        if (strcmp(path, other) == 0)
+            return error_set(
+                error, STATUS_BAD_INPUT,
+                "the trace and its jumps would both go to \"%s\"; give -o and --jumps a file each",
+                order->jumps_path);
+    }
+    return output_check(order->jumps_path, error);
+}
+
+static void write_jump(void *stream, uint32_t trajectory, double time, const char *channel) {
+    char text[DECIMAL_SIZE];
+    decimal_format(time, text);
+    fprintf(stream, "%" PRIu32 ",%s,%s\n", trajectory, text, channel);
+}
+
+static bool compute_and_export(const TraceOrder *order, FILE *jumps, double *error_estimate, Error *error) {
+    const Plan *plan = order->point->plan;
+    TraceRequest request = {.samples = order->samples, .trajectories = plan->trajectories};
+    if (jumps) {
+        fputs("trajectory,time,channel\n", jumps);
+        request.on_jump = write_jump;
+        request.context = jumps;
+    }
+    Trace trace;
+    if (!trace_compute(plan, &request, &trace, order->cancel, error))
+        return false;
+    bool written = true;
+    for (size_t i = 0; written && i < order->outputs.count; i++)
+        written = export_trace(order->point, &trace, order->outputs.text[i], order->cancel, error);
+    *error_estimate = trace.error_estimate;
+    trace_free(&trace);
+    return written;
+}
+
+static bool carry_out(const TraceOrder *order, Error *error) {
+    if (!export_check_trace(order->point, order->outputs.text, order->outputs.count, error) ||
+        (order->jumps_path && !check_jumps_file(order, error)))
+        return false;
+    Output *jumps = order->jumps_path ? output_open(order->jumps_path, error) : NULL;
+    if (order->jumps_path && !jumps)
+        return false;
+    double estimate = 0, allowed = plan_allowed_error(order->point->plan);
+    bool done = compute_and_export(order, jumps ? output_stream(jumps) : NULL, &estimate, error);
+    if (jumps)
+        done = output_close(jumps, done, error);
+    return done &&
+           (estimate <= allowed ||
+            error_set(error, STATUS_INACCURATE,
+                      "the trace is written, but its error may be %.2g, above the %.2g allowed; raise "
+                      "solver.tolerance or shorten the duration",
+                      estimate, allowed));
+}
+
+// A trace needs no runner, but a mistake in these options is reported as `run` reports it.
+static bool check_devices(const Arguments *arguments, Error *error) {
+    RunnerOptions options;
+    DeviceChoice choice;
+    return runner_options_read(arguments, &options, error) &&
+           (!options.devices ||
+            devices_choose(options.devices, options.threads, placement_alone(), &choice, error));
+}
+
+static bool run_trace(const Arguments *arguments, Error *error) {
+    int64_t samples = DEFAULT_SAMPLES;
+    if (!arguments_integer(arguments, &samples_option, 2, MAX_SAMPLES, &samples, error) ||
+        !check_devices(arguments, error))
+        return false;
+    Words outputs = arguments_all(arguments, &output_option);
+    TraceOrder order = {
+        .point = load_point(arguments, error),
+        .samples = (uint32_t)samples,
+        .outputs = outputs.count ? outputs : (Words){(const char *[]){"-"}, 1},
+        .jumps_path = arguments_last(arguments, &jumps_option),
+    };
+    order.cancel = catch_interrupts();
+    bool done = order.point && carry_out(&order, error);
+    scene_release(order.point);
+    return done;
+}
+
+const Command trace_command = {
+    .name = "trace",
+    .operands = "SCENE",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .summary = "Follow one point of a scene through time",
+    .details =
+        "Swept parameters come from --set, else from view.probe, else from `parameters`. The columns are\n"
+        "time,p0,p1,sx,sy,sz,upper,epsilon,delta, as CSV on standard output without -o. With jumps they\n"
+        "are the mean of solver.trajectories. A trace runs on one processor, whatever --device says.",
+    .options = (const Option *const[]){&output_option, &set_option, &samples_option, &jumps_option,
+                                       &device_option, &threads_option, &quiet_option, NULL},
+    .run = run_trace,
+};
