@@ -16,8 +16,7 @@ static const FieldKeys *keys_of_raw(const Scene *scene) {
     return scene->step_count ? &raw_keys : &shown_keys;
 }
 
-// The shape is (z, y, x) less the absent axes.
-static Array array_on_grid(const Grid *grid, double *data) {
+Array array_on_grid(const Grid *grid, double *data) {
     Array array = {.type = NUMBER_FLOAT64, .data = data};
     for (int a = MAX_AXES - 1; a >= 0; a--)
         if (grid_has_axis(grid, a))

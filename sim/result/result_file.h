@@ -2,7 +2,11 @@
 #pragma once
 
 #include "kernels/trace.h"
+#include "sim/result/npy.h"
 #include "sim/result/result.h"
+
+// The shape is (z, y, x) less the absent axes.
+Array array_on_grid(const Grid *grid, double *data);
 
 // Whole or not at all.
 bool result_write(const Result *result, const char *path, const Cancel *cancel, Error *error);
