@@ -6,6 +6,8 @@
 
 // A position within this share of a step of a point counts as on it, since both have been rounded.
 static const double STEP_SLACK = 1e-6;
+// Steps may differ by this share and still count as even, since a table may give its axes in few digits.
+static const double UNEVEN_SHARE = 0.05;
 
 static const char *const axis_letter[] = {"x", "y"};
 
@@ -32,6 +34,11 @@ static bool need_even_spacing(const GridAxis *axis, Error *error) {
         return error_set(error, STATUS_BAD_INPUT,
                          "it needs evenly spaced points, and %s is a log axis; make its scale linear",
                          axis->name);
+    for (uint32_t i = 1; i < axis->points; i++)
+        if (!(fabs(fabs(axis->at[i] - axis->at[i - 1]) - axis_spacing(axis)) <=
+              UNEVEN_SHARE * axis_spacing(axis)))
+            return error_set(error, STATUS_BAD_INPUT,
+                             "it needs evenly spaced points, and those of %s are not", axis->name);
     return need_length(axis, error);
 }
 

@@ -10,12 +10,13 @@ _Static_assert(sizeof(MatrixWork) <= HEADER_BYTES, "a question starts with its w
 typedef struct {
     size_t rows, columns;
     size_t height, width; // of a tile
-    size_t across;        // tiles
+    size_t down, across;  // tiles
 } Cut;
 
 typedef struct {
     MatrixWork work;    // the tile as a small operation of its own
     size_t row, column; // of its corner in the cut's inputs
+    size_t frame;
     Cut cut;
 } MatrixTile;
 
@@ -33,13 +34,15 @@ static Cut cut_of(const MatrixWork *work) {
         cut.height = MIN(cut.rows, room / MIN(cut.columns, TILE_ELEMENTS_ACROSS));
         cut.width = room / cut.height;
     }
+    cut.down = pieces(cut.rows, cut.height);
     cut.across = pieces(cut.columns, cut.width);
     return cut;
 }
 
 static MatrixTile tile_of(const MatrixRequest *request, size_t index) {
     Cut cut = cut_of(&request->work);
-    MatrixTile tile = {request->work, index / cut.across * cut.height, index % cut.across * cut.width, cut};
+    MatrixTile tile = {request->work, index / cut.across % cut.down * cut.height,
+                       index % cut.across * cut.width, index / cut.across / cut.down, cut};
     tile.work.rows = MIN(cut.height, cut.rows - tile.row);
     tile.work.columns = MIN(cut.width, cut.columns - tile.column);
     return tile;
@@ -53,7 +56,7 @@ static void copy_rows(char *to, size_t to_pitch, const char *from, size_t from_p
 
 size_t matrix_tile_count(const MatrixRequest *request) {
     Cut cut = cut_of(&request->work);
-    return pieces(cut.rows, cut.height) * cut.across;
+    return MAX(request->frames, 1) * cut.down * cut.across;
 }
 
 size_t matrix_tile_ask(const MatrixRequest *request, size_t tile, void *question) {
@@ -62,7 +65,8 @@ size_t matrix_tile_ask(const MatrixRequest *request, size_t tile, void *question
     size_t pitch = part.cut.columns * size, row_bytes = part.work.columns * size;
     memcpy(memset(question, 0, HEADER_BYTES), &part.work, sizeof part.work);
     for (int i = 0; i < matrix_input_count(part.work.op); i++, bytes += matrix_input_bytes(&part.work)) {
-        const char *corner = (const char *)request->input[i] + part.row * pitch + part.column * size;
+        const char *frame = (const char *)request->input[i] + part.frame * matrix_input_bytes(&request->work);
+        const char *corner = frame + part.row * pitch + part.column * size;
         copy_rows((char *)question + bytes, row_bytes, corner, pitch, part.work.rows, row_bytes);
     }
     return bytes;
@@ -82,7 +86,8 @@ void matrix_tile_merge(const MatrixRequest *request, size_t tile, const void *an
     MatrixTile part = tile_of(request, tile);
     size_t bytes = matrix_output_bytes(&part.work), size = bytes / (part.work.rows * part.work.columns);
     size_t pitch = part.cut.rows * size, row_bytes = part.work.rows * size;
-    char *corner = (char *)request->output + part.column * pitch + part.row * size;
+    char *frame = (char *)request->output + part.frame * matrix_output_bytes(&request->work);
+    char *corner = frame + part.column * pitch + part.row * size;
     // The answer is the tile transposed. One long row, too, is the same bytes as one long column.
     if (row_bytes == pitch)
         memcpy(corner, answer, bytes);

@@ -13,6 +13,7 @@ typedef struct {
     MatrixWork work;
     const void *input[2];
     void *output;
+    size_t frames; // of a stack of such matrices, one after another; 0 stands for 1
 } MatrixRequest;
 
 size_t matrix_tile_count(const MatrixRequest *request);

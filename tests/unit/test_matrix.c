@@ -124,7 +124,7 @@ static void check_tiles(Device *device, MatrixWork work) {
     g_autofree uint8_t *a = random_input(&work, 3), *b = random_input(&work, 4);
     g_autofree uint8_t *want = plain_result(&work, a, b), *got = g_malloc0(matrix_output_bytes(&work));
     g_autofree void *question = g_malloc(MATRIX_QUESTION_BYTES), *answer = g_malloc(MATRIX_ANSWER_BYTES);
-    MatrixRequest request = {work, {a, b}, got};
+    MatrixRequest request = {.work = work, .input = {a, b}, .output = got};
     assert_true(matrix_tile_count(&request) > 1);
     for (size_t tile = matrix_tile_count(&request), answer_bytes; tile-- > 0;) {
         assert_true(matrix_tile_ask(&request, tile, question) <= MATRIX_QUESTION_BYTES);

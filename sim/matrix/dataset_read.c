@@ -1,0 +1,154 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/matrix/dataset.h"
+#include "sim/matrix/long_form.h"
+#include "sim/matrix/numbers.h"
+#include "sim/result/npz.h"
+#include "sim/result/result_file.h"
+
+void notify(Notices notices, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    notices.tell(text);
+}
+
+void dataset_clear(Dataset *dataset) {
+    if (!dataset->result || dataset->array.data != result_shown(dataset->result)->values)
+        free(dataset->array.data);
+    result_free(dataset->result);
+    grid_free(&dataset->grid);
+    *dataset = (Dataset){0};
+}
+
+static bool is_standard_input(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+bool dataset_read_bytes(const char *path, Dataset *dataset, Error *error) {
+    *dataset = (Dataset){.name = is_standard_input(path) ? "the standard input" : path};
+    dataset->array = (Array){.type = NUMBER_UINT8, .rank = 1};
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return error_set(error, STATUS_BAD_INPUT, "cannot read %s: it is a folder", path);
+    char *bytes;
+    if (!g_file_get_contents(is_standard_input(path) ? "/dev/stdin" : path, &bytes, dataset->array.shape,
+                             NULL))
+        return error_set(error, STATUS_BAD_INPUT, "cannot read %s: %s", dataset->name, strerror(errno));
+    dataset->array.data = bytes; // GLib's memory is malloc's
+    return true;
+}
+
+static bool read_text(const char *path, const ReadOptions *options, Dataset *dataset, Error *error) {
+    Dataset file;
+    if (!dataset_read_bytes(path, &file, error))
+        return false;
+    dataset->name = file.name;
+    CsvMatrix table;
+    bool parsed = csv_parse(file.array.data, file.array.shape[0], options->csv, &table, error);
+    dataset_clear(&file);
+    if (!parsed)
+        return error_prefix(error, "%s", dataset->name);
+    if (table.doubtful_line)
+        notify(options->notices, "%s: line %zu is taken as a title, not as a row", dataset->name,
+               table.doubtful_line);
+    bool done = dataset_from_table(&table, dataset, error) || error_prefix(error, "%s", dataset->name);
+    csv_clear(&table);
+    return done;
+}
+
+static bool read_result(const char *path, Dataset *dataset, Error *error) {
+    dataset->result = result_read(path, NULL, error);
+    if (!dataset->result)
+        return false;
+    const Field *shown = result_shown(dataset->result);
+    dataset->grid = grid_copy(&shown->grid);
+    dataset->array = array_on_grid(&shown->grid, shown->values);
+    return true;
+}
+
+static const char *choose_member(Npz *npz, const char *path, const char *wanted, Error *error) {
+    if (npz_has(npz, wanted ? wanted : "values"))
+        return wanted ? wanted : "values";
+    g_autoptr(GString) names = g_string_new(NULL);
+    const char *only = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < npz_count(npz); i++) {
+        Array array;
+        if (!npz_describe(npz, npz_name(npz, i), &array, error))
+            continue;
+        only = npz_name(npz, i);
+        g_string_append_printf(names, "%s%s (%s)", count++ ? ", " : "", only, array_shape_text(&array).text);
+    }
+    if (count == 1 && (!wanted || npz_count(npz) == 1))
+        return only;
+    if (count > 0)
+        error_set(error, STATUS_BAD_INPUT, "%s has no array \"%s\"; choose with --array among %s", path,
+                  wanted ? wanted : "values", names->str);
+    else if (npz_count(npz) != 1) // a lone array's own fault says more
+        error_set(error, STATUS_BAD_INPUT,
+                  "%s is a zip archive with no NumPy array of numbers; save a spreadsheet as CSV", path);
+    return NULL;
+}
+
+// Arrays x, y and z of the right lengths are the axes of the values beside them.
+static bool read_axes(Npz *npz, Dataset *dataset, Error *error) {
+    static const char *const names[MAX_AXES] = {"x", "y", "z"};
+    int rank = dataset->array.rank;
+    bool found = rank >= 1 && rank <= MAX_AXES && array_count(&dataset->array) > 0;
+    for (int a = 0; found && a < rank; a++) {
+        Array axis;
+        found = npz_has(npz, names[a]) && npz_describe(npz, names[a], &axis, error) && axis.rank == 1 &&
+                axis.shape[0] == dataset->array.shape[rank - 1 - a] && axis.shape[0] <= UINT32_MAX;
+    }
+    for (int a = 0; found && a < MAX_AXES; a++) {
+        GridAxis *axis = &dataset->grid.axis[a];
+        axis->points = 1;
+        Array stored;
+        if (a >= rank)
+            continue;
+        if (!npz_read(npz, names[a], &stored, error))
+            return false;
+        g_strlcpy(axis->name, names[a], sizeof axis->name);
+        axis->points = (uint32_t)stored.shape[0];
+        axis->at = g_new(double, axis->points);
+        for (uint32_t i = 0; i < axis->points; i++)
+            axis->at[i] = (double)array_get(&stored, i);
+        free(stored.data);
+    }
+    return true;
+}
+
+static bool read_archive(const char *path, const char *wanted, Dataset *dataset, Error *error) {
+    Npz *npz = npz_open(path, error);
+    const char *member = npz ? choose_member(npz, path, wanted, error) : NULL;
+    bool done = false, main_values = member && strcmp(member, "values") == 0;
+    if (main_values && npz_has(npz, "scene") && npz_has(npz, "info"))
+        done = read_result(path, dataset, error);
+    else if (member)
+        done =
+            npz_read(npz, member, &dataset->array, error) && (!main_values || read_axes(npz, dataset, error));
+    npz_close(npz);
+    return done;
+}
+
+// A pipe can be read only once, so it is taken to be text.
+static bool starts_with(const char *path, const char *magic) {
+    char start[8] = "";
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rb") : NULL;
+    bool found = file && fread(start, strlen(magic), 1, file) == 1 && strcmp(start, magic) == 0;
+    if (file)
+        fclose(file);
+    return found;
+}
+
+bool dataset_read(const char *path, const ReadOptions *options, Dataset *dataset, Error *error) {
+    *dataset = (Dataset){.name = path};
+    if (starts_with(path, "\x93NUMPY"))
+        return npy_read(path, &dataset->array, error);
+    if (starts_with(path, "PK\x03\x04") || starts_with(path, "PK\x05\x06"))
+        return read_archive(path, options->member, dataset, error);
+    return read_text(path, options, dataset, error);
+}
