@@ -17,7 +17,7 @@ SAME_MATRIX = {
     "tabs": "1,5\t-2\t3000,25\r4,0E-03\t5\t6\r",
     "spaces": "   1.5   -2  3000.25\n4.0D-03    5        6  \n",
     "spaces and decimal commas": "1,5 -2 3000,25\n0,004 5 6\n",
-    "titles": "\ufeffSample 7; 20 mK, run 3\n2024-04-10\nPoints,3\n\na,b,c\n-,-,-\n1.5,-2,3000.25\n0.004,5,6\n",
+    "titles": "\ufeffChip 7; 20 mK, run 3\n2024-04-10\nPoints,3\n\na,b,c\n-,-,-\n1.5,-2,3000.25\n0.004,5,6\n",
     "comments": "# 1,2,3\n% 4\n1.5,-2,3000.25\n\n  \n// more\n0.004,5,6\n# end\n",
     "inside a sheet": "sep=;\nMap;;;;\n;;;;\n;1,5;-2;3000,25;\n;0,004;5;6;\n;;;;\n",
     "utf-16": "\ufeff1.5\t-2\t3000.25\r\n0.004\t5\t6\r\n".encode("utf-16-le"),
