@@ -145,7 +145,12 @@ static bool take_plans(Checkpoint *checkpoint, Bytes *rest, Error *error) {
         return error_set(error, STATUS_BAD_INPUT, "it is for %u trajectories, more than the scene's %u",
                          stored->trajectories, plan->trajectories);
     memcpy(stored, after.at, after.size);
-    return stored->bytes == plan->bytes || damaged(error);
+    // Calibration leaves alone all that sizes a buffer.
+    bool fits =
+        stored->bytes == plan->bytes && stored->model == plan->model && stored->method == plan->method;
+    for (int a = 0; a < MAX_AXES; a++)
+        fits = fits && stored->axis[a].points == plan->axis[a].points;
+    return fits || damaged(error);
 }
 
 // Only the runs of points and of trajectories differ among the tiles of a dense piece.

@@ -127,10 +127,10 @@ void assignment_fail(const Assignment *assignment, const Error *error) {
     close_assignment(assignment);
 }
 
-void job_prepare(Job *job) {
+void job_prepare(Job *job, int worker, Engine *engine) {
     Runner *runner = job->runner;
     Error error;
-    if (!job->kind->prepare(job, &error)) {
+    if (!job->kind->prepare(job, worker, engine, &error)) {
         job_end(job, &error);
         return;
     }

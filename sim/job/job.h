@@ -58,8 +58,8 @@ typedef struct {
 
 // What one kind of job does for itself. Any of these may be NULL.
 typedef struct {
-    // Fills in `plan`, `ledger` and `samples`, on a worker's thread.
-    bool (*prepare)(Job *job, Error *error);
+    // Fills in `plan`, `ledger` and `samples`, on the thread of a worker whose engine it may use.
+    bool (*prepare)(Job *job, int worker, Engine *engine, Error *error);
     // Where in the home's memory a solver may write the tile directly, or NULL.
     void *(*place)(Job *job, const Tile *tile);
 
@@ -123,7 +123,7 @@ size_t assignment_ask(const Assignment *assignment, void *question);
 // One of these two ends every assignment. See JobKind.merge for `output`.
 void assignment_deliver(const Assignment *assignment, const Outcome *outcome, const void *output, int gpu);
 void assignment_fail(const Assignment *assignment, const Error *error);
-void job_prepare(Job *job);
+void job_prepare(Job *job, int worker, Engine *engine);
 // The work a second of all the workers together.
 double runner_rate(Runner *runner, const Plan *plan);
 

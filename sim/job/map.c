@@ -13,6 +13,8 @@
 static const double UNREFINED_SECONDS = 0.008, FIRST_PASS_SECONDS = 0.003;
 // Snapshots come no closer than this, and take no more than this share of the time.
 static const double PUBLISH_SECONDS = 0.03, PUBLISH_SHARE = 0.2;
+// Calibrating costs some hundreds of points on one core. With points dearer than this, a picture comes first.
+static const double PREVIEW_POINT_WORK = 3e5;
 
 typedef struct {
     Job job;
@@ -83,26 +85,18 @@ static bool allocate_cells(MapJob *map, Device *device, Error *error) {
     return !(cells->tallies || saved) || device_clear(device, cells->cells, cell_bytes(map), error);
 }
 
-static bool prepare(Job *job, Error *error) {
-    MapJob *map = (MapJob *)job;
-    if (!map->request.calibrated && !plan_calibrate(map->plan, &job->cancel, error))
+static bool set_up(MapJob *map, Error *error) {
+    if (!cancel_check(&map->job.cancel, error)) // once it is released, `saved` may be gone
         return false;
-    job->plan = map->plan;
-    job->samples = tile_samples(&map->whole);
-    pthread_mutex_lock(&job->merging);
-    bool done = cancel_check(&job->cancel, error); // once it is released, `saved` may be gone
-    if (done) {
-        lay_out_work(map);
-        Device *device = home_enter(home_of(map));
-        done = allocate_cells(map, device, error) && device_wait(device, error);
-        home_leave(home_of(map));
-    }
+    lay_out_work(map);
     if (map->request.map.track_workers) {
         map->owners = map->cells;
-        map->owners.cells = g_new(uint16_t, cells_count(&map->cells));
+        map->owners.cells = g_new0(uint16_t, cells_count(&map->cells));
         map->owners.known = g_new0(uint8_t, cells_count(&map->cells));
     }
-    pthread_mutex_unlock(&job->merging);
+    Device *device = home_enter(home_of(map));
+    bool done = allocate_cells(map, device, error) && device_wait(device, error);
+    home_leave(home_of(map));
     return done;
 }
 
@@ -204,6 +198,52 @@ static bool publish(Job *job, bool complete, Error *error) {
         free_cells(map);
     map->next_snapshot_at = start + fmax(PUBLISH_SECONDS, (clock_seconds() - start) / PUBLISH_SHARE);
     return done;
+}
+
+static bool forget_first_pass(MapJob *map, Error *error) {
+    map->first_pass_left = tile_samples(&map->first_pass);
+    Device *device = home_enter(home_of(map));
+    bool done = device_clear(device, map->cells.known, cells_count(&map->cells), error);
+    home_leave(home_of(map));
+    return done;
+}
+
+// Shows the first pass of the plan as it is before calibration, and then forgets it.
+static bool preview(MapJob *map, int worker, Engine *engine, Error *error) {
+    Job *job = &map->job;
+    Order order = {.plan = map->plan, .tile = map->first_pass};
+    Outcome outcome;
+    void *output = device_allocate(engine->device, order.tile.count * plan_cell_bytes(map->plan), error);
+    bool done = output && engine_run(engine, &order, output, &outcome, &job->cancel, error);
+    pthread_mutex_lock(&job->merging);
+    done = done &&
+           merge(job, &(Assignment){.worker = worker, .tile = order.tile}, output,
+                 engine_output_memory(engine, &order), error) &&
+           publish(job, false, error) && forget_first_pass(map, error);
+    pthread_mutex_unlock(&job->merging);
+    device_free(engine->device, output);
+    return done;
+}
+
+static bool calibrate(MapJob *map, int worker, Engine *engine, Error *error) {
+    Cost *cost = &map->job.ledger.cost;
+    if (refines(map) && cost->per_point > PREVIEW_POINT_WORK && !preview(map, worker, engine, error))
+        return false;
+    if (!plan_calibrate(map->plan, &map->job.cancel, error))
+        return false;
+    if (map->plan->refinement > 1)
+        *cost = plan_cost(map->plan);
+    return true;
+}
+
+static bool prepare(Job *job, int worker, Engine *engine, Error *error) {
+    MapJob *map = (MapJob *)job;
+    job->plan = map->plan;
+    job->samples = tile_samples(&map->whole);
+    pthread_mutex_lock(&job->merging);
+    bool done = set_up(map, error);
+    pthread_mutex_unlock(&job->merging);
+    return done && (map->request.calibrated || calibrate(map, worker, engine, error));
 }
 
 static bool reprocess(Job *job, Error *error) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FEWEST_POINTS = 16, FEWEST_TRAJECTORIES = 16, ROUND_GROWTH = 4 };
+enum { FEWEST_TRAJECTORIES = 16, ROUND_GROWTH = 4 };
 
 Tile piece_of_frames(const Plan *plan, uint32_t first_frame, uint32_t frames) {
     uint32_t rows = plan->axis[AXIS_Y].points;
@@ -47,9 +47,10 @@ void passes_refine(Tile whole, Cost cost, double first_work, Tiles *pieces) {
             FEWEST_TRAJECTORIES * ceil(cost.per_point / cost.per_trajectory / FEWEST_TRAJECTORIES + 1e-9),
             whole.trajectories);
 
-    uint32_t step = 1;
+    // The master equation solves a vector of 16 points in the time of one.
+    uint32_t step = 1, fewest_points = whole.trajectories > 1 ? 4 : 16;
     Tile coarsest = round;
-    while (coarsest.count > FEWEST_POINTS && tile_work(&coarsest, cost) > first_work) {
+    while (coarsest.count > fewest_points && tile_work(&coarsest, cost) > first_work) {
         step *= 2;
         coarsest = lattice(round, 0, 0, step, step);
     }

@@ -91,7 +91,7 @@ static void *work(void *argument) {
         }
         pthread_mutex_unlock(&runner->lock);
         if (unprepared) {
-            job_prepare(unprepared);
+            job_prepare(unprepared, worker->index, &worker->engine);
             job_drop(unprepared);
         } else {
             compute(worker, &assignment);

@@ -112,7 +112,9 @@ def test_a_full_disk_leaves_the_old_checkpoint_whole(qfringe, tmp_path):
     qfringe("run", "-", *SAVING, scene=SMALL)
     good = (tmp_path / "state").read_bytes()
     small_disk = ["sh", "-c", "trap '' XFSZ; ulimit -f 2; exec \"$@\"", "sh"]
-    done = qfringe("run", "-", *SAVING, "--set", "solver.trajectories=400", scene=SMALL, launcher=small_disk, status=1)
+    done = qfringe(
+        "run", "-", *SAVING, "--set", "solver.trajectories=400", scene=SMALL, launcher=small_disk, status=1
+    )
     assert re.search("state.*too large", done.stderr)
     assert (tmp_path / "state").read_bytes() == good
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.npz", "state"]

@@ -94,7 +94,9 @@ def test_an_interrupt_leaves_the_old_file(tmp_path):
 def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
     (tmp_path / "scene.json").write_text(json.dumps(ENDLESS))
     reader, terminal = pty.openpty()
-    process = subprocess.Popen([PROGRAM, "run", "scene.json", "--device", "cpu"], cwd=tmp_path, stderr=terminal)
+    process = subprocess.Popen(
+        [PROGRAM, "run", "scene.json", "--device", "cpu"], cwd=tmp_path, stderr=terminal
+    )
     os.close(terminal)
     shown = b""
     try:
