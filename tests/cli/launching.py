@@ -1,5 +1,6 @@
 """Scenes and helpers for the tests of `run`, checkpoints and ranks."""
 
+import functools
 import json
 import os
 import shutil
@@ -42,13 +43,24 @@ def bits(path):
         return {key: result[key].tobytes() for key in ("values", "stderr", "raw") if key in result}
 
 
-def mpirun(ranks, **settings):
-    """The words that start `ranks` ranks. Skips the test where there is no MPI."""
-    linked = subprocess.run(["ldd", PROGRAM], capture_output=True, text=True).stdout
-    if not shutil.which("mpirun") or "libmpi" not in linked:
-        pytest.skip("no MPI")
+def launcher_words(ranks, settings):
     assignments = [f"{name}={value}" for name, value in {**MPI_SETTINGS, **settings}.items()]
     return ["env", *assignments, "mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+
+
+@functools.cache
+def has_mpi():
+    if not shutil.which("mpirun"):
+        return False
+    probe = subprocess.run([*launcher_words(2, {}), PROGRAM, "--version"], capture_output=True, text=True)
+    return "no MPI" not in probe.stderr
+
+
+def mpirun(ranks, **settings):
+    """The words that start `ranks` ranks. Skips the test where there is no MPI."""
+    if not has_mpi():
+        pytest.skip("no MPI")
+    return launcher_words(ranks, settings)
 
 
 class Background:

@@ -48,8 +48,10 @@ Segment *window_segment_create(size_t bytes) {
     static const Transport transport = {ROUTE_WINDOW, start, finish, serve, destroy};
     WindowSegment own = {.segment.transport = &transport};
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    int status =
-        MPI_Win_allocate((MPI_Aint)bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &own.segment.memory, &own.window);
+    // On one host a shared window makes a put a plain copy, several times faster than Open MPI's default.
+    bool one_host = rank_placement().neighbours == rank_count();
+    int status = (one_host ? MPI_Win_allocate_shared : MPI_Win_allocate)(
+        (MPI_Aint)bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &own.segment.memory, &own.window);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
     // Freeing is collective, so a window that only some ranks have is left alone.
     if (!ranks_agree(status == MPI_SUCCESS, &(Error){0}))
