@@ -46,7 +46,7 @@ static bool has_room(const Ticks *ticks, Ruler ruler, bool with_ease) {
     double em = ruler.font_size, easy = (ruler.horizontal ? EASY_SPACING_ACROSS : EASY_SPACING_UP) * em;
     for (int i = 1; i < ticks->count; i++) {
         double apart = ruler.horizontal ? (ticks->width[i - 1] + ticks->width[i]) / 2 + 0.8 * em : 1.3 * em;
-        if (fabs(ticks->at[i] - ticks->at[i - 1]) < (with_ease ? fmax(apart, easy) : apart))
+        if (fabs(ticks->at[i] - ticks->at[i - 1]) < (with_ease ? fmax(apart + 0.7 * em, easy) : apart))
             return false;
     }
     return ticks->count <= (with_ease && !ruler.horizontal ? MOST_EASY_TICKS - 2 : MOST_EASY_TICKS);

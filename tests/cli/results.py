@@ -1,0 +1,27 @@
+"""Result files with chosen values, so that a test knows what each pixel should be."""
+
+import json
+
+import numpy as np
+
+
+def axis(parameter, start, stop, points, **more):
+    return {"parameter": parameter, "from": start, "to": stop, "points": points, **more}
+
+
+def save_result(path, values, stderr=None, info=None, **scene):
+    """By default the sweep is epsilon from -2 to 2, amplitude from 0 to 4 and delta from 1 to 2."""
+    values = np.asarray(values)
+    ends = [("epsilon", -2, 2), ("amplitude", 0, 4), ("delta", 1, 2)]
+    sweep = {"xyz"[a]: axis(*ends[a], points) for a, points in enumerate(reversed(values.shape))}
+    scene = {"sweep": sweep, "solver": {"method": "master" if stderr is None else "jumps"}, **scene}
+    arrays = {} if stderr is None else {"stderr": stderr}
+    for key, swept in scene["sweep"].items():
+        space = np.geomspace if swept.get("scale") == "log" else np.linspace
+        arrays[key] = space(swept["from"], swept["to"], swept["points"])
+    np.savez(path, values=values, scene=json.dumps(scene), info=json.dumps(info or {"format": 1}), **arrays)
+
+
+def view(**settings):
+    """The --set arguments for keys of `view`."""
+    return [f"--set=view.{key}={json.dumps(value)}" for key, value in settings.items()]
