@@ -254,12 +254,14 @@ bool csv_parse(const char *bytes, size_t size, CsvOptions options, CsvMatrix *ma
     if (!text)
         return false;
     Reader reader = {.options = options, .integers = true, .certain.mark = options.decimal};
-    g_autoptr(GArray) lines = reader.lines = csv_lines(text, &reader.separator);
-    g_autoptr(GArray) cells = reader.cells = g_array_new(FALSE, FALSE, sizeof(Span));
-    if (read_lines(&reader, matrix, error))
-        return true;
-    csv_clear(matrix);
-    return false;
+    reader.lines = csv_lines(text, &reader.separator);
+    reader.cells = g_array_new(FALSE, FALSE, sizeof(Span));
+    bool done = read_lines(&reader, matrix, error);
+    g_array_unref(reader.lines);
+    g_array_unref(reader.cells);
+    if (!done)
+        csv_clear(matrix);
+    return done;
 }
 
 void csv_clear(CsvMatrix *matrix) {

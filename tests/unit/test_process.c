@@ -167,7 +167,8 @@ static bool blur_warns(Device *device, double width, double offset) {
     g_auto(Field) in = random_field(3, 64);
     for (int i = 0; i < 3 * 64; i++)
         in.values[i] = 1 / (1 + pow((i % 64 - 30 - offset) / (width / 2), 2));
-    g_auto(Field) out = run_step(device, &in, (ProcessStep){.op = STEP_BLUR, .value = {2, 2}});
+    Field out = run_step(device, &in, (ProcessStep){.op = STEP_BLUR, .value = {2, 2}});
+    field_clear(&out);
     return strstr(last_warning, "narrower than its grid along epsilon") != NULL;
 }
 
