@@ -124,7 +124,7 @@ static bool read_axes(Npz *npz, Dataset *dataset, Error *error) {
 static bool read_archive(const char *path, const char *wanted, Dataset *dataset, Error *error) {
     Npz *npz = npz_open(path, error);
     const char *member = npz ? choose_member(npz, path, wanted, error) : NULL;
-    bool done = false, main_values = member && strcmp(member, "values") == 0;
+    bool done = false, main_values = member && !wanted && strcmp(member, "values") == 0;
     if (main_values && npz_has(npz, "scene") && npz_has(npz, "info"))
         done = read_result(path, dataset, error);
     else if (member)

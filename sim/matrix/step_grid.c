@@ -34,12 +34,14 @@ static bool need_even_spacing(const GridAxis *axis, Error *error) {
         return error_set(error, STATUS_BAD_INPUT,
                          "it needs evenly spaced points, and %s is a log axis; make its scale linear",
                          axis->name);
+    if (!need_length(axis, error))
+        return false;
     for (uint32_t i = 1; i < axis->points; i++)
         if (!(fabs(fabs(axis->at[i] - axis->at[i - 1]) - axis_spacing(axis)) <=
               UNEVEN_SHARE * axis_spacing(axis)))
             return error_set(error, STATUS_BAD_INPUT,
                              "it needs evenly spaced points, and those of %s are not", axis->name);
-    return need_length(axis, error);
+    return true;
 }
 
 static void swap_axes(Grid *grid) {

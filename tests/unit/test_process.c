@@ -240,6 +240,8 @@ static void senseless_steps_are_refused(void **device) {
     assert_refused(grid, (ProcessStep){.op = STEP_CROP, .given = {true}, .span = {{0.1, 0.2}}},
                    "holds no point");
     grid->axis[AXIS_X].logarithmic = false;
+    grid->axis[AXIS_X].at[4] = 2;
+    assert_refused(grid, (ProcessStep){.op = STEP_FOURIER}, "evenly spaced");
     grid->axis[AXIS_X].at[4] = grid->axis[AXIS_X].at[0];
     assert_refused(grid, (ProcessStep){.op = STEP_FOURIER}, "give the axis a range");
     g_clear_pointer(&grid->axis[AXIS_Y].at, g_free);
