@@ -26,6 +26,19 @@ typedef struct {
     const Cancel *cancel;
 } TraceOrder;
 
+// A map's labels have gone with its axes, but those from --set are meant for the trace. Leaving the steady
+// mode holds the duration to the limits.
+static const Scene *suit_to_trace(const Scene *point, Edits edits, Error *error) {
+    g_autofree const char **again = g_new(const char *, edits.count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < edits.count; i++)
+        if (g_regex_match_simple("^view\\.[xy]_label=", edits.text[i], G_REGEX_CASELESS, 0))
+            again[count++] = edits.text[i];
+    if (point->plan->mode == MODE_STEADY)
+        again[count++] = "measure.mode=final";
+    return scene_edit(point, (Edits){.text = again, .count = count}, error);
+}
+
 static const Scene *load_point(const Arguments *arguments, Error *error) {
     const char *source = arguments_operands(arguments).text[0];
     Edits edits = arguments_edits(arguments);
@@ -35,16 +48,12 @@ static const Scene *load_point(const Arguments *arguments, Error *error) {
         return NULL;
     print_scene_warnings(scene);
     const Scene *point = scene_at_probe(scene, error);
+    const Scene *traced = point ? suit_to_trace(point, edits, error) : NULL;
+    scene_release(point);
     scene_release(scene);
-    // A steady scene's duration has not been held to the limits yet.
-    if (point && point->plan->mode == MODE_STEADY) {
-        scene = point;
-        point = scene_edit(scene, (Edits){.text = (const char *[]){"measure.mode=final"}, .count = 1}, error);
-        scene_release(scene);
-    }
-    if (!point)
+    if (!traced)
         error_prefix(error, "%s", source);
-    return point;
+    return traced;
 }
 
 static bool check_jumps_file(const TraceOrder *order, Error *error) {

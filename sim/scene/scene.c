@@ -121,6 +121,10 @@ const Scene *scene_at_probe(const Scene *scene, Error *error) {
         edit_set_parameter(json_find(json, "parameters"),
                            scene->parameter[scene->plan->axis[a].parameter].name,
                            cJSON_CreateNumber(scene->view.probe[a]));
+    if (scene->plan->axis_count) { // the labels go with the axes that they name
+        cJSON_DeleteItemFromObject(json_find(json, "view"), "x_label");
+        cJSON_DeleteItemFromObject(json_find(json, "view"), "y_label");
+    }
     cJSON_DeleteItemFromObject(json, "sweep");
     cJSON_DeleteItemFromObject(json, "process");
     const Scene *point = scene_of_json(json, (Edits){0}, error);

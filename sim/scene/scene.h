@@ -64,7 +64,7 @@ void scene_release(const Scene *scene); // NULL is allowed
 char *scene_to_json(const Scene *scene);
 
 // The same scene with no axes: x and y at view.probe where there is one, and other swept parameters as in
-// `parameters`.
+// `parameters`. The axes' labels and `process` go too.
 const Scene *scene_at_probe(const Scene *scene, Error *error);
 
 // -1 where there is none of that name.

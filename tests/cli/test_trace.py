@@ -58,6 +58,12 @@ def test_the_record_of_jumps_explains_the_trace(qfringe, tmp_path):
     np.testing.assert_allclose(trace["p1"], survivors, atol=1e-9, rtol=0)
 
 
+def test_a_trace_does_not_take_the_maps_labels(qfringe):
+    qfringe("trace", "latching", "--samples", 2, "--set", "view.y_label=Mine", "-o", "a.npz")
+    view = json.loads(qfringe("check", "a.npz").stdout)["view"]
+    assert "x_label" not in view and view["y_label"] == "Mine"
+
+
 def test_files_hold_the_trace_and_its_point(qfringe, tmp_path):
     options = ["--set", "epsilon=3", "--samples", 9, "--device", "cpu", "--threads", 1]
     done = qfringe("trace", "-", "-o", "a.csv", "-o", "a.npz", "-o", "a.png", *options, scene=MAP)

@@ -98,7 +98,7 @@ static void a_trace_may_set_a_swept_parameter_over_the_probe(void **state) {
     Error error;
     const Scene *scene = edited(edits), *point = scene_at_probe(scene, &error);
     assert_succeeds(point, &error);
-    assert_true(point->plan->axis_count == 0 && point->plan->uses_time);
+    assert_true(point && point->plan->axis_count == 0 && point->plan->uses_time);
     assert_number(point, "epsilon", 7);
     assert_number(point, "time", 3);
     scene_release(point);
