@@ -2,7 +2,7 @@
 #include "kernels/cuda/gpu.cuh"
 #include "kernels/matrix/backend.h"
 
-enum { THREADS = 256, PACKS_A_THREAD = 2, PACK_BYTES = 16 };
+enum { THREADS = 128, PACKS_A_THREAD = 2, PACK_BYTES = 16 };
 
 template <class Type, int COUNT> struct alignas(sizeof(Type) * COUNT) Pack { Type item[COUNT]; };
 

@@ -4,9 +4,10 @@
 #include "kernels/matrix/matrix.h"
 
 // X(name, operation, element, inputs, input type, output type, the output from a, b and the scalar s)
-// The operations that do not care about the element see it as bytes.
+// The kernels on bytes and 32-bit words do not mind what these are part of. The first that suits is used.
 #define ELEMENTWISE_KERNELS(X)                                                                               \
     X(copy, MATRIX_COPY, ELEMENT_WORD8, 1, uint8_t, uint8_t, a)                                              \
+    X(unite_fours, MATRIX_OR, ELEMENT_WORD32, 2, uint32_t, uint32_t, a | b)                                  \
     X(unite, MATRIX_OR, ELEMENT_WORD8, 2, uint8_t, uint8_t, a | b)                                           \
     X(shift, MATRIX_SHIFT, ELEMENT_WORD8, 1, uint8_t, uint8_t, a + s)                                        \
     ARITHMETIC_KERNELS(X, words, ELEMENT_WORD64, uint64_t)                                                   \

@@ -25,9 +25,12 @@ static bool apply_elementwise(Device *device, const MatrixWork *work, Elementwis
         Element element;
     } kernels[] = {ELEMENTWISE_KERNELS(KEY)};
 #undef KEY
+    size_t alignment = matrix_input_bytes(work) | (uintptr_t)call.a | (uintptr_t)call.b | (uintptr_t)call.out;
     for (call.kernel = 0; call.kernel < (int)COUNT_OF(kernels); call.kernel++) {
         Element element = kernels[call.kernel].element;
-        if (kernels[call.kernel].op == work->op && (element == work->element || element == ELEMENT_WORD8)) {
+        bool suits =
+            element <= ELEMENT_WORD32 ? alignment % element_bytes(element) == 0 : element == work->element;
+        if (kernels[call.kernel].op == work->op && suits) {
             call.count = matrix_input_bytes(work) / element_bytes(element);
             return ON_DEVICE(device, cpu_elementwise, gpu_elementwise)(device, &call, error);
         }

@@ -36,7 +36,7 @@ typedef struct {
     MatrixOp op;
     Element element;      // of the inputs
     size_t rows, columns; // of the inputs
-    double scalar;
+    double scalar;        // for scale, threshold, mask and shift
 } MatrixWork;
 
 size_t element_bytes(Element element);
