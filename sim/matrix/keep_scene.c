@@ -72,7 +72,7 @@ static bool fill_raw(const Engine *engine, const Operation *operation, double sc
     Dataset raws[2] = {raw_of(inputs)}, output;
     if (operation_step(operation, &step)) {
         fill(field, &raws[0].array);
-        if (field->errors)
+        if (field->errors && inputs->result->raw.errors)
             memcpy(field->errors, inputs->result->raw.errors, grid_points(&field->grid) * sizeof(double));
         return true;
     }

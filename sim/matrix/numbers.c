@@ -59,10 +59,11 @@ bool array_allocate(Array *array, Error *error) {
     enum { SMALL_BYTES = 1 << 20 };
     size_t bytes = array_count(array) * number_size(array->type);
     array->data = bytes < SMALL_BYTES || bytes <= memory_at_hand() ? malloc(bytes + 1) : NULL;
-    return array->data ||
-           error_set(error, STATUS_BAD_INPUT,
-                     "a %s matrix of %s needs %.0f MB, which is more than the memory at hand",
-                     array_shape_text(array).text, number_name(array->type), (double)bytes / 1e6);
+    if (!array->data)
+        error_set(error, STATUS_BAD_INPUT,
+                  "a %s matrix of %s needs %.0f MB, which is more than the memory at hand",
+                  array_shape_text(array).text, number_name(array->type), (double)bytes / 1e6);
+    return array->data != NULL;
 }
 
 bool array_convert(const Array *from, NumberType type, Array *to, Error *error) {

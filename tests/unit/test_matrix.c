@@ -154,7 +154,7 @@ static void indices_past_32_bits(void **state) {
     Error error;
     uint8_t *a = device_allocate(device, bytes, &error), *b = device_allocate(device, bytes, &error);
     assert_succeeds(a && b, &error);
-    uint8_t mark = 7, got[2];
+    uint8_t mark = 7, got[2] = {0};
     MatrixWork shift = {MATRIX_SHIFT, ELEMENT_WORD8, rows, columns, 2}, turn = shift;
     turn.op = MATRIX_TRANSPOSE;
     assert_succeeds(device_clear(device, a, bytes, &error) &&

@@ -46,7 +46,7 @@ static Field run_steps(Device *device, Processor *processor, const Field *field,
            out_bytes = grid_points(&out.grid) * sizeof(double);
     double *in = device_allocate(device, in_bytes, &error),
            *processed = device_allocate(device, out_bytes, &error);
-    out.values = g_malloc(out_bytes);
+    out.values = g_malloc0(out_bytes);
     const char *warning = NULL;
     assert_succeeds(in && processed && device_copy(device, in, field->values, in_bytes, &error) &&
                         processor_run(processor, steps, &field->grid, in, processed, &warning, &error) &&
@@ -231,7 +231,7 @@ static void assert_refused(const Grid *grid, ProcessStep step, const char *reaso
 
 static void senseless_steps_are_refused(void **device) {
     (void)device;
-    g_auto(Field) field = random_field(1, 5);
+    Field field = random_field(1, 5);
     Grid *grid = &field.grid;
     grid->axis[AXIS_X].logarithmic = true;
     assert_refused(grid, (ProcessStep){.op = STEP_FOURIER}, "epsilon is a log axis");
@@ -247,6 +247,7 @@ static void senseless_steps_are_refused(void **device) {
     g_clear_pointer(&grid->axis[AXIS_Y].at, g_free);
     assert_refused(grid, (ProcessStep){.op = STEP_TRANSPOSE}, "needs a y axis");
     assert_refused(grid, (ProcessStep){.op = STEP_CUT, .given = {true}}, "needs a y axis");
+    field_clear(&field);
 }
 
 int main(void) {
