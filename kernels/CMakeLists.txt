@@ -24,6 +24,15 @@ foreach(isa IN LISTS instruction_sets)
   endforeach()
 endforeach()
 
+# The qubit's solvers once more with no vectors, for the benchmark to compare with.
+add_library(one_lane OBJECT cpu/lanes/qubit_master.c cpu/lanes/qubit_jumps.c)
+target_compile_definitions(one_lane PRIVATE LANES_ISA=scalar REAL_BITS=32 ONE_LANE)
+target_compile_options(one_lane PRIVATE -ffp-contract=fast -fno-tree-vectorize)
+if(avx2 IN_LIST instruction_sets)
+  target_compile_options(one_lane PRIVATE ${avx2_flags})
+endif()
+target_sources(kernels PRIVATE $<TARGET_OBJECTS:one_lane>)
+
 if(HAVE_CUDA)
   find_sources(cuda_sources cuda/*.cu cuda/*.c)
   target_sources(kernels PRIVATE ${cuda_sources})

@@ -24,3 +24,9 @@ typedef struct {
 
 // Sorts the numbers. `share` is 0.5 for the median.
 double percentile(double *numbers, size_t count, double share);
+
+// The median seconds of some runs of `work`, after one to warm up. Slow work gets fewer runs.
+bool median_seconds(const Bench *bench, bool (*work)(void *context, Error *error), void *context,
+                    double *seconds, Error *error);
+
+extern const BenchSection solver_section, variant_section, matrix_section, transfer_section, window_section;

@@ -19,6 +19,7 @@ typedef struct {
     Solver solver;
     Device *device;
     Prepared prepared;
+    QubitLanes lanes;
     char *tables; // one a thread
     size_t table_bytes;
     double doubt[]; // likewise
@@ -51,27 +52,25 @@ static void restore_subnormals(unsigned was) {
 #endif
 }
 
-double qubit_master_values(const Program *program, const Tile *tile, uint32_t first, uint32_t end,
-                           double *values) {
-    static QubitMaster *const versions[ISA_COUNT][2] = {LANES_TABLE(qubit_master)};
-    unsigned was = flush_subnormals();
-    double doubt = versions[isa_in_use()][program->double_precision](program, tile, first, end, values);
-    restore_subnormals(was);
-    return doubt;
+QubitLanes qubit_lanes(Isa isa, bool double_precision) {
+    static QubitMaster *const master[ISA_COUNT][2] = {LANES_TABLE(qubit_master)};
+    static QubitJumps *const jumps[ISA_COUNT][2] = {LANES_TABLE(qubit_jumps)};
+    return (QubitLanes){master[isa][double_precision], jumps[isa][double_precision]};
 }
 
 static void master_range(void *context, size_t first, size_t end, int thread) {
     Work *work = context;
+    unsigned was = flush_subnormals();
     double doubt =
-        qubit_master_values(&work->program, work->tile, (uint32_t)first, (uint32_t)end, work->cells);
+        work->solver->lanes.master(&work->program, work->tile, (uint32_t)first, (uint32_t)end, work->cells);
     work->solver->doubt[thread] = fmax(work->solver->doubt[thread], doubt);
+    restore_subnormals(was);
 }
 
 static void jumps_range(void *context, size_t first, size_t end, int thread) {
-    static QubitJumps *const versions[ISA_COUNT][2] = {LANES_TABLE(qubit_jumps)};
     Work *work = context;
     const Tile *tile = work->tile;
-    QubitJumps *jumps = versions[isa_in_use()][work->program.double_precision];
+    QubitJumps *jumps = work->solver->lanes.jumps;
     void *table = work->solver->tables + (size_t)thread * work->solver->table_bytes;
     unsigned was = flush_subnormals();
     double doubt = work->solver->doubt[thread];
@@ -154,6 +153,7 @@ Solver *qubit_solver_on_processors(Device *device, const Plan *plan, Error *erro
     solver->solver = (Solver){run, destroy};
     solver->device = device;
     bool ready = qubit_prepare(plan, &solver->prepared, error);
+    solver->lanes = qubit_lanes(isa_in_use(), solver->prepared.program.double_precision);
     if (ready && plan->method == METHOD_JUMPS) {
         solver->table_bytes = solver->prepared.table_bytes;
         ready = (solver->tables = device_allocate(device, threads * solver->table_bytes, error)) != NULL;
@@ -162,4 +162,8 @@ Solver *qubit_solver_on_processors(Device *device, const Plan *plan, Error *erro
         return &solver->solver;
     destroy(&solver->solver);
     return NULL;
+}
+
+void qubit_solver_use_lanes(Solver *solver, QubitLanes lanes) {
+    ((ProcessorSolver *)solver)->lanes = lanes;
 }

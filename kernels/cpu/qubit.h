@@ -12,11 +12,17 @@ typedef double QubitMaster(const Program *program, const Tile *tile, uint32_t fi
 // Some trajectories of one point. `table` has room for program->table_entries.
 typedef double QubitJumps(const Program *program, MapPoint at, uint32_t first, uint32_t count, void *table,
                           Tally *tally);
-QubitMaster LANES_ALL(qubit_master);
-QubitJumps LANES_ALL(qubit_jumps);
+QubitMaster LANES_ALL(qubit_master), qubit_master_scalar_32;
+QubitJumps LANES_ALL(qubit_jumps), qubit_jumps_scalar_32;
 
-// On the calling thread, in the program's precision.
-double qubit_master_values(const Program *program, const Tile *tile, uint32_t first, uint32_t end,
-                           double *values);
+// One compilation of the two.
+typedef struct {
+    QubitMaster *master;
+    QubitJumps *jumps;
+} QubitLanes;
+
+QubitLanes qubit_lanes(Isa isa, bool double_precision);
 
 Solver *qubit_solver_on_processors(Device *device, const Plan *plan, Error *error);
+// Makes such a solver use other lanes than the widest.
+void qubit_solver_use_lanes(Solver *solver, QubitLanes lanes);

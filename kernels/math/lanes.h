@@ -38,7 +38,7 @@ typedef double scalar;
 #define UNROLLED_ON_GPU
 #endif
 
-#ifdef LANES_ISA
+#if defined(LANES_ISA) && !defined(ONE_LANE)
 #include "kernels/math/lanes_vector.h"
 #else
 #include "kernels/math/lanes_scalar.h"

@@ -44,7 +44,7 @@ LANEWISE void records_store(Records records, int32_t index, const real *fields, 
         records[index][f] = LANE(fields[f], lane);
 }
 
-#ifndef LANES_ISA
+#ifndef VECTOR_BYTES
 
 LANEWISE void records_load(Records records, word index, real *fields) {
     memcpy(fields, records[index], sizeof records[index]);

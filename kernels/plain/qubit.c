@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double STEP_ERROR = 1e-11;
+#define IMAGINARY ((double complex)I)
 
 typedef struct {
     double complex m[2][2];
@@ -20,6 +20,7 @@ typedef struct {
     const Plan *plan;
     double delta, epsilon, amplitude, amplitude2, frequency, temperature, phase, phase2;
     double relaxation, dephasing, duration;
+    double step_error;
     double inside; // a time between the two corners of the drive that are being integrated between
 } Qubit;
 
@@ -54,7 +55,7 @@ static Matrix outer(const double complex *a, const double complex *b) {
 
 // (w + xσx + yσy + zσz)/2
 static Matrix from_bloch(double w, double x, double y, double z) {
-    return (Matrix){{{(w + z) / 2, CMPLX(x, -y) / 2}, {CMPLX(x, y) / 2, (w - z) / 2}}};
+    return (Matrix){{{(w + z) / 2, (x - y * IMAGINARY) / 2}, {(x + y * IMAGINARY) / 2, (w - z) / 2}}};
 }
 
 static double expectation(Matrix observable, Matrix rho) {
@@ -128,7 +129,7 @@ static State derivative(const Qubit *q, double t, State state) {
     double epsilon, delta;
     field_at(q, t, &epsilon, &delta);
     Matrix h = from_bloch(0, -delta, 0, -epsilon), rho = state.rho;
-    Matrix change = plus((Matrix){0}, CMPLX(0, -1), plus(product(h, rho), -1, product(rho, h)));
+    Matrix change = plus((Matrix){0}, -IMAGINARY, plus(product(h, rho), -1, product(rho, h)));
     Pair bath = pair_at(q, q->plan->qubit.relaxation_basis, t),
          noise = pair_at(q, q->plan->qubit.dephasing_basis, t);
     double p = q->temperature > 0 ? tanh(bath.gap / (2 * q->temperature)) : 1;
@@ -161,7 +162,7 @@ static State between_corners(Qubit *q, double from, double to, State state) {
         State difference = moved(fine, -1, coarse);
         double error = cabs(difference.rho.m[0][0]) + cabs(difference.rho.m[0][1]) +
                        fabs(difference.integral) * q->frequency;
-        double allowed = STEP_ERROR * fmax(1, fabs(fine.integral) * q->frequency / 100);
+        double allowed = q->step_error * fmax(1, fabs(fine.integral) * q->frequency / 100);
         if (error <= allowed || h <= 1e-12 * to) {
             state = moved(fine, 1.0 / 15, difference);
             t = h < to - t ? t + h : to;
@@ -225,8 +226,9 @@ static Qubit qubit_at(const Plan *plan, MapPoint at) {
     return q;
 }
 
-double plain_qubit_value(const Plan *plan, MapPoint at) {
+double plain_qubit_value(const Plan *plan, MapPoint at, double step_error) {
     Qubit q = qubit_at(plan, at);
+    q.step_error = step_error;
     if (plan->mode == MODE_STEADY)
         return steady_value(&q);
     const double *r = plan->qubit.bloch, just_after = 1e-12 / q.frequency;

@@ -6,23 +6,10 @@
 // Keeps a divisor away from zero; its square is still a normal number.
 #define TINY BY_PRECISION(K(1e-18), K(1e-150))
 
-// The tolerance is shared between the steps' error and rounding.
-#define TRUNCATION_SHARE 0.5
-#define ROUNDING_SHARE 0.4
-
 // Radians of the fastest motion in a step. Above the range, stages leave small_turn's domain and steps
 // come near to resonating with the motion; below it, rounding outweighs what is gained.
 #define LONGEST_STEP 4.4
 #define SHORTEST_STEP 0.01
-
-#define KK1 4e-6
-#define KK2 2e-6
-#define KK3 1e-6
-#define KK4 0.15
-#define KK5 2
-#define KK6 0.1
-#define KK7 0.2
-#define KK8 0.01
 
 typedef struct {
     real density; // steps a segment
@@ -71,19 +58,27 @@ LANEWISE real memory_time(const Program *program, const Point *point) {
     return time;
 }
 
-// With steps of c radians the error is below c⁴ times this.
+// With steps of c radians, the error of a Bloch component is below c⁴ times this. The terms follow from the
+// ways in which a step's error adds up, and the weights are an envelope over random scenes.
 LANEWISE real error_factor(const Program *program, const Point *point, real rate, real coherence) {
-    real damping = point->relaxation + point->dephasing;
+    real damping = point->relaxation + point->dephasing, memory = memory_time(program, point);
+    // The splitting is exact if either of its two parts vanishes, so the smaller one sets the error.
     real transverse = real_abs(point->transverse) + (program->aligned ? splat(0) : damping);
-    real coupling = real_min(transverse, field_reach(program, point) + damping);
-    real drift = coupling * transverse / rate * coherence;
-    real leak =
-        coupling * real_sqrt(coherence * memory_time(program, point)) / (rate * (scalar)program->segments);
-    return K(KK1) + K(KK2) * drift + K(KK3) * leak;
+    real coupling = real_min(transverse, field_reach(program, point) + damping), mixing = coupling / rate;
+    // A wrong shift of the levels builds up as a phase. A wrong coupling flops or leaks population.
+    real drift = mixing * transverse * coherence, flop = coupling * coherence;
+    real leak = mixing * real_sqrt(coherence * memory) / (scalar)program->segments;
+    if (program->aligned && program->cosine && program->mode != MODE_FINAL)
+        return K(1e-6) * (7 + 200 * square(mixing) + K(0.5) * drift + K(0.1) * flop + leak);
+    real factor = 9 + 90 * mixing + 2 * drift + 3 * flop + 15 * leak;
+    // Dephasing in a basis of eigenstates should leave their populations alone, and the steps stir them.
+    if (program->dephasing_basis != BASIS_FIXED)
+        factor += 45 * point->dephasing * memory * square(mixing);
+    return K(1e-6) * factor;
 }
 
 LANEWISE Stepping stepping_for(const Program *program, const Point *point, real coherence) {
-    scalar budget = (scalar)(TRUNCATION_SHARE * program->tolerance), refinement = (scalar)program->refinement;
+    scalar budget = (scalar)program->step_budget, refinement = (scalar)program->refinement;
     real rate = motion_rate(program, point);
     real radians = real_sqrt(real_sqrt(budget / error_factor(program, point, rate, coherence)));
     radians = real_clamp(radians, splat(K(SHORTEST_STEP)), splat(K(LONGEST_STEP)));
@@ -96,7 +91,7 @@ LANEWISE Stepping stepping_for(const Program *program, const Point *point, real 
         real period = splat((scalar)program->segments);
         real window = duration_of(program, point) * (scalar)(1 - program->skip);
         real span = real_min(real_min(period, window), 1 / (point->relaxation + point->dephasing + TINY));
-        stepping.grading = real_min(radians * K(KK4), splat(K(0.6))) / refinement;
+        stepping.grading = real_min(radians * K(0.2), splat(K(0.6))) / refinement;
         stepping.shortest = real_max(span * (K(0.1) * budget / refinement), period * (8 * REAL_EPSILON));
     }
     return stepping;
@@ -109,6 +104,6 @@ LANEWISE real steps_per_period(const Program *program, Stepping stepping) {
 
 // Rounding repeats in every period, and adds up for as long as the qubit remembers. In units of epsilon.
 LANEWISE real rounding_growth(const Program *program, Stepping stepping, real memory) {
-    return K(KK5) * steps_per_period(program, stepping) *
+    return (scalar)(4 * fabs(program->observable_gain)) * steps_per_period(program, stepping) *
            real_max(memory / (scalar)program->segments, splat(1));
 }

@@ -35,8 +35,8 @@ static double sample_error(const Program *program, const Tile *sample) {
     Program finer = *program;
     finer.refinement *= 2;
     finer.double_precision = true;
-    qubit_master_values(program, sample, 0, sample->count, values);
-    qubit_master_values(&finer, sample, 0, sample->count, finer_values);
+    qubit_lanes(isa_in_use(), program->double_precision).master(program, sample, 0, sample->count, values);
+    qubit_lanes(isa_in_use(), true).master(&finer, sample, 0, sample->count, finer_values);
     for (uint32_t i = 0; i < sample->count && !cancel_raised(program->cancel); i++)
         worst = fmax(worst, fabs(values[i] - finer_values[i]));
     return worst * 16 / 15; // the finer solution keeps a sixteenth of a fourth-order error

@@ -29,16 +29,13 @@ typedef struct {
 LANEWISE real snapping_factor(const Program *program, const Point *point) {
     real rate = motion_rate(program, point), damping = point->relaxation + point->dephasing;
     real across = program->aligned ? real_abs(point->transverse) + damping : rate;
-    real factor = K(KK6) * damping * across;
+    real factor = K(0.1) * damping * across;
     if (program->mode == MODE_MEAN)
-        factor += K(KK7) * rate / (duration_of(program, point) * (scalar)(1 - program->skip) + TINY);
+        factor += K(0.2) * rate / (duration_of(program, point) * (scalar)(1 - program->skip) + TINY);
     if (program->moving)
-        factor += K(KK8) * square(rate);
+        factor += K(0.01) * square(rate);
     return factor;
 }
-
-// The share of the tolerance that is left for that bias.
-#define SNAPPING_SHARE 0.4
 
 LANEWISE double cells_wanted(const Program *program, const Point *point, Stepping stepping, double periods) {
     real unbiased =

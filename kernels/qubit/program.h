@@ -30,6 +30,10 @@ typedef enum {
 
 enum { NOT_SWEPT = -1 };
 
+// Shares of the tolerance: for rounding, and for jumping on a grid of times. The steps get the rest.
+#define ROUNDING_SHARE 0.3
+#define SNAPPING_SHARE 0.4
+
 typedef struct {
     double value;
     int axis; // or NOT_SWEPT
@@ -81,6 +85,7 @@ typedef struct {
 
     bool double_precision;
     double tolerance, refinement;
+    double step_budget; // the error that the steps may make in a component of the Bloch vector
     uint64_t seed;
     uint32_t table_entries; // the room in a point's table of no-jump propagators
     const Cancel *cancel;   // on processors

@@ -1,5 +1,7 @@
 #include "kernels/qubit/survey.h"
 
+#include <stdio.h>
+
 #define REAL_BITS 64
 #include "kernels/qubit/trajectory.h"
 
@@ -13,9 +15,8 @@ static const double ROOMY_TABLE = 736;
 enum { SURVEYED = 5 };
 
 typedef struct {
-    int points;
     double steps, cells, all_cells, candidates, snapping, rounding_growth;
-    double total_steps, total_cells, total_events;
+    double weight, total_steps, total_cells, total_events;
 } Survey;
 
 // The second point matters where the first is a rate of zero.
@@ -28,13 +29,19 @@ static int surveyed_indices(uint32_t points, uint32_t *index) {
     return count;
 }
 
+// The part of its axis that the i-th of the surveyed indices stands for, by the trapezoid rule.
+static double span_of(const uint32_t *index, int count, int i) {
+    return count == 1 ? 1 : index[i + 1 < count ? i + 1 : i] - index[i > 0 ? i - 1 : i];
+}
+
 // Unlike fmax, this keeps a NaN, which no limit then passes.
 static void raise_to(double *most, double value) {
     if (!(value <= *most) && !isnan(*most))
         *most = value;
 }
 
-static void survey_jumps(const Program *program, const Point *point, Stepping stepping, Survey *survey) {
+static void survey_jumps(const Program *program, const Point *point, Stepping stepping, double weight,
+                         Survey *survey) {
     double cells = cells_wanted(program, point, stepping, point->periods), laps = fmax(point->periods, 1);
     double width = program->segments * fmin(point->periods, 1) / cells;
     double candidates = (0.5 * point->dephasing + point->relaxation) * duration_of(program, point);
@@ -42,11 +49,12 @@ static void survey_jumps(const Program *program, const Point *point, Stepping st
     raise_to(&survey->all_cells, cells * laps);
     raise_to(&survey->candidates, candidates);
     raise_to(&survey->snapping, snapping_factor(program, point) * width * width);
-    survey->total_cells += cells;
-    survey->total_events += program->mode == MODE_MEAN ? FEWEST_READINGS + 2 * candidates : 1 + candidates;
+    survey->total_cells += weight * cells;
+    survey->total_events +=
+        weight * (program->mode == MODE_MEAN ? FEWEST_READINGS + 2 * candidates : 1 + candidates);
 }
 
-static void survey_point(const Program *program, Method method, MapPoint at, Survey *survey) {
+static void survey_point(const Program *program, Method method, MapPoint at, double weight, Survey *survey) {
     Timeline timeline;
     Point point = load_point(program, at, &timeline);
     Stepping stepping = stepping_for(program, &point, coherence_time(program, &point));
@@ -56,12 +64,12 @@ static void survey_point(const Program *program, Method method, MapPoint at, Sur
     // Without relaxation, a steady state hangs on small differences that only double precision holds.
     if (program->mode == MODE_STEADY && point.relaxation == 0)
         growth = fmax(growth, 1 / (double)FLT_EPSILON);
-    survey->points++;
+    survey->weight += weight;
     raise_to(&survey->steps, steps);
     raise_to(&survey->rounding_growth, growth);
-    survey->total_steps += steps;
+    survey->total_steps += weight * steps;
     if (method == METHOD_JUMPS)
-        survey_jumps(program, &point, stepping, survey);
+        survey_jumps(program, &point, stepping, weight, survey);
 }
 
 static Survey survey_plan(const Plan *plan, const Program *program) {
@@ -74,7 +82,10 @@ static Survey survey_plan(const Plan *plan, const Program *program) {
         for (int y = 0; y < count[AXIS_Y]; y++)
             for (int x = 0; x < count[AXIS_X]; x++) {
                 MapPoint at = {index[AXIS_X][x], index[AXIS_Z][z] * program->y_points + index[AXIS_Y][y]};
-                survey_point(program, plan->method, at, &survey);
+                double weight = span_of(index[AXIS_X], count[AXIS_X], x) *
+                                span_of(index[AXIS_Y], count[AXIS_Y], y) *
+                                span_of(index[AXIS_Z], count[AXIS_Z], z);
+                survey_point(program, plan->method, at, weight, &survey);
             }
     return survey;
 }
@@ -87,10 +98,10 @@ static bool single_is_enough(const Program *program, const Survey *survey) {
 static Cost cost_of(const Program *program, Method method, const Survey *survey) {
     double slowness = program->double_precision ? 3 : 1;
     if (method == METHOD_JUMPS)
-        return (Cost){slowness * (30000 + 2000 * survey->total_cells / survey->points),
-                      slowness * (program->aligned ? 150 : 250) * survey->total_events / survey->points};
-    double a_step = (program->aligned ? 350 : program->moving ? 1500 : 700) * (program->mirrored ? 0.5 : 1);
-    return (Cost){slowness * (1000 + a_step * survey->total_steps / survey->points), 0};
+        return (Cost){slowness * (30000 + 2000 * survey->total_cells / survey->weight),
+                      slowness * (program->aligned ? 150 : 250) * survey->total_events / survey->weight};
+    double a_step = (program->aligned ? 320 : program->moving ? 1500 : 700) * (program->mirrored ? 0.5 : 1);
+    return (Cost){slowness * (1000 + a_step * survey->total_steps / survey->weight), 0};
 }
 
 bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
@@ -114,6 +125,7 @@ bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
                                 (program->double_precision ? sizeof(double) : sizeof(float));
     }
     prepared->cost = cost_of(program, plan->method, &survey);
+    prepared->mean_steps = survey.total_steps / survey.weight;
     prepared->steps = survey.steps;
     prepared->cells = survey.cells;
     prepared->candidates = survey.candidates;
@@ -143,10 +155,12 @@ bool qubit_check_limits(const Plan *plan, Error *error) {
         return true;
     bool by_cells = prepared.steps <= MOST_STEPS;
     double steps = by_cells ? prepared.cells : prepared.steps;
+    char many[32] = "too many";
+    if (isfinite(steps))
+        snprintf(many, sizeof many, "%.3g", steps);
     return error_set(
         error, STATUS_BAD_INPUT,
-        "one period of the drive would take %.3g steps, and the limit is %.0f: raise frequency, lower the "
+        "one period of the drive would take %s steps, and the limit is %.0f: raise frequency, lower the "
         "largest of epsilon, delta, amplitude and the rates, or loosen solver.tolerance%s",
-        isnan(steps) ? HUGE_VAL : steps, by_cells ? MOST_CELLS : MOST_STEPS,
-        by_cells ? "; or set solver.method to master" : "");
+        many, by_cells ? MOST_CELLS : MOST_STEPS, by_cells ? "; or set solver.method to master" : "");
 }

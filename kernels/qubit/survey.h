@@ -10,6 +10,7 @@ typedef struct {
     Program program; // with its precision and the room in its tables settled; for program_free
     size_t number_count, table_bytes;
     Cost cost;
+    double mean_steps;     // in a period
     double error_estimate; // the plan's own, or the bound on rounding if that is larger
 
     // The most at any point surveyed.

@@ -202,6 +202,7 @@ bool qubit_trace(const Plan *plan, const TraceRequest *request, Trace *trace, co
     if (!to_the_end)
         return error_set(error, STATUS_FAILED, "out of memory");
     to_the_end->mode = MODE_FINAL;
+    to_the_end->qubit.observable = OBSERVE_SZ; // the tolerance is for the Bloch vector's components
     to_the_end->precision = PRECISION_DOUBLE;
     bool traced = qubit_check_limits(to_the_end, error) &&
                   (plan->method == METHOD_MASTER || plan_calibrate(to_the_end, cancel, error)) &&

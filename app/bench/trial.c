@@ -1,0 +1,81 @@
+#include "app/bench/trial.h"
+
+#include <glib.h>
+
+#include "app/running.h"
+#include "sim/assets.h"
+#include "sim/job/devices.h"
+
+static const Scene *load_scene(const Bench *bench, const char *name, const char *const *edits, Error *error) {
+    static const char *const smaller[] = {"sweep.x.points=24", "sweep.y.points=16",
+                                          "solver.trajectories=500"};
+    g_autofree char *path = g_strdup_printf("assets/bench/%s.json", name);
+    const Asset *asset = asset_find(path);
+    const Scene *whole =
+        scene_parse(asset->data, asset->size, name,
+                    (Edits){.text = edits, .count = edits ? g_strv_length((GStrv)edits) : 0}, error);
+    if (!whole || !bench->quick)
+        return whole;
+    const Scene *scene = scene_edit(whole, (Edits){.text = smaller, .count = COUNT_OF(smaller)}, error);
+    scene_release(whole);
+    return scene;
+}
+
+bool trial_open(Trial *trial, const Bench *bench, Device *device, const char *name, const char *const *edits,
+                Error *error) {
+    *trial = (Trial){.bench = bench, .device = device, .scene = load_scene(bench, name, edits, error)};
+    if (!trial->scene)
+        return false;
+    if (!(trial->plan = plan_copy(trial->scene->plan)))
+        return error_set(error, STATUS_FAILED, "out of memory");
+    trial->tile = tile_of_plan(trial->plan);
+    if (!plan_calibrate(trial->plan, NULL, error) ||
+        !(trial->solver = solver_create(device, trial->plan, error)))
+        return false;
+    trial->cells = device_allocate(device, trial->tile.count * plan_cell_bytes(trial->plan), error);
+    return trial->cells != NULL;
+}
+
+void trial_close(Trial *trial) {
+    device_free(trial->device, trial->cells);
+    solver_destroy(trial->solver);
+    free(trial->plan);
+    scene_release(trial->scene);
+}
+
+static bool solve(void *context, Error *error) {
+    Trial *trial = context;
+    double estimate;
+    return solver_run(trial->solver, &trial->tile, trial->cells, &estimate, NULL, error);
+}
+
+bool trial_seconds(Trial *trial, double *seconds, Error *error) {
+    return median_seconds(trial->bench, solve, trial, seconds, error);
+}
+
+Tile trial_lattice(const Trial *trial, uint32_t step) {
+    Tile tile = tile_of_plan(trial->plan);
+    step = MIN(step, MIN(tile.columns, plan_rows(trial->plan)));
+    tile.x0 = tile.row0 = step / 2;
+    tile.x_step = tile.row_step = step;
+    tile.columns /= step;
+    tile.count = tile.columns * (plan_rows(trial->plan) / step);
+    return tile;
+}
+
+bool measure_each_device(const Bench *bench, DeviceMeasure measure, Error *error) {
+    RunnerOptions options;
+    DeviceChoice choice;
+    if (!runner_options_read(bench->arguments, &options, error) ||
+        !devices_choose(options.devices, options.threads, placement_alone(), &choice, error))
+        return false;
+    bool done = true;
+    for (int i = 0; done && i < choice.count; i++) {
+        g_autofree char *alone =
+            choice.gpu[i] == HOST_MEMORY ? g_strdup("cpu") : g_strdup_printf("gpu:%d", choice.gpu[i]);
+        Device *device = devices_open(&choice, i, error);
+        done = device && measure(bench, device, alone, error);
+        device_close(device);
+    }
+    return done;
+}

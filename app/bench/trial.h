@@ -1,0 +1,30 @@
+// One benchmark scene, calibrated and ready to be solved again and again on one device.
+#pragma once
+
+#include "app/bench/bench.h"
+#include "kernels/solver.h"
+
+typedef struct {
+    const Bench *bench;
+    Device *device;
+    const Scene *scene;
+    Plan *plan;
+    Tile tile;
+    Solver *solver;
+    void *cells; // for the whole map, in the device's memory
+} Trial;
+
+// `name` is "wide" or "classic", and `edits` ends with NULL. Close the trial even if this fails.
+bool trial_open(Trial *trial, const Bench *bench, Device *device, const char *name, const char *const *edits,
+                Error *error);
+void trial_close(Trial *trial);
+
+// The median time of solving trial->tile with trial->solver.
+bool trial_seconds(Trial *trial, double *seconds, Error *error);
+
+// Every `step`-th point of every `step`-th row, from the middle of the first step.
+Tile trial_lattice(const Trial *trial, uint32_t step);
+
+// Calls `measure` with each device that --device names, and the text that names that device alone.
+typedef bool (*DeviceMeasure)(const Bench *bench, Device *device, const char *choice, Error *error);
+bool measure_each_device(const Bench *bench, DeviceMeasure measure, Error *error);

@@ -1,0 +1,108 @@
+// What other drives, baths, axes and sizes cost, beside the two benchmark scenes as they are.
+#include <glib.h>
+#include <math.h>
+
+#include "app/bench/trial.h"
+#include "kernels/baseline/baseline.h"
+#include "sim/job/devices.h"
+
+// Processors take every so many points of each axis.
+enum { WIDE_STEP = 8, CLASSIC_STEP = 5 };
+
+typedef struct {
+    const char *name;
+    const char *edits[5];
+} Variant;
+
+#define AXIS(name, parameter, from, to)                                                                      \
+    "sweep." name ".parameter=" parameter, "sweep." name ".from=" from, "sweep." name ".to=" to
+
+static const Variant variants[] = {
+    {"as it is", {NULL}},
+    {"triangle", {"drive.shape=triangle"}},
+    {"square", {"drive.shape=square"}},
+    {"five samples", {"drive.shape=samples", "drive.samples=[0, 1, 0.2, -0.4, -1]"}},
+    {"second tone", {"amplitude2=1", "phase2=1"}},
+    {"transverse drive", {"drive.axis=x"}},
+    {"warm bath", {"temperature=1"}},
+    {"static bath", {"bath.basis=static"}},
+    {"two bases", {"bath.basis=static", "bath.dephasing_basis=fixed"}},
+    {"instantaneous bath", {"bath.basis=instantaneous"}},
+    {"sx observed", {"measure.observable=sx"}},
+    {"frequency axis", {AXIS("x", "frequency", "1", "2")}},
+    {"phase axis", {AXIS("x", "phase", "0", "6")}},
+    {"periods axis", {AXIS("x", "periods", "5", "15")}},
+    {"dephasing axis", {AXIS("x", "dephasing", "0.02", "0.1")}},
+};
+
+static bool time_variant(const Bench *bench, Device *device, const char *scene, const char *const *edits,
+                         double *seconds, double *steps, Error *error) {
+    Trial trial;
+    bool done = trial_open(&trial, bench, device, scene, edits, error);
+    if (done) {
+        if (device_info(device)->gpu == HOST_MEMORY)
+            trial.tile = trial_lattice(&trial, trial.plan->method == METHOD_JUMPS ? CLASSIC_STEP : WIDE_STEP);
+        *steps = baseline_steps(trial.plan);
+        done = trial_seconds(&trial, seconds, error);
+    }
+    trial_close(&trial);
+    return done;
+}
+
+static bool measure_variants(const Bench *bench, Device *device, const char *description, Error *error) {
+    static const char *const columns[] = {"variant",       "wide, times",    "its steps, times",
+                                          "a step, times", "classic, times", NULL};
+    g_autofree char *title = g_strdup_printf("Variants on %s", description);
+    report_table(bench->report, title, columns);
+    double plain_wide = 1, plain_steps = 1, plain_classic = 1;
+    for (size_t i = 0; i < COUNT_OF(variants); i++) {
+        double wide, steps, classic, cells;
+        if (!time_variant(bench, device, "wide", variants[i].edits, &wide, &steps, error) ||
+            !time_variant(bench, device, "classic", variants[i].edits, &classic, &cells, error))
+            return false;
+        if (i == 0)
+            plain_wide = wide, plain_steps = steps, plain_classic = classic;
+        report_text(bench->report, variants[i].name);
+        report_number(bench->report, wide / plain_wide);
+        report_number(bench->report, steps / plain_steps);
+        report_number(bench->report, wide / plain_wide / (steps / plain_steps));
+        report_number(bench->report, classic / plain_classic);
+    }
+    return true;
+}
+
+static bool measure_sizes(const Bench *bench, Device *device, const char *description, Error *error) {
+    static const char *const columns[] = {"scene", "ten times the", "time, times", NULL};
+    static const struct {
+        const char *scene, *what, *edit[2];
+    } sizes[] = {
+        {"wide", "points", {"sweep.y.points=20480"}},
+        {"classic", "points", {"sweep.y.points=1000"}},
+        {"classic", "trajectories", {"solver.trajectories=50000"}},
+    };
+    g_autofree char *title = g_strdup_printf("Sizes on %s", description);
+    report_table(bench->report, title, columns);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        double small, large, steps;
+        if (!time_variant(bench, device, sizes[i].scene, NULL, &small, &steps, error) ||
+            !time_variant(bench, device, sizes[i].scene, sizes[i].edit, &large, &steps, error))
+            return false;
+        report_text(bench->report, sizes[i].scene);
+        report_text(bench->report, sizes[i].what);
+        report_number(bench->report, bench->quick ? (double)NAN : large / small);
+    }
+    return true;
+}
+
+static bool measure_device(const Bench *bench, Device *device, const char *choice, Error *error) {
+    (void)choice;
+    g_autofree char *description = device_describe(device_info(device));
+    return measure_variants(bench, device, description, error) &&
+           measure_sizes(bench, device, description, error);
+}
+
+static bool run(const Bench *bench, Error *error) {
+    return measure_each_device(bench, measure_device, error);
+}
+
+const BenchSection variant_section = {"variants", run};

@@ -1,0 +1,45 @@
+#define REAL_BITS 32
+#include "kernels/baseline/methods.h"
+#include "kernels/cuda/gpu.cuh"
+
+enum { THREADS = 128, MULTIPLY_ADD_BLOCKS_A_CORE = 128 };
+
+static __global__ void baseline_kernel(const __grid_constant__ BaselineWork work) {
+    uint32_t index = blockIdx.x * THREADS + threadIdx.x;
+    if (index >= work.tile.count)
+        return;
+    Point point = load_points(&work.program, &work.tile, index);
+    atomicAdd(work.values + index, (double)baseline_share(&work, &point, index, blockIdx.y));
+}
+
+bool baseline_on_gpu(Device *device, BaselineWork *work, Error *error) {
+    size_t bytes = work->number_count * sizeof(double);
+    BaselineWork launch = *work;
+    double *numbers = (double *)device_allocate(device, bytes, error);
+    bool done = numbers && device_copy(device, numbers, work->program.numbers, bytes, error) &&
+                device_clear(device, work->values, work->tile.count * sizeof(double), error);
+    if (done) {
+        launch.program.numbers = numbers;
+        dim3 blocks((work->tile.count + THREADS - 1) / THREADS, max(work->trajectories, 1u));
+        baseline_kernel<<<blocks, THREADS, 0, gpu_enter(device)->stream>>>(launch);
+        done =
+            cuda_succeeded(cudaGetLastError(), "starting the baseline", error) && device_wait(device, error);
+    }
+    device_free(device, numbers);
+    return done;
+}
+
+// `sink` is never written, but the compiler cannot know that.
+static __global__ void multiply_add_kernel(float *sink) {
+    float sum = multiply_add_chains((float)threadIdx.x);
+    if (sum < 0)
+        *sink = sum;
+}
+
+bool multiply_adds_on_gpu(Device *device, double *threads, Error *error) {
+    int blocks = device->info.cores * MULTIPLY_ADD_BLOCKS_A_CORE;
+    *threads = (double)blocks * THREADS;
+    multiply_add_kernel<<<blocks, THREADS, 0, gpu_enter(device)->stream>>>(NULL);
+    return cuda_succeeded(cudaGetLastError(), "starting the multiply-adds", error) &&
+           device_wait(device, error);
+}
