@@ -9,7 +9,7 @@
 // In units of the font's size.
 #define MAJOR_TICK 0.38
 #define MINOR_TICK 0.2
-#define LABEL_GAP 0.3
+#define LABEL_GAP 0.42
 #define BAR_GAP 0.9
 #define BAR_WIDTH 1.0
 #define STEADY_NUMBER_WIDTH 3.2
@@ -37,7 +37,7 @@ static double numbers_end(const PlotAxis *axis, const Ticks *ticks, const Style 
 
 static double label_start(const PlotAxis *axis, const Ticks *ticks, const Style *style) {
     return numbers_end(axis, ticks, style) +
-           (axis->side == SIDE_BOTTOM ? 0.5 : 1) * LABEL_GAP * style->font_size;
+           (axis->side == SIDE_BOTTOM ? 0.4 : 1) * LABEL_GAP * style->font_size;
 }
 
 AxisRoom axis_room(const PlotAxis *axis, double length, const Style *style) {
