@@ -44,7 +44,6 @@ static bool write_rows(png_structp png, png_infop info, const PngJob *job) {
     describe(png, info, job);
     // A map has only 256 colours, which repeat; filters would turn them into many more differences.
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
-    png_set_compression_level(png, 4);
     png_write_info(png, info);
     png_set_filler(png, 0, G_BYTE_ORDER == G_LITTLE_ENDIAN ? PNG_FILLER_AFTER : PNG_FILLER_BEFORE);
     if (G_BYTE_ORDER == G_LITTLE_ENDIAN)

@@ -12,6 +12,20 @@
 
 enum { EM = 100, PANGO_EM = EM * PANGO_SCALE, MAX_KEPT = 512 };
 
+// Fontconfig keeps its pointers as offsets, so LeakSanitizer takes all that it holds for lost. Only the
+// sanitizer calls these. NOLINTBEGIN(bugprone-reserved-identifier)
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_options(void);
+
+const char *__lsan_default_suppressions(void) {
+    return "leak:libfontconfig";
+}
+
+const char *__lsan_default_options(void) {
+    return "print_suppressions=0";
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 // Lengths are in units of the font's size, from the layout's origin.
 typedef struct {
     PangoLayout *layout;
