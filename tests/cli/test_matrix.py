@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from launching import mpirun
 
 RANDOM = np.random.default_rng(5)
 TYPES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"]
@@ -98,6 +99,16 @@ def test_shift_is_a_caesar_cipher(qfringe, tmp_path, device, size, by):
     plain.tofile(tmp_path / "plain")
     qfringe("matrix", "shift", "plain", "--by", by, "-o", "secret.npy", "--device", device)
     assert_same(np.fromfile(tmp_path / "secret.npy", "u1"), plain + np.uint8(by % 256))
+
+
+@pytest.mark.parametrize("arguments", [["transpose", "a.npy"], ["multiply", "a.npy", "b.npy"]])
+def test_one_and_three_ranks_give_the_same_bytes(qfringe, tmp_path, device, arguments):
+    for name in ("a.npy", "b.npy"):
+        np.save(tmp_path / name, RANDOM.random((1201, 1499)))
+    qfringe("matrix", *arguments, "-o", "one.npy", "--device", device)
+    done = qfringe("matrix", *arguments, "-o", "three.npy", "--device", device, launcher=mpirun(3))
+    assert "rank 2" in done.stderr
+    assert (tmp_path / "one.npy").read_bytes() == (tmp_path / "three.npy").read_bytes()
 
 
 def test_arrays_in_a_foreign_archive(qfringe, tmp_path):

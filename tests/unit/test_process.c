@@ -20,10 +20,10 @@ static GridAxis even_axis(const char *name, double from, double step, uint32_t p
 
 // x rises in steps of 0.5, and y falls in steps of 0.25.
 static Field random_field(uint32_t rows, uint32_t columns) {
-    Field field = {.grid = {{even_axis("epsilon", -1, 0.5, columns),
-                             even_axis("amplitude", 3, -0.25, rows),
-                             {.points = 1}}},
-                   .values = g_new(double, (size_t)rows *columns)};
+    Field field = {.grid.axis[AXIS_Z].points = 1};
+    field.grid.axis[AXIS_X] = even_axis("epsilon", -1, 0.5, columns);
+    field.grid.axis[AXIS_Y] = even_axis("amplitude", 3, -0.25, rows);
+    field.values = g_new(double, grid_points(&field.grid));
     g_autoptr(GRand) random = g_rand_new_with_seed(rows + columns);
     for (size_t i = 0; i < (size_t)rows * columns; i++)
         field.values[i] = g_rand_double(random);
