@@ -215,9 +215,10 @@ static void steps_follow_one_another(void **device) {
     assert_memory_equal(out.values, in.values + 4 * 11 + 3, 4 * sizeof(double));
     assert_string_equal(last_warning, "");
 
-    g_auto(Field) edge = run_step(*device, &in, (ProcessStep){STEP_CUT, {false, true}, {0, 40}, {{0}}});
+    Field edge = run_step(*device, &in, (ProcessStep){STEP_CUT, {false, true}, {0, 40}, {{0}}});
     assert_memory_equal(edge.values, in.values, 11 * sizeof(double));
     assert_non_null(strstr(last_warning, "the cut is at 3"));
+    field_clear(&edge);
 }
 
 static void assert_refused(const Grid *grid, ProcessStep step, const char *reason) {
