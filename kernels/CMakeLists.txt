@@ -37,4 +37,8 @@ if(HAVE_CUDA)
   find_sources(cuda_sources cuda/*.cu cuda/*.c)
   target_sources(kernels PRIVATE ${cuda_sources})
   target_link_libraries(kernels PUBLIC CUDA::cudart_static)
+  # It embeds headers as text for NVRTC, which the compiler's own list of dependencies misses.
+  find_sources(embedded_headers *.h *.cuh)
+  list(FILTER embedded_headers INCLUDE REGEX "/kernels/(math/|model/|cuda/model_kernels)")
+  set_source_files_properties(cuda/model_compiler.c PROPERTIES OBJECT_DEPENDS "${embedded_headers}")
 endif()

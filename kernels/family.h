@@ -21,7 +21,7 @@ typedef struct {
 } Family;
 
 BEGIN_C
-extern const Family qubit_family;
+extern const Family qubit_family, model_family;
 const Family *plan_family(const Plan *plan);
 
 // Gives the trace `samples` rows of the named columns, all zero. The names must outlive it.

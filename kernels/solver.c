@@ -5,7 +5,7 @@
 #include "kernels/family.h"
 
 const Family *plan_family(const Plan *plan) {
-    static const Family *const families[] = {[MODEL_QUBIT] = &qubit_family};
+    static const Family *const families[] = {[MODEL_QUBIT] = &qubit_family, [MODEL_LEVELS] = &model_family};
     return families[plan->model];
 }
 

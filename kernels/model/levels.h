@@ -2,11 +2,10 @@
 #pragma once
 
 #include "kernels/error.h"
+#include "kernels/model/bounds.h"
 #include "kernels/plan.h"
 
 BEGIN_C
-
-enum { MIN_LEVELS = 2, MAX_LEVELS = 8 };
 
 int model_level_count(const Plan *plan);
 

@@ -1,0 +1,223 @@
+#include "kernels/cpu/model_engine.h"
+
+#include <stdlib.h>
+
+#define REAL_BITS 64
+#include "kernels/cpu/model_lanes.h"
+#include "kernels/model/disc.h"
+#include "kernels/model/team.h"
+
+// Interprets the instructions for one point.
+typedef struct {
+    const Equations *equations;
+    int varying_count;
+    int16_t varying[MAX_INSTRUCTIONS]; // those that follow time
+    double value[MAX_INSTRUCTIONS];
+    Disc disc[MAX_INSTRUCTIONS];
+} Expressions;
+
+typedef struct {
+    const Equations *equations;
+    const ModelLanes *lanes; // in double precision
+    TermListener listener;
+    void *context;
+} System;
+
+static void expressions_bind(Expressions *expressions, const Batch *batch, uint32_t point) {
+    const Model *model = expressions->equations->model;
+    double parameter[MAX_PARAMETERS];
+    memcpy(parameter, batch->plan.parameter, sizeof parameter);
+    for (int a = 0; a < batch->plan.axis_count; a++) {
+        int swept = batch->plan.axis[a].parameter;
+        parameter[swept] = batch_parameter(batch, tile_point(&batch->tile, point), swept);
+    }
+    model_evaluate(model, parameter, 0, 0, expressions->value);
+    for (int i = 0; i < model->instructions; i++)
+        expressions->disc[i] = (Disc){expressions->value[i], 0, fabs(expressions->value[i]), true};
+}
+
+static void expressions_values(Expressions *expressions, double time, double theta, double *outputs) {
+    const Equations *equations = expressions->equations;
+    const Instruction *all = model_instructions(equations->model);
+    double *value = expressions->value;
+    for (int v = 0; v < expressions->varying_count; v++) {
+        const Instruction *step = &all[expressions->varying[v]];
+        value[step - all] = step->operation == OPERATION_TIME ? time
+                            : step->operation == OPERATION_THETA
+                                ? theta
+                                : operate(step->operation, value[step->left], value[step->right]);
+    }
+    for (int k = 0; k < equations->form.outputs; k++)
+        outputs[k] = value[equations->output[k]];
+}
+
+static void expressions_discs(Expressions *expressions, Disc time, Disc theta, Disc *outputs) {
+    const Equations *equations = expressions->equations;
+    const Instruction *all = model_instructions(equations->model);
+    Disc *disc = expressions->disc;
+    for (int v = 0; v < expressions->varying_count; v++) {
+        const Instruction *step = &all[expressions->varying[v]];
+        disc[step - all] = step->operation == OPERATION_TIME ? time
+                           : step->operation == OPERATION_THETA
+                               ? theta
+                               : disc_operate(step->operation, disc[step->left], disc[step->right]);
+    }
+    for (int k = 0; k < equations->form.outputs; k++)
+        outputs[k] = disc[equations->output[k]];
+}
+
+static void team_multiply(Team team, const System *system, const Form *form, const double *map,
+                          const double *from, double *to, int count) {
+    (void)team;
+    system->lanes->multiply(form, map, from, to, count);
+}
+
+static bool system_is_jump(const System *system, int term) {
+    return system->equations->form.effect[term].is_jump;
+}
+
+static void system_operate(const System *system, int term, const double *from, double *to) {
+    const Sparse *sparse = &system->equations->operators;
+    int size = system->equations->form.components;
+    uint32_t e = sparse_start(sparse, term * size);
+    for (int i = 0; i < size; i++) {
+        double sum = 0;
+        for (; e < sparse->end[term * size + i]; e++)
+            sum += sparse->entry[e].weight * from[sparse->entry[e].column];
+        to[i] = sum;
+    }
+}
+
+static void system_hear(const System *system, uint32_t trajectory, int term, double time) {
+    if (system->listener)
+        system->listener(system->context, trajectory, system->equations->form.effect[term].source, time);
+}
+
+#include "kernels/model/pace.h"
+#include "kernels/model/power.h"
+#include "kernels/model/walk.h"
+
+typedef struct {
+    Engine engine;
+    System system;
+    const ModelLanes *const *lanes; // single, then double
+    void *memory;
+    Expressions expressions;
+} ThreadEngine;
+
+static void pace_point(ThreadEngine *thread, uint32_t point) {
+    const Batch *batch = &thread->engine.batch;
+    expressions_bind(&thread->expressions, batch, point);
+    pace_round(batch, point, &thread->expressions, batch->plan.method == METHOD_JUMPS);
+}
+
+static void run_at_point(ThreadEngine *thread, Stage stage, uint32_t point) {
+    const Batch *batch = &thread->engine.batch;
+    const Team alone = {0, 1};
+    double vectors[POWER_VECTORS * MAX_COMPONENTS];
+    switch (stage) {
+    case STAGE_BEGIN:
+        expressions_bind(&thread->expressions, batch, point);
+        course_begin(batch, point, &thread->expressions);
+        break;
+    case STAGE_PACE: pace_point(thread, point); break;
+    case STAGE_RAISE: raise_map(alone, &thread->system, batch, point, vectors); break;
+    case STAGE_FINISH: course_finish(batch, point); break;
+    case STAGE_TABULATE: thread->system.lanes->tabulate(thread->system.equations, batch, point); break;
+    case STAGE_MULTIPLY: table_multiply(alone, batch, point); break;
+    case STAGE_WALK:
+        for (size_t t = 0; t < batch->tile.trajectories; t++)
+            walk_round(&thread->system, batch, (size_t)point * batch->tile.trajectories + t);
+        break;
+    default: {
+        Tally tally = tally_share(alone, &thread->system, batch, point);
+        tally_merge((Tally *)batch->cells + point, &tally);
+    }
+    }
+}
+
+static bool run_stage(Engine *engine, Stage stage, Error *error) {
+    (void)error;
+    ThreadEngine *thread = (ThreadEngine *)engine;
+    if (stage == STAGE_STEP)
+        thread->lanes[engine->batch.in_double]->step(thread->system.equations, &engine->batch);
+    else
+        for (uint32_t point = 0; point < engine->batch.tile.count; point++)
+            run_at_point(thread, stage, point);
+    return true;
+}
+
+static bool take_report(Engine *engine, Report *report, Error *error) {
+    (void)error;
+    *report = *engine->batch.report;
+    *engine->batch.report = (Report){0};
+    return true;
+}
+
+Engine *thread_engine_create(const Setup *setup, uint32_t points, uint32_t trajectories, Error *error) {
+    static const ModelLanes *const lanes[ISA_COUNT][2] = {LANES_TABLE(model_lanes)};
+    enum { CACHE_LINE = 64 };
+    const Equations *equations = setup->equations;
+    Batch batch = setup->batch;
+    size_t bytes = batch_place(&batch, batch.form, NULL, points, trajectories);
+    ThreadEngine *thread = malloc(sizeof *thread);
+    char *memory = calloc(1, bytes + CACHE_LINE);
+    if (!thread || !memory) {
+        free(thread), free(memory);
+        error_set(error, STATUS_FAILED, "out of memory: %.0f MB more are needed", (double)bytes / 1e6);
+        return NULL;
+    }
+    batch_place(&batch, batch.form, memory + (CACHE_LINE - (uintptr_t)memory % CACHE_LINE), points,
+                trajectories);
+    thread->engine = (Engine){run_stage, take_report, setup, batch, NULL, 0};
+    thread->lanes = lanes[isa_in_use()];
+    thread->system = (System){equations, thread->lanes[true], NULL, NULL};
+    thread->memory = memory;
+    Expressions *expressions = &thread->expressions;
+    expressions->equations = equations;
+    expressions->varying_count = 0;
+    for (int i = 0; i < equations->model->instructions; i++)
+        if (model_instructions(equations->model)[i].follows)
+            expressions->varying[expressions->varying_count++] = (int16_t)i;
+    return &thread->engine;
+}
+
+void thread_engine_destroy(Engine *engine) {
+    if (engine)
+        free(((ThreadEngine *)engine)->memory);
+    free(engine);
+}
+
+void thread_engine_listen(Engine *engine, TermListener listener, void *context) {
+    System *system = &((ThreadEngine *)engine)->system;
+    system->listener = listener;
+    system->context = context;
+}
+
+void thread_engine_schedule(Engine *engine, uint32_t point, double start, double length, Report *needs) {
+    Course *course = &engine->batch.courses[point];
+    course_schedule(&engine->batch, course, start, 0, length / course->period);
+    course_announce(&engine->batch, course);
+    take_report(engine, needs, NULL);
+}
+
+// A round of pacing alone is quick, so the count goes on longer where it would refuse the point.
+bool thread_engine_count_steps(Engine *engine, uint32_t point, double *steps, Error *error) {
+    enum { FEW_ROUNDS = 16, MANY_ROUNDS = 1024 };
+    ThreadEngine *thread = (ThreadEngine *)engine;
+    const Batch *batch = &engine->batch;
+    Course *course = &batch->courses[point];
+    Leg leg = course->mapped ? LEG_PERIOD : LEG_TAIL;
+    double start = course->time = course->mapped ? course->time : 0;
+    expressions_bind(&thread->expressions, batch, point);
+    *steps = 0;
+    for (int round = 0; course->time < course->end &&
+                        round < (*steps > step_limit(&batch->plan, leg) ? MANY_ROUNDS : FEW_ROUNDS);
+         round++) {
+        course_pace(batch, point, &thread->expressions, leg, UINT32_MAX);
+        if (batch->report->faulty)
+            return setup_explain(engine->setup, &batch->tile, batch->report, error);
+        *steps = course->steps[leg] * ((course->end - start) / (course->time - start));
+    }
+    return true;
+}

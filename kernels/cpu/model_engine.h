@@ -1,0 +1,19 @@
+// A model's stages on one thread.
+#pragma once
+
+#include "kernels/model/engine.h"
+
+// Called with the Model's index of the term.
+typedef void (*TermListener)(void *context, uint32_t trajectory, int term, double time);
+
+// With room for this many points, each with this many trajectories. The setup must outlive it.
+Engine *thread_engine_create(const Setup *setup, uint32_t points, uint32_t trajectories, Error *error);
+void thread_engine_destroy(Engine *engine);
+void thread_engine_listen(Engine *engine, TermListener listener, void *context);
+
+// Plans a point that has begun to go on from the time `start` for `length` more.
+void thread_engine_schedule(Engine *engine, uint32_t point, double start, double length, Report *needs);
+
+// The steps that a point which has begun needs for its period, or else for its duration. Where they are very
+// many, the first ones are counted and the rest inferred.
+bool thread_engine_count_steps(Engine *engine, uint32_t point, double *steps, Error *error);

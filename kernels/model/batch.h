@@ -1,0 +1,221 @@
+// Points of a model that are solved together, and the memory that the stages pass them on in.
+//
+// The headers that work on a batch are compiled into the program for the processors, and by NVRTC for the
+// GPU. There SIZE(form, name) is a constant and ROOM(name) equals it; here ROOM is the most that it can be.
+#pragma once
+
+#include "kernels/model/bounds.h"
+#include "kernels/tile.h"
+
+enum {
+    SERIES_LENGTH = 12,
+    MAX_PAIRS = MAX_LEVELS * (MAX_LEVELS - 1) / 2,
+    MAX_COMPONENTS = MAX_LEVELS * MAX_LEVELS,
+    SPANS_A_ROUND = 8,
+    STEPS_A_ROUND = 512, // of the master equation, to keep a launch short
+    MOST_DEGREE = 24,    // of a Taylor series; a step is never so long as to need more
+    MEAN_SAMPLES = 16,   // times at which `mean` looks at a trajectory, one in each equal part of the window
+    MODEL_BLOCK = 128,   // threads, on the GPU
+    MOST_DOUBLINGS = 32, // of a period, for the 10⁹ allowed
+};
+
+#ifdef __CUDACC_RTC__
+#define SIZE(form, name) SIZE_##name
+#define ROOM(name) (SIZE_##name > 0 ? SIZE_##name : 1)
+#else
+#define SIZE(form, name) ((form)->name)
+#define ROOM(name) ROOM_##name
+enum {
+    ROOM_levels = MAX_LEVELS,
+    ROOM_terms = MAX_TERMS,
+    ROOM_varying = MAX_TERMS,
+    ROOM_outputs = MAX_TERMS + MAX_CORNERS,
+    ROOM_curves = MAX_TERMS + MAX_CORNERS,
+    ROOM_components = MAX_COMPONENTS,
+    ROOM_rows = MAX_COMPONENTS + 1,
+    ROOM_pairs = MAX_PAIRS,
+    ROOM_slots = 2 * ROOM_rows * ROOM_components, // each with its negative
+};
+#endif
+
+typedef struct {
+    uint8_t upper, lower;
+} LevelPair;
+
+// What a term does to the state, for each unit of its coefficient.
+typedef struct {
+    int32_t source; // its index in the Model
+    bool is_jump;
+    bool is_number; // a plain one, which is passed to a kernel so that a slider on it needs no compiling
+    double number;
+    double energy[MAX_LEVELS];                    // the diagonal
+    double spread;                                // the highest of those less the lowest
+    double mixing;                                // how fast the rest of it changes the state
+    double outflow[MAX_LEVELS], decay[MAX_PAIRS]; // rates out of each level and of each pair's coherence
+} TermEffect;
+
+// The sizes and strengths of a model's equations. The state is real: first the populations and then the real
+// and imaginary part of each pair of levels for the master equation, or those parts of each amplitude for
+// jumps.
+typedef struct {
+    int32_t levels;
+    int32_t terms, varying; // those that change in time come first
+    int32_t curves;         // the varying terms, and the expressions whose zeros are corners
+    int32_t outputs;        // all the terms, then those expressions
+    int32_t populations, pairs, components;
+    int32_t rows;     // the components, and then the observable's integral
+    int32_t stride;   // between the columns of a map
+    uint32_t reached; // bit i is set where the start can lead to level i
+    bool periodic, follows_theta;
+    double lowest, highest; // of the observable
+    double start[MAX_COMPONENTS];
+    double observable[MAX_COMPONENTS]; // its weight on each component, for the master equation
+    TermEffect
+        effect[MAX_TERMS + MAX_CORNERS]; // by output; a corner has only the source of a term that uses it
+} Form;
+
+// Time is cut into spans, on each of which every coefficient is a polynomial of u in [−1, 1].
+typedef struct {
+    double start, step; // times
+    double stride;      // of u, in a step
+    uint32_t steps;
+    uint16_t degree[2]; // of the Taylor series for a step's short and long stages
+} Span;
+
+// A state is stepped through the lead and the tail. Between them, a map of one period is raised to a power.
+typedef enum { LEG_LEAD, LEG_PERIOD, LEG_TAIL, LEGS } Leg;
+
+// Only the master equation's map is held to the lower limit, since each of its columns takes every step.
+PORTABLE bool is_map(const Plan *plan, Leg leg) {
+    return leg == LEG_PERIOD && plan->method == METHOD_MASTER;
+}
+
+PORTABLE double step_limit(const Plan *plan, Leg leg) {
+    return is_map(plan, leg) ? (double)MAX_MODEL_STEPS_A_PERIOD : (double)MAX_MODEL_STEPS;
+}
+
+PORTABLE FaultKind step_fault(const Plan *plan, Leg leg) {
+    return is_map(plan, leg) ? FAULT_STEPS_A_PERIOD : FAULT_STEPS;
+}
+
+// One point's way through time.
+typedef struct {
+    double omega, phase, period;
+    double coherence, memory; // times over which errors of phase and of population add up
+    double horizon;           // the longest that `steady` looks ahead
+    double density;           // steps in a unit of time, roughly
+    bool active, in_double, mapped;
+    bool unmixed; // `steady` needs another try with a longer memory
+
+    double from[LEGS], to[LEGS]; // times, less whole periods where the model is periodic
+    double skipped, counted;     // whole periods before the mean's window and in it
+    double window_start, window; // times
+    double integral, unsettled;  // of the observable, and what `steady` is unsure of
+    double steps[LEGS];
+
+    double time, end, width; // where the next span starts, where the leg ends, and the length to try
+    uint32_t spans, slivers; // in this round; unresolved ones in a row
+
+    uint32_t filled, leaves; // for jumps: steps in the table before this round, and in all
+    double offset;           // the whole periods that were taken off the table's times
+} Course;
+
+// A trajectory between stages. Its amplitudes are kept apart, since their number varies.
+typedef struct {
+    uint64_t position; // in the table
+    double threshold;  // the next jump comes when the squared norm falls to this
+    double sum;        // of the samples
+    uint32_t draws, samples;
+} Walker;
+
+// What the stages tell the host. Each field only rises.
+typedef struct {
+    uint64_t unfinished;
+    uint64_t wants[2]; // some point is to be solved in single or in double precision
+    uint64_t has_leg[LEGS];
+    uint64_t error_estimate; // the bits of a double
+    uint64_t faulty;
+    FaultKind fault;
+    int32_t fault_term;
+    uint32_t fault_point;
+    double fault_time;
+} Report;
+
+typedef struct {
+    Plan plan; // without its payload
+    const Form *form;
+    const double *axis_values[MAX_AXES];
+    double tolerance;  // for an observable of norm 1, and tightened by the plan's refinement
+    double grid_angle; // for jumps, the most that any phase may turn in a step
+    uint32_t capacity; // for jumps, the steps that a table holds; a power of two
+
+    Tile tile;  // the points and trajectories of this batch
+    Leg leg;    // for the stage at hand
+    bool first; // of the leg's rounds, or of the table's
+    bool fresh; // the trajectories have yet to start
+    bool in_double;
+
+    Report *report;
+    void *cells;
+    Course *courses;
+    Span *spans;
+    double *numbers; // `pitch` for each point, laid out as below
+    size_t pitch;
+    Walker *walkers;
+    double *amplitudes;
+} Batch;
+
+// Each point's numbers: the terms' coefficients at some time, which serves for the constant ones, and the
+// spans' polynomials. Then for the master equation the state, the map's row for the integral and two maps; or
+// for jumps the times of the table's nodes, its steps' rates and its propagators.
+PORTABLE size_t polynomials_offset(const Form *form, uint32_t span) {
+    return (size_t)SIZE(form, terms) + (size_t)span * SIZE(form, varying) * SERIES_LENGTH;
+}
+
+PORTABLE size_t whole_lines(size_t doubles) {
+    return (doubles + 7) / 8 * 8;
+}
+
+PORTABLE size_t state_offset(const Form *form) {
+    return whole_lines(polynomials_offset(form, SPANS_A_ROUND));
+}
+
+PORTABLE size_t row_offset(const Form *form) {
+    return state_offset(form) + (size_t)SIZE(form, stride);
+}
+
+PORTABLE size_t map_offset(const Form *form, int map) {
+    return row_offset(form) + (size_t)SIZE(form, stride) * (size_t)(1 + map * SIZE(form, components));
+}
+
+PORTABLE size_t times_offset(const Form *form) {
+    return state_offset(form);
+}
+
+PORTABLE size_t rates_offset(const Form *form, uint32_t capacity, uint32_t step) {
+    return times_offset(form) + capacity + 1 + (size_t)step * SIZE(form, varying);
+}
+
+PORTABLE size_t propagator_offset(const Form *form, uint32_t capacity, uint32_t entry) {
+    return whole_lines(rates_offset(form, capacity, capacity)) +
+           (size_t)entry * SIZE(form, levels) * SIZE(form, components);
+}
+
+PORTABLE double *batch_numbers(const Batch *batch, uint32_t point) {
+    return batch->numbers + point * batch->pitch;
+}
+
+PORTABLE Span *batch_spans(const Batch *batch, uint32_t point) {
+    return batch->spans + (size_t)point * SPANS_A_ROUND;
+}
+
+PORTABLE double batch_parameter(const Batch *batch, MapPoint at, int parameter) {
+    const Axis *axis = batch->plan.axis;
+    if (batch->plan.axis_count > AXIS_X && axis[AXIS_X].parameter == parameter)
+        return batch->axis_values[AXIS_X][at.x];
+    if (batch->plan.axis_count > AXIS_Y && axis[AXIS_Y].parameter == parameter)
+        return batch->axis_values[AXIS_Y][at.row % axis[AXIS_Y].points];
+    if (batch->plan.axis_count > AXIS_Z && axis[AXIS_Z].parameter == parameter)
+        return batch->axis_values[AXIS_Z][at.row / axis[AXIS_Y].points];
+    return batch->plan.parameter[parameter];
+}

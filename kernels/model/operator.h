@@ -1,0 +1,23 @@
+// Small dense complex matrices. `levels` rows and columns count, and the rest are zero.
+#pragma once
+
+#include "kernels/model/levels.h"
+
+BEGIN_C
+
+typedef struct {
+    double re, im;
+} Amplitude;
+
+typedef struct {
+    Amplitude at[MAX_LEVELS][MAX_LEVELS];
+} Operator;
+
+Operator operator_product(const Operator *a, const Operator *b, int levels);
+Operator operator_adjoint(const Operator *a, int levels);
+// sum += factor · a
+void operator_add(Operator *sum, Amplitude factor, const Operator *a, int levels);
+// Of a Hermitian operator, in rising order.
+void operator_eigenvalues(const Operator *a, int levels, double values[MAX_LEVELS]);
+
+END_C

@@ -1,0 +1,36 @@
+// What every batch of a plan shares.
+#pragma once
+
+#include "kernels/model/equations.h"
+
+BEGIN_C
+
+enum { MOST_SAMPLED_POINTS = 18 };
+
+typedef struct {
+    const Plan *plan;
+    Equations *equations;
+    double *axis_values; // of all the axes, one after another
+    size_t axis_value_count;
+    Batch batch; // with the host's pointers, and no points or memory yet
+} Setup;
+
+// The plan must outlive it. A sample keeps a few values of each axis, with both its ends.
+Setup *setup_create(const Plan *plan, bool sample, Error *error);
+void setup_destroy(Setup *setup);
+
+// Tightens the plan's tolerance by refinement⁴, and so shortens its steps by about that refinement.
+void setup_refine(Setup *setup, double refinement);
+// The refinement that just meets the plan's allowed error. It is below 1 where sampling noise hides more.
+double least_refinement(const Plan *plan);
+// For jumps. The capacity is a power of two.
+void setup_size_tables(Setup *setup, uint32_t capacity);
+
+// Lays out room for this many points, each with this many trajectories, from `memory` (which may be NULL).
+// Returns the bytes needed.
+size_t batch_place(Batch *batch, const Form *form, void *memory, size_t points, size_t trajectories);
+
+// Explains a fault at one of a tile's points. Returns false.
+bool setup_explain(const Setup *setup, const Tile *tile, const Report *report, Error *error);
+
+END_C

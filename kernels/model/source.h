@@ -1,0 +1,28 @@
+// CUDA source for a model, printed from its instructions and sparse matrices. It holds only numbers and fixed
+// words, and no parameter's value, so one compilation serves every setting of the sliders.
+#pragma once
+
+#include "kernels/model/equations.h"
+
+BEGIN_C
+
+// The parts are compiled side by side.
+typedef enum {
+    PART_COURSE, // every stage but the stepping
+    PART_DOUBLE,
+    PART_SINGLE, // which jumps do not have
+    MOST_PARTS,
+} SourcePart;
+
+static inline int source_parts(const Form *form) {
+    return form->populations > 0 ? MOST_PARTS : PART_SINGLE;
+}
+
+// The columns that a thread steps together, and the threads that raise a map together.
+int source_width(const Form *form, bool in_double);
+int source_team_size(const Form *form);
+
+// For free(). NULL where memory ran out.
+char *model_source(const Equations *equations, SourcePart part);
+
+END_C

@@ -1,0 +1,89 @@
+#include "kernels/model/survey.h"
+
+#include "kernels/cpu/model_engine.h"
+
+enum {
+    MOST_TABLE_BYTES = 32 << 20,
+    STEPPED_CAPACITY = 2048, // where a table is walked only once, a larger one saves nothing
+};
+
+static uint32_t largest_capacity(const Form *form) {
+    uint32_t capacity = STEPPED_CAPACITY;
+    while (4 * (size_t)capacity * (size_t)(form->levels * form->components) * sizeof(double) <=
+           MOST_TABLE_BYTES)
+        capacity *= 2;
+    return capacity;
+}
+
+// Arithmetic operations for a step of one column.
+static double step_cost(const Equations *equations) {
+    const double flows = 20, turns = 7;
+    const Form *form = &equations->form;
+    return 2 * flows * (equations->flow.end[form->rows - 1] + (double)form->rows) + 6 * turns * form->pairs +
+           500;
+}
+
+static bool refuse(const Engine *engine, uint32_t point, FaultKind fault, Error *error) {
+    Report report = {.fault = fault, .fault_point = point};
+    return setup_explain(engine->setup, &engine->batch.tile, &report, error);
+}
+
+static bool survey_jumps(const Engine *engine, uint32_t point, double steps, Survey *survey, Error *error) {
+    const Form *form = engine->batch.form;
+    const Course *course = &engine->batch.courses[point];
+    double duration = course->window_start + course->window, jumps = 0;
+    for (int k = 0; k < form->terms; k++)
+        if (form->effect[k].is_jump)
+            jumps += batch_numbers(&engine->batch, point)[k] * form->effect[k].mixing * duration;
+    if (jumps > MAX_MODEL_JUMPS)
+        return refuse(engine, point, FAULT_JUMPS, error);
+
+    const double spare = 1.25; // for the points between those of the sample
+    bool repeats = course->mapped && steps <= largest_capacity(form);
+    while (survey->capacity < fmin(spare * steps, repeats ? largest_capacity(form) : STEPPED_CAPACITY))
+        survey->capacity *= 2;
+    double all_steps = course->mapped ? steps * duration / course->period : steps;
+    if (!repeats && all_steps > MAX_MODEL_STEPS)
+        return refuse(engine, point, FAULT_STEPS, error);
+    double stops = 1 + jumps + (engine->batch.plan.mode == MODE_MEAN ? MEAN_SAMPLES : 0);
+    double hops = 2 * stops * log2(2 + all_steps / stops) + (repeats ? 0 : all_steps / STEPPED_CAPACITY);
+    survey->cost.per_point +=
+        (repeats ? steps : all_steps) * form->levels * step_cost(engine->setup->equations);
+    survey->cost.per_trajectory += hops * (16 * form->levels * form->levels + 100);
+    return true;
+}
+
+static bool survey_point(Engine *engine, uint32_t point, Survey *survey, Error *error) {
+    bool mapped = engine->batch.courses[point].mapped;
+    double steps;
+    if (!thread_engine_count_steps(engine, point, &steps, error))
+        return false;
+    Leg leg = mapped ? LEG_PERIOD : LEG_TAIL;
+    if (steps > step_limit(&engine->batch.plan, leg))
+        return refuse(engine, point, step_fault(&engine->batch.plan, leg), error);
+    if (engine->batch.plan.method == METHOD_JUMPS)
+        return survey_jumps(engine, point, steps, survey, error);
+    survey->cost.per_point +=
+        (1 + steps) * (mapped ? engine->batch.form->components : 1) * step_cost(engine->setup->equations);
+    return true;
+}
+
+bool model_survey(const Plan *plan, Survey *survey, Error *error) {
+    *survey = (Survey){.capacity = 64};
+    Setup *setup = setup_create(plan, true, error);
+    if (!setup)
+        return false;
+    Tile tile = tile_of_plan(&setup->batch.plan);
+    Engine *engine = thread_engine_create(setup, tile.count, 0, error);
+    Report needs;
+    if (engine)
+        engine->batch.tile = tile;
+    bool surveyed = engine && engine_begin(engine, &needs, error);
+    for (uint32_t point = 0; surveyed && point < tile.count; point++)
+        surveyed = survey_point(engine, point, survey, error);
+    survey->cost.per_point /= tile.count;
+    survey->cost.per_trajectory /= tile.count;
+    thread_engine_destroy(engine);
+    setup_destroy(setup);
+    return surveyed;
+}

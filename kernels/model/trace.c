@@ -1,0 +1,199 @@
+// Follows one point from sample to sample, with the stages that solve a map.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/cpu/model_engine.h"
+#include "kernels/model/survey.h"
+
+enum { TRAJECTORIES_AT_ONCE = 4096 };
+
+typedef struct {
+    double time;
+    uint32_t trajectory;
+    int term;
+} HeardJump;
+
+typedef struct {
+    const TraceRequest *request;
+    Trace *trace;
+    Setup *setup;
+    Engine *engine;
+    HeardJump *jumps; // of the trajectories at hand, which advance together
+    size_t jump_count, jump_room;
+    bool jumps_lost;
+} Tracer;
+
+static void hear_jump(void *context, uint32_t trajectory, int term, double time) {
+    Tracer *tracer = context;
+    if (tracer->jump_count == tracer->jump_room) {
+        size_t room = 2 * tracer->jump_room + 1024;
+        HeardJump *jumps = tracer->jumps_lost ? NULL : realloc(tracer->jumps, room * sizeof *jumps);
+        tracer->jumps_lost = !jumps;
+        if (!jumps)
+            return;
+        tracer->jumps = jumps, tracer->jump_room = room;
+    }
+    // A second jump within a step may be timed before the first.
+    HeardJump *last = tracer->jump_count ? &tracer->jumps[tracer->jump_count - 1] : NULL;
+    if (last && last->trajectory == trajectory && last->time >= time) {
+        double later = last->time;
+        last->time = time < later ? time : nextafter(later, 0);
+        time = later;
+    }
+    tracer->jumps[tracer->jump_count++] = (HeardJump){time, trajectory, term};
+}
+
+static int by_trajectory_and_time(const void *first, const void *second) {
+    const HeardJump *a = first, *b = second;
+    return a->trajectory != b->trajectory ? (a->trajectory < b->trajectory ? -1 : 1)
+                                          : (a->time > b->time) - (a->time < b->time);
+}
+
+static bool tell_jumps(Tracer *tracer, Error *error) {
+    if (tracer->jumps_lost)
+        return error_set(error, STATUS_FAILED,
+                         "out of memory for the list of jumps; lower solver.trajectories");
+    if (tracer->jump_count)
+        qsort(tracer->jumps, tracer->jump_count, sizeof *tracer->jumps, by_trajectory_and_time);
+    for (size_t i = 0; i < tracer->jump_count; i++) {
+        const HeardJump *jump = &tracer->jumps[i];
+        char channel[16];
+        snprintf(channel, sizeof channel, "%d",
+                 jump->term - tracer->setup->equations->model->hamiltonian_terms);
+        tracer->request->on_jump(tracer->request->context, jump->trajectory, jump->time, channel);
+    }
+    tracer->jump_count = 0;
+    return true;
+}
+
+static void record_density(const Tracer *tracer, uint32_t sample) {
+    const Equations *equations = tracer->setup->equations;
+    const Form *form = &equations->form;
+    const double *state = batch_numbers(&tracer->engine->batch, 0) + state_offset(form);
+    double value = 0;
+    for (int i = 0; i < form->components; i++)
+        value += form->observable[i] * state[i];
+    for (int i = 0; i < form->populations; i++)
+        tracer->trace->column[1 + equations->population_level[i]][sample] = fmin(fmax(state[i], 0), 1);
+    tracer->trace->column[1 + form->levels][sample] = value;
+}
+
+static void record_trajectories(const Tracer *tracer, uint32_t sample) {
+    const Batch *batch = &tracer->engine->batch;
+    const Model *model = tracer->setup->equations->model;
+    for (uint32_t t = 0; t < batch->tile.trajectories; t++) {
+        const Amplitude *state = (const Amplitude *)batch->amplitudes + (size_t)t * (size_t)model->levels;
+        double population[MAX_LEVELS], norm = 0, value = 0;
+        for (int i = 0; i < model->levels; i++) {
+            norm += population[i] = state[i].re * state[i].re + state[i].im * state[i].im;
+            for (int j = 0; j < model->levels; j++) {
+                Amplitude entry = model->observable.at[i][j], a = state[i], b = state[j];
+                value += entry.re * (a.re * b.re + a.im * b.im) + entry.im * (a.im * b.re - a.re * b.im);
+            }
+        }
+        for (int i = 0; i <= model->levels; i++)
+            tracer->trace->column[1 + i][sample] += (i < model->levels ? population[i] : value) / norm;
+    }
+}
+
+static bool follow_samples(Tracer *tracer, Error *error) {
+    Engine *engine = tracer->engine;
+    Trace *trace = tracer->trace;
+    double *times = trace->column[0];
+    Report needs;
+    if (!engine_begin(engine, &needs, error))
+        return false;
+    const Plan *plan = &engine->batch.plan;
+    double duration = plan->uses_time ? plan->parameter[PARAMETER_TIME] : engine->batch.courses->window;
+    for (uint32_t sample = 0; sample < trace->samples; sample++) {
+        double before = sample ? times[sample - 1] : 0;
+        times[sample] = sample + 1 == trace->samples ? duration : duration * sample / (trace->samples - 1);
+        thread_engine_schedule(engine, 0, before, times[sample] - before, &needs);
+        if (plan->method == METHOD_JUMPS ? !engine_walk_tables(engine, error)
+                                         : !engine_follow_legs(engine, &needs, error))
+            return false;
+        (plan->method == METHOD_JUMPS ? record_trajectories : record_density)(tracer, sample);
+    }
+    return true;
+}
+
+static bool trace_jumps(Tracer *tracer, Error *error) {
+    const TraceRequest *request = tracer->request;
+    Tile *tile = &tracer->engine->batch.tile;
+    Trace *trace = tracer->trace;
+    if (request->on_jump)
+        thread_engine_listen(tracer->engine, hear_jump, tracer);
+    for (uint32_t done = 0; done < request->trajectories; done += tile->trajectories) {
+        uint32_t left = request->trajectories - done;
+        tile->first_trajectory = request->first_trajectory + done;
+        tile->trajectories = left < TRAJECTORIES_AT_ONCE ? left : TRAJECTORIES_AT_ONCE;
+        if (!follow_samples(tracer, error) || !tell_jumps(tracer, error))
+            return false;
+    }
+    for (int c = 1; c < trace->columns && request->trajectories > 0; c++)
+        for (uint32_t sample = 0; sample < trace->samples; sample++)
+            trace->column[c][sample] /= request->trajectories;
+    trace->error_estimate = tracer->engine->error_estimate;
+    return true;
+}
+
+// Solves ever more finely until two solutions agree, and keeps the finer.
+static bool trace_master(Tracer *tracer, Error *error) {
+    enum { MOST_TRIES = 4 };
+    Trace *trace = tracer->trace;
+    size_t count = (size_t)trace->samples * (size_t)trace->columns;
+    double *numbers = trace->column[0], *coarser = malloc(count * sizeof *coarser);
+    bool traced = coarser ? follow_samples(tracer, error) : error_set(error, STATUS_FAILED, "out of memory");
+    for (int tries = 0; traced && coarser && tries < MOST_TRIES; tries++) {
+        memcpy(coarser, numbers, count * sizeof *coarser);
+        tracer->engine->batch.tolerance /= 16;
+        traced = follow_samples(tracer, error);
+        trace->error_estimate = 0;
+        for (size_t i = 0; traced && i < count; i++) {
+            if (!isfinite(numbers[i]))
+                traced =
+                    error_set(error, STATUS_FAILED, "rounding overwhelmed the trace; shorten its duration");
+            trace->error_estimate = fmax(trace->error_estimate, fabs(numbers[i] - coarser[i]));
+        }
+        if (trace->error_estimate <= tracer->setup->plan->tolerance)
+            break;
+    }
+    free(coarser);
+    return traced;
+}
+
+static bool allocate_columns(const Plan *plan, uint32_t samples, Trace *trace, Error *error) {
+    const char *names[MAX_LEVELS + 2] = {"time", "p0", "p1", "p2", "p3", "p4", "p5", "p6", "p7"};
+    names[1 + model_level_count(plan)] = "value";
+    return trace_allocate(trace, samples, names, model_level_count(plan) + 2, error);
+}
+
+bool model_trace(const Plan *plan, const TraceRequest *request, Trace *trace, const Cancel *cancel,
+                 Error *error) {
+    Plan *whole = plan_copy(plan);
+    if (!whole)
+        return error_set(error, STATUS_FAILED, "out of memory");
+    whole->mode = MODE_FINAL;
+    whole->precision = PRECISION_DOUBLE;
+    whole->observable_norm = fmax(whole->observable_norm, 1); // the populations are traced too
+    Tracer tracer = {.request = request, .trace = trace};
+    Survey survey;
+    if (model_survey(whole, &survey, error) && allocate_columns(plan, request->samples, trace, error))
+        tracer.setup = setup_create(whole, false, error);
+    if (tracer.setup) {
+        if (plan->method == METHOD_JUMPS)
+            setup_size_tables(tracer.setup, survey.capacity);
+        tracer.setup->batch.tile = tile_of_plan(whole);
+        tracer.engine = thread_engine_create(tracer.setup, 1, TRAJECTORIES_AT_ONCE, error);
+    }
+    if (tracer.engine)
+        tracer.engine->cancel = cancel;
+    bool traced =
+        tracer.engine && (plan->method == METHOD_JUMPS ? trace_jumps : trace_master)(&tracer, error);
+    free(tracer.jumps);
+    thread_engine_destroy(tracer.engine);
+    setup_destroy(tracer.setup);
+    free(whole);
+    return traced;
+}
