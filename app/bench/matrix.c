@@ -114,7 +114,7 @@ static double winning_size(const DeviceTimes *gpu, const DeviceTimes *cpu, int k
     double elements = NAN;
     for (int size = MIN(gpu->sizes, cpu->sizes) - 1; size >= 0; size--) {
         const TrialTimes *times = &gpu->times[kernel][size];
-        if (!((with_transfer ? times->transfer_seconds : times->seconds) < cpu->times[kernel][size].seconds))
+        if ((with_transfer ? times->transfer_seconds : times->seconds) >= cpu->times[kernel][size].seconds)
             break;
         elements = (double)elements_of(size);
     }

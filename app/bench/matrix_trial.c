@@ -161,11 +161,9 @@ bool workbench_try(Workbench *bench, const TrialKernel *kernel, size_t rows, siz
         return false;
     times->bytes =
         (double)matrix_input_bytes(&work) * matrix_input_count(work.op) + (double)matrix_output_bytes(&work);
-    times->seconds = times->transfer_seconds = NAN;
-    bool elsewhere = trial.fourier && fourier_notice(trial.fourier); // it would not be this device's time
-    bool done = elsewhere ||
-                (check(&trial, error) && measure(&trial, run_resident, &times->seconds, error) &&
-                 (!bench->on_gpu || measure(&trial, run_with_transfer, &times->transfer_seconds, error)));
+    times->transfer_seconds = NAN;
+    bool done = check(&trial, error) && measure(&trial, run_resident, &times->seconds, error) &&
+                (!bench->on_gpu || measure(&trial, run_with_transfer, &times->transfer_seconds, error));
     fourier_destroy(trial.fourier);
     return done;
 }

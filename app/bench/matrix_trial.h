@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     double bytes;            // that the kernel must read and write
-    double seconds;          // with the matrices already on the device; NaN for a transform without cuFFT
+    double seconds;          // with the matrices already on the device
     double transfer_seconds; // from the host's memory and back; NaN on processors
 } TrialTimes;
 

@@ -190,11 +190,9 @@ static bool check_row(Reader *reader, guint line, Error *error) {
             return false;
     }
     guint width = MAX(reader->cells->len, reader->first_column) - reader->first_column;
-    bool maybe_one_column = reader->separator == ',' && width + reader->width == 3;
     if (width != reader->width)
-        return error_set(error, STATUS_BAD_INPUT, "line %zu has %u number%s, but line %zu has %u%s", number,
-                         width, width == 1 ? "" : "s", line_number(reader, reader->first_row), reader->width,
-                         maybe_one_column ? "; if the commas are decimal marks, add --decimal comma" : "");
+        return error_set(error, STATUS_BAD_INPUT, "line %zu has %u number%s, but line %zu has %u", number,
+                         width, width == 1 ? "" : "s", line_number(reader, reader->first_row), reader->width);
     return !looks_like_one_decimal(reader) ||
            error_set(error, STATUS_BAD_INPUT,
                      "line %zu: %s is ambiguous: add --decimal comma if it is one number, or --decimal point "

@@ -77,8 +77,8 @@ static const char *choose_member(Npz *npz, const char *path, const char *wanted,
     size_t count = 0;
     for (size_t i = 0; i < npz_count(npz); i++) {
         Array array;
-        if (!npz_describe(npz, npz_name(npz, i), &array, error) || (array.rank == 0 && npz_count(npz) > 1))
-            continue; // a note or a single number beside a matrix is no rival to it
+        if (!npz_describe(npz, npz_name(npz, i), &array, error))
+            continue;
         only = npz_name(npz, i);
         g_string_append_printf(names, "%s%s (%s)", count++ ? ", " : "", only, array_shape_text(&array).text);
     }
@@ -89,7 +89,7 @@ static const char *choose_member(Npz *npz, const char *path, const char *wanted,
                   wanted ? wanted : "values", names->str);
     else if (npz_count(npz) != 1) // a lone array's own fault says more
         error_set(error, STATUS_BAD_INPUT,
-                  "%s is a zip archive with no NumPy matrix in it; save a spreadsheet as CSV", path);
+                  "%s is a zip archive with no NumPy array of numbers; save a spreadsheet as CSV", path);
     return NULL;
 }
 

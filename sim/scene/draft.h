@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "kernels/model/levels.h"
 #include "sim/scene/keys.h"
 #include "sim/scene/parameters.h"
 
@@ -16,6 +17,9 @@ typedef struct {
     bool given[MAX_PARAMETERS];           // in `parameters`
     bool used[MAX_PARAMETERS];            // see scene_uses_parameter
     Kind step_kind[MAX_PROCESS_STEPS][2]; // of x and y when each step runs
+    bool edited[MAX_PARAMETERS];          // by --set or a slider
+    bool in_hertz[MAX_PARAMETERS];        // a model's own parameter that is written in Hz, kHz, MHz or GHz
+    const char *level_names[MAX_LEVELS + 1], *population_names[MAX_LEVELS + 1]; // a model's keywords
 } Draft;
 
 // The stages, in order.

@@ -5,6 +5,7 @@
 
 #include "sim/scene/keys.h"
 #include "sim/scene/parameters.h"
+#include "sim/scene/quantity.h"
 
 // The path before the equals sign, with "parameters." before a bare name that is no top-level key.
 static char *full_path(const char *edit) {
@@ -23,14 +24,31 @@ char *edit_parameter(const char *edit) {
     return names_parameter(parts) ? g_strdup(parts[1]) : NULL;
 }
 
+// A model's own parameter keeps its place, and under a plain number the unit that gives its kind.
+static void replace_added_parameter(cJSON *parameters, cJSON *old, cJSON *value) {
+    const char *before = cJSON_GetStringValue(old), *text = cJSON_GetStringValue(value);
+    Kind kind = before ? quantity_kind(before) : KIND_NUMBER;
+    double number = cJSON_GetNumberValue(value);
+    bool keeps_unit = kind == KIND_ENERGY ? quantity_in_hertz(before) : kind != KIND_NUMBER;
+    if (keeps_unit && (text ? number_parse(text, &number) : cJSON_IsNumber(value))) {
+        cJSON_Delete(value);
+        value = cJSON_CreateString(quantity_phrase(number, kind).text);
+    }
+    g_autofree char *name = g_strdup(old->string);
+    cJSON_ReplaceItemInObjectCaseSensitive(parameters, name, value);
+}
+
 void edit_set_parameter(cJSON *parameters, const char *name, cJSON *value) {
     int built_in = built_in_parameter(name), partner = parameter_partner(built_in);
+    cJSON *added = built_in < 0 ? cJSON_GetObjectItemCaseSensitive(parameters, name) : NULL;
+    if (added) {
+        replace_added_parameter(parameters, added, value);
+        return;
+    }
     if (partner >= 0 && !cJSON_IsNull(value))
         cJSON_DeleteItemFromObject(parameters, built_in_parameters[partner].name);
     if (built_in >= 0)
         cJSON_DeleteItemFromObject(parameters, name);
-    else
-        cJSON_DeleteItemFromObjectCaseSensitive(parameters, name);
     cJSON_AddItemToObject(parameters, name, value);
 }
 
@@ -51,7 +69,7 @@ static cJSON *parse_value(const Key *key, const char *text, Error *error) {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     if (strcmp(trimmed, "null") == 0)
         return cJSON_CreateNull();
-    if (key && key->type == KEY_TEXT) {
+    if (key && key->type == KEY_TEXT && !(key->otherwise && *trimmed == '[')) {
         cJSON *quoted = *text == '"' ? json_parse(text, strlen(text), error) : NULL;
         return quoted ? quoted : cJSON_CreateString(text);
     }

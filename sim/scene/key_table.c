@@ -1,5 +1,7 @@
 #include "sim/scene/keys.h"
 
+#include "kernels/model/bounds.h"
+
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define KEYWORD(...) KEY_KEYWORD, .keywords = WORDS(__VA_ARGS__)
 #define NUMBER(low, high) KEY_NUMBER, .range = {.minimum = (low), .maximum = (high)}
@@ -33,6 +35,50 @@ static const Key bath_keys[] = {
     {0},
 };
 
+static const Key matrix_number = {.type = NUMBER(-1e50, 1e50)};
+static const Key complex_pair = {.type = LIST(matrix_number, 2, 2)};
+static const Key amplitude = {.type = NUMBER(-1e50, 1e50), .otherwise = &complex_pair};
+static const Key matrix_row = {.type = LIST(amplitude, MIN_LEVELS, MAX_LEVELS)};
+static const Key matrix = {.type = LIST(matrix_row, MIN_LEVELS, MAX_LEVELS)};
+#define OPERATOR(text)                                                                                       \
+    { "operator", KEY_TEXT, .otherwise = &matrix, .required = true, .help = (text) }
+#define EXPRESSION KEY_TEXT, .otherwise = &number, .fallback = "1"
+
+static const Key hamiltonian_keys[] = {
+    OPERATOR("Hermitian: a product of I, X, Y and Z, or rows of numbers and [re, im] pairs"),
+    {"coefficient", EXPRESSION, .help = "An expression of the parameters, t and theta"},
+    {0},
+};
+static const Key jump_keys[] = {
+    OPERATOR("A product of I, X, Y, Z, - and +, or rows of numbers and [re, im] pairs"),
+    {"rate", EXPRESSION, .help = "An expression that is never negative"},
+    {0},
+};
+static const Key hamiltonian_term = {.type = OBJECT(hamiltonian_keys)};
+static const Key jump_term = {.type = OBJECT(jump_keys)};
+
+static const Key model_keys[] = {
+    {"levels", WHOLE(MIN_LEVELS, MAX_LEVELS),
+     .help = "The size of the operators; that of the first if left out"},
+    {"hamiltonian", LIST(hamiltonian_term, 0, MAX_TERMS_OF_A_KIND),
+     .help = "H is the sum of coefficient · operator"},
+    {"jumps", LIST(jump_term, 0, MAX_TERMS_OF_A_KIND), .help = "Each jump operator is √rate · operator"},
+    {0},
+};
+
+static const Key state_keys[] = {{"state", LIST(amplitude, MIN_LEVELS, MAX_LEVELS), .required = true}, {0}};
+static const Key state = {.type = OBJECT(state_keys)};
+static const Key observed_keys[] = {OPERATOR(NULL), {0}};
+static const Key observed = {.type = OBJECT(observed_keys)};
+static const Key model_initial = {
+    .type = KEYWORD("0", "1", "2", "3", "4", "5", "6", "7"), .otherwise = &state, .fallback = "\"0\""};
+static const Key model_observable = {.type = KEYWORD("p0", "p1", "p2", "p3", "p4", "p5", "p6", "p7"),
+                                     .otherwise = &observed,
+                                     .fallback = "\"p1\""};
+// These get no defaults, since a model replaces them.
+static const Key model_drive = {.type = OBJECT(drive_keys)};
+static const Key model_bath = {.type = OBJECT(bath_keys)};
+
 static const Key axis_keys[] = {
     {"parameter", KEY_TEXT, .required = true, .help = "The name of the parameter that varies"},
     {"from", KEY_QUANTITY, .required = true, .help = "The first value"},
@@ -52,7 +98,9 @@ static const Key sweep_keys[] = {
 
 static const Key measure_keys[] = {
     {"observable", KEYWORD("p1", "p0", "sx", "sy", "sz", "ground", "excited", "lower", "upper"),
-     .fallback = "\"p1\"", .help = "A state's population, or a component of the Bloch vector"},
+     .fallback = "\"p1\"", .with_model = &model_observable,
+     .help = "A state's population, or a component of the Bloch vector. With a model: p0, p1…, or an object "
+             "with an operator"},
     {"mode", KEYWORD("final", "mean", "steady"), .fallback = "\"final\"",
      .help = "The value at the end, its mean over time, or that mean for an endless duration"},
     {"skip", KEY_NUMBER, .range = {.maximum = 1, .below_maximum = true}, .fallback = "0",
@@ -139,11 +187,15 @@ static const Key top_keys[] = {
     {"units", KEYWORD("natural", "GHz"), .fallback = "\"natural\"",
      .help = "Numbers as they enter the equations, or GHz, ns and 1/ns"},
     {"parameters", KEY_PARAMETERS, .fallback = "{}", .help = "The values of the parameters"},
-    {"drive", OBJECT(drive_keys), .fallback = "{}", .help = "The periodic drive"},
-    {"bath", OBJECT(bath_keys), .fallback = "{}", .help = "The states that the environment acts on"},
+    {"drive", OBJECT(drive_keys), .fallback = "{}", .with_model = &model_drive, .help = "The periodic drive"},
+    {"bath", OBJECT(bath_keys), .fallback = "{}", .with_model = &model_bath,
+     .help = "The states that the environment acts on"},
+    {"model", OBJECT(model_keys),
+     .help = "Two to eight levels, in place of the qubit with its drive and bath"},
     {"initial", KEYWORD("0", "1", "ground", "excited", "lower", "upper"), .otherwise = &bloch_vector,
-     .fallback = "\"0\"",
-     .help = "The state at time 0: a name, or a Bloch vector [x, y, z] of length at most 1"},
+     .fallback = "\"0\"", .with_model = &model_initial,
+     .help = "The state at time 0: a name, or a Bloch vector [x, y, z] of length at most 1. With a model: a "
+             "level, or an object with a state"},
     {"sweep", OBJECT(sweep_keys), .fallback = "{}", .help = "The axes; with none, the result is one number"},
     {"measure", OBJECT(measure_keys), .fallback = "{}", .help = "The value at each point"},
     {"solver", OBJECT(solver_keys), .fallback = "{}", .help = "How the values are computed"},

@@ -7,6 +7,8 @@
 
 const Key *key_member(const Key *key, const char *name) {
     for (; key; key = key->otherwise) {
+        if (key->with_model && key_member(key->with_model, name))
+            return key_member(key->with_model, name);
         if (key->type == KEY_LIST && path_index(name) >= 0)
             return key->item;
         for (const Key *member = key->members; member && member->name; member++) {
@@ -123,14 +125,20 @@ static bool check_names(const Key *key, const Node *object, Error *error) {
     return true;
 }
 
+static bool in_model_scene(const Node *node) {
+    return node->parent ? in_model_scene(node->parent) : json_find(node->json, "model") != NULL;
+}
+
 static bool resolve_member(const Key *key, const Node *object, cJSON *resolved, Error *error) {
-    Node member = node_member(object, key->name);
+    const char *name = key->name;
+    key = key->with_model && in_model_scene(object) ? key->with_model : key;
+    Node member = node_member(object, name);
     if (!member.json && !key->fallback)
         return !key->required || node_refuse(&member, error, "%s", key_phrase(key).text);
     cJSON *fallback = member.json ? NULL : (member.json = cJSON_Parse(key->fallback));
     cJSON *value = key_resolve(key, &member, error);
     cJSON_Delete(fallback);
-    return value && cJSON_AddItemToObject(resolved, key->name, value);
+    return value && cJSON_AddItemToObject(resolved, name, value);
 }
 
 static cJSON *resolve_object(const Key *key, const Node *object, Error *error) {

@@ -22,13 +22,14 @@ typedef struct Key {
     KeyType type;
     bool required;
     const char *help;
-    const char *fallback;        // as JSON; with NULL, an absent key stays absent
-    Range range;                 // KEY_NUMBER
-    const char *const *keywords; // KEY_KEYWORD, in the order of their enum; ends with NULL
-    const struct Key *members;   // KEY_OBJECT and KEY_TAGGED; ends with a key that has no name
-    const struct Key *item;      // KEY_LIST
-    int fewest, most;            // KEY_LIST
-    const struct Key *otherwise; // another form of the value: a list or an object
+    const char *fallback;         // as JSON; with NULL, an absent key stays absent
+    Range range;                  // KEY_NUMBER
+    const char *const *keywords;  // KEY_KEYWORD, in the order of their enum; ends with NULL
+    const struct Key *members;    // KEY_OBJECT and KEY_TAGGED; ends with a key that has no name
+    const struct Key *item;       // KEY_LIST
+    int fewest, most;             // KEY_LIST
+    const struct Key *otherwise;  // another form of the value: a list or an object
+    const struct Key *with_model; // what stands for this key in a scene that has a `model`
 } Key;
 
 extern const Key scene_key;

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/scene/json.h"
-
 // e/h and k/h, from the constants that define the SI.
 #define GHZ_PER_EV (1.602176634e-19 / 6.62607015e-34 / 1e9)
 #define GHZ_PER_KELVIN (1.380649e-23 / 6.62607015e-34 / 1e9)
@@ -136,6 +134,16 @@ Kind quantity_kind(const char *text) {
     Written written;
     const Unit *unit = take_apart(text, &written) ? find_unit(written.unit) : NULL;
     return unit ? unit->kind : KIND_NUMBER;
+}
+
+bool quantity_in_hertz(const char *text) {
+    Written written;
+    const Unit *unit = take_apart(text, &written) ? find_unit(written.unit) : NULL;
+    return unit && g_str_has_suffix(unit->name, "Hz");
+}
+
+Phrase quantity_phrase(double value, Kind kind) {
+    return phrase("%s %s", number_phrase(value).text, kind_unit(kind));
 }
 
 static bool say_what_is_allowed(const char *text, Units units, Kind kind, Error *error) {

@@ -1,6 +1,7 @@
 // Numbers written as text, with or without a unit.
 #pragma once
 
+#include "sim/scene/json.h"
 #include "sim/scene/scene.h"
 
 // A finite decimal number and nothing else.
@@ -15,6 +16,10 @@ bool length_parse(const char *text, Length *length, Error *error);
 
 // The kind that the text's unit belongs to; KIND_NUMBER where it has no known unit.
 Kind quantity_kind(const char *text);
+// Whether the text has one of the units Hz, kHz, MHz and GHz.
+bool quantity_in_hertz(const char *text);
+// A number with the unit that reads back to it exactly and to the same kind.
+Phrase quantity_phrase(double value, Kind kind);
 // "energy", "time", "rate", "angle" or "number".
 const char *kind_name(Kind kind);
 // The unit that a plain number of this kind has in GHz units, as a scene spells it; "" for KIND_NUMBER.

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/model/read_model.h"
 #include "sim/scene/draft.h"
 
 #define MAX_POINTS (UINT64_C(1) << 30)
@@ -43,6 +44,9 @@ bool read_parameters(Draft *draft, Error *error) {
     for (int p = 0; p < BUILT_IN_PARAMETERS; p++)
         draft->plan->parameter[p] = built_in_parameters[p].fallback;
 
+    if (json_find(draft->root.json, "model") && !add_model_parameters(draft, error))
+        return false;
+
     Node parameters = node_member(&draft->root, "parameters");
     bool seen[MAX_PARAMETERS] = {0};
     for (cJSON *json = parameters.json->child; json; json = json->next) {
@@ -56,7 +60,8 @@ bool read_parameters(Draft *draft, Error *error) {
             return node_fail(&node, error, "is given twice; keep one");
         seen[p] = true;
         draft->given[p] = !cJSON_IsNull(json);
-        if (draft->given[p] && !draft_read_value(draft, &node, p, &draft->plan->parameter[p], error))
+        if (draft->given[p] && !(p < BUILT_IN_PARAMETERS ? draft_read_value : read_added_parameter)(
+                                   draft, &node, p, &draft->plan->parameter[p], error))
             return false;
     }
     return true;
@@ -65,7 +70,10 @@ bool read_parameters(Draft *draft, Error *error) {
 void write_parameters(Draft *draft) {
     cJSON *parameters = cJSON_CreateObject();
     for (int p = 0; p < draft->scene.parameter_count; p++)
-        if (draft->given[p] || (draft->used[p] && draft_axis_of(draft, p) < 0))
+        if (p >= BUILT_IN_PARAMETERS)
+            cJSON_AddItemToObject(parameters, draft->scene.parameter[p].name,
+                                  write_added_parameter(draft, p));
+        else if (draft->given[p] || (draft->used[p] && draft_axis_of(draft, p) < 0))
             cJSON_AddNumberToObject(parameters, draft->scene.parameter[p].name, draft->plan->parameter[p]);
     json_set(draft->root.json, "parameters", parameters);
 }

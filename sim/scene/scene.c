@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/solver.h"
+#include "sim/model/read_model.h"
 #include "sim/scene/draft.h"
 #include "sim/scene/edit.h"
 
@@ -45,6 +46,7 @@ static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error
     int parameter = name ? scene_find_parameter(&draft->scene, name) : -1;
     if (parameter < 0 || !draft->given[parameter])
         return true;
+    draft->edited[parameter] = true;
     int axis = MAX(draft_axis_of(draft, parameter), draft_axis_of(draft, parameter_partner(parameter)));
     if (axis < 0)
         return true;
@@ -67,8 +69,11 @@ static bool read_stages(Draft *draft, Edits edits, Error *error) {
     for (size_t i = 0; i < edits.count; i++)
         if (!check_edit(draft, edits.text[i], edits.may_set_swept, error))
             return false;
-    if (!read_solver(draft, error) || !read_qubit(draft, error) || !read_steps(draft, error) ||
-        !read_view(draft, error) || !read_controls(draft, error))
+    bool has_model = json_find(draft->root.json, "model");
+    if (!read_solver(draft, error) ||
+        !(has_model ? read_model(draft, error) && check_model_parameters(draft, error)
+                    : read_qubit(draft, error)) ||
+        !read_steps(draft, error) || !read_view(draft, error) || !read_controls(draft, error))
         return false;
     write_parameters(draft);
     g_ptr_array_add(draft->warnings, NULL);
@@ -178,7 +183,8 @@ const char *scene_keyword(const Scene *scene, const char *path) {
 }
 
 const char *const *scene_keywords(const Scene *scene, const char *path) {
-    (void)scene;
     const Key *key = key_at(path);
+    if (key && key->keywords && key->with_model && scene->plan->model == MODEL_LEVELS)
+        return key == key_at("initial") ? draft_of(scene)->level_names : draft_of(scene)->population_names;
     return key ? (key->item ? key->item : key)->keywords : NULL;
 }

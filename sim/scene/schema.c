@@ -32,7 +32,9 @@ static cJSON *add_properties(cJSON *schema) {
 }
 
 static void add_parameters(cJSON *schema) {
-    cJSON *properties = add_properties(schema);
+    cJSON *properties = add_properties(schema), *added = cJSON_CreateObject();
+    add_quantity(added);
+    json_set(schema, "additionalProperties", added);
     for (int p = 0; p < BUILT_IN_PARAMETERS; p++) {
         const ParameterInfo *info = &built_in_parameters[p];
         cJSON *property = cJSON_AddObjectToObject(properties, info->name);
@@ -62,9 +64,8 @@ static void add_tagged(cJSON *schema, const Key *key) {
         cJSON_AddItemToArray(forms, schema_of(form));
 }
 
-// Offered for completion; they are not all that is allowed, since a model adds its own.
-static void add_parameter_names(cJSON *schema) {
-    cJSON *names = cJSON_AddArrayToObject(schema, "examples");
+static void add_parameter_names(cJSON *schema, const char *keyword) {
+    cJSON *names = cJSON_AddArrayToObject(schema, keyword);
     for (int p = 0; p < BUILT_IN_PARAMETERS; p++)
         cJSON_AddItemToArray(names, cJSON_CreateString(built_in_parameters[p].name));
 }
@@ -74,7 +75,7 @@ static cJSON *add_form(cJSON *schema, const Key *key) {
     case KEY_TEXT:
         add_types(schema, "string", NULL);
         if (g_strcmp0(key->name, "parameter") == 0)
-            add_parameter_names(schema);
+            add_parameter_names(schema, "examples"); // for completion, since a model adds its own
         break;
     case KEY_FLAG: add_types(schema, "boolean", NULL); break;
     case KEY_KEYWORD:
@@ -109,16 +110,28 @@ static cJSON *schema_of(const Key *key) {
         cJSON_AddStringToObject(schema, "description", key->help);
     if (key->fallback)
         cJSON_AddItemToObject(schema, "default", cJSON_Parse(key->fallback));
-    if (!key->otherwise)
+    const Key *with_model = key->with_model && key->with_model->keywords ? key->with_model : NULL;
+    if (!key->otherwise && !with_model)
         return add_form(schema, key);
     cJSON *forms = cJSON_AddArrayToObject(schema, "anyOf");
     for (const Key *form = key; form; form = form->otherwise)
         cJSON_AddItemToArray(forms, add_form(cJSON_CreateObject(), form));
+    if (with_model)
+        cJSON_AddItemToArray(forms, schema_of(with_model));
     return schema;
+}
+
+// Only a scene with a model may add parameters.
+static void restrict_parameters(cJSON *schema) {
+    cJSON_AddItemToObject(schema, "if", cJSON_Parse("{\"required\": [\"model\"]}"));
+    cJSON *properties = cJSON_AddObjectToObject(cJSON_AddObjectToObject(schema, "else"), "properties");
+    add_parameter_names(
+        cJSON_AddObjectToObject(cJSON_AddObjectToObject(properties, "parameters"), "propertyNames"), "enum");
 }
 
 char *scene_schema(void) {
     cJSON *schema = schema_of(&scene_key);
+    restrict_parameters(schema);
     char *text = json_print(schema);
     cJSON_Delete(schema);
     return text;

@@ -114,7 +114,7 @@ def test_one_and_three_ranks_give_the_same_bytes(qfringe, tmp_path, device, argu
 def test_arrays_in_a_foreign_archive(qfringe, tmp_path):
     a = RANDOM.normal(size=(2, 3))
     np.savez_compressed(tmp_path / "one.npz", a)
-    np.savez(tmp_path / "two.npz", left=a, right=2 * a, note="text")
+    np.savez(tmp_path / "two.npz", left=a, right=2 * a)
     assert "left (2×3), right (2×3)" in qfringe("matrix", "transpose", "two.npz", status=2).stderr
     qfringe("matrix", "add", "one.npz", "two.npz", "--array", "right", "-o", "sum.npz", "--device=cpu")
     assert_same(np.load(tmp_path / "sum.npz")["values"], a + 2 * a)

@@ -38,7 +38,6 @@ REFUSED = [
     ("1,2\n1e999,4\n", 'line 2: "1e999" is too large'),
     ("1,234\t5\n6\t7\n", 'line 1: "1,234" is ambiguous'),
     ("1,5\n2,05\n", 'line 2: "2,05" is ambiguous'),
-    ("1,5\n2\n", "line 2 has 1 number, but line 1 has 2; if the commas are decimal marks"),
     ("1,5;2\n3;4.5\n", 'line 2: "4.5" means a decimal point, but "1,5" on line 1'),
     ("x,y,value\n0,0,1\n1,0,2\n0,1,3\n", "does not fill a grid"),
     ("a,b\n", "no row of numbers"),

@@ -1,0 +1,32 @@
+// Turns the text of coefficients and rates into instructions, which all of a model's expressions share.
+#pragma once
+
+#include "kernels/model/model.h"
+
+enum { MAX_EXPRESSION_LENGTH = 8192, MAX_EXPRESSION_DEPTH = 64 };
+
+// The names that an expression may use besides t, theta and pi.
+typedef struct {
+    int count;
+    const char *name[MAX_PARAMETERS]; // built-in ones match in any letter case
+    // Where a parameter follows from others (time from periods, say), that expression; else NULL.
+    const char *definition[MAX_PARAMETERS];
+} Vocabulary;
+
+typedef struct {
+    int count, corners;
+    Instruction instruction[MAX_INSTRUCTIONS];
+} Listing;
+
+typedef struct {
+    int root;            // the instruction that gives the expression's value
+    uint64_t parameters; // bit p is set where it uses parameter p
+} Expression;
+
+// Adds to the listing what it does not hold yet. A failure's message says what is wrong at which character.
+bool expression_parse(const char *text, const Vocabulary *vocabulary, int term, Listing *listing,
+                      Expression *expression, Error *error);
+
+// Whether the text is a name as expressions write them, and whether it already means something in them.
+bool expression_is_name(const char *text);
+bool expression_reserves(const char *name);

@@ -1,0 +1,126 @@
+#include "sim/model/operators.h"
+
+#include <glib.h>
+#include <string.h>
+
+static const char factor_names[] = "IXYZ-+";
+static const Amplitude factors[][2][2] = {
+    {{{1, 0}, {0, 0}}, {{0, 0}, {1, 0}}},  {{{0, 0}, {1, 0}}, {{1, 0}, {0, 0}}},
+    {{{0, 0}, {0, -1}}, {{0, 1}, {0, 0}}}, {{{1, 0}, {0, 0}}, {{0, 0}, {-1, 0}}},
+    {{{0, 0}, {1, 0}}, {{0, 0}, {0, 0}}},  {{{0, 0}, {0, 0}}, {{1, 0}, {0, 0}}},
+};
+
+static int factor_count(const char *text) {
+    int count = 0;
+    for (; *text; text++)
+        count += *text != ' ';
+    return count;
+}
+
+int operator_levels(const Node *node) {
+    const char *text = cJSON_GetStringValue(node->json);
+    int levels = text ? 1 << MIN(factor_count(text), 3) : cJSON_GetArraySize(node->json);
+    return CLAMP(levels, MIN_LEVELS, MAX_LEVELS);
+}
+
+static Operator kronecker(const Operator *left, int levels, const Amplitude right[2][2]) {
+    Operator product = {0};
+    for (int i = 0; i < 2 * levels; i++)
+        for (int j = 0; j < 2 * levels; j++) {
+            Amplitude a = left->at[i / 2][j / 2], b = right[i % 2][j % 2];
+            product.at[i][j] = (Amplitude){a.re * b.re - a.im * b.im + 0.0, a.re * b.im + a.im * b.re + 0.0};
+        }
+    return product;
+}
+
+static bool read_product(const Node *node, int levels, Operator *result, Error *error) {
+    const char *text = node->json->valuestring;
+    size_t known = strspn(text, "IXYZixyz-+ ");
+    if (text[known])
+        return node_refuse(node, error, "a matrix, or a product of I, X, Y, Z, - and +: see character %zu",
+                           known + 1);
+    int count = factor_count(text), needed = g_bit_nth_msf((gulong)levels, -1);
+    if (levels != 1 << needed)
+        return node_refuse(node, error, "a matrix of size %d, since no product of 2×2 factors has %d levels",
+                           levels, levels);
+    if (count != needed)
+        return node_fail(
+            node, error, "is %s, of the wrong size: it has %d factor%s, but %d levels need %d%s",
+            quoted_phrase(text).text, count, count == 1 ? "" : "s", levels, needed,
+            count > needed && *text == '-' ? " (- is the factor |0⟩⟨1|; put a sign in the coefficient)" : "");
+    *result = (Operator){.at[0][0] = {1, 0}};
+    for (int size = 1; *text; text++)
+        if (*text != ' ') {
+            *result =
+                kronecker(result, size, factors[strchr(factor_names, g_ascii_toupper(*text)) - factor_names]);
+            size *= 2;
+        }
+    return true;
+}
+
+static bool check_size(const Node *list, int levels, const char *things, Error *error) {
+    int count = cJSON_GetArraySize(list->json);
+    return count == levels ||
+           node_fail(list, error, "has the wrong size: it needs %d %s for %d levels, and has %d", levels,
+                     things, levels, count);
+}
+
+static bool read_amplitudes(const Node *list, int levels, Amplitude *amplitudes, Error *error) {
+    if (!check_size(list, levels, "entries", error))
+        return false;
+    FOR_EACH_ITEM(entry, list) {
+        const cJSON *pair = entry.json->child;
+        amplitudes[entry.index] = pair ? (Amplitude){pair->valuedouble, pair->next->valuedouble}
+                                       : (Amplitude){entry.json->valuedouble, 0};
+    }
+    return true;
+}
+
+bool read_operator(const Node *node, int levels, Operator *result, Error *error) {
+    if (cJSON_IsString(node->json))
+        return read_product(node, levels, result, error);
+    if (!check_size(node, levels, "rows", error))
+        return false;
+    *result = (Operator){0};
+    FOR_EACH_ITEM(row, node) {
+        if (!read_amplitudes(&row, levels, result->at[row.index], error))
+            return false;
+    }
+    return true;
+}
+
+static Phrase amplitude_phrase(Amplitude a) {
+    return a.im == 0 ? phrase("%.10g", a.re) : phrase("[%.10g, %.10g]", a.re, a.im);
+}
+
+bool read_hermitian(const Node *node, int levels, Operator *result, Error *error) {
+    const double typed_digits = 1e-9;
+    if (!read_operator(node, levels, result, error))
+        return false;
+    for (int i = 0; i < levels; i++)
+        for (int j = i; j < levels; j++) {
+            Amplitude a = result->at[i][j], b = result->at[j][i];
+            if (hypot(a.re - b.re, a.im + b.im) > typed_digits * hypot(a.re, a.im))
+                return node_fail(
+                    node, error,
+                    "is not Hermitian: entry [%d][%d] is %s, so entry [%d][%d] must be %s, not %s", i, j,
+                    amplitude_phrase(a).text, j, i, amplitude_phrase((Amplitude){a.re, -a.im}).text,
+                    amplitude_phrase(b).text);
+            result->at[i][j] = (Amplitude){(a.re + b.re) / 2, (a.im - b.im) / 2};
+            result->at[j][i] = (Amplitude){(a.re + b.re) / 2, (b.im - a.im) / 2};
+        }
+    return true;
+}
+
+bool read_state(const Node *node, int levels, Amplitude *state, Error *error) {
+    if (!read_amplitudes(node, levels, state, error))
+        return false;
+    double length = 0;
+    for (int i = 0; i < levels; i++)
+        length = hypot(length, hypot(state[i].re, state[i].im));
+    if (!isnormal(length))
+        return node_fail(node, error, "is all zeros, but a state needs an amplitude that is not");
+    for (int i = 0; i < levels; i++)
+        state[i] = (Amplitude){state[i].re / length, state[i].im / length};
+    return true;
+}

@@ -1,0 +1,170 @@
+#include "sim/model/read_model.h"
+
+#include <string.h>
+
+#include "sim/model/expression.h"
+#include "sim/model/operators.h"
+#include "sim/scene/quantity.h"
+
+typedef struct {
+    Draft *draft;
+    Vocabulary vocabulary;
+    uint64_t parameters; // that the expressions use
+    Model model;
+    ModelTerm term[MAX_TERMS];
+    Listing listing;
+} Reading;
+
+// Either of a pair may be named, whichever the scene gives.
+static void define_partners(const Draft *draft, const char **definition) {
+    const Plan *plan = draft->plan;
+    bool in_cycles = draft->scene.units == UNITS_GHZ;
+    if (plan->uses_t1)
+        definition[PARAMETER_RELAXATION] = "1/t1";
+    else
+        definition[PARAMETER_T1] = "1/relaxation";
+    if (plan->uses_t2)
+        definition[PARAMETER_DEPHASING] = "1/t2 - relaxation/2";
+    else
+        definition[PARAMETER_T2] = "1/(relaxation/2 + dephasing)";
+    if (plan->uses_time)
+        definition[PARAMETER_PERIODS] = in_cycles ? "time*frequency" : "time*frequency/(2*pi)";
+    else
+        definition[PARAMETER_TIME] = in_cycles ? "periods/frequency" : "2*pi*periods/frequency";
+}
+
+static bool check_rate_units(const Draft *draft, const Node *node, uint64_t parameters, Error *error) {
+    for (int p = BUILT_IN_PARAMETERS; p < draft->scene.parameter_count; p++)
+        if (parameters >> p & 1 && draft->in_hertz[p]) {
+            double value = draft->plan->parameter[p];
+            return node_fail(
+                node, error,
+                "uses %s, which is given in Hz, and a rate in Hz is ambiguous; write \"%.6g /ns\" if it is "
+                "1/T, or \"%.6g /ns\" if it is Γ/2π",
+                draft->scene.parameter[p].name, value, TWO_PI * value);
+        }
+    return true;
+}
+
+static bool read_coefficient(Reading *reading, Node *node, bool is_rate, Error *error) {
+    int term = reading->model.terms;
+    const char *text = cJSON_GetStringValue(node->json);
+    double number = 0;
+    bool plain = !text || number_parse(text, &number);
+    // A plain number stays one in the resolved scene, so that a slider can move it.
+    if (plain && !node_read_quantity(node, UNITS_NATURAL, KIND_NUMBER,
+                                     (Range){is_rate ? 0 : -HUGE_VAL, .maximum = HUGE_VAL}, &number, error))
+        return false;
+    Expression expression;
+    Error cause;
+    if (!expression_parse(plain ? number_phrase(number).text : text, &reading->vocabulary, term,
+                          &reading->listing, &expression, &cause))
+        return node_fail(node, error, "%s", cause.message);
+    reading->term[term].coefficient = expression.root;
+    reading->parameters |= expression.parameters;
+    if (reading->draft->plan->mode == MODE_STEADY &&
+        reading->listing.instruction[expression.root].follows & FOLLOWS_TIME)
+        return node_fail(
+            node, error,
+            "uses t, so the model is not periodic and has no steady state; write it with theta, or set "
+            "measure.mode to \"mean\" or \"final\"");
+    return !is_rate || check_rate_units(reading->draft, node, expression.parameters, error);
+}
+
+static bool read_terms(Reading *reading, const Node *list, bool jumps, Error *error) {
+    Model *model = &reading->model;
+    FOR_EACH_ITEM(item, list) {
+        Node matrix = node_member(&item, "operator"),
+             coefficient = node_member(&item, jumps ? "rate" : "coefficient");
+        if (!(jumps ? read_operator : read_hermitian)(&matrix, model->levels,
+                                                      &reading->term[model->terms].matrix, error) ||
+            !read_coefficient(reading, &coefficient, jumps, error))
+            return false;
+        model->terms++;
+    }
+    return true;
+}
+
+static int read_levels(const Node *model) {
+    Node first = node_member(model, "hamiltonian[0].operator"),
+         other = node_member(model, "jumps[0].operator");
+    int levels = (int)resolved_number(model, "levels");
+    return levels ? levels : operator_levels(first.json ? &first : &other);
+}
+
+// Keeps those of a key's keywords that name one of the model's levels, and reads one.
+static bool read_level(const Node *node, int levels, const char **keywords, int *level, Error *error) {
+    memcpy(keywords, key_at(node_path(node).text)->with_model->keywords, (size_t)levels * sizeof *keywords);
+    *level = cJSON_IsString(node->json) ? name_index(keywords, node->json->valuestring) : 0;
+    return *level >= 0 || node_refuse(node, error, "from \"%s\" to \"%s\" in a model of %d levels",
+                                      keywords[0], keywords[levels - 1], levels);
+}
+
+static bool read_start_and_observable(Draft *draft, Model *model, Error *error) {
+    Node initial = node_member(&draft->root, "initial"), state = node_member(&initial, "state");
+    Node observable = node_member(&draft->root, "measure.observable"),
+         matrix = node_member(&observable, "operator");
+    int start, observed;
+    if (!read_level(&initial, model->levels, draft->level_names, &start, error) ||
+        !read_level(&observable, model->levels, draft->population_names, &observed, error))
+        return false;
+    model->start[start].re = 1;
+    model->observable.at[observed][observed].re = 1;
+    if ((state.json && !read_state(&state, model->levels, model->start, error)) ||
+        (matrix.json && !read_hermitian(&matrix, model->levels, &model->observable, error)))
+        return false;
+    double eigenvalues[MAX_LEVELS];
+    operator_eigenvalues(&model->observable, model->levels, eigenvalues);
+    double norm = fmax(-eigenvalues[0], eigenvalues[model->levels - 1]);
+    draft->plan->observable_norm = isnormal(norm) ? norm : 1;
+    return true;
+}
+
+static void write_payload(Reading *reading) {
+    Model *model = &reading->model;
+    model->instructions = reading->listing.count;
+    for (int p = 0; p < reading->vocabulary.count; p++)
+        g_strlcpy(model->parameter_name[p], reading->vocabulary.name[p], sizeof model->parameter_name[p]);
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    g_byte_array_append(bytes, (const guint8 *)model, sizeof *model);
+    g_byte_array_append(bytes, (const guint8 *)reading->term, (guint)model->terms * sizeof(ModelTerm));
+    g_byte_array_append(bytes, (const guint8 *)reading->listing.instruction,
+                        (guint)model->instructions * sizeof(Instruction));
+    draft_set_payload(reading->draft, bytes->data, bytes->len);
+    reading->draft->plan->model = MODEL_LEVELS;
+}
+
+static void mark_used(Draft *draft, uint64_t named) {
+    const Plan *plan = draft->plan;
+    bool follows_theta = model_follows(plan_model(plan)) & FOLLOWS_THETA;
+    for (int p = 0; p < draft->scene.parameter_count; p++)
+        draft->used[p] = named >> p & 1;
+    draft->used[plan->uses_time ? PARAMETER_TIME : PARAMETER_PERIODS] = true;
+    draft->used[PARAMETER_PHASE] |= follows_theta;
+    draft->used[PARAMETER_FREQUENCY] |= follows_theta || !plan->uses_time;
+}
+
+bool read_model(Draft *draft, Error *error) {
+    static const char *const replaced[] = {"drive", "bath"};
+    Node node = node_member(&draft->root, "model");
+    Node hamiltonian = node_member(&node, "hamiltonian"), jumps = node_member(&node, "jumps");
+    g_autofree Reading *reading = g_new0(Reading, 1);
+    Model *model = &reading->model;
+    reading->draft = draft;
+    reading->vocabulary.count = draft->scene.parameter_count;
+    for (int p = 0; p < draft->scene.parameter_count; p++)
+        reading->vocabulary.name[p] = draft->scene.parameter[p].name;
+    define_partners(draft, reading->vocabulary.definition);
+    model->levels = read_levels(&node);
+    if (!read_terms(reading, &hamiltonian, false, error))
+        return false;
+    model->hamiltonian_terms = model->terms;
+    if (!read_terms(reading, &jumps, true, error) || !read_start_and_observable(draft, model, error))
+        return false;
+    write_payload(reading);
+    mark_used(draft, reading->parameters);
+    for (size_t i = 0; i < COUNT_OF(replaced); i++)
+        if (json_find(draft->root.json, replaced[i]))
+            draft_warn(draft, "%s has no effect, since model replaces it", replaced[i]);
+    return true;
+}
