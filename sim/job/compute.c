@@ -6,9 +6,12 @@
 #include "kernels/clock.h"
 #include "sim/job/checkpoint.h"
 #include "sim/job/passes.h"
+#include "sim/result/memory.h"
 #include "sim/result/output.h"
 
-enum { BATCHES_IN_FLIGHT = 2 }; // the next keeps the workers busy while one ends and is copied out
+// The next batch keeps the workers busy while one ends and is copied out, unless frames are too large for
+// two.
+enum { BATCHES_IN_FLIGHT = 2, LARGE_FRAME_POINTS = 1 << 22 };
 static const double WATCH_SECONDS = 0.05;
 // Checkpoints are saved this often, or more seldom where that would take over a tenth of the time.
 static const double SAVE_SECONDS = 3, SAVE_SHARE = 0.1;
@@ -24,6 +27,7 @@ typedef struct {
     double *samples_of_worker;  // in the collected ones
     double samples, samples_left;
     double started_at, save_at;
+    double first_merged, first_merged_after; // samples and seconds
     bool warned;
 } Computation;
 
@@ -83,6 +87,13 @@ static bool calibrate(Computation *computation, Error *error) {
 static bool resume(Computation *computation, Error *error) {
     const char *path = computation->request->checkpoint;
     Checkpoint *progress = computation->progress;
+    uint64_t bytes = plan_points(computation->plan) * plan_cell_bytes(computation->plan);
+    if (2 * bytes > memory_at_hand()) // as much again for the computing
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "a checkpoint of %.1f GB is too large for the memory at hand; lower the points of an "
+            "axis, or leave out --checkpoint",
+            (double)bytes / 1e9);
     if (!checkpoint_read(progress, path, error) || !output_check(path, error))
         return false;
     g_autofree char *devices = device_names(computation->runner, true, " and ");
@@ -134,8 +145,12 @@ static JobProgress measure(Computation *computation) {
             merged += job_worker_share(*job_of(computation, i), worker).amount;
     }
     double seconds = clock_seconds() - computation->started_at;
-    return (JobProgress){JOB_RUNNING, 1 - left / computation->samples, seconds,
-                         merged > 0 ? seconds * left / merged : -1};
+    if (computation->first_merged == 0) { // so that the time left leaves out compiling and clearing
+        computation->first_merged = merged;
+        computation->first_merged_after = seconds;
+    }
+    double rate = (merged - computation->first_merged) / (seconds - computation->first_merged_after);
+    return (JobProgress){JOB_RUNNING, 1 - left / computation->samples, seconds, rate > 0 ? left / rate : -1};
 }
 
 static bool copy_field(const Snapshot *snapshot, const Field *from, const Field *to, Batch batch,
@@ -187,8 +202,9 @@ static bool collect_oldest(Computation *computation, Error *error) {
 
 static bool step(Computation *computation, Error *error) {
     const ComputeRequest *request = computation->request;
-    while (computation->posted <
-           MIN(batch_count(computation->plan), computation->collected + BATCHES_IN_FLIGHT))
+    uint32_t in_flight =
+        grid_frame_points(&computation->result->raw.grid) > LARGE_FRAME_POINTS ? 1 : BATCHES_IN_FLIGHT;
+    while (computation->posted < MIN(batch_count(computation->plan), computation->collected + in_flight))
         post_next(computation);
     Job *oldest = *job_of(computation, computation->collected);
     JobState state = job_wait(oldest, WATCH_SECONDS);

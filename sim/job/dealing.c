@@ -140,7 +140,7 @@ void job_prepare(Job *job, int worker, Engine *engine) {
     bool nothing_to_do = ledger_is_settled(&job->ledger);
     pthread_mutex_unlock(&runner->lock);
     if (runner->worker_count > 1)
-        pthread_cond_broadcast(&runner->work_changed);
+        runner_wake_workers(runner);
     if (nothing_to_do) {
         pthread_mutex_lock(&job->merging);
         publish(job, true);

@@ -6,11 +6,6 @@ Placement placement_alone(void) {
     return (Placement){.neighbours = 1, .cores = processor_count()};
 }
 
-typedef struct {
-    int count;
-    int gpu[MAX_DEVICES];
-} GpuList;
-
 static bool read_gpu_list(const char *text, GpuList *list) {
     char **entries = g_strsplit(text, ",", -1);
     bool valid = entries[0] != NULL;
@@ -24,13 +19,11 @@ static bool read_gpu_list(const char *text, GpuList *list) {
     return valid;
 }
 
-// Ranks take the entries in turn, and share them where there are more ranks than entries.
-static void take_gpus(const GpuList *list, Placement placement, DeviceChoice *choice) {
-    for (int entry = placement.place % list->count; entry < list->count; entry += placement.neighbours) {
-        choice->gpu[choice->count++] = list->gpu[entry];
-        if (placement.neighbours >= list->count)
-            break;
-    }
+int gpus_of_rank(const GpuList *list, Placement placement, int *gpus) {
+    int count = 0;
+    for (int entry = placement.place % list->count; entry < list->count; entry += placement.neighbours)
+        gpus[count++] = list->gpu[entry];
+    return count;
 }
 
 static bool is(const char *text, const char *word) {
@@ -58,7 +51,7 @@ bool devices_choose(const char *text, int threads, Placement placement, DeviceCh
     for (; !listed && list.count < MIN(present, MAX_DEVICES - 1); list.count++)
         list.gpu[list.count] = list.count;
     if (present > 0)
-        take_gpus(&list, placement, choice);
+        choice->count = gpus_of_rank(&list, placement, choice->gpu);
 
     // Each GPU keeps a core, so that it never waits for its next launch.
     choice->threads = threads ? threads : MAX(1, placement.cores - choice->count);

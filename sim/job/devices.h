@@ -16,6 +16,15 @@ Placement placement_alone(void);
 
 typedef struct {
     int count;
+    int gpu[MAX_DEVICES];
+} GpuList;
+
+// A host's ranks take the entries in turn, and share them where there are more ranks than entries.
+// Returns how many this one gets.
+int gpus_of_rank(const GpuList *list, Placement placement, int *gpus);
+
+typedef struct {
+    int count;
     int gpu[MAX_DEVICES]; // one worker each: GPUs first, then HOST_MEMORY for the processors
     int threads;
     bool needs_gpu; // GPUs were asked for by name

@@ -9,6 +9,11 @@
 // Waking a sleeping thread would add a tenth to a GPU's shortest jobs, so they are polled for this long.
 static const double POLL_SECONDS = 3e-3;
 
+void runner_wake_workers(Runner *runner) {
+    atomic_fetch_add(&runner->news, 1);
+    pthread_cond_broadcast(&runner->work_changed);
+}
+
 void job_init(Runner *runner, Job *job, const JobKind *kind, int priority) {
     job->kind = kind;
     job->runner = runner;
@@ -30,7 +35,7 @@ void job_post(Job *job) {
     *place = job;
     pthread_mutex_unlock(&runner->lock);
     if (job->kind->prepare)
-        pthread_cond_broadcast(&runner->work_changed);
+        runner_wake_workers(runner);
 }
 
 void job_post_chore(Job *job) {

@@ -46,6 +46,7 @@ struct Runner {
     Pace *paces; // room for one each
     Job *jobs;   // all that are not released, highest priority first
     bool closing;
+    atomic_uint news; // counts the broadcasts of `work_changed`, for a worker that polls
 };
 
 // A tile that a worker holds, with a reference to its job.
@@ -104,6 +105,7 @@ struct Job {
 };
 
 // job.c
+void runner_wake_workers(Runner *runner); // after a change made under the lock
 void job_init(Runner *runner, Job *job, const JobKind *kind, int priority);
 void job_post(Job *job);
 void job_post_chore(Job *job);

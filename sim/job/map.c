@@ -8,6 +8,7 @@
 #include "sim/job/job.h"
 #include "sim/job/passes.h"
 #include "sim/job/snapshot.h"
+#include "sim/result/memory.h"
 
 // A map that is quicker than the first is shown only when complete. The second sizes the coarsest pass.
 static const double UNREFINED_SECONDS = 0.008, FIRST_PASS_SECONDS = 0.003;
@@ -15,6 +16,7 @@ static const double UNREFINED_SECONDS = 0.008, FIRST_PASS_SECONDS = 0.003;
 static const double PUBLISH_SECONDS = 0.03, PUBLISH_SHARE = 0.2;
 // Calibrating costs some hundreds of points on one core. With points dearer than this, a picture comes first.
 static const double PREVIEW_POINT_WORK = 3e5;
+enum { SURELY_FITS_BYTES = 128 << 20 };
 
 typedef struct {
     Job job;
@@ -72,11 +74,26 @@ static void lay_out_work(MapJob *map) {
     }
 }
 
+// The host lends more memory than it has, and kills a process that then uses it.
+static bool check_room(const MapJob *map, Error *error) {
+    const DeviceInfo *home = home_info(home_of(map));
+    size_t points = cells_count(&map->cells);
+    size_t bytes = cell_bytes(map) + points * (map->cells.tallies ? 2 : 1) * sizeof(double);
+    if (bytes < SURELY_FITS_BYTES ||
+        bytes <= (home->gpu == HOST_MEMORY ? memory_at_hand() : home->memory_bytes))
+        return true;
+    return error_set(
+        error, STATUS_BAD_INPUT,
+        "a frame of %zu points needs %.1f GB, which is more than the %s; lower sweep.x.points or "
+        "sweep.y.points",
+        points, (double)bytes / 1e9, home->gpu == HOST_MEMORY ? "memory at hand" : "GPU has");
+}
+
 static bool allocate_cells(MapJob *map, Device *device, Error *error) {
     Cells *cells = &map->cells;
     const SavedFrames *saved = map->request.saved;
     if (!(cells->cells = device_allocate(device, cell_bytes(map), error)))
-        return error_prefix(error, "a map of %zu points is too large", cells_count(cells));
+        return false;
     if (saved && saved->cells)
         return device_copy(device, cells->cells, saved->cells, cell_bytes(map), error);
     if (refines(map))
@@ -87,6 +104,8 @@ static bool allocate_cells(MapJob *map, Device *device, Error *error) {
 
 static bool set_up(MapJob *map, Error *error) {
     if (!cancel_check(&map->job.cancel, error)) // once it is released, `saved` may be gone
+        return false;
+    if (!check_room(map, error))
         return false;
     lay_out_work(map);
     if (map->request.map.track_workers) {

@@ -102,7 +102,7 @@ void runner_destroy(Runner *runner) {
         return;
     pthread_mutex_lock(&runner->lock);
     runner->closing = true;
-    pthread_cond_broadcast(&runner->work_changed);
+    runner_wake_workers(runner);
     pthread_cond_broadcast(&runner->chore_posted);
     pthread_mutex_unlock(&runner->lock);
 

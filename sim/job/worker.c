@@ -1,11 +1,15 @@
 // A worker on the runner's own rank: a thread that prepares jobs and computes their tiles.
 #include <glib.h>
 #include <math.h>
+#include <sched.h>
 
+#include "kernels/clock.h"
 #include "sim/job/job.h"
 
 // A GPU's tile holds the largest maps that it can finish in a few milliseconds.
 enum { PROCESSOR_TILE_BYTES = 16 << 20, GPU_TILE_BYTES = 256 << 20 };
+// A GPU's thread stays awake for this long after its work, to catch the next move of a slider.
+static const double LINGER_SECONDS = 0.02;
 
 struct LocalWorker {
     Runner *runner;
@@ -16,6 +20,7 @@ struct LocalWorker {
     void *question, *answer;
     pthread_t thread;
     bool started;
+    double active_at;
 };
 
 LocalWorker *worker_open(Runner *runner, int index, Error *error) {
@@ -77,6 +82,21 @@ static Job *claim_unprepared_job(Runner *runner) {
     return NULL;
 }
 
+// Under the runner's lock. May return early.
+static void wait_for_work(LocalWorker *worker, double seconds) {
+    Runner *runner = worker->runner;
+    double now = clock_seconds(), poll_until = fmin(worker->active_at + LINGER_SECONDS, now + seconds);
+    if (device_info(worker->engine.device)->gpu == HOST_MEMORY || now >= poll_until) {
+        condition_wait(&runner->work_changed, &runner->lock, seconds);
+        return;
+    }
+    unsigned seen = runner->news;
+    pthread_mutex_unlock(&runner->lock);
+    while (runner->news == seen && clock_seconds() < poll_until)
+        sched_yield();
+    pthread_mutex_lock(&runner->lock);
+}
+
 static void *work(void *argument) {
     LocalWorker *worker = argument;
     Runner *runner = worker->runner;
@@ -86,7 +106,7 @@ static void *work(void *argument) {
         bool again = false;
         Job *unprepared = claim_unprepared_job(runner);
         if (!unprepared && !assignment_take(runner, worker->index, &assignment, &again)) {
-            condition_wait(&runner->work_changed, &runner->lock, again ? ASK_AGAIN_SECONDS : HUGE_VAL);
+            wait_for_work(worker, again ? ASK_AGAIN_SECONDS : HUGE_VAL);
             continue;
         }
         pthread_mutex_unlock(&runner->lock);
@@ -96,6 +116,7 @@ static void *work(void *argument) {
         } else {
             compute(worker, &assignment);
         }
+        worker->active_at = clock_seconds();
         pthread_mutex_lock(&runner->lock);
     }
     pthread_mutex_unlock(&runner->lock);

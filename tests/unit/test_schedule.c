@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <math.h>
 
+#include "sim/job/devices.h"
 #include "sim/job/passes.h"
 #include "sim/job/schedule.h"
 
@@ -181,6 +182,20 @@ static void many_gpus_stay_busy(void **state) {
     }
 }
 
+static void ranks_take_gpus_in_turn(void **state) {
+    (void)state;
+    const GpuList list = {3, {4, 6, 7}};
+    const struct {
+        int place, neighbours, count, gpu[3];
+    } cases[] = {{0, 1, 3, {4, 6, 7}}, {0, 2, 2, {4, 7}}, {1, 2, 1, {6}}, {2, 3, 1, {7}}, {4, 8, 1, {6}}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        int gpus[3] = {0};
+        Placement placement = {.place = cases[i].place, .neighbours = cases[i].neighbours};
+        assert_int_equal(gpus_of_rank(&list, placement, gpus), cases[i].count);
+        assert_memory_equal(gpus, cases[i].gpu, sizeof gpus);
+    }
+}
+
 // Cuts all the passes into tiles of random sizes, and counts how often each trajectory of each point comes.
 static void assert_covers_once(Tile whole, double first_work) {
     Ledger ledger = {.cost = {.per_point = 20, .per_trajectory = 1}};
@@ -228,6 +243,7 @@ int main(void) {
         cmocka_unit_test(tiles_stay_short),
         cmocka_unit_test(overhead_does_not_lower_a_speed),
         cmocka_unit_test(many_gpus_stay_busy),
+        cmocka_unit_test(ranks_take_gpus_in_turn),
         cmocka_unit_test(passes_and_tiles_cover_the_work_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
