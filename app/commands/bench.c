@@ -9,7 +9,6 @@ static const Option quick_option = {"quick", 0, NULL,
 
 static const BenchSection *const sections[] = {&solver_section, &variant_section, &matrix_section,
                                                &transfer_section, &window_section};
-#pragma weak transfer_section
 #pragma weak window_section
 
 static bool named(Words names, const char *name) {

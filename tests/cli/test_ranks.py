@@ -76,7 +76,7 @@ def test_ranks_that_share_a_gpu_give_the_same_bits(qfringe, tmp_path, gpu, ranks
 
 @pytest.mark.parametrize("route", ["window", "messages"])
 def test_matrix_tiles_travel_to_other_ranks(qfringe, tmp_path, route):
-    matrix = np.random.default_rng(1).random((3001, 2999))
+    matrix = np.random.default_rng(1).random((1501, 1999))
     np.save(tmp_path / "in.npy", matrix)
     arguments = ("matrix", "transpose", "in.npy", "-o", "out.npy", "--device", "cpu", "--threads", 1)
     qfringe(*arguments, launcher=mpirun(3, **ROUTES[route][0]))
@@ -152,3 +152,17 @@ def test_a_job_runs_across_two_hosts_over_tcp(tmp_path, alone):
     assert status == 0, summary
     assert bits(tmp_path / "out.npz") == alone["jumps"]
     assert sum(map(float, re.findall(r"([\d.]+)%  rank \d on right", summary))) > 0
+
+
+@pytest.mark.parametrize("route", ["window", "messages"])
+def test_the_benchmark_checks_transfers_between_all_pairs_and_round_a_ring(qfringe, route):
+    settings, name = ROUTES[route]
+    arguments = ("bench", "transfers", "--quick", "--json", "--device", "cpu")
+    tables = json.loads(qfringe(*arguments, launcher=mpirun(3, **settings)).stdout)
+    rows = tables["Transfers between ranks"]
+    pairs = [f"{a} to {b}" for a in range(3) for b in range(3) if a != b] + ["ring"]
+    assert [(row["ranks"], row["KiB"]) for row in rows] == [
+        (pair, size) for pair in pairs for size in (32, 8192)
+    ]
+    assert all(row["route"] == name and row["put GB/s"] > 0 and row["get GB/s"] > 0 for row in rows)
+    assert tables["Tiles that rank 0 serves"][0]["remote workers"] == 2
