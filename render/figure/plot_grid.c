@@ -11,6 +11,7 @@
 #define BORDER 0.4
 #define COLUMN_GAP 1.2
 #define ROW_GAP 0.5
+#define HEADING_GAP 0.3
 #define LEAST_AREA 4.0
 
 #define LEAST_SHARE_OF_DATA 0.4
@@ -42,6 +43,11 @@ static double border(const Layout *layout) {
 
 static Label heading_of(const PlotGrid *grid, double width, const Style *style) {
     return (Label){.text = grid->heading, .size = 1.1 * style->font_size, .room = width};
+}
+
+// A lone plot's title reads as the heading's second line.
+static double heading_gap(const PlotGrid *grid, const Style *style) {
+    return grid->columns > 1 ? HEADING_GAP * style->font_size : 0;
 }
 
 static PlotSpec spec_in_grid(const PlotGrid *grid, int index) {
@@ -99,7 +105,7 @@ static bool widen_margins(Layout *layout) {
     const Style *style = &layout->style;
     Rect all = all_areas(layout);
     double heading = text_measure(heading_of(grid, all.width, style)).height;
-    bool widened = widen(layout, &layout->heading, heading);
+    bool widened = widen(layout, &layout->heading, heading > 0 ? heading + heading_gap(grid, style) : 0);
     if (grid->one_colorbar)
         widened |=
             widen(layout, &layout->right[grid->columns - 1],
@@ -139,6 +145,7 @@ static bool settle(Layout *layout) {
 
 void plot_grid_layout(const PlotGrid *grid, Rect outer, Style style, Plot *plots) {
     Layout layout;
+    style.font_size = fmin(style.font_size, fmin(outer.width, outer.height) / LEAST_AREA);
     for (int attempt = 0; attempt < MAX_SHRINKINGS; attempt++, style.font_size *= 0.92) {
         layout = (Layout){
             .grid = grid, .rows = (grid->count - 1) / grid->columns + 1, .outer = outer, .style = style};
@@ -175,6 +182,9 @@ void plot_grid_draw(cairo_t *cr, const PlotGrid *grid, const Plot *plots) {
     if (grid->one_colorbar)
         colorbar_draw(cr, grid->specs[0].colors, grid->specs[0].color_label, all, style);
     text_draw(cr, heading_of(grid, all.width, style),
-              (Anchor){.x = all.x + all.width / 2, .y = plots[0].outer.y, .along = 0.5, .across = 1});
+              (Anchor){.x = all.x + all.width / 2,
+                       .y = plots[0].outer.y - heading_gap(grid, style),
+                       .along = 0.5,
+                       .across = 1});
     cairo_restore(cr);
 }

@@ -100,8 +100,8 @@ static bool draw_data(cairo_t *cr, const Plot *plot, const Subject *subject, con
         return false;
     if (subject->form == FORM_MAP || subject->form == FORM_CURVE)
         overlay_guides(cr, plot, subject->scene, &subject->grid, frame);
-    if (subject->form == FORM_MAP)
-        overlay_probe(cr, plot, subject->marks);
+    overlay_probe(cr, plot, subject->cuts);
+    overlay_probe(cr, plot, subject->ring);
     result_rest_frames(subject->result, frame, 1);
     return true;
 }

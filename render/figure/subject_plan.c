@@ -1,3 +1,4 @@
+#include <math.h>
 #include <string.h>
 
 #include "render/figure/labels.h"
@@ -112,19 +113,28 @@ static void choose_range(Subject *subject) {
         subject->view.logarithmic = panel == PANEL_FOURIER;
 }
 
+// NaN on a transformed axis.
+static double trace_coordinate(const Scene *scene, const GridAxis *axis) {
+    for (int a = 0; a < scene->plan->axis_count; a++)
+        if (strcmp(axis->name, scene->parameter[scene->plan->axis[a].parameter].name) == 0)
+            return probe_coordinate(scene, a);
+    return (double)NAN;
+}
+
 static void place_marks(Subject *subject, bool processed) {
     const Scene *scene = subject->scene;
     const GridAxis *x = &subject->grid.axis[AXIS_X], *y = &subject->grid.axis[AXIS_Y];
     if (subject->form != FORM_MAP || subject->panel == PANEL_FOURIER)
         return;
     bool is_cut = processed || scene->step_count == 0;
-    subject->marks = (ProbeMarks){
+    subject->cuts = (ProbeMarks){
         .x = x->at[probe_index(scene, x)],
         .y = y->at[probe_index(scene, y)],
         .cut_x = is_cut && has_panel(scene, PANEL_CUT_X),
         .cut_y = is_cut && has_panel(scene, PANEL_CUT_Y),
-        .point = has_panel(scene, PANEL_TRACE) && !(processed && has_step(scene, STEP_FOURIER)),
     };
+    subject->ring = (ProbeMarks){.x = trace_coordinate(scene, x), .y = trace_coordinate(scene, y)};
+    subject->ring.point = has_panel(scene, PANEL_TRACE) && !isnan(subject->ring.x);
 }
 
 static void plan_trace(Subject *subject) {

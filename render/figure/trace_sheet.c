@@ -40,6 +40,11 @@ static PlotSpec describe_strip(const Scene *scene, const Trace *trace, Strip str
                                              .color = spec.series_count};
         bounds_include_series(&bounds, &series[spec.series_count++]);
     }
+    if (scene->plan->model == MODEL_QUBIT && strip == STRIP_POPULATIONS && spec.series_count == 2) {
+        Series p1 = series[0]; // goes on top, since `upper` swings with every period and can fill the strip
+        series[0] = series[1];
+        series[1] = p1;
+    }
     spec.y = range_for_curves(bounds, false);
     return spec;
 }

@@ -166,8 +166,9 @@ static void keeps_labels_inside_and_off_the_data_at_any_size(void **state) {
             cairo_image_surface_create(CAIRO_FORMAT_A8, (int)whole.width, (int)whole.height);
         cairo_t *cr = cairo_create(image);
         Plot plots[COUNT_OF(specs)];
-        plot_grid_layout(&grid, outer, (Style){.font_size = g_rand_int_range(random, 8, 40), .pixel = 1},
-                         plots);
+        plot_grid_layout(
+            &grid, outer,
+            (Style){.font_size = g_rand_int_range(random, 8, trial % 10 ? 40 : 100000), .pixel = 1}, plots);
         plot_grid_draw(cr, &grid, plots);
 
         assert_int_equal(cairo_status(cr), CAIRO_STATUS_SUCCESS);
