@@ -5,6 +5,6 @@ find_sources(figure_sources figure/*.c)
 add_library(figure STATIC ${figure_sources})
 target_link_libraries(figure PUBLIC sim PkgConfig::FIGURE_LIBRARIES)
 
-if(QFRINGE_WINDOW AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gl/CMakeLists.txt)
+if(QFRINGE_WINDOW)
   add_subdirectory(gl)
 endif()

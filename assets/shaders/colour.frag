@@ -1,0 +1,33 @@
+#version 330 core
+// Turns each of a map's values into its colour.
+uniform usampler2D values;  // a double's low and high words
+uniform sampler2D palette;  // row 0: the colour map; row 1: a tint for each worker
+uniform usampler2D workers;
+uniform vec2 scale;         // from a value, or its log2, to 0..1: offset and factor
+uniform bool logarithmic;
+uniform bool tinted;
+out vec4 colour;
+
+// OpenGL 3.3 has no doubles, so the exponent and the leading bits move into a float.
+float as_float(uvec2 words) {
+    int exponent = int((words.y >> 20) & 0x7ffu) - 1023 + 127;
+    uint fraction = (words.y & 0xfffffu) << 3 | words.x >> 29;
+    uint size = exponent <= 0 ? 0u : uint(min(exponent, 254)) << 23 | fraction;
+    return uintBitsToFloat(words.y & 0x80000000u | size);
+}
+
+void main() {
+    ivec2 point = ivec2(gl_FragCoord.xy);
+    uvec2 words = texelFetch(values, point, 0).xy;
+    float value = as_float(words);
+    if (logarithmic)
+        value = log2(max(value, 1e-37));
+    int shade = int(clamp((value - scale.x) * scale.y * 256.0, 0.0, 255.0));
+    vec3 rgb = texelFetch(palette, ivec2(shade, 0), 0).rgb;
+    if (tinted) {
+        int worker = int(texelFetch(workers, point, 0).x & 255u);
+        rgb = mix(rgb, texelFetch(palette, ivec2(worker, 1), 0).rgb, 0.45);
+    }
+    bool finite = (words.y & 0x7ff00000u) != 0x7ff00000u;
+    colour = finite ? vec4(rgb, 1.0) : vec4(0.0);
+}
