@@ -4,6 +4,6 @@ add_executable(qfringe ${sources})
 target_link_libraries(qfringe PRIVATE figure)
 target_compile_definitions(qfringe PRIVATE HAVE_WINDOW=$<BOOL:${QFRINGE_WINDOW}>)
 
-if(QFRINGE_WINDOW AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/window/CMakeLists.txt)
+if(QFRINGE_WINDOW)
   add_subdirectory(window)
 endif()

@@ -7,9 +7,12 @@ static const Option json_option = {"json", 0, NULL, "print the tables as JSON"};
 static const Option quick_option = {"quick", 0, NULL,
                                     "small sizes and one run each: a check, not a measurement"};
 
-static const BenchSection *const sections[] = {&solver_section, &variant_section, &matrix_section,
-                                               &transfer_section, &window_section};
-#pragma weak window_section
+static const BenchSection *const sections[] = {
+    &solver_section, &variant_section, &matrix_section, &transfer_section,
+#if HAVE_WINDOW
+    &window_section, &memory_section,
+#endif
+};
 
 static bool named(Words names, const char *name) {
     for (size_t i = 0; i < names.count; i++)
@@ -54,7 +57,8 @@ const Command bench_command = {
                "  variants   other drives, baths, axes and sizes\n"
                "  matrix     the matrix kernels\n"
                "  transfers  one-sided transfers between ranks, under mpirun\n"
-               "  window     the time from a slider's move to the picture",
+               "  window     the time from a slider's move to the picture\n"
+               "  memory     the window's memory over 10,000 changes",
     .options = (const Option *const[]){&device_option, &threads_option, &json_option, &quick_option, NULL},
     .run = run,
 };

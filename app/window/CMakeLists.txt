@@ -1,0 +1,5 @@
+pkg_check_modules(WINDOW_LIBRARIES REQUIRED IMPORTED_TARGET imgui fontconfig)
+
+find_sources(sources *.c *.cpp)
+target_sources(qfringe PRIVATE ${sources})
+target_link_libraries(qfringe PRIVATE screen PkgConfig::WINDOW_LIBRARIES)

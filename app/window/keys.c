@@ -1,0 +1,174 @@
+#include "app/window/keys.h"
+
+#include <SDL.h>
+#include <math.h>
+
+#include "app/window/state/files.h"
+#include "app/window/state/playback.h"
+
+static void open_dialog(Desk *desk, int dialog) {
+    desk_open_dialog(desk, desk->dialog == (Dialog)dialog ? DIALOG_NONE : (Dialog)dialog);
+}
+
+static void save_png(Desk *desk, int unused) {
+    (void)unused;
+    session_export_quickly(desk->session);
+}
+
+static void quit(Desk *desk, int unused) {
+    (void)unused;
+    desk_ask_to_quit(desk);
+}
+
+static void travel(Desk *desk, int step) {
+    (step < 0 ? document_undo : step > 0 ? document_redo : document_reset)(desk->session->document);
+}
+
+static void reset_axes(Desk *desk, int unused) {
+    (void)unused;
+    desk_reset_axes(desk);
+}
+
+static void switch_solver(Desk *desk, int unused) {
+    (void)unused;
+    bool jumps = session_scene(desk->session)->plan->method == METHOD_JUMPS;
+    session_set(desk->session, "solver.method=%s", jumps ? "master" : "jumps");
+}
+
+static void show(Desk *desk, int quantity) {
+    session_show(desk->session, (Quantity)quantity);
+}
+
+static void step_frame(Desk *desk, int step) {
+    desk->session->frame = (uint32_t)MAX((int)desk->session->frame + step, 0);
+}
+
+static void turn_page(Desk *desk, int step) {
+    session_turn_page(desk->session, step);
+}
+
+static void resize_text(Desk *desk, int step) {
+    desk->text_size = CLAMP(desk->text_size * pow(1.1, step), 0.7, 2.0);
+}
+
+static void play_slider(Desk *desk, int unused) {
+    (void)unused;
+    Knob knob;
+    if (desk_present_knob(desk, &knob))
+        playback_toggle_knob(desk->session, &knob);
+}
+
+static void change_colours(Desk *desk, int next_map) {
+    const Scene *scene = session_scene(desk->session);
+    g_autoptr(Changes) changes = changes_new();
+    if (next_map)
+        change_colormap(changes, scene, (scene->view.colormap + 1) % (COLORMAP_DIVERGING + 1),
+                        scene->view.reversed);
+    else
+        change_colour_scale(changes, &scene->view, !scene->view.logarithmic);
+    session_change(desk->session, changes, NULL);
+}
+
+enum { HOLD, SIDE, TINT, MOTION, SLOW_MOTION, PRESENTING, NOTES, THEME };
+
+static void toggle(Desk *desk, int what) {
+    Session *session = desk->session;
+    switch (what) {
+    case HOLD: session_toggle_hold(session); break;
+    case SIDE: session_toggle_side(session); break;
+    case TINT: session->tinted ^= true; break;
+    case MOTION: playback_toggle_motion(session); break;
+    case SLOW_MOTION: playback_toggle_slow_motion(session); break;
+    case PRESENTING: desk->presenting ^= true; break;
+    case NOTES: desk->shows_notes ^= true; break;
+    default: desk_toggle_theme(desk); break;
+    }
+}
+
+static void back_out(Desk *desk, int unused) {
+    (void)unused;
+    Session *session = desk->session;
+    if (desk->dialog != DIALOG_NONE)
+        desk_cancel_dialog(desk);
+    else if (session_scene(session)->view.probe_count)
+        session_set(session, "view.probe=null");
+    else
+        desk->presenting = false;
+}
+
+const KeyBinding key_bindings[] = {
+    {"Explore", "Drag", "Pan the map", 0, false, NULL, 0},
+    {NULL, "Wheel", "Zoom; over an axis, that axis alone", 0, false, NULL, 0},
+    {NULL, "Click", "Pin the probe", 0, false, NULL, 0},
+    {NULL, "Home", "Go back to the scene's own ranges", SDLK_HOME, false, reset_axes, 0},
+    {NULL, "K", "Play the motion at the probe", SDLK_k, false, toggle, MOTION},
+    {NULL, "J", "Quantum jumps or master equation", SDLK_j, false, switch_solver, 0},
+    {NULL, "[  ]", "Previous and next frame", SDLK_LEFTBRACKET, false, step_frame, -1},
+    {NULL, NULL, NULL, SDLK_RIGHTBRACKET, false, step_frame, 1},
+    {NULL, "Ctrl+Z", "Undo", SDLK_z, true, travel, -1},
+    {NULL, "Ctrl+Y", "Redo", SDLK_y, true, travel, 1},
+    {NULL, "R", "Reset the scene", SDLK_r, false, travel, 0},
+
+    {"Show", "1  2  3", "Value, standard error, jumps − master", SDLK_1, false, show, QUANTITY_VALUE},
+    {NULL, NULL, NULL, SDLK_2, false, show, QUANTITY_ERROR},
+    {NULL, NULL, NULL, SDLK_3, false, show, QUANTITY_JUMPS_MINUS_MASTER},
+    {NULL, "H", "Hold this map, or let it go", SDLK_h, false, toggle, HOLD},
+    {NULL, "4  5  6", "Minus, times, or masked with the held", SDLK_4, false, show, QUANTITY_MINUS_HELD},
+    {NULL, NULL, NULL, SDLK_5, false, show, QUANTITY_TIMES_HELD},
+    {NULL, NULL, NULL, SDLK_6, false, show, QUANTITY_MASKED},
+    {NULL, "F", "Fourier transform beside the map", SDLK_f, false, toggle, SIDE},
+    {NULL, "C", "Next colour map", SDLK_c, false, change_colours, true},
+    {NULL, "L", "Logarithmic colours", SDLK_l, false, change_colours, false},
+    {NULL, "W", "Tint the map by worker", SDLK_w, false, toggle, TINT},
+
+    {"Teach", "F5", "Presenter mode", SDLK_F5, false, toggle, PRESENTING},
+    {NULL, NULL, NULL, SDLK_F11, false, toggle, PRESENTING},
+    {NULL, "PgUp  PgDn", "Previous and next scene", SDLK_PAGEUP, false, turn_page, -1},
+    {NULL, NULL, NULL, SDLK_PAGEDOWN, false, turn_page, 1},
+    {NULL, "G", "Gallery", SDLK_g, false, open_dialog, DIALOG_GALLERY},
+    {NULL, "Space", "Play the last slider to and fro", SDLK_SPACE, false, play_slider, 0},
+    {NULL, "S", "Slow motion: 1 to 1,000 trajectories", SDLK_s, false, toggle, SLOW_MOTION},
+    {NULL, "N", "Notes", SDLK_n, false, toggle, NOTES},
+    {NULL, "T", "Light or dark", SDLK_t, false, toggle, THEME},
+    {NULL, "Ctrl +  −", "Larger and smaller type", SDLK_EQUALS, true, resize_text, 1},
+    {NULL, NULL, NULL, SDLK_PLUS, true, resize_text, 1},
+    {NULL, NULL, NULL, SDLK_MINUS, true, resize_text, -1},
+
+    {"Files and window", "P", "Save a PNG in the working folder", SDLK_p, false, save_png, 0},
+    {NULL, "Ctrl+E", "Export a figure, data or a movie", SDLK_e, true, open_dialog, DIALOG_EXPORT},
+    {NULL, "Ctrl+S", "Save the scene", SDLK_s, true, open_dialog, DIALOG_SAVE},
+    {NULL, "Ctrl+O", "Open a scene, result or figure", SDLK_o, true, open_dialog, DIALOG_OPEN},
+    {NULL, "F1  ?", "This list", SDLK_F1, false, open_dialog, DIALOG_KEYS},
+    {NULL, NULL, NULL, SDLK_QUESTION, false, open_dialog, DIALOG_KEYS},
+    {NULL, NULL, NULL, SDLK_SLASH, false, open_dialog, DIALOG_KEYS},
+    {NULL, "Esc", "Close, unpin, or stop presenting", SDLK_ESCAPE, false, back_out, 0},
+    {NULL, "Ctrl+Q", "Quit", SDLK_q, true, quit, 0},
+};
+const size_t key_binding_count = COUNT_OF(key_bindings);
+
+// A menu, a field or a dialog has the keyboard, but for the keys that lead out of it.
+static bool gets_through(const Desk *desk, const KeyBinding *binding) {
+    if (binding->act == quit)
+        return true;
+    if (gui_menu_is_open())
+        return false;
+    if (desk->dialog == DIALOG_NONE)
+        return !gui_is_typing();
+    return binding->act == back_out ||
+           (binding->act == open_dialog && (Dialog)binding->argument == desk->dialog && !gui_is_typing());
+}
+
+void keys_press(Desk *desk, int key, unsigned modifiers) {
+    if (modifiers & (KMOD_LALT | KMOD_GUI))
+        return;
+    bool control = modifiers & KMOD_CTRL;
+    if (control && modifiers & KMOD_SHIFT && key == SDLK_z)
+        key = SDLK_y;
+    for (const KeyBinding *binding = key_bindings; binding < key_bindings + key_binding_count; binding++) {
+        if (binding->act && binding->key == key && binding->control == control &&
+            gets_through(desk, binding)) {
+            binding->act(desk, binding->argument);
+            return;
+        }
+    }
+}

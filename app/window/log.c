@@ -1,0 +1,59 @@
+#include "app/window/log.h"
+
+#include <cjson/cJSON.h>
+
+static void add_numbers(cJSON *object, const char *name, const double *numbers, int count) {
+    cJSON_AddItemToObject(object, name, cJSON_CreateDoubleArray(numbers, count));
+}
+
+static void add_layer(cJSON *frame, const char *name, const Layer *layer) {
+    if (layer_is_empty(layer))
+        return;
+    cJSON *map = cJSON_AddObjectToObject(frame, name);
+    const Snapshot *live = layer->recipe.live;
+    g_autofree char *label = quantity_label(live->scene, layer->recipe.quantity);
+    cJSON_AddStringToObject(map, "label", label);
+    cJSON_AddStringToObject(map, "path", layer->texture.by_interop ? "interop" : "upload");
+    cJSON_AddNumberToObject(map, "trajectories", live->trajectories);
+    add_numbers(map, "points", (double[]){layer->texture.width, layer->texture.height}, 2);
+    add_numbers(map, "extent", (double[]){layer->bounds.low, layer->bounds.high}, 2);
+}
+
+static void add_state(cJSON *frame, const Desk *desk) {
+    static const char *const dialogs[] = {"",       "gallery", "keys",   "open", "save",
+                                          "export", "replace", "reload", "quit"};
+    const Session *session = desk->session;
+    g_autofree char *scene = scene_to_json(session_scene(session));
+    cJSON_AddStringToObject(frame, "name", session->document->name);
+    cJSON_AddRawToObject(frame, "scene", g_strdelimit(scene, "\n", ' '));
+    cJSON_AddBoolToObject(frame, "modified", session->document->modified);
+    cJSON_AddBoolToObject(frame, "settled", session_is_settled(session));
+    cJSON_AddBoolToObject(frame, "presenting", desk->presenting);
+    cJSON_AddNumberToObject(frame, "frame", session->frame);
+    cJSON_AddNumberToObject(frame, "moment", session->playback.moment);
+    cJSON_AddNumberToObject(frame, "exports", session->exports->len);
+    cJSON_AddStringToObject(frame, "dialog", dialogs[desk->dialog]);
+    cJSON_AddStringToObject(frame, "message", desk_message(desk, NULL));
+    cJSON_AddStringToObject(frame, "readout", desk->readout);
+    add_numbers(frame, "size", (double[]){desk->ui.screen.width, desk->ui.screen.height}, 2);
+}
+
+void log_frame(FILE *log, const Desk *desk) {
+    cJSON *frame = cJSON_CreateObject();
+    add_state(frame, desk);
+    const Slot *slot = desk->session->maps.slot;
+    add_layer(frame, "map", &slot[SLOT_MAIN].now);
+    add_layer(frame, "old_map", &slot[SLOT_MAIN].before);
+    add_layer(frame, "side_map", &slot[SLOT_SIDE].now);
+    cJSON *targets = cJSON_AddObjectToObject(frame, "targets");
+    for (guint i = 0; i < desk->ui.marks->len; i++) {
+        const Mark *mark = &g_array_index(desk->ui.marks, Mark, i);
+        Rect place = mark->place;
+        add_numbers(targets, mark->name, (double[]){place.x, place.y, place.width, place.height}, 4);
+    }
+    char *line = cJSON_PrintUnformatted(frame);
+    fprintf(log, "%s\n", line);
+    fflush(log);
+    cJSON_free(line);
+    cJSON_Delete(frame);
+}

@@ -1,0 +1,37 @@
+// What the panels with plots share.
+#pragma once
+
+#include "app/window/panels/panels.h"
+
+// For theme_series, in every panel of the probe's motion. Single trajectories count on from theirs.
+enum { MEAN_COLOUR = 0, SINGLE_COLOUR = 1, MASTER_COLOUR = 6 };
+
+// Whether the chart must be drawn again. `subject` describes all that it shows, apart from the style.
+bool chart_is_stale(const Ui *ui, Chart *chart, Rect place, const char *subject);
+// For a chart of the probe's motion, and nothing else.
+bool motion_chart_is_stale(const Desk *desk, Chart *chart, Rect place);
+// Adds a range to a subject.
+void describe_range(GString *subject, Range range);
+// Lays the plot out and draws it. One that `pans` keeps its place whatever its ticks say. The caller may add
+// to the drawing, and ends with canvas_end.
+cairo_t *chart_draw(const Ui *ui, Chart *chart, const PlotSpec *spec, bool pans);
+void canvas_show(const Canvas *canvas);
+
+// The scene's own label for an axis of the main map, or the default one. For g_free.
+char *slot_axis_label(const Session *session, int slot, int axis);
+
+typedef struct {
+    const char *name;
+    Rgba colour;
+} LegendEntry;
+
+// A small panel's title and legend, off the top of its place.
+void caption(Ui *ui, Rect *place, const char *title, const LegendEntry *legend, int count);
+Rgba series_colour(const Ui *ui, int index);
+
+// A line from bottom to top, where x is in view.
+void mark_x(Ui *ui, const Plot *plot, double x);
+void mark_point(Ui *ui, const Plot *plot, double x, double y, double radius, Rgba colour);
+
+// Such as "0.312 ± 0.021"; `error` is NaN for none.
+void append_value(GString *text, double value, double error);

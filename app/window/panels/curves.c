@@ -1,0 +1,111 @@
+// Lines through the values: a scene with one axis, the probe's two cuts, and a scene that is one number.
+#include <math.h>
+
+#include "app/window/panels/chart.h"
+#include "app/window/panels/navigation.h"
+#include "render/figure/labels.h"
+#include "render/figure/overlay.h"
+#include "render/figure/tex.h"
+
+typedef struct {
+    int slot, axis;
+    uint32_t through; // the index along the other axis
+    bool small;
+} Line;
+
+static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, PlotSpec spec) {
+    const Session *session = desk->session;
+    const Scene *scene = session->maps.wish.scene;
+    const Slot *shown = &session->maps.slot[line.slot];
+    uint32_t count = layer ? layer->grid.axis[line.axis].points : 0;
+    g_autofree double *values = g_new(double, 2 * (size_t)count + 1);
+    Series series = {.y = values, .count = count};
+    if (layer) {
+        series.x = layer->grid.axis[line.axis].at;
+        if (layer_read(layer, session->painter, line.axis == AXIS_X ? 0 : line.through,
+                       line.axis == AXIS_X ? line.through : 0, line.axis, count, values, values + count))
+            series.error = values + count;
+    }
+    bool plain = shown->quantity == QUANTITY_VALUE;
+    Bounds bounds = bounds_empty();
+    bounds_include_series(&bounds, &series);
+    if (plain && scene->view.has_range && line.small) // so that the scale holds still while the probe moves
+        bounds_include(&bounds, scene->view.range, 2);
+    spec.y = plain && scene->view.has_range && !line.small
+                 ? layer_colours(&shown->now, QUANTITY_VALUE, &scene->view).range
+                 : range_for_curves(bounds, plain && scene->view.logarithmic);
+    spec.series = &series;
+    spec.series_count = layer != NULL;
+    cairo_t *cr = chart_draw(&desk->ui, chart, &spec, !line.small);
+    if (!line.small)
+        overlay_guides(cr, &chart->plot, scene, &shown->grid, session->maps.wish.frame);
+    canvas_end(&chart->canvas, cr);
+}
+
+static void line_chart(Desk *desk, Chart *chart, Rect place, Line line) {
+    const Session *session = desk->session;
+    const Slot *shown = &session->maps.slot[line.slot];
+    const Scene *scene = session->maps.wish.scene;
+    const View *view = &scene->view;
+    const Layer *layer = slot_fitting(shown, &shown->now);
+    g_autofree char *x_label = slot_axis_label(session, line.slot, line.axis);
+    g_autofree char *y_label = line.small ? NULL : quantity_label(scene, shown->quantity);
+    PlotSpec spec = {.x = visible_range(desk, line.slot, line.axis), .x_label = x_label, .y_label = y_label};
+    g_autoptr(GString) subject = g_string_new(NULL);
+    g_string_printf(subject, "%s\n%s\n%d %u %u %d %d %d", x_label, y_label ? y_label : "", line.slot,
+                    layer ? layer->version : 0, line.through, view->has_range, view->guide_resonances,
+                    view->guide_edge);
+    describe_range(subject, spec.x);
+    describe_range(subject, (Range){view->range[0], view->range[1], view->logarithmic});
+    if (chart_is_stale(&desk->ui, chart, place, subject->str))
+        draw_line(desk, chart, line, layer, spec);
+    canvas_show(&chart->canvas);
+    if (view->probe_count > line.axis && shown->on_swept_axes)
+        mark_x(&desk->ui, &chart->plot, view->probe[line.axis]);
+}
+
+void curve_panel(Desk *desk, Rect place) {
+    line_chart(desk, &desk->map[SLOT_MAIN].chart, place, (Line){SLOT_MAIN, AXIS_X, 0, false});
+    navigate(desk, SLOT_MAIN);
+}
+
+void cut_panel(Desk *desk, int slot, int axis, Rect place) {
+    Ui *ui = &desk->ui;
+    Session *session = desk->session;
+    const Scene *scene = session->maps.wish.scene;
+    const Slot *shown = &session->maps.slot[slot];
+    int other = 1 - axis;
+    const GridAxis *across =
+        &(slot_fitting(shown, &shown->now) ? &shown->now.grid : &shown->grid)->axis[other];
+    double at[2] = {scene->view.probe[AXIS_X], scene->view.probe[AXIS_Y]};
+    uint32_t through = grid_nearest(across, at[other]);
+    g_autofree char *position = label_of_position(scene, across, across->at[through]);
+    g_autofree char *plain = tex_to_plain(position), *title = g_strconcat("Cut at ", plain, NULL);
+    caption(ui, &place, title, NULL, 0);
+    Chart *chart = &desk->cut[axis];
+    line_chart(desk, chart, place, (Line){slot, axis, through, true});
+    if (ui_target(ui, axis == AXIS_X ? "cut x" : "cut y", chart->plot.area, NULL).held) {
+        at[axis] = plot_value_x(&chart->plot, gui_pointer().x);
+        session_pin_probe(session, at[AXIS_X], at[AXIS_Y]);
+    }
+}
+
+void number_panel(Desk *desk, Rect place) {
+    Ui *ui = &desk->ui;
+    const Session *session = desk->session;
+    const Slot *shown = &session->maps.slot[SLOT_MAIN];
+    if (!slot_fitting(shown, &shown->now))
+        return;
+    double value, error;
+    bool has_error = layer_read(&shown->now, session->painter, 0, 0, AXIS_X, 1, &value, &error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_value(text, value, has_error ? error : (double)NAN);
+    g_strlcpy(desk->readout, text->str, sizeof desk->readout);
+    g_autofree char *label = quantity_label(session->maps.wish.scene, shown->quantity),
+                    *plain = tex_to_plain(label);
+    place = centred(place, place.width, px(ui, 100));
+    ui_text(ui, FONT_BODY, cut_top(&place, px(ui, 26)), ALIGN_CENTRE, ui->colour->muted, plain);
+    ui_text(ui, FONT_TITLE, cut_top(&place, px(ui, 34)), ALIGN_CENTRE, ui->colour->text, text->str);
+    ui_text(ui, FONT_SMALL, place, ALIGN_CENTRE, ui->colour->muted,
+            "Choose an axis under Setup to see a curve or a map");
+}

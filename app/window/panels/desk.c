@@ -1,0 +1,130 @@
+#include <math.h>
+
+#include "app/window/panels/panels.h"
+#include "app/window/state/files.h"
+
+// Up to a window of this size the type has its plain size; beyond, it grows with the window.
+static const double PLAIN_WIDTH = 1700, PLAIN_HEIGHT = 1000;
+// A presenter's type is sized as if the screen were this small, whatever its pixels.
+static const double SLIDE_WIDTH = 820, SLIDE_HEIGHT = 600;
+// No scale leaves less room than this.
+static const double LEAST_WIDTH = 720, LEAST_HEIGHT = 480;
+
+void desk_init(Desk *desk, Session *session) {
+    *desk = (Desk){.session = session,
+                   .shows_notes = true,
+                   .theme = {THEME_DARK, THEME_LIGHT},
+                   .text_size = 1,
+                   .sphere = {.turn = -0.45, .tilt = 0.3}};
+    ui_init(&desk->ui);
+}
+
+void desk_destroy(Desk *desk) {
+    for (int i = 0; i < 2; i++) {
+        canvas_free(&desk->map[i].chart.canvas);
+        canvas_free(&desk->map[i].guides);
+        canvas_free(&desk->cut[i].canvas);
+    }
+    canvas_free(&desk->levels.canvas);
+    canvas_free(&desk->history.canvas);
+    canvas_free(&desk->populations.canvas);
+    picker_destroy(&desk->picker);
+    ui_destroy(&desk->ui);
+}
+
+static double fit(DisplaySize size, double width, double height) {
+    return fmin(size.width / width, size.height / height);
+}
+
+// In eighths, so that resizing the window seldom makes the glyphs again.
+static double choose_scale(const Desk *desk, DisplaySize size) {
+    double scale = desk->presenting ? fit(size, SLIDE_WIDTH, SLIDE_HEIGHT)
+                                    : fmax(size.density, floor(4 * fit(size, PLAIN_WIDTH, PLAIN_HEIGHT)) / 4);
+    scale = fmin(scale * desk->text_size, fit(size, LEAST_WIDTH, LEAST_HEIGHT));
+    return fmax(round(8 * scale) / 8, 0.75);
+}
+
+static void forget_magnification(Desk *desk) {
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        desk->map[slot].navigation = (Navigation){0};
+}
+
+void desk_reset_axes(Desk *desk) {
+    forget_magnification(desk);
+    session_reset_axes(desk->session);
+}
+
+static void follow_session(Desk *desk) {
+    Session *session = desk->session;
+    if (desk->laid_out != session->document) {
+        desk->laid_out = session->document;
+        desk->last_knob[0] = '\0';
+        forget_magnification(desk);
+    }
+    if (session->newer_on_disk && desk->dialog == DIALOG_NONE)
+        desk->dialog = DIALOG_RELOAD;
+    if (!session->newer_on_disk && desk->dialog == DIALOG_RELOAD)
+        desk->dialog = DIALOG_NONE;
+    session->wants_thumbnails = desk->dialog == DIALOG_GALLERY;
+}
+
+void desk_lay_out(Desk *desk, DisplaySize size, Triangles *triangles) {
+    Ui *ui = &desk->ui;
+    Rect room = {0, 0, size.width, size.height};
+    ui_begin_frame(ui, room, desk->theme[desk->presenting], choose_scale(desk, size), triangles);
+    follow_session(desk);
+    desk->readout[0] = '\0';
+    if (desk->presenting) {
+        presenter_title(desk, cut_top(&room, px(ui, 46)));
+        stage(desk, room);
+    } else {
+        toolbar(desk, cut_top(&room, px(ui, 46)));
+        status_line(desk, cut_bottom(&room, px(ui, 28)));
+        sidebar(desk, cut_left(&room, px(ui, room.width < px(ui, 1200) ? 264 : 296)));
+        stage(desk, room);
+    }
+    dialogs(desk);
+    follow_session(desk);
+    ui_end_frame(ui);
+}
+
+void desk_open_dialog(Desk *desk, Dialog dialog) {
+    if (dialog == DIALOG_OPEN || dialog == DIALOG_SAVE || dialog == DIALOG_EXPORT)
+        picker_start(desk, dialog);
+    desk->dialog = dialog;
+}
+
+void desk_cancel_dialog(Desk *desk) {
+    if (desk->dialog == DIALOG_REPLACE) {
+        desk->dialog = desk->picker.purpose;
+        desk->picker.takes_keyboard = true;
+        return;
+    }
+    if (desk->dialog == DIALOG_RELOAD)
+        session_answer_reload(desk->session, false);
+    desk->dialog = DIALOG_NONE;
+    desk->quits_after_saving = false;
+}
+
+void desk_ask_to_quit(Desk *desk) {
+    if (session_unsaved(desk->session) || desk->session->exports->len)
+        desk->dialog = DIALOG_QUIT;
+    else
+        desk->quits = true;
+}
+
+void desk_toggle_theme(Desk *desk) {
+    Theme *theme = &desk->theme[desk->presenting];
+    *theme = *theme == THEME_DARK ? THEME_LIGHT : THEME_DARK;
+}
+
+const char *desk_message(const Desk *desk, bool *is_problem) {
+    const Session *session = desk->session;
+    const Error *failure = maps_problem(&session->maps);
+    const char *lasting = session->document->file_problem ? session->document->file_problem
+                          : failure                       ? failure->message
+                                                          : "";
+    if (is_problem)
+        *is_problem = !session->message.text[0] || session->message.is_problem;
+    return session->message.text[0] ? session->message.text : lasting;
+}

@@ -1,0 +1,94 @@
+// Populations against time at the probe: single trajectories, their mean, and the master equation.
+#include <math.h>
+#include <stdio.h>
+
+#include "app/window/panels/chart.h"
+#include "render/figure/labels.h"
+#include "render/figure/overlay.h"
+
+// The observable where a trace has it, and otherwise the nearest thing.
+static const char *observed_column(const Motion *motion) {
+    static const char *const columns[] = {
+        [OBSERVE_P1] = "p1",      [OBSERVE_P0] = "p0",       [OBSERVE_SX] = "sx",
+        [OBSERVE_SY] = "sy",      [OBSERVE_SZ] = "sz",       [OBSERVE_GROUND] = "p1",
+        [OBSERVE_EXCITED] = "p1", [OBSERVE_LOWER] = "upper", [OBSERVE_UPPER] = "upper"};
+    return motion->level_count ? "value" : columns[motion->scene->plan->qubit.observable];
+}
+
+static Series series_of(const Trace *trace, const char *column, int colour) {
+    return (Series){
+        .x = trace->column[0], .y = trace_column(trace, column), .count = trace->samples, .color = colour};
+}
+
+static cairo_t *draw_against_time(Desk *desk, Chart *chart, const Motion *motion, const char *label,
+                                  const Series *series, int count) {
+    Bounds bounds = bounds_empty(), times = bounds_empty();
+    bounds_include(&bounds, (double[]){0, 1}, 2);
+    for (int i = 0; i < count; i++)
+        bounds_include_series(&bounds, &series[i]);
+    bounds_include(&times, (double[]){0, motion_duration(motion)}, 2);
+    g_autofree char *time_label = label_of_trace_column(motion->scene, "time");
+    PlotSpec spec = {
+        range_of_bounds(times, false), range_for_curves(bounds, false), time_label, label, .series = series,
+        .series_count = count};
+    return chart_draw(&desk->ui, chart, &spec, false);
+}
+
+static void follow_time(Desk *desk, const char *name, const Chart *chart, const Motion *motion,
+                        const char *hint) {
+    Playback *playback = &desk->session->playback;
+    Rect area = chart->plot.area;
+    canvas_show(&chart->canvas);
+    if (ui_target(&desk->ui, name, area, hint).held) {
+        playback->moment = CLAMP((gui_pointer().x - area.x) / area.width, 0, 1);
+        playback->motion_plays = false;
+    }
+    mark_x(&desk->ui, &chart->plot, playback->moment * motion_duration(motion));
+}
+
+static void draw_history(Desk *desk, const Motion *motion) {
+    const char *column = observed_column(motion);
+    Series series[SINGLE_TRAJECTORIES + 2];
+    for (int i = 0; i < SINGLE_TRAJECTORIES; i++)
+        series[i] = series_of(&motion->single[i], column, SINGLE_COLOUR + i);
+    series[SINGLE_TRAJECTORIES] = series_of(&motion->mean, column, MEAN_COLOUR);
+    series[SINGLE_TRAJECTORIES + 1] = series_of(&motion->master, column, MASTER_COLOUR);
+    g_autofree char *label = label_of_trace_column(motion->scene, column);
+    cairo_t *cr = draw_against_time(desk, &desk->history, motion, label, series, COUNT_OF(series));
+    for (int i = 0; i < SINGLE_TRAJECTORIES; i++)
+        overlay_events(cr, &desk->history.plot, (const double *)(const void *)motion->jump_times[i]->data,
+                       motion->jump_times[i]->len, SINGLE_COLOUR + i);
+    canvas_end(&desk->history.canvas, cr);
+}
+
+void history_panel(Desk *desk, const Motion *motion, Rect place) {
+    Ui *ui = &desk->ui;
+    char mean[32];
+    snprintf(mean, sizeof mean, "mean of %d", MEAN_TRAJECTORIES);
+    const LegendEntry legend[] = {{"master", series_colour(ui, MASTER_COLOUR)},
+                                  {mean, series_colour(ui, MEAN_COLOUR)},
+                                  {"one", series_colour(ui, SINGLE_COLOUR)},
+                                  {"another", series_colour(ui, SINGLE_COLOUR + 1)}};
+    caption(ui, &place, "Trajectories", legend, COUNT_OF(legend));
+    if (motion_chart_is_stale(desk, &desk->history, place))
+        draw_history(desk, motion);
+    follow_time(desk, "history", &desk->history, motion,
+                "The strokes along the top mark each trajectory's jumps");
+}
+
+void populations_panel(Desk *desk, const Motion *motion, Rect place) {
+    Ui *ui = &desk->ui;
+    LegendEntry legend[MAX_LEVELS];
+    Series series[MAX_LEVELS];
+    for (int level = 0; level < motion->level_count; level++) {
+        const char *column = motion->master.name[1 + level];
+        legend[level] = (LegendEntry){column, series_colour(ui, level)};
+        series[level] = series_of(&motion->master, column, level);
+    }
+    caption(ui, &place, "Populations", legend, motion->level_count);
+    Chart *chart = &desk->populations;
+    if (motion_chart_is_stale(desk, chart, place))
+        canvas_end(&chart->canvas,
+                   draw_against_time(desk, chart, motion, "Population", series, motion->level_count));
+    follow_time(desk, "populations", chart, motion, "Each level's population, by the master equation");
+}

@@ -1,0 +1,128 @@
+// A map: OpenGL's picture inside Cairo's frame, with the guides and the probe over it.
+#include <math.h>
+
+#include "app/window/panels/chart.h"
+#include "app/window/panels/navigation.h"
+#include "render/figure/overlay.h"
+
+static void draw_frame(Desk *desk, int slot, Rect place, const ColorScale *colours) {
+    const Session *session = desk->session;
+    Chart *chart = &desk->map[slot].chart;
+    g_autofree char *x_label = slot_axis_label(session, slot, AXIS_X);
+    g_autofree char *y_label = slot_axis_label(session, slot, AXIS_Y);
+    g_autofree char *label = quantity_label(session->maps.wish.scene, session->maps.slot[slot].quantity);
+    PlotSpec spec = {.x = visible_range(desk, slot, AXIS_X),
+                     .y = visible_range(desk, slot, AXIS_Y),
+                     .x_label = x_label,
+                     .y_label = y_label,
+                     .colors = colours,
+                     .color_label = label};
+    g_autoptr(GString) subject = g_string_new(NULL);
+    g_string_printf(subject, "%s\n%s\n%s\n%d %d", x_label, y_label, label, colours->colormap,
+                    colours->reversed);
+    describe_range(subject, spec.x);
+    describe_range(subject, spec.y);
+    describe_range(subject, colours->range);
+    if (chart_is_stale(&desk->ui, chart, place, subject->str))
+        canvas_end(&chart->canvas, chart_draw(&desk->ui, chart, &spec, true));
+    canvas_show(&chart->canvas);
+}
+
+// The layer lies where its own ranges put it, which during a pan or a zoom is not the whole plot.
+static void draw_layer(MapPainter *painter, Layer *layer, const Plot *plot, const ColorScale *colours) {
+    Range x = range_of_cells(&layer->grid.axis[AXIS_X]), y = range_of_cells(&layer->grid.axis[AXIS_Y]);
+    Rect area = plot->area;
+    double left = area.x + area.width * range_fraction(plot->spec.x, x.from);
+    double right = area.x + area.width * range_fraction(plot->spec.x, x.to);
+    double bottom = area.y + area.height * (1 - range_fraction(plot->spec.y, y.from));
+    double top = area.y + area.height * (1 - range_fraction(plot->spec.y, y.to));
+    double x0 = fmax(fmin(left, right), area.x), x1 = fmin(fmax(left, right), area.x + area.width);
+    double y0 = fmax(fmin(top, bottom), area.y), y1 = fmin(fmax(top, bottom), area.y + area.height);
+    if (!(x1 > x0 && y1 > y0))
+        return;
+    unsigned picture =
+        map_texture_picture(painter, &layer->texture, colours, fabs(right - left) / layer->texture.width,
+                            fabs(top - bottom) / layer->texture.height);
+    gui_image(picture, (Rect){x0, y0, x1 - x0, y1 - y0},
+              (Rect){(x0 - left) / (right - left), (y0 - bottom) / (top - bottom), (x1 - x0) / (right - left),
+                     (y1 - y0) / (top - bottom)});
+}
+
+static void draw_guides(Desk *desk, int slot) {
+    const Session *session = desk->session;
+    const Scene *scene = session->maps.wish.scene;
+    MapView *view = &desk->map[slot];
+    if (!scene->view.guide_resonances && !scene->view.guide_edge)
+        return;
+    const Plot *plot = &view->chart.plot;
+    const double *parameter = scene->plan->parameter;
+    if (canvas_is_stale(&view->guides, plot->area, "%s %d %d %u %a %a %a", view->chart.canvas.subject,
+                        scene->view.guide_resonances, scene->view.guide_edge, session->frame,
+                        parameter[PARAMETER_FREQUENCY], parameter[PARAMETER_EPSILON],
+                        parameter[PARAMETER_AMPLITUDE])) {
+        cairo_t *cr = canvas_begin(&view->guides, (Rect){0});
+        overlay_guides(cr, plot, scene, &session->maps.slot[slot].grid, session->maps.wish.frame);
+        canvas_end(&view->guides, cr);
+    }
+    canvas_show(&view->guides);
+}
+
+// White on black shows against any colour.
+static void draw_probe(Ui *ui, const Plot *plot, const View *view) {
+    const Rgba white = 0xFFFFFFFF, black = 0xFF000000;
+    Rect area = plot->area;
+    Point at = {floor(plot_x(plot, view->probe[AXIS_X])), floor(plot_y(plot, view->probe[AXIS_Y]))};
+    double line = px(ui, 1), radius = px(ui, 6);
+    gui_push_clip(area);
+    gui_fill((Rect){area.x, at.y, area.width, line}, faded(white, 0.55), 0);
+    gui_fill((Rect){at.x, area.y, line, area.height}, faded(white, 0.55), 0);
+    if (contains(area, at)) {
+        at = (Point){at.x + line / 2, at.y + line / 2};
+        gui_ring(at, radius, faded(black, 0.7), 4 * ui->scale);
+        gui_ring(at, radius, white, 2 * ui->scale);
+    }
+    gui_pop_clip();
+}
+
+// Names what would otherwise look like a fault to a class: a noisy stage, or a map that is still coming.
+static void draw_badge(Desk *desk, Rect area) {
+    Ui *ui = &desk->ui;
+    const Session *session = desk->session;
+    const Snapshot *live = session->maps.slot[SLOT_MAIN].now.recipe.live;
+    const Job *job = session->maps.live.job;
+    g_autofree char *text = NULL;
+    if (session->playback.slow_trajectories && live && live->scene->plan->method == METHOD_JUMPS) {
+        uint32_t count = live->trajectories;
+        text = count == 1000 ? g_strdup("1,000 trajectories")
+                             : g_strdup_printf("%u %s", count, count == 1 ? "trajectory" : "trajectories");
+    } else if (desk->presenting && job && job_progress(job).state == JOB_RUNNING &&
+               job_progress(job).seconds_elapsed > 1) {
+        text = g_strdup_printf("%.0f%%", floor(100 * job_progress(job).done));
+    }
+    if (!text)
+        return;
+    Rect badge = {area.x + px(ui, GAP), area.y + px(ui, GAP),
+                  ui_text_width(ui, FONT_TITLE, text) + px(ui, 20), px(ui, 32)};
+    gui_fill(badge, faded(ui->colour->raised, 0.92), px(ui, ROUNDING));
+    ui_text(ui, FONT_TITLE, badge, ALIGN_CENTRE, ui->colour->text, text);
+}
+
+void map_panel(Desk *desk, int slot, Rect place) {
+    Session *session = desk->session;
+    Slot *shown = &session->maps.slot[slot];
+    const View *view = &session->maps.wish.scene->view;
+    const Plot *plot = &desk->map[slot].chart.plot;
+    bool old_on_top = slot_prefers_before(shown);
+    Layer *layers[] = {old_on_top ? &shown->now : &shown->before, old_on_top ? &shown->before : &shown->now};
+    ColorScale colours = layer_colours(layers[1], shown->quantity, view);
+    draw_frame(desk, slot, place, &colours);
+    for (int i = 0; i < 2; i++)
+        if (slot_fitting(shown, layers[i]))
+            draw_layer(session->painter, layers[i], plot, &colours);
+    draw_guides(desk, slot);
+    if (shown->on_swept_axes && view->probe_count == 2)
+        draw_probe(&desk->ui, plot, view);
+    if (slot == SLOT_MAIN)
+        draw_badge(desk, plot->area);
+    navigate(desk, slot);
+}

@@ -1,0 +1,173 @@
+#include "app/window/panels/navigation.h"
+
+#include <math.h>
+
+#include "app/window/panels/chart.h"
+#include "render/figure/labels.h"
+#include "render/figure/tex.h"
+
+static const double ZOOM_A_NOTCH = 1.25;
+// At a scale of 1. A press that moves no further than this is a click.
+static const double CLICK_PIXELS = 4, PROBE_GRIP_PIXELS = 10;
+static const double MOST_MAGNIFICATION = 2000;
+static const double USUAL_BINS = 64, FEWEST_BINS = 12; // in view to each side of a spectrum's centre
+
+static Range part_of(Range range, double from, double to) {
+    return (Range){range_value(range, from), range_value(range, to), range.logarithmic};
+}
+
+// A finely sampled map has its spectrum in a speck at the centre, so the view starts there. An energy's
+// conjugate is a time: lemons follow each other at the drive's period, and are 2/ω high.
+static Range middle_of_spectrum(const Plan *plan, int axis, Range all) {
+    double bin = (all.to - all.from) / plan->axis[axis].points;
+    double frequency = plan->energy_scale * plan->parameter[PARAMETER_FREQUENCY];
+    int parameter = plan->axis[axis].parameter;
+    double reach = parameter == PARAMETER_EPSILON     ? 2.5 * TWO_PI / frequency
+                   : parameter == PARAMETER_AMPLITUDE ? 5 / frequency
+                                                      : USUAL_BINS * bin;
+    reach = fmax(reach, FEWEST_BINS * bin);
+    return (Range){fmax(all.from, -reach), fmin(all.to, reach), false};
+}
+
+Range visible_range(const Desk *desk, int slot, int axis) {
+    const Maps *maps = &desk->session->maps;
+    const Slot *shown = &maps->slot[slot];
+    const Navigation *navigation = &desk->map[slot].navigation;
+    Range all = range_of_cells(&shown->grid.axis[axis]);
+    if (navigation->magnified[axis] && !shown->on_swept_grid)
+        return part_of(all, navigation->hidden[axis][0], 1 - navigation->hidden[axis][1]);
+    return shown->quantity == QUANTITY_FOURIER ? middle_of_spectrum(maps->live_scene->plan, axis, all) : all;
+}
+
+static void magnify(Navigation *navigation, int axis, Range all, Range wanted) {
+    double *hidden = navigation->hidden[axis];
+    double from = range_fraction(all, wanted.from), span = range_fraction(all, wanted.to) - from;
+    if (span < 1 / MOST_MAGNIFICATION)
+        return;
+    span = fmin(span, 1);
+    navigation->magnified[axis] = true;
+    hidden[0] = CLAMP(from, 0, 1 - span);
+    hidden[1] = 1 - span - hidden[0];
+}
+
+// An axis whose range is NULL stays as it is.
+static void bring_into_view(Desk *desk, int slot, const Range *const wanted[2], const char *gesture) {
+    Session *session = desk->session;
+    const Slot *shown = &session->maps.slot[slot];
+    MapView *view = &desk->map[slot];
+    double pixels[2] = {view->chart.plot.area.width, view->chart.plot.area.height};
+    g_autoptr(Changes) changes = changes_new();
+    for (int axis = AXIS_X; axis <= AXIS_Y && grid_has_axis(&shown->grid, axis); axis++) {
+        if (!wanted[axis])
+            continue;
+        if (shown->on_swept_grid)
+            change_axis_cells(changes, session->maps.wish.scene, axis, *wanted[axis],
+                              (uint32_t)fmax(pixels[axis], 2));
+        else
+            magnify(&view->navigation, axis, range_of_cells(&shown->grid.axis[axis]), *wanted[axis]);
+    }
+    if (changes->len)
+        session_change(session, changes, gesture);
+}
+
+static void pan(Desk *desk, int slot, Point pointer) {
+    const Navigation *navigation = &desk->map[slot].navigation;
+    Rect area = desk->map[slot].chart.plot.area;
+    double dx = (navigation->start.x - pointer.x) / area.width,
+           dy = (pointer.y - navigation->start.y) / area.height;
+    Range x = part_of(navigation->start_range[AXIS_X], dx, 1 + dx);
+    Range y = part_of(navigation->start_range[AXIS_Y], dy, 1 + dy);
+    bring_into_view(desk, slot, (const Range *[]){&x, &y}, "pan");
+}
+
+// The point under the pointer stays there. Beside the plot, only the axis there changes.
+static void zoom(Desk *desk, int slot, Point pointer, double notches) {
+    const Plot *plot = &desk->map[slot].chart.plot;
+    Rect area = plot->area;
+    double shrink = pow(ZOOM_A_NOTCH, -CLAMP(notches, -10, 10));
+    double fx = (pointer.x - area.x) / area.width, fy = 1 - (pointer.y - area.y) / area.height;
+    Range x = part_of(plot->spec.x, fx * (1 - shrink), fx + (1 - fx) * shrink);
+    Range y = part_of(plot->spec.y, fy * (1 - shrink), fy + (1 - fy) * shrink);
+    if (fx <= 1 && fy <= 1)
+        bring_into_view(desk, slot, (const Range *[]){fx >= 0 ? &x : NULL, fy >= 0 ? &y : NULL}, "zoom");
+}
+
+static bool grips_probe(const Desk *desk, int slot, Point pointer) {
+    const View *view = &session_scene(desk->session)->view;
+    const Plot *plot = &desk->map[slot].chart.plot;
+    if (!view->probe_count || !desk->session->maps.slot[slot].on_swept_axes)
+        return false;
+    double dy = view->probe_count > 1 ? plot_y(plot, view->probe[AXIS_Y]) - pointer.y : 0;
+    return hypot(plot_x(plot, view->probe[AXIS_X]) - pointer.x, dy) <= px(&desk->ui, PROBE_GRIP_PIXELS);
+}
+
+static void pin(Desk *desk, int slot, Point pointer) {
+    const Plot *plot = &desk->map[slot].chart.plot;
+    if (desk->session->maps.slot[slot].on_swept_axes)
+        session_pin_probe(desk->session, plot_value_x(plot, pointer.x), plot_value_y(plot, pointer.y));
+    else
+        session_say(desk->session, "The probe goes on the map as it was computed, whose axes are parameters");
+}
+
+static void read_out(Desk *desk, int slot, Point pointer) {
+    const Session *session = desk->session;
+    const Slot *shown = &session->maps.slot[slot];
+    const Plot *plot = &desk->map[slot].chart.plot;
+    const Layer *layer = slot_fitting(shown, &shown->now);
+    if (!layer || !same_grid(&layer->grid, &shown->grid))
+        return;
+    double at[2] = {plot_value_x(plot, pointer.x + 0.5), plot_value_y(plot, pointer.y + 0.5)};
+    uint32_t index[2] = {0, 0};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int axis = AXIS_X; axis <= AXIS_Y && grid_has_axis(&layer->grid, axis); axis++) {
+        const GridAxis *along = &layer->grid.axis[axis];
+        index[axis] = grid_nearest(along, at[axis]);
+        g_autofree char *label = label_of_position(session->maps.wish.scene, along, along->at[index[axis]]);
+        g_autofree char *plain = tex_to_plain(label);
+        g_string_append_printf(text, "%s%s", axis == AXIS_Y ? ",  " : "", plain);
+    }
+    double value, error;
+    bool has_error =
+        layer_read(layer, session->painter, index[AXIS_X], index[AXIS_Y], AXIS_X, 1, &value, &error);
+    g_string_append_c(text, '\n');
+    append_value(text, value, has_error ? error : (double)NAN);
+    if (layer->recipe.done < 1)
+        g_string_append(text, "  (so far)");
+    g_strlcpy(desk->readout, text->str, sizeof desk->readout);
+    double reach = px(&desk->ui, 14);
+    ui_bubble(&desk->ui, (Rect){pointer.x + reach, pointer.y - reach, 0, 2 * reach}, desk->readout);
+}
+
+void navigate(Desk *desk, int slot) {
+    static const char *const names[SLOT_COUNT][2] = {{"map", "map frame"}, {"side map", "side map frame"}};
+    Ui *ui = &desk->ui;
+    Navigation *navigation = &desk->map[slot].navigation;
+    const Chart *chart = &desk->map[slot].chart;
+    const Plot *plot = &chart->plot;
+    Point pointer = gui_pointer();
+    Touch touch = ui_target(ui, names[slot][0], plot->area, NULL);
+    bool over_frame = ui_target(ui, names[slot][1], chart->canvas.place, NULL).hovered;
+    if (touch.pressed) {
+        navigation->pans = false;
+        navigation->drags_probe = grips_probe(desk, slot, pointer);
+        navigation->start = navigation->last = pointer;
+        navigation->start_range[AXIS_X] = plot->spec.x;
+        navigation->start_range[AXIS_Y] = plot->spec.y;
+    }
+    if ((touch.held || touch.released) &&
+        (pointer.x != navigation->last.x || pointer.y != navigation->last.y)) {
+        navigation->last = pointer;
+        navigation->pans |=
+            hypot(pointer.x - navigation->start.x, pointer.y - navigation->start.y) > px(ui, CLICK_PIXELS);
+        if (navigation->drags_probe)
+            pin(desk, slot, pointer);
+        else if (navigation->pans)
+            pan(desk, slot, pointer);
+    }
+    if (touch.clicked && !navigation->pans)
+        pin(desk, slot, pointer);
+    if ((touch.hovered || over_frame) && !touch.held && gui_wheel() != 0)
+        zoom(desk, slot, pointer, gui_wheel());
+    if (touch.hovered && !(touch.held && navigation->pans && !navigation->drags_probe))
+        read_out(desk, slot, pointer);
+}

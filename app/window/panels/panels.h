@@ -1,0 +1,136 @@
+// The desk: how a session is laid out and drawn. Each panel has a file, takes its place on the screen, acts
+// on the input there and draws itself. Nothing here is needed to compute or to save.
+#pragma once
+
+#include "app/window/gui/widgets.h"
+#include "app/window/state/session.h"
+#include "render/figure/plot.h"
+#include "render/gl/canvas.h"
+#include "render/gl/display.h"
+
+typedef enum {
+    DIALOG_NONE,
+    DIALOG_GALLERY,
+    DIALOG_KEYS,
+    DIALOG_OPEN,
+    DIALOG_SAVE,
+    DIALOG_EXPORT,
+    DIALOG_REPLACE,
+    DIALOG_RELOAD,
+    DIALOG_QUIT,
+} Dialog;
+
+// A plot drawn by Cairo. Only its area and ranges may be used after the drawing.
+typedef struct {
+    Canvas canvas;
+    Plot plot;
+} Chart;
+
+typedef struct {
+    bool pans, drags_probe;
+    Point start, last;
+    Range start_range[2];
+    // Where the axes are not the sweep's, a zoom only magnifies: these parts of each end are out of view.
+    bool magnified[2];
+    double hidden[2][2];
+} Navigation;
+
+typedef struct {
+    Chart chart;
+    Canvas guides;
+    Navigation navigation;
+} MapView;
+
+typedef struct {
+    double turn, tilt; // radians
+    Point last;
+} Sphere;
+
+typedef struct {
+    char *folder;
+    GPtrArray *entries; // names, with a slash after a folder's
+    char name[1024];
+    bool takes_keyboard;
+    char problem[1024];
+    Dialog purpose; // DIALOG_OPEN, DIALOG_SAVE or DIALOG_EXPORT
+    int size;       // of an exported figure
+    bool dark, with_probe;
+} Picker;
+
+typedef struct {
+    Session *session;
+    Ui ui;
+    bool presenting, shows_notes;
+    Theme theme[2]; // when not presenting, and when presenting
+    double text_size;
+    int tab;
+    char last_knob[64];
+    Dialog dialog;
+    bool quits_after_saving, quits;
+    char readout[256];
+
+    const Document *laid_out; // with `laid_out_on`, what the magnification and the plot's pixels belong to
+    Rect laid_out_on;
+    MapView map[SLOT_COUNT];
+    Chart cut[2], levels, history, populations;
+    Sphere sphere;
+    Picker picker;
+} Desk;
+
+void desk_init(Desk *desk, Session *session);
+void desk_destroy(Desk *desk);
+void desk_lay_out(Desk *desk, DisplaySize size, Triangles *triangles);
+
+void desk_open_dialog(Desk *desk, Dialog dialog);
+void desk_cancel_dialog(Desk *desk);
+void desk_ask_to_quit(Desk *desk);
+void desk_toggle_theme(Desk *desk);
+void desk_reset_axes(Desk *desk);
+// What the user should be told now, or "". `is_problem` may be NULL.
+const char *desk_message(const Desk *desk, bool *is_problem);
+// The slider that was last moved, or else the first.
+bool desk_present_knob(const Desk *desk, Knob *knob);
+
+void toolbar(Desk *desk, Rect place);
+void presenter_title(Desk *desk, Rect place);
+void status_line(Desk *desk, Rect place);
+void sidebar(Desk *desk, Rect place);
+void stage(Desk *desk, Rect place);
+void dialogs(Desk *desk);
+
+// The sidebar's tabs and rows take what they need off the top of the room.
+void setup_tab(Desk *desk, Rect *room);
+void display_tab(Desk *desk, Rect *room);
+void slider(Desk *desk, Rect *room, const Knob *knob);
+// Returns the text once a new one is entered, or NULL.
+const char *number_field(Ui *ui, const char *name, Rect place, double value, const char *hint);
+// A menu of the keywords at a path of the scene.
+void keyword_row(Desk *desk, Rect *room, const char *path, const char *label, const char *hint);
+
+// The stage's parts.
+void view_bar(Desk *desk, Rect place);
+void map_panel(Desk *desk, int slot, Rect place);
+void curve_panel(Desk *desk, Rect place);
+void number_panel(Desk *desk, Rect place);
+void cut_panel(Desk *desk, int slot, int axis, Rect place);
+void motion_panels(Desk *desk, Rect place);
+void levels_panel(Desk *desk, const Motion *motion, Rect place);
+void history_panel(Desk *desk, const Motion *motion, Rect place);
+void populations_panel(Desk *desk, const Motion *motion, Rect place);
+void bloch_panel(Desk *desk, const Motion *motion, Rect place);
+
+// The dialogs.
+// Starts a dialog's box, with its title, and returns the room inside. End it with gui_end_panel.
+Rect begin_dialog(Desk *desk, const char *title, double width, double height);
+void gallery_dialog(Desk *desk);
+void keys_dialog(Desk *desk);
+void picker_start(Desk *desk, Dialog purpose);
+void picker_dialog(Desk *desk);
+// Writes the chosen file, whether or not there is one already.
+void picker_write(Desk *desk);
+char *picker_path(const Picker *picker); // for g_free
+void picker_destroy(Picker *picker);
+// The export dialog's own choices.
+double export_options_height(const Desk *desk);
+void export_options(Desk *desk, Rect room);
+Changes *export_changes(const Desk *desk);

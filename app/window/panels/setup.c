@@ -1,0 +1,165 @@
+// The sidebar's tab for the axes, the measurement, the drive, the bath and the solver.
+#include <math.h>
+#include <stdio.h>
+
+#include "app/window/panels/panels.h"
+
+static void scene_number_row(Desk *desk, Rect *room, const char *path, const char *label, const char *hint) {
+    double value;
+    if (!scene_number(session_scene(desk->session), path, &value))
+        return;
+    const char *typed = number_field(&desk->ui, path, labelled_row(&desk->ui, room, label), value, hint);
+    if (typed)
+        session_set(desk->session, "%s=%s", path, typed);
+}
+
+// The unused one of a pair, such as t1, can be swept too, and then replaces its partner.
+static bool can_sweep(const Scene *scene, int axis, int parameter) {
+    if (axis >= scene->plan->axis_count && axis_of_parameter(scene->plan, parameter) >= 0)
+        return false;
+    return scene->plan->model == MODEL_QUBIT || scene_uses_parameter(scene, parameter);
+}
+
+static void axis_menu(Desk *desk, Rect *room, int axis) {
+    static const char *const rows[] = {"Along x", "Along y", "Frames"};
+    const Scene *scene = session_scene(desk->session);
+    const Plan *plan = scene->plan;
+    char text[MAX_PARAMETERS][96], name[32];
+    const char *label[MAX_PARAMETERS + 1];
+    int parameter[MAX_PARAMETERS + 1];
+    Choices choices = {.label = label};
+    if (axis >= plan->axis_count - 1) { // only the last axis can go
+        label[0] = "None";
+        parameter[choices.count++] = -1;
+    }
+    for (int i = 0; i < scene->parameter_count; i++) {
+        if (!can_sweep(scene, axis, i))
+            continue;
+        if (axis_of_parameter(plan, i) == axis)
+            choices.chosen = choices.count;
+        parameter_label(&scene->parameter[i], text[i], sizeof text[i]);
+        label[choices.count] = text[i];
+        parameter[choices.count++] = i;
+    }
+    snprintf(name, sizeof name, "sweep.%s", axis_letter(axis));
+    int picked =
+        menu(&desk->ui, name, labelled_row(&desk->ui, room, rows[axis]),
+             choices.count ? label[choices.chosen] : "", choices, "The parameter that this axis sweeps");
+    if (picked < 0)
+        return;
+    g_autoptr(Changes) changes = changes_new();
+    if (parameter[picked] < 0)
+        change_remove_axis(changes, scene, axis);
+    else
+        change_axis_parameter(changes, scene, axis, parameter[picked],
+                              parameter_travel(desk->session->document, parameter[picked]));
+    session_change(desk->session, changes, NULL);
+}
+
+static void axis_field(Desk *desk, Rect place, int axis, const char *key, double value, const char *hint) {
+    g_autofree char *path = g_strdup_printf("sweep.%s.%s", axis_letter(axis), key);
+    const char *typed = number_field(&desk->ui, path, place, value, hint);
+    if (typed)
+        session_set(desk->session, "%s=%s", path, typed);
+}
+
+static void axis_rows(Desk *desk, Rect *room, int axis) {
+    Ui *ui = &desk->ui;
+    axis_menu(desk, room, axis);
+    const Plan *plan = session_scene(desk->session)->plan;
+    if (axis >= plan->axis_count)
+        return;
+    Axis swept = plan->axis[axis];
+    Rect ends = labelled_row(ui, room, "From, to"), points = labelled_row(ui, room, "Points");
+    double half = floor((ends.width - px(ui, 4)) / 2);
+    axis_field(desk, cut_left(&ends, half), axis, "from", swept.from, "The first value");
+    axis_field(desk, cut_right(&ends, half), axis, "to", swept.to, "The last value");
+    axis_field(desk, cut_left(&points, half), axis, "points", swept.points,
+               "How many values, both ends included");
+    g_autofree char *label = g_strdup_printf("log %s", axis_letter(axis));
+    if (button(ui, cut_right(&points, half), label, swept.logarithmic ? BUTTON_ON : BUTTON_PLAIN,
+               "Space the values evenly in their logarithm"))
+        session_set(desk->session, "sweep.%s.scale=%s", axis_letter(axis),
+                    swept.logarithmic ? "linear" : "log");
+    cut_top(room, px(ui, 6));
+}
+
+static void axes_section(Desk *desk, Rect *room) {
+    Ui *ui = &desk->ui;
+    Session *session = desk->session;
+    heading(ui, room, "Axes");
+    for (int axis = AXIS_X; axis < MAX_AXES && axis <= session_scene(session)->plan->axis_count; axis++)
+        axis_rows(desk, room, axis);
+    int drawn = MIN(session_scene(session)->plan->axis_count, 2);
+    if (drawn && button(ui, labelled_row(ui, room, ""), "A point a pixel", BUTTON_PLAIN,
+                        "Compute at the screen's resolution, as a pan or a zoom does")) {
+        g_autoptr(Changes) changes = changes_new();
+        Rect area = desk->map[SLOT_MAIN].chart.plot.area;
+        for (int axis = AXIS_X; axis < drawn; axis++)
+            changes_add(changes, "sweep.%s.points=%.0f", axis_letter(axis),
+                        axis == AXIS_X ? area.width : area.height);
+        session_change(session, changes, NULL);
+    }
+}
+
+// A model's observable and start are one of its levels: "p0", or "0".
+static void level_row(Desk *desk, Rect *room, const char *path, const char *label, const char *prefix) {
+    const Scene *scene = session_scene(desk->session);
+    const char *present = scene_keyword(scene, path), *names[MAX_LEVELS];
+    char text[MAX_LEVELS][16];
+    Choices choices = {names, model_level_count(scene->plan), -1, NULL};
+    for (int level = 0; level < choices.count; level++) {
+        snprintf(text[level], sizeof text[level], "%s%d", prefix, level);
+        names[level] = text[level];
+        choices.chosen = g_strcmp0(present, names[level]) == 0 ? level : choices.chosen;
+    }
+    int picked = menu(&desk->ui, path, labelled_row(&desk->ui, room, label),
+                      present ? present : "the scene's own", choices, NULL);
+    g_autoptr(Changes) changes = changes_new();
+    if (picked >= 0) {
+        change_keyword(changes, path, names[picked]);
+        session_change(desk->session, changes, NULL);
+    }
+}
+
+static void measure_section(Desk *desk, Rect *room, bool qubit) {
+    heading(&desk->ui, room, "Measurement");
+    if (qubit) {
+        keyword_row(desk, room, "initial", "Start in", "The state at time 0");
+        keyword_row(desk, room, "measure.observable", "Observable",
+                    "A state's population, or a component of the Bloch vector");
+    } else {
+        level_row(desk, room, "initial", "Start in", "");
+        level_row(desk, room, "measure.observable", "Observable", "p");
+    }
+    keyword_row(desk, room, "measure.mode", "Mode", "At the end, the mean over time, or the mean for ever");
+    if (session_scene(desk->session)->plan->mode == MODE_MEAN)
+        scene_number_row(desk, room, "measure.skip", "Skip",
+                         "The share of the duration that the mean leaves out");
+}
+
+void setup_tab(Desk *desk, Rect *room) {
+    Ui *ui = &desk->ui;
+    bool qubit = session_scene(desk->session)->plan->model == MODEL_QUBIT;
+    axes_section(desk, room);
+    measure_section(desk, room, qubit);
+    if (qubit) {
+        heading(ui, room, "Drive");
+        keyword_row(desk, room, "drive.shape", "Shape", "The waveform");
+        keyword_row(desk, room, "drive.axis", "Along", "z moves the detuning, and x the gap");
+        scene_number_row(desk, room, "drive.harmonic", "Harmonic",
+                         "The second tone's multiple of the frequency");
+        heading(ui, room, "Bath");
+        keyword_row(desk, room, "bath.basis", "Relaxes in",
+                    "The pair of states between which the qubit relaxes");
+        keyword_row(desk, room, "bath.dephasing_basis", "Dephases in",
+                    "The pair of states that lose their phase");
+    }
+    heading(ui, room, "Solver");
+    keyword_row(desk, room, "solver.method", "Method", "The master equation, or quantum jumps");
+    scene_number_row(desk, room, "solver.tolerance", "Tolerance",
+                     "The largest error of any value, noise aside");
+    keyword_row(desk, room, "solver.precision", "Precision", "auto takes whatever meets the tolerance");
+    if (session_scene(desk->session)->plan->method == METHOD_JUMPS)
+        scene_number_row(desk, room, "solver.seed", "Seed", "Another seed gives other trajectories");
+}

@@ -1,0 +1,140 @@
+// The sidebar, and its first tab: the solver and a slider for each parameter.
+#include <string.h>
+
+#include "app/window/panels/panels.h"
+#include "app/window/state/playback.h"
+
+static const char *const TRAJECTORIES = "solver.trajectories";
+
+enum { MOST_KNOBS = MAX_CONTROLS + MAX_PARAMETERS + 1 };
+
+// The scene's own controls come first.
+typedef struct {
+    Knob knob[MOST_KNOBS];
+    int count, controls;
+} Knobs;
+
+static void add_knob(Knobs *knobs, const Scene *scene, Knob knob) {
+    if (strcmp(knob.path, TRAJECTORIES) == 0 && scene->plan->method != METHOD_JUMPS)
+        return;
+    for (int i = 0; i < knobs->count; i++)
+        if (strcmp(knobs->knob[i].path, knob.path) == 0)
+            return;
+    knobs->knob[knobs->count++] = knob;
+}
+
+// A model's own parameters, and then the others, the most used first.
+static int parameter_in_place(const Scene *scene, int place) {
+    static const int order[BUILT_IN_PARAMETERS] = {
+        PARAMETER_DELTA,       PARAMETER_EPSILON, PARAMETER_AMPLITUDE, PARAMETER_FREQUENCY,
+        PARAMETER_RELAXATION,  PARAMETER_T1,      PARAMETER_DEPHASING, PARAMETER_T2,
+        PARAMETER_TEMPERATURE, PARAMETER_PERIODS, PARAMETER_TIME,      PARAMETER_PHASE,
+        PARAMETER_AMPLITUDE2,  PARAMETER_PHASE2};
+    int own = scene->parameter_count - BUILT_IN_PARAMETERS;
+    return place < own ? BUILT_IN_PARAMETERS + place : order[place - own];
+}
+
+static void list_knobs(const Session *session, Knobs *knobs) {
+    const Scene *scene = session_scene(session);
+    knobs->count = 0;
+    for (int i = 0; i < scene->control_count; i++) {
+        Knob knob;
+        if (knob_of_control(session->document, &scene->control[i], session->frame, &knob))
+            add_knob(knobs, scene, knob);
+    }
+    knobs->controls = knobs->count;
+    add_knob(knobs, scene,
+             knob_of_setting(scene, TRAJECTORIES, "Trajectories", (Range){1, 100000, true},
+                             "How many are averaged at each point"));
+    for (int swept = 0; swept < 2; swept++)
+        for (int i = 0; i < scene->parameter_count; i++) {
+            int parameter = parameter_in_place(scene, i);
+            int axis = axis_of_parameter(scene->plan, parameter);
+            if (swept ? axis == AXIS_X || axis == AXIS_Y : axis < 0 && scene_uses_parameter(scene, parameter))
+                add_knob(knobs, scene, knob_of_parameter(session->document, parameter, session->frame));
+        }
+}
+
+bool desk_present_knob(const Desk *desk, Knob *knob) {
+    const Session *session = desk->session;
+    const Plan *plan = session_scene(session)->plan;
+    if (session->playback.knob_plays) {
+        *knob = session->playback.knob;
+        return true;
+    }
+    Knobs knobs;
+    list_knobs(session, &knobs);
+    int chosen = 0;
+    while (chosen < knobs.count && strcmp(knobs.knob[chosen].path, desk->last_knob) != 0)
+        chosen++;
+    if (chosen == knobs.count && plan->axis_count > AXIS_Z)
+        *knob = knob_of_parameter(session->document, plan->axis[AXIS_Z].parameter, session->frame);
+    else if (knobs.count)
+        *knob = knobs.knob[chosen % knobs.count];
+    return knobs.count || plan->axis_count > AXIS_Z;
+}
+
+static void solver_switch(Desk *desk, Rect *room) {
+    static const char *const labels[] = {"Master eq.", "Jumps"};
+    static const char *const hints[] = {"Solve the master equation: no noise (J)",
+                                        "Average quantum-jump trajectories (J)"};
+    Ui *ui = &desk->ui;
+    Session *session = desk->session;
+    Choices choices = {labels, 2, (int)session_scene(session)->plan->method, hints};
+    int method = segments(ui, labelled_row(ui, room, "Solver"), choices);
+    if (method >= 0)
+        session_set(session, "solver.method=%s",
+                    scene_keywords(session_scene(session), "solver.method")[method]);
+}
+
+static void slow_motion_switch(Desk *desk, Rect *room) {
+    Session *session = desk->session;
+    if (session_scene(session)->plan->method != METHOD_JUMPS && !session->playback.slow_trajectories)
+        return;
+    if (switch_row(&desk->ui, room, "Slow motion", session->playback.slow_trajectories,
+                   "Build the map up from 1 trajectory to 10, 100 and 1,000 (S)"))
+        playback_toggle_slow_motion(session);
+}
+
+static void parameters_tab(Desk *desk, Rect *room) {
+    Ui *ui = &desk->ui;
+    Knobs knobs;
+    list_knobs(desk->session, &knobs);
+    if (desk->presenting && knobs.controls)
+        knobs.count = knobs.controls;
+    if (!desk->presenting) {
+        cut_top(room, px(ui, GAP));
+        solver_switch(desk, room);
+        slow_motion_switch(desk, room);
+    }
+    for (int i = 0; i < knobs.count; i++) {
+        if (!desk->presenting && (i == 0 || i == knobs.controls))
+            heading(ui, room, i < knobs.controls ? "Try these" : i ? "Other parameters" : "Parameters");
+        if (knobs.knob[i].axis != AXIS_Z) // the frame's slider is under the map
+            slider(desk, room, &knobs.knob[i]);
+    }
+    if (desk->presenting)
+        slow_motion_switch(desk, room);
+}
+
+void sidebar(Desk *desk, Rect place) {
+    static const char *const names[] = {"Sliders", "Setup", "Display"};
+    static void (*const tabs[])(Desk *, Rect *) = {parameters_tab, setup_tab, display_tab};
+    Ui *ui = &desk->ui;
+    double margin = px(ui, MARGIN);
+    if (!desk->presenting) {
+        gui_fill(place, ui->colour->panel, 0);
+        gui_fill(cut_right(&place, px(ui, 1)), ui->colour->border, 0);
+        cut_top(&place, px(ui, 10));
+        int picked = segments(ui, inset(cut_top(&place, px(ui, CONTROL_HEIGHT)), margin, 0),
+                              (Choices){names, COUNT_OF(names), desk->tab, NULL});
+        desk->tab = picked >= 0 ? picked : desk->tab;
+        cut_top(&place, px(ui, 2));
+    }
+    int tab = desk->presenting ? 0 : desk->tab;
+    Rect room = gui_begin_panel(names[tab], place, 0, 0);
+    room.width = place.width; // the scroll bar lies in the margin
+    room = inset(room, margin, 0);
+    tabs[tab](desk, &room);
+    gui_end_panel(room.y + px(ui, GAP));
+}

@@ -1,0 +1,88 @@
+// The rows that show one setting of the scene.
+#include <math.h>
+#include <stdio.h>
+
+#include "app/window/panels/panels.h"
+#include "app/window/state/playback.h"
+#include "sim/result/decimal.h"
+#include "sim/scene/quantity.h"
+
+const char *number_field(Ui *ui, const char *name, Rect place, double value, const char *hint) {
+    char shown[32], exact[DECIMAL_SIZE];
+    snprintf(shown, sizeof shown, value == round(value) && fabs(value) < 1e16 ? "%.0f" : "%.5g", value);
+    decimal_format(value, exact);
+    return value_field(ui, name, place, shown, exact, true, hint);
+}
+
+// A number that is typed with no unit is in the one that was shown.
+static void slider_value(Desk *desk, Rect *line, const Knob *knob) {
+    Ui *ui = &desk->ui;
+    HandyUnit unit = knob_handy_unit(knob);
+    const char *space = *unit.name ? " " : "";
+    char shown[64] = "swept", precise[64] = "";
+    if (!isnan(knob->value)) {
+        double value = knob->value / unit.size;
+        bool large = fabs(value) >= 1000 && fabs(value) < 1e10;
+        snprintf(shown, sizeof shown, large ? "%.0f%s%s" : "%.4g%s%s", value, space, unit.name);
+        snprintf(precise, sizeof precise, "%.12g%s%s", value, space, unit.size == 1 ? "" : unit.name);
+    }
+    g_autofree char *name = g_strconcat(knob->path, " value", NULL);
+    bool typing = g_str_equal(ui->entry.owner, name);
+    double width = typing ? px(ui, 110) : fmax(ui_text_width(ui, FONT_BODY, shown) + px(ui, 10), px(ui, 34));
+    const char *typed =
+        value_field(ui, name, cut_right(line, width), shown, g_strchomp(precise), false,
+                    *unit.name ? "Click to type a value, with a unit if you like" : "Click to type a value");
+    if (!typed)
+        return;
+    double number;
+    g_autofree char *text =
+        g_strconcat(typed, " ", unit.size != 1 && number_parse(typed, &number) ? unit.name : "", NULL);
+    session_type_knob(desk->session, knob, text);
+}
+
+void slider(Desk *desk, Rect *room, const Knob *knob) {
+    Ui *ui = &desk->ui;
+    Session *session = desk->session;
+    Rect line = cut_top(room, px(ui, 24)), below = cut_top(room, px(ui, 18));
+    cut_top(room, px(ui, 3));
+    const char *role = knob->axis == AXIS_Z ? "\nChooses the frame"
+                       : knob->axis >= 0    ? "\nMoves the probe"
+                                            : "";
+    g_autofree char *help =
+        g_strconcat(knob->path, knob->help ? ": " : "", knob->help ? knob->help : "", role, NULL);
+    g_autofree char *label_name = g_strconcat(knob->path, " label", NULL);
+    g_autofree char *play_name = g_strconcat(knob->path, " play", NULL);
+    slider_value(desk, &line, knob);
+    ui_target(ui, label_name, line, help);
+    ui_text(ui, FONT_BODY, line, ALIGN_LEFT, ui->colour->muted, knob->label);
+
+    bool plays = playback_plays_knob(session, knob);
+    bool toggles = icon_button(ui, play_name, cut_right(&below, px(ui, 20)), plays ? ICON_PAUSE : ICON_PLAY,
+                               plays, "Play to and fro (Space)");
+    cut_right(&below, px(ui, 4));
+    double fraction = range_fraction(knob->range, knob->value);
+    fraction = isnan(fraction) ? fraction : CLAMP(fraction, 0, 1);
+    bool dragged = track(ui, knob->path, below, &fraction, ui->colour->accent, help);
+    if (toggles || (dragged && plays))
+        playback_toggle_knob(session, knob);
+    if (dragged && knob_value_at(knob, fraction) != knob->value)
+        session_turn_knob(session, knob, knob_value_at(knob, fraction));
+    if (dragged || toggles)
+        g_strlcpy(desk->last_knob, knob->path, sizeof desk->last_knob);
+}
+
+void keyword_row(Desk *desk, Rect *room, const char *path, const char *label, const char *hint) {
+    const Scene *scene = session_scene(desk->session);
+    const char *present = scene_keyword(scene, path);
+    Choices choices = {.label = scene_keywords(scene, path), .chosen = -1};
+    for (; choices.label && choices.label[choices.count]; choices.count++)
+        if (g_strcmp0(choices.label[choices.count], present) == 0)
+            choices.chosen = choices.count;
+    int picked = menu(&desk->ui, path, labelled_row(&desk->ui, room, label),
+                      present ? present : "the scene's own", choices, hint);
+    if (picked < 0)
+        return;
+    g_autoptr(Changes) changes = changes_new();
+    change_keyword(changes, path, choices.label[picked]);
+    session_change(desk->session, changes, NULL);
+}

@@ -1,0 +1,132 @@
+// Shares out the room beside the sidebar: the map gets what the other panels leave, and is always the
+// largest.
+#include <math.h>
+
+#include "app/window/panels/panels.h"
+#include "render/figure/tex.h"
+
+static const double PRESENTER_CONTROLS_WIDTH = 200;
+// The notes give way rather than leave less than this to the map and the probe.
+static const double LEAST_HEIGHT_WITH_PROBE = 680;
+
+static void notes(Desk *desk, Rect *stage_room) {
+    Ui *ui = &desk->ui;
+    const Scene *scene = session_scene(desk->session);
+    if (!desk->shows_notes || !*scene->notes)
+        return;
+    g_autofree char *text = tex_to_plain(scene->notes);
+    double pad = px(ui, 10), margin = px(ui, desk->presenting ? 16 : 22);
+    double width = fmin(stage_room->width - 2 * margin, px(ui, 1150));
+    double height =
+        fmin(ui_paragraph_height(ui, FONT_BODY, width, text) + 2 * pad, round(0.3 * stage_room->height));
+    if (scene_has_probe(scene) && stage_room->height - height < px(ui, LEAST_HEIGHT_WITH_PROBE))
+        return;
+    Rect place = cut_bottom(stage_room, height);
+    ui_mark(ui, "notes", place);
+    gui_fill(inset((Rect){place.x, place.y, place.width, px(ui, 1)}, margin, 0), ui->colour->border, 0);
+    Rect room = gui_begin_panel("notes", place, 0, 0);
+    room = (Rect){room.x + margin, room.y + pad + px(ui, 2), width, 0};
+    ui_paragraph(ui, FONT_BODY, &room, desk->presenting ? ui->colour->text : ui->colour->muted, text);
+    gui_end_panel(room.y);
+}
+
+static void frame_slider(Desk *desk, Rect *room) {
+    Ui *ui = &desk->ui;
+    const Session *session = desk->session;
+    const Plan *plan = session_scene(session)->plan;
+    if (plan->axis_count <= AXIS_Z)
+        return;
+    Knob knob = knob_of_parameter(session->document, plan->axis[AXIS_Z].parameter, session->frame);
+    g_autofree char *name = g_strdup(knob.label);
+    g_snprintf(knob.label, sizeof knob.label, "Frame %u of %u:  %s", session->frame + 1,
+               plan->axis[AXIS_Z].points, name);
+    Rect place = cut_bottom(room, px(ui, 50));
+    place = centred(place, fmin(place.width - px(ui, 40), px(ui, 560)), place.height);
+    slider(desk, &place, &knob);
+}
+
+// The slot whose picture the probe cuts, or -1.
+static int probed_slot(const Session *session) {
+    for (int slot = 0; slot < SLOT_COUNT && session_scene(session)->view.probe_count == 2; slot++)
+        if (session->maps.slot[slot].on_swept_axes && grid_has_axis(&session->maps.slot[slot].grid, AXIS_Y))
+            return slot;
+    return -1;
+}
+
+static void side_column(Desk *desk, Rect *room) {
+    bool has_side = desk->session->maps.slot[SLOT_SIDE].quantity != QUANTITY_NONE;
+    int probed = probed_slot(desk->session);
+    if (!has_side && probed < 0)
+        return;
+    Rect column = cut_right(room, round(room->width * (probed < 0 ? 0.44 : has_side ? 0.38 : 0.3)));
+    if (has_side)
+        map_panel(desk, SLOT_SIDE, probed < 0 ? column : cut_top(&column, round(0.44 * column.height)));
+    if (probed >= 0) {
+        cut_panel(desk, probed, AXIS_X, cut_top(&column, round(column.height / 2)));
+        cut_panel(desk, probed, AXIS_Y, column);
+    }
+}
+
+// The largest plot that this window has had, so that a panel opening beside it starts no new solve.
+static void measure_plot(Desk *desk) {
+    Session *session = desk->session;
+    Rect area = desk->map[SLOT_MAIN].chart.plot.area, screen = desk->ui.screen;
+    bool resized = screen.width != desk->laid_out_on.width || screen.height != desk->laid_out_on.height;
+    desk->laid_out_on = screen;
+    session->pixels[AXIS_X] = (uint32_t)fmax(area.width, resized ? 2 : session->pixels[AXIS_X]);
+    session->pixels[AXIS_Y] = (uint32_t)fmax(area.height, resized ? 2 : session->pixels[AXIS_Y]);
+}
+
+static void main_panel(Desk *desk, Rect place) {
+    const Slot *slot = &desk->session->maps.slot[SLOT_MAIN];
+    if (slot->quantity == QUANTITY_NONE)
+        return;
+    if (!grid_has_axis(&slot->grid, AXIS_X)) {
+        number_panel(desk, place);
+        return;
+    }
+    if (grid_has_axis(&slot->grid, AXIS_Y))
+        map_panel(desk, SLOT_MAIN, place);
+    else
+        curve_panel(desk, place);
+    measure_plot(desk);
+}
+
+static void message(Desk *desk, Rect over) {
+    Ui *ui = &desk->ui;
+    bool is_problem;
+    g_autofree char *text = g_strdup(desk_message(desk, &is_problem));
+    if (!*text)
+        return;
+    double pad = px(ui, 12),
+           width = fmin(ui_text_width(ui, FONT_BODY, text) + 1, fmin(over.width - 6 * pad, px(ui, 620)));
+    double height = fmin(ui_paragraph_height(ui, FONT_BODY, width, text), over.height / 2) + px(ui, 18);
+    Rect box = centred(over, width + 2 * pad, height);
+    box.y = over.y + px(ui, 22);
+    Rect room = gui_begin_panel("message", box, ui->colour->raised, px(ui, ROUNDING));
+    gui_outline(box, is_problem ? ui->colour->problem : ui->colour->accent, px(ui, ROUNDING), px(ui, 1));
+    if (ui_target(ui, "message", box, NULL).clicked)
+        desk->session->message.text[0] = '\0';
+    room = (Rect){room.x + pad, room.y + px(ui, 10), width, 0};
+    ui_paragraph(ui, FONT_BODY, &room, ui->colour->text, text);
+    gui_end_panel(room.y);
+}
+
+void stage(Desk *desk, Rect place) {
+    Ui *ui = &desk->ui;
+    const Scene *scene = session_scene(desk->session);
+    bool has_probe = scene_has_probe(scene), has_axes = scene->plan->axis_count > 0;
+    notes(desk, &place);
+    if (desk->presenting)
+        sidebar(desk, cut_right(&place, px(ui, PRESENTER_CONTROLS_WIDTH)));
+    else
+        view_bar(desk, cut_top(&place, px(ui, 42)));
+    place = inset(place, px(ui, GAP), px(ui, 4));
+    if (has_probe)
+        motion_panels(desk, cut_bottom(&place, round(place.height * (has_axes ? 0.36 : 0.65))));
+    frame_slider(desk, &place);
+    Rect plots = place;
+    side_column(desk, &place);
+    main_panel(desk, place);
+    message(desk, plots);
+}

@@ -1,0 +1,181 @@
+#include "app/window/state/changes.h"
+
+#include <cjson/cJSON.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NEW_AXIS_POINTS = 384, NEW_FRAMES = 24 };
+
+Changes *changes_new(void) {
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+void changes_add(Changes *changes, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(changes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+Edits changes_edits(const Changes *changes) {
+    return (Edits){.text = (const char *const *)changes->pdata, .count = changes->len};
+}
+
+const char *axis_letter(int axis) {
+    return (const char *[]){"x", "y", "z"}[axis];
+}
+
+int axis_of_parameter(const Plan *plan, int parameter) {
+    for (int axis = 0; axis < plan->axis_count; axis++)
+        if (plan->axis[axis].parameter == parameter)
+            return axis;
+    return -1;
+}
+
+double round_to_decade(double value, double step) {
+    if (!(step > 0) || !isfinite(value))
+        return value;
+    int digits = (int)(floor(log10(fabs(value) + step)) - floor(log10(step)));
+    if (fabs(value) < step / 2)
+        return 0;
+    char text[40]; // through decimals, so that 0.3 is the double nearest to 0.3
+    snprintf(text, sizeof text, "%.*e", CLAMP(digits, 0, 16), value);
+    return g_ascii_strtod(text, NULL);
+}
+
+void change_keyword(Changes *changes, const char *path, const char *keyword) {
+    changes_add(changes, "%s=\"%s\"", path, keyword);
+    if (g_str_has_prefix(path, "measure."))
+        changes_add(changes, "view.value_label=null");
+    if (strcmp(path, "measure.observable") == 0)
+        changes_add(changes, "view.range=null");
+}
+
+static void set_axis(Changes *changes, int axis, const char *parameter, Range range, uint32_t points) {
+    changes_add(changes,
+                "sweep.%s={\"parameter\": \"%s\", \"from\": %.17g, \"to\": %.17g, \"points\": %u, "
+                "\"scale\": \"%s\"}",
+                axis_letter(axis), parameter, range.from, range.to, points,
+                range.logarithmic ? "log" : "linear");
+}
+
+static Range range_of_axis(const Axis *axis) {
+    return (Range){axis->from, axis->to, axis->logarithmic};
+}
+
+void change_axis_like(Changes *changes, int axis, const Scene *from, int from_axis) {
+    const Axis *like = &from->plan->axis[from_axis];
+    set_axis(changes, axis, from->parameter[like->parameter].name, range_of_axis(like), like->points);
+}
+
+static void forget_axis(Changes *changes, int axis) {
+    if (axis == AXIS_Z)
+        return;
+    changes_add(changes, "view.%s_label=null", axis_letter(axis));
+    changes_add(changes, "view.probe=null");
+}
+
+void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int parameter, Range range) {
+    const Plan *plan = scene->plan;
+    int other = axis_of_parameter(plan, parameter);
+    if (other == axis)
+        return;
+    uint32_t points = axis < plan->axis_count ? plan->axis[axis].points
+                      : axis == AXIS_Z        ? NEW_FRAMES
+                                              : NEW_AXIS_POINTS;
+    if (other >= 0 && axis < plan->axis_count) {
+        const Axis *leaving = &plan->axis[axis];
+        range = range_of_axis(&plan->axis[other]);
+        set_axis(changes, other, scene->parameter[leaving->parameter].name, range_of_axis(leaving),
+                 plan->axis[other].points);
+        forget_axis(changes, other);
+    }
+    set_axis(changes, axis, scene->parameter[parameter].name, range, points);
+    forget_axis(changes, axis);
+}
+
+void change_remove_axis(Changes *changes, const Scene *scene, int axis) {
+    // The curve that is left is the cut through the probe, or through the middle.
+    const Axis *leaving = &scene->plan->axis[axis];
+    double value =
+        axis < scene->view.probe_count ? scene->view.probe[axis] : axis_value(leaving, leaving->points / 2);
+    changes_add(changes, "sweep.%s=null", axis_letter(axis));
+    changes_add(changes, "%s=%.17g", scene->parameter[leaving->parameter].name, value);
+    forget_axis(changes, axis);
+    if (axis != AXIS_Z)
+        changes_add(changes, "view.panels=null");
+}
+
+// A shorter number a hundredth of a cell away serves as well.
+static double tidy_end(Range cells, double fraction, uint32_t points) {
+    double value = range_value(cells, fraction);
+    return round_to_decade(value, fabs(range_value(cells, fraction + 0.01 / points) - value));
+}
+
+void change_axis_cells(Changes *changes, const Scene *scene, int axis, Range cells, uint32_t points) {
+    const ParameterInfo *parameter = &scene->parameter[scene->plan->axis[axis].parameter];
+    Range ends = {tidy_end(cells, 0.5 / points, points), tidy_end(cells, 1 - 0.5 / points, points),
+                  cells.logarithmic};
+    double cell = fabs(cells.to - cells.from) / points;
+    double lowest = parameter->minimum + (parameter->above_minimum ? cell : 0);
+    double shift = lowest - fmin(ends.from, ends.to);
+    if (!cells.logarithmic && shift > 0) {
+        ends.from = fmax(ends.from + shift, lowest);
+        ends.to = fmax(ends.to + shift, lowest);
+    }
+    if (fabs(ends.to - ends.from) > 1e-10 * fabs(ends.to)) // any closer, and doubles cannot tell cells apart
+        set_axis(changes, axis, parameter->name, ends, points);
+}
+
+bool view_has_panel(const View *view, Panel panel) {
+    for (int i = 0; i < view->panel_count; i++)
+        if (view->panel[i] == panel)
+            return true;
+    return false;
+}
+
+void change_panels(Changes *changes, const Scene *scene, unsigned removed, unsigned added) {
+    const View *view = &scene->view;
+    const char *const *names = scene_keywords(scene, "view.panels");
+    g_autoptr(GString) list =
+        g_string_new(view->panel_count || removed & PANEL_BIT(PANEL_MAP) ? "" : ", \"map\"");
+    for (int i = 0; i < view->panel_count; i++)
+        if (!((removed | added) & PANEL_BIT(view->panel[i])))
+            g_string_append_printf(list, ", \"%s\"", names[view->panel[i]]);
+    for (int panel = 0; names[panel]; panel++)
+        if (added & PANEL_BIT(panel))
+            g_string_append_printf(list, ", \"%s\"", names[panel]);
+    if (list->len == 0 || strcmp(list->str, ", \"map\"") == 0)
+        changes_add(changes, "view.panels=null");
+    else
+        changes_add(changes, "view.panels=[%s]", list->str + 2);
+}
+
+void change_colour_scale(Changes *changes, const View *view, bool logarithmic) {
+    changes_add(changes, "view.scale=%s", logarithmic ? "log" : "linear");
+    if (logarithmic && view->has_range && fmin(view->range[0], view->range[1]) <= 0)
+        changes_add(changes, "view.range=auto");
+}
+
+void change_colormap(Changes *changes, const Scene *scene, Colormap colormap, bool reversed) {
+    changes_add(changes, "view.colormap=%s", scene_keywords(scene, "view.colormap")[2 * colormap + reversed]);
+}
+
+void change_guides(Changes *changes, bool resonances, bool edge) {
+    changes_add(changes, "view.guides=[%s%s%s]", resonances ? "\"resonances\"" : "",
+                resonances && edge ? ", " : "", edge ? "\"edge\"" : "");
+}
+
+void change_process(Changes *changes, const Scene *from, const char *last_step) {
+    g_autofree char *text = scene_to_json(from);
+    cJSON *scene = cJSON_Parse(text), *steps = cJSON_GetObjectItemCaseSensitive(scene, "process");
+    if (!steps)
+        steps = cJSON_AddArrayToObject(scene, "process");
+    if (last_step)
+        cJSON_AddItemToArray(steps, cJSON_CreateRaw(last_step));
+    char *list = cJSON_PrintUnformatted(steps);
+    changes_add(changes, "process=%s", list);
+    cJSON_free(list);
+    cJSON_Delete(scene);
+}

@@ -1,0 +1,44 @@
+// What the window's gestures mean, as lists of edits to a scene.
+#pragma once
+
+#include <glib.h>
+
+#include "render/figure/range.h"
+
+// "PATH=VALUE" texts.
+typedef GPtrArray Changes;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, g_ptr_array_unref)
+
+Changes *changes_new(void);
+void changes_add(Changes *changes, const char *format, ...) __attribute__((format(printf, 2, 3)));
+Edits changes_edits(const Changes *changes);
+
+// "x", "y" or "z".
+const char *axis_letter(int axis);
+// The axis that sweeps a parameter, or -1.
+int axis_of_parameter(const Plan *plan, int parameter);
+
+// Also lets go of the labels and the colour range that the choice makes untrue.
+void change_keyword(Changes *changes, const char *path, const char *keyword);
+
+// Makes an axis the same as one of `from`.
+void change_axis_like(Changes *changes, int axis, const Scene *from, int from_axis);
+// Puts a parameter on an axis. If another axis has it, the two change places.
+void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int parameter, Range range);
+void change_remove_axis(Changes *changes, const Scene *scene, int axis);
+// Makes `points` cells fill the range, moved as far as is needed to keep the parameter's values allowed.
+void change_axis_cells(Changes *changes, const Scene *scene, int axis, Range cells, uint32_t points);
+
+#define PANEL_BIT(panel) (1u << (panel))
+// `removed` and `added` are sums of PANEL_BIT.
+void change_panels(Changes *changes, const Scene *scene, unsigned removed, unsigned added);
+bool view_has_panel(const View *view, Panel panel);
+void change_colour_scale(Changes *changes, const View *view, bool logarithmic);
+void change_colormap(Changes *changes, const Scene *scene, Colormap colormap, bool reversed);
+void change_guides(Changes *changes, bool resonances, bool edge);
+
+// Makes the `process` list that of `from`, followed by a step in JSON unless that is NULL.
+void change_process(Changes *changes, const Scene *from, const char *last_step);
+
+// Rounds to the power of ten at or below `step`.
+double round_to_decade(double value, double step);

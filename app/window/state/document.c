@@ -1,0 +1,171 @@
+#include "app/window/state/document.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "sim/job/engine.h"
+#include "sim/result/output.h"
+#include "sim/scene/gallery.h"
+
+enum { MAX_UNDO_STEPS = 200 };
+
+// NULL where there is no such regular file.
+static char *version_of_file(const char *path) {
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return NULL;
+    return g_strdup_printf("%ju %jd %jd.%ld", (uintmax_t)file.st_ino, (intmax_t)file.st_size,
+                           (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+}
+
+static void bind_to_file(Document *document, const char *path, char *version) {
+    char *absolute = g_canonicalize_filename(path, NULL);
+    g_free(document->name);
+    g_free(document->path);
+    g_free(document->file_version);
+    document->name = g_filename_display_basename(absolute);
+    document->path = absolute;
+    document->file_version = version;
+}
+
+static Document *document_of_scene(const Scene *scene, const char *name, Edits preset) {
+    if (!scene)
+        return NULL;
+    Document *document = g_new(Document, 1);
+    *document =
+        (Document){.name = g_strdup(name), .preset = preset, .scene = scene, .original = scene_retain(scene)};
+    return document;
+}
+
+Document *document_of_text(const char *name, const char *text, size_t size, Edits preset, Error *error) {
+    return document_of_scene(scene_parse(text, size, name, preset, error), name, preset);
+}
+
+Document *document_of_gallery(size_t index, Edits preset, Error *error) {
+    GalleryScene entry = gallery_scene(index);
+    return document_of_text(entry.name, entry.text, entry.size, preset, error);
+}
+
+Document *document_open(const char *source, Edits preset, Error *error) {
+    g_autofree char *version = strcmp(source, "-") == 0 ? NULL : version_of_file(source);
+    if (!version && gallery_find(source) >= 0)
+        return document_of_gallery((size_t)gallery_find(source), preset, error);
+    Document *document = document_of_scene(scene_load(source, preset, error), "scene", preset);
+    if (document && version)
+        bind_to_file(document, source, g_steal_pointer(&version));
+    return document;
+}
+
+static void forget(GQueue *scenes) {
+    while (scenes->length)
+        scene_release(g_queue_pop_head(scenes));
+}
+
+void document_close(Document *document) {
+    forget(&document->past);
+    forget(&document->future);
+    scene_release(document->scene);
+    scene_release(document->original);
+    g_free(document->name);
+    g_free(document->path);
+    g_free(document->gesture);
+    g_free(document->file_version);
+    g_free(document->file_problem);
+    g_free(document);
+}
+
+static bool same_scene(const Scene *a, const Scene *b) {
+    if (!same_plan(a->plan, b->plan))
+        return false;
+    g_autofree char *first = scene_to_json(a), *second = scene_to_json(b);
+    return strcmp(first, second) == 0;
+}
+
+void document_end_gesture(Document *document) {
+    g_clear_pointer(&document->gesture, g_free);
+}
+
+static void advance(Document *document, const Scene *scene, const char *gesture) {
+    if (!same_scene(scene, document->scene)) {
+        if (gesture && g_strcmp0(gesture, document->gesture) == 0)
+            scene_release(document->scene);
+        else
+            g_queue_push_head(&document->past, (void *)document->scene);
+        if (document->past.length > MAX_UNDO_STEPS)
+            scene_release(g_queue_pop_tail(&document->past));
+        forget(&document->future);
+        document->scene = scene_retain(scene);
+        g_free(document->gesture);
+        document->gesture = g_strdup(gesture);
+    }
+    document->modified = !same_scene(document->scene, document->original);
+}
+
+bool document_edit(Document *document, Edits edits, const char *gesture, Error *error) {
+    const Scene *scene = scene_edit(document->scene, edits, error);
+    if (!scene)
+        return false;
+    advance(document, scene, gesture);
+    scene_release(scene);
+    return true;
+}
+
+static void travel(Document *document, GQueue *from, GQueue *to) {
+    if (!from->length)
+        return;
+    g_queue_push_head(to, (void *)document->scene);
+    document->scene = g_queue_pop_head(from);
+    document->modified = !same_scene(document->scene, document->original);
+    document_end_gesture(document);
+}
+
+void document_undo(Document *document) {
+    travel(document, &document->past, &document->future);
+}
+
+void document_redo(Document *document) {
+    travel(document, &document->future, &document->past);
+}
+
+void document_reset(Document *document) {
+    advance(document, document->original, NULL);
+}
+
+void document_adopt(Document *document, const Scene *scene) {
+    scene_retain(scene);
+    scene_release(document->original);
+    document->original = scene;
+    document_reset(document);
+}
+
+bool document_save(Document *document, const char *path, Error *error) {
+    g_autofree char *text = scene_to_json(document->scene);
+    if (!output_write_file(path, text, strlen(text), error))
+        return false;
+    bind_to_file(document, path, version_of_file(path));
+    g_clear_pointer(&document->file_problem, g_free);
+    document->preset = (Edits){0}; // the file has it now
+    document_adopt(document, document->scene);
+    return true;
+}
+
+const Scene *document_look_at_file(Document *document) {
+    g_autofree char *version = document->path ? version_of_file(document->path) : NULL;
+    if (!version || g_strcmp0(version, document->file_version) == 0)
+        return NULL;
+    g_free(document->file_version);
+    document->file_version = g_steal_pointer(&version);
+    Error error;
+    const Scene *scene = scene_load(document->path, document->preset, &error);
+    g_free(document->file_problem);
+    document->file_problem = scene ? NULL : g_strdup(error.message);
+    if (scene && same_scene(scene, document->original))
+        g_clear_pointer(&scene, scene_release);
+    return scene;
+}
+
+char *document_stem(const Document *document) {
+    const char *dot = strrchr(document->name, '.');
+    return dot && dot != document->name ? g_strndup(document->name, (size_t)(dot - document->name))
+                                        : g_strdup(document->name);
+}

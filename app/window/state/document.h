@@ -1,0 +1,43 @@
+// One open scene, with its history and its file.
+#pragma once
+
+#include <glib.h>
+
+#include "sim/scene/scene.h"
+
+typedef struct {
+    char *name;   // to show: the file's, or the gallery's
+    char *path;   // NULL unless it is a file
+    Edits preset; // the command line's, applied at each reading
+    const Scene *scene;
+    const Scene *original; // as last read or saved
+    bool modified;         // `scene` differs from `original`
+    GQueue past, future;
+    char *gesture;      // edits of the same gesture make one step to undo
+    char *file_version; // when it was last looked at
+    char *file_problem; // why that version cannot be read, or NULL
+} Document;
+
+// `source` is scene_load's. The preset's texts must outlast the document.
+Document *document_open(const char *source, Edits preset, Error *error);
+Document *document_of_text(const char *name, const char *text, size_t size, Edits preset, Error *error);
+Document *document_of_gallery(size_t index, Edits preset, Error *error);
+void document_close(Document *document);
+
+// `gesture` may be NULL, for a step of its own.
+bool document_edit(Document *document, Edits edits, const char *gesture, Error *error);
+void document_end_gesture(Document *document);
+void document_undo(Document *document);
+void document_redo(Document *document);
+// Goes back to the original, as a step that can be undone.
+void document_reset(Document *document);
+
+bool document_save(Document *document, const char *path, Error *error);
+
+// The file's scene if the file has changed since the last look and is sound. Sets `file_problem` otherwise.
+const Scene *document_look_at_file(Document *document);
+// Makes it the original and the present scene, as a step that can be undone.
+void document_adopt(Document *document, const Scene *scene);
+
+// The name without its ending, to build file names on. For g_free.
+char *document_stem(const Document *document);

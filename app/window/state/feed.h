@@ -1,0 +1,28 @@
+// Keeps one of the runner's jobs on the map that is wanted, and holds the newest snapshot.
+#pragma once
+
+#include "sim/job/engine.h"
+#include "sim/job/runner.h"
+
+// Of the window's jobs.
+enum { PRIORITY_EXPORT, PRIORITY_LIVE, PRIORITY_THUMBNAIL };
+
+// All zero is an idle one.
+typedef struct {
+    Job *job;
+    MapRequest request; // the job's
+    bool job_has_published;
+    const Snapshot *snapshot; // may be an earlier job's
+    double done;              // the share of its job's work that the snapshot has
+} Feed;
+
+void feed_stop(Feed *feed);
+
+// Returns the seconds after which it must be called again even if the runner is silent, or infinity.
+double feed_follow(Feed *feed, Runner *runner, const MapRequest *wanted);
+
+// Whether the snapshot is of the scene's plan and `process`, finished or not.
+bool feed_shows(const Feed *feed, const Scene *scene, uint32_t frame);
+bool feed_is_complete(const Feed *feed, const Scene *scene, uint32_t frame);
+// Why this scene cannot be computed, or NULL.
+const Error *feed_failure(const Feed *feed, const Scene *scene);

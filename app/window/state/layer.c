@@ -1,0 +1,69 @@
+#include "app/window/state/layer.h"
+
+#include <glib.h>
+
+#include "render/figure/labels.h"
+
+void layer_clear(Layer *layer) {
+    if (layer_is_empty(layer))
+        return;
+    map_texture_free(&layer->texture);
+    recipe_assign(&layer->recipe, NULL);
+    grid_free(&layer->grid);
+    *layer = (Layer){.version = layer->version + 1};
+}
+
+bool layer_load(Layer *layer, MapPainter *painter, const Recipe *recipe, Picture picture, Error *error) {
+    const Snapshot *live = recipe->live;
+    MapValues map = {picture.values, picture.gpu, picture.grid->axis[AXIS_X].points,
+                     picture.grid->axis[AXIS_Y].points, NULL};
+    if (recipe->tinted && same_grid(picture.grid, &live->raw.grid))
+        map.workers = live->worker_of_point;
+    recipe_assign(&layer->recipe, recipe);
+    grid_free(&layer->grid);
+    layer->grid = grid_copy(picture.grid);
+    layer->bounds = (Bounds){picture.extent.low, picture.extent.high, picture.extent.lowest_positive};
+    layer->errors = picture.errors;
+    layer->version++;
+    if (map_texture_load(painter, &layer->texture, map, error))
+        return true;
+    layer_clear(layer);
+    return false;
+}
+
+ColorScale layer_colours(const Layer *layer, Quantity quantity, const View *view) {
+    View own = {.colormap = view->colormap, .reversed = view->reversed};
+    switch (quantity) {
+    case QUANTITY_VALUE:
+    case QUANTITY_MASKED: own = *view; break;
+    case QUANTITY_FOURIER: own.logarithmic = true; break;
+    case QUANTITY_JUMPS_MINUS_MASTER:
+    case QUANTITY_MINUS_HELD: own = (View){.colormap = COLORMAP_DIVERGING}; break;
+    default: break;
+    }
+    return color_scale_of_view(&own, layer_is_empty(layer) ? bounds_empty() : layer->bounds);
+}
+
+char *quantity_label(const Scene *scene, Quantity quantity) {
+    switch (quantity) {
+    case QUANTITY_RAW: return label_of_values(scene, false);
+    case QUANTITY_ERROR: return label_of_errors(scene);
+    case QUANTITY_FOURIER: return g_strdup("Fourier magnitude");
+    case QUANTITY_JUMPS_MINUS_MASTER: return g_strdup("Jumps − master equation");
+    case QUANTITY_MINUS_HELD: return g_strdup("Live − held");
+    case QUANTITY_TIMES_HELD: return g_strdup("Live × held");
+    case QUANTITY_MASKED: return g_strdup("Live, where either map is above its threshold");
+    default:
+        return scene->view.value_label ? g_strdup(scene->view.value_label) : label_of_values(scene, true);
+    }
+}
+
+bool layer_read(const Layer *layer, const MapPainter *painter, uint32_t x, uint32_t y, int axis,
+                uint32_t count, double *values, double *errors) {
+    bool along_x = axis == AXIS_X;
+    map_texture_read(painter, &layer->texture, x, y, along_x ? count : 1, along_x ? 1 : count, values);
+    size_t width = layer->texture.width;
+    Error unread; // the values are still worth showing
+    return layer->errors && snapshot_read(layer->recipe.live, layer->errors + y * width + x, count,
+                                          along_x ? 1 : width, errors, &unread);
+}

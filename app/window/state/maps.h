@@ -1,0 +1,45 @@
+// From what the user wants to see to textures: wish → scenes → jobs → snapshots → slots.
+#pragma once
+
+#include "app/window/state/feed.h"
+#include "app/window/state/slot.h"
+
+enum { SLOT_MAIN, SLOT_SIDE, SLOT_COUNT };
+
+typedef struct {
+    const Scene *scene;
+    uint32_t frame;
+    Quantity quantity[SLOT_COUNT];
+    const Scene *held; // or NULL
+    uint32_t held_frame;
+    double threshold[2];
+    uint32_t pixels[2];    // of the plot: a very fine map is computed no finer
+    uint32_t trajectories; // if not 0, in place of the scene's solver, and shown only when finished
+    bool tinted;
+} Wish;
+
+typedef struct {
+    Runner *runner;
+    MapPainter *painter;
+    Wish wish;
+    const Scene *live_scene, *reference_scene; // what is really computed; the second may be NULL
+    Feed live, reference;
+    Slot slot[SLOT_COUNT];
+    bool has_problem; // until the wish changes
+    Error problem;
+} Maps;
+
+void maps_init(Maps *maps, Runner *runner, MapPainter *painter);
+void maps_destroy(Maps *maps);
+// Drops the jobs and the pictures.
+void maps_forget(Maps *maps);
+
+// Never waits. Returns the seconds after which it must be called again even if the runner is silent.
+double maps_follow(Maps *maps, const Wish *wish);
+
+// Whether the main slot shows the wish at least coarsely.
+bool maps_have_answered(const Maps *maps);
+// Whether every slot shows all of it.
+bool maps_are_complete(const Maps *maps);
+// Why they never will, or NULL.
+const Error *maps_problem(const Maps *maps);

@@ -1,0 +1,110 @@
+#include "app/window/state/playback.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "kernels/clock.h"
+
+static const double FRAME_SECONDS = 1.0 / 60;
+static const double TO_AND_FRO_SECONDS = 14;
+// A playing slider waits this long at most for its map, so that a slow machine shows fewer, finer pictures.
+static const double KNOB_PATIENCE_SECONDS = 0.15;
+static const double SLOW_STAGE_SECONDS = 2;
+static const uint32_t SLOW_LAST_STAGE = 1000;
+// The probe's motion shows one period of the drive in this time, within limits for the whole.
+static const double PERIOD_SECONDS = 2.5, SHORTEST_MOTION_SECONDS = 6, LONGEST_MOTION_SECONDS = 90;
+
+static double advance_knob(Session *session, double now) {
+    Playback *playback = &session->playback;
+    double elapsed = now - playback->knob_moved_at;
+    double pause = maps_are_complete(&session->maps) ? FRAME_SECONDS : KNOB_PATIENCE_SECONDS;
+    if (elapsed < pause)
+        return pause - elapsed;
+    playback->knob_phase += TWO_PI * fmin(elapsed, 2 * KNOB_PATIENCE_SECONDS) / TO_AND_FRO_SECONDS;
+    playback->knob_moved_at = now;
+    const Scene *scene = session_scene(session);
+    int parameter = scene_find_parameter(scene, playback->knob.path);
+    if (parameter >= 0 && axis_of_parameter(scene->plan, parameter) != playback->knob.axis)
+        playback->knob_plays = false; // it has been put on an axis, or taken off one
+    else
+        session_turn_knob(session, &playback->knob,
+                          knob_value_at(&playback->knob, (1 - cos(playback->knob_phase)) / 2));
+    return FRAME_SECONDS;
+}
+
+static double advance_slow_motion(Session *session, double now) {
+    Playback *playback = &session->playback;
+    if (session_scene(session)->plan->mode == MODE_STEADY)
+        playback->slow_trajectories = 0;
+    if (playback->slow_trajectories == SLOW_LAST_STAGE || !maps_are_complete(&session->maps) ||
+        session->maps.wish.trajectories != playback->slow_trajectories || !playback->slow_trajectories)
+        return INFINITY;
+    if (playback->slow_complete_at == 0)
+        playback->slow_complete_at = now;
+    double left = playback->slow_complete_at + SLOW_STAGE_SECONDS - now;
+    if (left > 0)
+        return left;
+    playback->slow_trajectories *= 10;
+    playback->slow_complete_at = 0;
+    return INFINITY;
+}
+
+static double advance_motion(Session *session, double now) {
+    Playback *playback = &session->playback;
+    const Motion *motion = session->probe.motion;
+    playback->motion_plays = scene_has_probe(session_scene(session));
+    if (motion) {
+        double seconds = PERIOD_SECONDS * motion_duration(motion) / motion_period(motion);
+        seconds = CLAMP(seconds, SHORTEST_MOTION_SECONDS, LONGEST_MOTION_SECONDS);
+        playback->moment = fmod(playback->moment + (now - playback->moment_moved_at) / seconds, 1);
+    }
+    playback->moment_moved_at = now;
+    return FRAME_SECONDS;
+}
+
+double playback_advance(Session *session) {
+    const Playback *playback = &session->playback;
+    double now = clock_seconds(), wait = INFINITY;
+    if (playback->knob_plays)
+        wait = advance_knob(session, now);
+    if (playback->slow_trajectories)
+        wait = fmin(wait, advance_slow_motion(session, now));
+    if (playback->motion_plays)
+        wait = fmin(wait, advance_motion(session, now));
+    return wait;
+}
+
+bool playback_plays_knob(const Session *session, const Knob *knob) {
+    return session->playback.knob_plays && strcmp(session->playback.knob.path, knob->path) == 0;
+}
+
+void playback_toggle_knob(Session *session, const Knob *knob) {
+    Playback *playback = &session->playback;
+    playback->knob_plays = !playback_plays_knob(session, knob);
+    playback->knob = *knob;
+    playback->knob.help = NULL; // the scene that owns it may go
+    double fraction = range_fraction(knob->range, knob->value);
+    playback->knob_phase = acos(1 - 2 * (fraction > 0 ? fmin(fraction, 1) : 0));
+    playback->knob_moved_at = clock_seconds();
+}
+
+void playback_toggle_slow_motion(Session *session) {
+    Playback *playback = &session->playback;
+    if (session_scene(session)->plan->mode == MODE_STEADY) {
+        Error error;
+        error_set(&error, STATUS_BAD_INPUT,
+                  "slow motion follows trajectories, and a steady state has none; choose the mode \"mean\"");
+        session_complain(session, &error);
+        return;
+    }
+    playback->slow_trajectories = !playback->slow_trajectories;
+    playback->slow_complete_at = 0;
+}
+
+void playback_toggle_motion(Session *session) {
+    Playback *playback = &session->playback;
+    playback->motion_plays = !playback->motion_plays;
+    playback->moment_moved_at = clock_seconds();
+    if (playback->moment >= 1)
+        playback->moment = 0;
+}

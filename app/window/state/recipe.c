@@ -1,0 +1,69 @@
+#include "app/window/state/recipe.h"
+
+#include <glib.h>
+#include <math.h>
+#include <string.h>
+
+void recipe_assign(Recipe *to, const Recipe *from) {
+    Recipe old = *to;
+    *to = from ? *from : (Recipe){0};
+    if (to->live)
+        snapshot_retain(to->live);
+    if (to->reference)
+        snapshot_retain(to->reference);
+    snapshot_release(old.live);
+    snapshot_release(old.reference);
+}
+
+bool recipe_equal(const Recipe *a, const Recipe *b) {
+    return a->quantity == b->quantity && a->live == b->live && a->reference == b->reference &&
+           a->threshold[0] == b->threshold[0] && a->threshold[1] == b->threshold[1] && a->tinted == b->tinted;
+}
+
+Picture picture_of_snapshot(const Snapshot *snapshot, Quantity quantity) {
+    const Field *raw = &snapshot->raw, *processed = &snapshot->processed;
+    if (quantity == QUANTITY_ERROR)
+        return (Picture){&raw->grid, raw->errors, NULL, snapshot->gpu, snapshot->error_extent};
+    if (quantity == QUANTITY_VALUE && processed->values)
+        return (Picture){&processed->grid, processed->values, NULL, snapshot->gpu,
+                         snapshot->processed_extent};
+    return (Picture){&raw->grid, raw->values, raw->errors, snapshot->gpu, snapshot->raw_extent};
+}
+
+Steps fourier_steps(void) {
+    static const ProcessStep steps[] = {{.op = STEP_WINDOW}, {.op = STEP_FOURIER}};
+    return (Steps){steps, COUNT_OF(steps)};
+}
+
+bool quantity_grid(const Scene *scene, Quantity quantity, Grid *grid, Error *error) {
+    Steps steps = quantity == QUANTITY_FOURIER ? fourier_steps() : (Steps){scene->step, scene->step_count};
+    if (quantity == QUANTITY_RAW || quantity == QUANTITY_ERROR)
+        steps.count = 0;
+    Grid swept = grid_of_scene(scene);
+    bool made = process_grid(steps, &swept, grid, error);
+    grid_free(&swept);
+    return made;
+}
+
+bool same_axes(const Grid *a, const Grid *b) {
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
+        const GridAxis *first = &a->axis[axis], *second = &b->axis[axis];
+        if (grid_has_axis(a, axis) != grid_has_axis(b, axis) ||
+            (first->at &&
+             (strcmp(first->name, second->name) != 0 || first->logarithmic != second->logarithmic)))
+            return false;
+    }
+    return true;
+}
+
+bool same_grid(const Grid *a, const Grid *b) {
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
+        const GridAxis *first = &a->axis[axis], *second = &b->axis[axis];
+        uint32_t last = first->points - 1;
+        if (first->points != second->points ||
+            (first->at && second->at &&
+             (first->at[0] != second->at[0] || first->at[last] != second->at[last])))
+            return false;
+    }
+    return same_axes(a, b);
+}

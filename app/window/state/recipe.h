@@ -1,0 +1,63 @@
+// The quantities that the window can show, and how each comes from snapshots.
+#pragma once
+
+#include "sim/job/runner.h"
+#include "sim/matrix/process.h"
+
+typedef enum {
+    QUANTITY_NONE,
+    QUANTITY_VALUE, // after the scene's `process`
+    QUANTITY_RAW,
+    QUANTITY_ERROR,
+    // The rest are computed from snapshots, on the device that holds them.
+    QUANTITY_FOURIER,
+    // And these need a second map, the reference.
+    QUANTITY_JUMPS_MINUS_MASTER,
+    QUANTITY_MINUS_HELD,
+    QUANTITY_TIMES_HELD,
+    QUANTITY_MASKED,
+} Quantity;
+
+static inline bool quantity_is_derived(Quantity quantity) {
+    return quantity >= QUANTITY_FOURIER;
+}
+
+static inline bool quantity_needs_reference(Quantity quantity) {
+    return quantity >= QUANTITY_JUMPS_MINUS_MASTER;
+}
+
+static inline bool quantity_needs_held(Quantity quantity) {
+    return quantity >= QUANTITY_MINUS_HELD;
+}
+
+typedef struct {
+    Quantity quantity;
+    const Snapshot *live, *reference;
+    double threshold[2]; // of the live map and the reference, for the mask
+    bool tinted;         // by worker
+    double done;         // the share of the work that the snapshots have
+} Recipe;
+
+// Retains the snapshots, and releases those that *to had. A NULL `from` empties it.
+void recipe_assign(Recipe *to, const Recipe *from);
+bool recipe_equal(const Recipe *a, const Recipe *b);
+
+// Values on a grid, which stay their owner's.
+typedef struct {
+    const Grid *grid;
+    const double *values, *errors; // `errors` is the live snapshot's, or NULL
+    int gpu;
+    Extent extent;
+} Picture;
+
+// Of a quantity that is not derived.
+Picture picture_of_snapshot(const Snapshot *snapshot, Quantity quantity);
+
+// The grid on which a quantity of this scene lies, without z.
+bool quantity_grid(const Scene *scene, Quantity quantity, Grid *grid, Error *error);
+bool same_grid(const Grid *a, const Grid *b);
+// The same parameters and scales, over any ranges.
+bool same_axes(const Grid *a, const Grid *b);
+
+// Window, then transform.
+Steps fourier_steps(void);

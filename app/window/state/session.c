@@ -1,0 +1,277 @@
+#include "app/window/state/session.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "app/window/state/files.h"
+#include "app/window/state/playback.h"
+#include "kernels/clock.h"
+
+static const double NOTICE_SECONDS = 5, PROBLEM_SECONDS = 12;
+static const uint32_t PIXELS_UNTIL_LAID_OUT = 256;
+
+void session_init(Session *session, GPtrArray *documents, unsigned first) {
+    session->documents = documents;
+    session->pixels[AXIS_X] = session->pixels[AXIS_Y] = PIXELS_UNTIL_LAID_OUT;
+    session->exports = g_ptr_array_new_with_free_func((GDestroyNotify)export_task_release);
+    maps_init(&session->maps, session->runner, session->painter);
+    session_select(session, documents->pdata[first]);
+}
+
+void session_destroy(Session *session) {
+    watch_stop(session->watch);
+    g_ptr_array_unref(session->exports);
+    thumbnails_destroy(&session->thumbnails);
+    probe_stop(&session->probe);
+    maps_destroy(&session->maps);
+    scene_release(session->held);
+    scene_release(session->newer_on_disk);
+    g_ptr_array_unref(session->documents);
+}
+
+void session_say(Session *session, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(session->message.text, sizeof session->message.text, format, arguments);
+    va_end(arguments);
+    session->message.is_problem = false;
+    session->message.until = clock_seconds() + NOTICE_SECONDS;
+}
+
+void session_complain(Session *session, const Error *error) {
+    session_say(session, "%s", error->message);
+    session->message.is_problem = true;
+    session->message.until = clock_seconds() + PROBLEM_SECONDS;
+}
+
+static bool needs_jumps(Quantity quantity) {
+    return quantity == QUANTITY_ERROR || quantity == QUANTITY_JUMPS_MINUS_MASTER;
+}
+
+static Quantity side_quantity(const Session *session, bool has_jumps) {
+    const Scene *scene = session_scene(session);
+    const Plan *plan = scene->plan;
+    if (plan->axis_count < 2)
+        return QUANTITY_NONE;
+    if (view_has_panel(&scene->view, PANEL_FOURIER))
+        return QUANTITY_FOURIER;
+    if (view_has_panel(&scene->view, PANEL_RAW))
+        return QUANTITY_RAW;
+    return has_jumps && view_has_panel(&scene->view, PANEL_STDERR) ? QUANTITY_ERROR : QUANTITY_NONE;
+}
+
+// Also drops what the present scene no longer allows.
+static Wish make_wish(Session *session) {
+    const Scene *scene = session_scene(session);
+    bool has_jumps = scene->plan->method == METHOD_JUMPS || session->playback.slow_trajectories;
+    if ((needs_jumps(session->quantity) && !has_jumps) ||
+        (quantity_needs_held(session->quantity) && !session->held))
+        session->quantity = QUANTITY_VALUE;
+    session->frame = MIN(session->frame, scene->plan->axis[AXIS_Z].points - 1);
+    return (Wish){.scene = scene,
+                  .frame = session->frame,
+                  .quantity = {session->quantity, side_quantity(session, has_jumps)},
+                  .held = session->held,
+                  .held_frame = session->held_frame,
+                  .threshold = {session->threshold[0], session->threshold[1]},
+                  .pixels = {session->pixels[AXIS_X], session->pixels[AXIS_Y]},
+                  .trajectories = session->playback.slow_trajectories,
+                  .tinted = session->tinted};
+}
+
+static double expire_message(Message *message) {
+    double left = message->until - clock_seconds();
+    if (left <= 0)
+        message->text[0] = '\0';
+    return message->text[0] ? left : (double)INFINITY;
+}
+
+double session_update(Session *session) {
+    double wait = session_follow_files(session);
+    Wish wish = make_wish(session);
+    maps_follow(&session->maps, &wish); // playback goes by what has arrived
+    wait = fmin(wait, playback_advance(session));
+    wish = make_wish(session);
+    wait = fmin(wait, maps_follow(&session->maps, &wish));
+    wait = fmin(wait, probe_follow(&session->probe, session->runner, wish.scene, wish.frame));
+    if (session->wants_thumbnails)
+        thumbnails_follow(&session->thumbnails, session->runner, session->painter);
+    else
+        feed_stop(&session->thumbnails.feed);
+    return fmin(wait, expire_message(&session->message));
+}
+
+bool session_is_behind(const Session *session) {
+    const Wish *wish = &session->maps.wish;
+    return wish->scene != session_scene(session) || wish->pixels[AXIS_X] != session->pixels[AXIS_X] ||
+           wish->pixels[AXIS_Y] != session->pixels[AXIS_Y];
+}
+
+bool session_is_settled(const Session *session) {
+    const Thumbnails *thumbnails = &session->thumbnails;
+    return !session_is_behind(session) &&
+           (maps_are_complete(&session->maps) || maps_problem(&session->maps)) &&
+           probe_is_settled(&session->probe) &&
+           (!session->wants_thumbnails || (thumbnails->item && thumbnails->finished == thumbnails->count));
+}
+
+bool session_change(Session *session, const Changes *changes, const char *gesture) {
+    Error error;
+    if (!document_edit(session->document, changes_edits(changes), gesture, &error))
+        return session_complain(session, &error), false;
+    if (session->message.is_problem)
+        session->message.text[0] = '\0';
+    return true;
+}
+
+bool session_set(Session *session, const char *format, ...) {
+    g_autoptr(Changes) changes = changes_new();
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(changes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    return session_change(session, changes, NULL);
+}
+
+static uint32_t nearest_point(const Scene *scene, int axis, double value) {
+    Grid grid = grid_of_scene(scene);
+    uint32_t index = grid_nearest(&grid.axis[axis], value);
+    grid_free(&grid);
+    return index;
+}
+
+static void set_probe(Session *session, const double at[2]) {
+    g_autoptr(Changes) changes = changes_new();
+    if (session_scene(session)->plan->axis_count > 1)
+        changes_add(changes, "view.probe=[%.15g, %.15g]", at[AXIS_X], at[AXIS_Y]);
+    else
+        changes_add(changes, "view.probe=[%.15g]", at[AXIS_X]);
+    session_change(session, changes, "probe");
+}
+
+void session_pin_probe(Session *session, double x, double y) {
+    const Scene *scene = session->maps.live_scene;
+    double at[2] = {x, y};
+    for (int axis = AXIS_X; axis < MIN(scene->plan->axis_count, 2); axis++)
+        at[axis] = axis_value(&scene->plan->axis[axis], nearest_point(scene, axis, at[axis]));
+    set_probe(session, at);
+}
+
+static void move_probe(Session *session, int moved, double value) {
+    const Scene *scene = session_scene(session);
+    double at[2];
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
+        const Axis *swept = &scene->plan->axis[axis];
+        at[axis] =
+            axis < scene->view.probe_count ? scene->view.probe[axis] : axis_value(swept, swept->points / 2);
+    }
+    at[moved] = value;
+    set_probe(session, at);
+}
+
+void session_turn_knob(Session *session, const Knob *knob, double value) {
+    if (knob->axis == AXIS_Z) {
+        session->frame = nearest_point(session_scene(session), AXIS_Z, value);
+    } else if (knob->axis >= 0) {
+        move_probe(session, knob->axis, value);
+    } else {
+        g_autoptr(Changes) changes = changes_new();
+        changes_add(changes, "%s=%.17g", knob->path, value);
+        session_change(session, changes, knob->path);
+    }
+}
+
+void session_type_knob(Session *session, const Knob *knob, const char *text) {
+    g_autoptr(Changes) changes = changes_new();
+    changes_add(changes, "%s=%s", knob->path, text);
+    if (knob->axis < 0) {
+        session_change(session, changes, NULL);
+        return;
+    }
+    // The scene's reader knows the units, and takes a swept parameter as it does for a trace.
+    Edits edits = changes_edits(changes);
+    edits.may_set_swept = true;
+    Error error;
+    const Scene *typed = scene_edit(session_scene(session), edits, &error);
+    if (typed)
+        session_turn_knob(session, knob, typed->plan->parameter[scene_find_parameter(typed, knob->path)]);
+    else
+        session_complain(session, &error);
+    scene_release(typed);
+}
+
+void session_reset_axes(Session *session) {
+    const Document *document = session->document;
+    const Plan *plan = document->scene->plan, *original = document->original->plan;
+    g_autoptr(Changes) changes = changes_new();
+    for (int axis = AXIS_X; axis < MIN(plan->axis_count, 2); axis++) {
+        int parameter = plan->axis[axis].parameter;
+        if (axis_of_parameter(original, parameter) == axis) {
+            change_axis_like(changes, axis, document->original, axis);
+        } else {
+            Range travel = parameter_travel(document, parameter);
+            changes_add(changes, "sweep.%s.scale=%s", axis_letter(axis),
+                        travel.logarithmic ? "log" : "linear");
+            changes_add(changes, "sweep.%s.from=%.17g", axis_letter(axis), travel.from);
+            changes_add(changes, "sweep.%s.to=%.17g", axis_letter(axis), travel.to);
+        }
+    }
+    session_change(session, changes, NULL);
+}
+
+void session_show(Session *session, Quantity quantity) {
+    if (quantity_needs_held(quantity) && !session->held)
+        return;
+    if (needs_jumps(quantity) && session_scene(session)->plan->method != METHOD_JUMPS) {
+        if (!session_set(session, "solver.method=jumps"))
+            return;
+        session_say(session, "This view needs trajectories, so the solver is now quantum jumps");
+    }
+    session->quantity = quantity;
+}
+
+Panel session_side_panel(const Session *session) {
+    const Scene *scene = session_scene(session);
+    for (int i = 0; i < scene->step_count; i++)
+        if (scene->step[i].op == STEP_FOURIER)
+            return PANEL_RAW;
+    return PANEL_FOURIER;
+}
+
+void session_toggle_side(Session *session) {
+    const Scene *scene = session_scene(session);
+    Panel panel = session_side_panel(session);
+    bool shown = !view_has_panel(&scene->view, panel);
+    Grid grid;
+    Error error;
+    if (shown && panel == PANEL_FOURIER) {
+        if (!quantity_grid(scene, QUANTITY_FOURIER, &grid, &error)) {
+            session_complain(session, &error);
+            return;
+        }
+        grid_free(&grid);
+    }
+    g_autoptr(Changes) changes = changes_new();
+    change_panels(changes, scene, PANEL_BIT(panel), shown ? PANEL_BIT(panel) : 0);
+    session_change(session, changes, NULL);
+}
+
+void session_toggle_hold(Session *session) {
+    if (session->held) {
+        g_clear_pointer(&session->held, scene_release);
+        return;
+    }
+    session->held = scene_retain(session_scene(session));
+    session->held_frame = session->frame;
+    session->quantity = QUANTITY_VALUE;
+    Range values = session_value_range(session);
+    session->threshold[0] = session->threshold[1] = knob_value_at(&(Knob){.range = values}, 0.5);
+    session_say(session, "Held. Now change something, and compare the two above the map");
+}
+
+Range session_value_range(const Session *session) {
+    const Snapshot *live = session->maps.live.snapshot;
+    Extent extent = live ? picture_of_snapshot(live, QUANTITY_VALUE).extent : (Extent){0, 1, 1};
+    Bounds bounds = {extent.low, extent.high, extent.lowest_positive};
+    return color_scale_of_view(&session_scene(session)->view, bounds).range;
+}
