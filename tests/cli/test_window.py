@@ -1,0 +1,446 @@
+"""The real window under Xvfb, used with the pointer and the keyboard."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from conftest import PROGRAM
+from PIL import Image
+from window_driver import SIZE, Window, xvfb
+
+SCENE = {
+    "title": "Test <&> 100% $x$",
+    "parameters": {"delta": 0.5, "relaxation": 0.02, "dephasing": 0.1, "periods": 2},
+    "sweep": {
+        "x": {"parameter": "epsilon", "from": -4, "to": 4, "points": 41},
+        "y": {"parameter": "amplitude", "from": 1, "to": 5, "points": 21},
+    },
+    "view": {"colormap": "grey", "range": [0, 1]},
+    "controls": [{"parameter": "delta", "from": 0, "to": 2}],
+}
+JUMPS = ["--set", "solver.method=jumps", "--set", "solver.trajectories=16"]
+ENDLESS = ["--set", "solver.method=jumps", "--set", "solver.trajectories=1000000000"]
+NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": "", "XDG_RUNTIME_DIR": "/nonexistent"}
+
+
+@pytest.fixture(scope="module")
+def display():
+    probe = subprocess.run([PROGRAM, "view", "--size", "0"], capture_output=True, text=True)
+    if "no window" in probe.stderr:
+        pytest.skip("this build has no window")
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("no Xvfb or no xdotool")
+    with xvfb() as name:
+        yield name
+
+
+@pytest.fixture
+def view(display, tmp_path):
+    """Opens the window, by default on scene.json."""
+    windows = []
+
+    def start(*arguments, scene=SCENE, launcher=()):
+        if scene is not None:
+            (tmp_path / "scene.json").write_text(json.dumps(scene))
+            arguments = ("scene.json", *arguments)
+        windows.append(Window(display, tmp_path, [*arguments, "--device", "cpu"], launcher))
+        windows[-1].focus()
+        return windows[-1]
+
+    yield start
+    for window in windows:
+        window.close()
+
+
+@pytest.fixture
+def solve(qfringe, tmp_path):
+    def run(scene, *arguments):
+        qfringe("run", "-", "--quiet", "--device", "cpu", "-o", "solved.npz", *arguments, scene=scene)
+        return dict(np.load(tmp_path / "solved.npz"))
+
+    return run
+
+
+def parameter(state, name):
+    return state["scene"]["parameters"][name]
+
+
+def ends(state, axis):
+    return np.array([state["scene"]["sweep"][axis][end] for end in ("from", "to")])
+
+
+def extent(values):
+    return pytest.approx([values.min(), values.max()], rel=1e-12, abs=1e-15)
+
+
+def cell_centres(picture, shape):
+    """The map's pixels at the middle of each cell, with the bottom row first."""
+    rows, columns = (((np.arange(n) + 0.5) * size / n).astype(int) for n, size in zip(shape, picture.shape))
+    return picture[np.ix_(rows, columns)][::-1].astype(int)
+
+
+def assert_shows(window, values, solve_picture):
+    """The screen's colours are those of a bare figure of the same values."""
+    assert window.state["map"]["extent"] == extent(values)
+    got, want = cell_centres(window.pixels("map"), values.shape), cell_centres(solve_picture, values.shape)
+    assert np.ptp(want) > 50
+    assert np.abs(got - want).max() <= 3  # one of the 256 levels, where a value lies on their border
+
+
+@pytest.fixture
+def bare_picture(qfringe, tmp_path):
+    def draw(scene):
+        qfringe(
+            "run", "-", "--quiet", "--device", "cpu", "--set", "view.bare=true", "-o", "bare.png", scene=scene
+        )
+        return np.asarray(Image.open(tmp_path / "bare.png").convert("RGB"))
+
+    return draw
+
+
+def test_the_map_follows_sliders_and_typing_and_history(view, solve, bare_picture):
+    window = view()
+    first = window.settle()
+    assert_shows(window, solve(SCENE)["values"], bare_picture(SCENE))
+
+    window.drag(window.place("delta", 0.3), window.place("delta", 0.5))
+    dragged = window.settle(lambda state: abs(parameter(state, "delta") - 1) < 0.02)
+    assert_shows(window, solve(dragged["scene"])["values"], bare_picture(dragged["scene"]))
+
+    window.click("phase value")
+    window.enter("90 deg")
+    window.settle(lambda state: parameter(state, "phase") == pytest.approx(np.pi / 2))
+    window.click("dephasing value")
+    window.enter("-1")
+    refused = window.wait(lambda state: "dephasing" in state["message"])
+    assert parameter(refused, "dephasing") == 0.1
+
+    window.key("ctrl+z")
+    window.settle(lambda state: state["scene"] == dragged["scene"])
+    window.key("ctrl+z")  # the whole drag is one step
+    window.settle(lambda state: state["scene"] == first["scene"] and not state["modified"])
+    window.key("ctrl+y")
+    window.settle(lambda state: state["scene"] == dragged["scene"] and state["modified"])
+    window.click("Reset")
+    window.settle(lambda state: state["scene"] == first["scene"])
+
+    window.key("c", "c", "l")
+    coloured = window.settle(lambda state: state["scene"]["view"]["scale"] == "log")
+    assert_shows(window, solve(SCENE)["values"], bare_picture(coloured["scene"]))
+
+
+def test_pan_and_zoom_compute_afresh_at_the_screens_resolution(view):
+    window = view()
+    window.settle()
+    width, height = window.state["targets"]["map"][2:]
+    x, y = window.place("map")
+    window.drag((x, y), (x + 100, y - 50))
+    panned = window.settle(lambda state: state["modified"])
+    assert panned["map"]["points"] == [width, height]
+    assert "probe" not in panned["scene"]["view"]
+    assert ends(panned, "x").mean() == pytest.approx(-100 * 8.2 / width, abs=1e-3)
+    assert ends(panned, "y").mean() == pytest.approx(3 - 50 * 4.2 / height, abs=1e-3)
+
+    window.click("map", 0.25, 0.5, button=4)
+    zoomed = window.settle(lambda state: state["scene"] != panned["scene"])
+    assert np.ptp(ends(zoomed, "x")) == pytest.approx(np.ptp(ends(panned, "x")) / 1.25, rel=1e-3)
+    assert ends(zoomed, "x") @ [0.75, 0.25] == pytest.approx(ends(panned, "x") @ [0.75, 0.25], abs=0.01)
+
+    window.key("Home")
+    window.settle(lambda state: not state["modified"])
+
+
+def test_the_old_picture_stays_in_place_while_a_pan_is_computed(view):
+    window = view("--set", "solver.method=jumps", "--set", "solver.trajectories=2000")
+    window.settle()
+    before = window.pixels("map")
+    x, y = window.place("map")
+    window.drag((x, y), (x + 100, y))
+    window.xdotool("mousemove", 0, 0)
+    window.wait(lambda state: "old_map" in state and not state["readout"])
+    moved = window.pixels("map")[:, 100:].astype(int)
+    assert np.abs(moved - before[:, :-100]).mean() < 3 < np.abs(moved - before[:, 100:]).mean()
+
+
+def test_the_pointer_reads_out_and_a_click_pins_the_probe(view, solve):
+    window = view(*JUMPS)
+    solved = solve(window.settle()["scene"])
+    window.click("map", 25.5 / 41, 1 - 10.5 / 21)
+    pinned = window.settle(lambda state: "sphere" in state["targets"])
+    assert pinned["scene"]["view"]["probe"] == [1, 3]
+    assert {"cut x", "cut y", "levels", "history"} <= set(pinned["targets"])
+
+    window.point("map", 30.5 / 41, 1 - 15.5 / 21)
+    place, value = window.settle(lambda state: "2.0," in state["readout"])["readout"].split("\n")
+    assert [float(part.split("=")[1]) for part in place.split(",")] == [2, 4]
+    shown = [float(number) for number in value.split("±")]
+    assert shown == pytest.approx([solved["values"][15, 30], solved["stderr"][15, 30]], abs=0.0051)
+
+    window.click("history", 0.5)
+    window.wait(lambda state: abs(state["moment"] - 0.5) < 0.01)
+    sphere = window.pixels("sphere")
+    window.drag(window.place("sphere", 0.3), window.place("sphere", 0.6))
+    window.wait(lambda state: (window.pixels("sphere") != sphere).mean() > 0.02)
+    window.key("k")
+    window.wait(lambda state: state["moment"] > 0.52)
+    window.key("Escape")
+    window.settle(lambda state: "sphere" not in state["targets"] and not state["modified"])
+
+
+def test_each_view_holds_what_it_says(view, solve):
+    window = view(*JUMPS)
+    held = solve(window.settle()["scene"])
+
+    def shown(key, label):
+        window.key(key)
+        return window.settle(lambda state: label in state["map"]["label"])["map"]["extent"]
+
+    assert shown("2", "error") == extent(held["stderr"])
+    assert shown("3", "master") == extent(held["values"] - solve(SCENE)["values"])
+    window.key("h")
+    window.click("delta", 0.75)
+    live = solve(window.settle(lambda state: state["modified"])["scene"])["values"]
+    assert shown("4", "−") == extent(live - held["values"])
+    assert shown("5", "×") == extent(live * held["values"])
+    assert shown("6", "threshold") == extent(live * ((live > 0.5) | (held["values"] > 0.5)))
+
+    window.key("f")
+    state = window.settle(lambda state: "side_map" in state)
+    spectrum = solve(state["scene"], "--set", 'process=[{"op": "window"}, {"op": "fourier"}]')["values"]
+    assert state["side_map"]["extent"][1] == pytest.approx(spectrum.max(), rel=1e-5)
+
+
+def test_menus_change_the_axes_and_the_processing(view, solve):
+    window = view("--set", "view.x_label=Detuning")
+    window.click("Setup")
+    window.choose("sweep.x", "Gap Δ")
+    window.choose("measure.observable", "sz")
+    state = window.settle(lambda state: state["scene"]["measure"]["observable"] == "sz")
+    assert state["scene"]["sweep"]["x"]["parameter"] == "delta" and "x_label" not in state["scene"]["view"]
+    assert state["map"]["extent"] == extent(solve(state["scene"])["values"])
+
+    window.click("Display")
+    window.choose("process", "Blur")
+    window.click("process.0.x", 0.9)
+    state = window.settle(lambda state: state["scene"]["process"][0]["x"] > 0.08)
+    assert state["map"]["extent"] == extent(solve(state["scene"])["values"])
+
+    window.click("Setup")
+    window.choose("sweep.z", "Drive periods N")
+    window.key("bracketright", "bracketright")
+    state = window.settle(lambda state: state["frame"] == 2)
+    assert state["map"]["extent"] == extent(solve(state["scene"])["values"][2])
+
+    window.choose("sweep.z", "None")
+    window.choose("sweep.y", "None")
+    state = window.settle(lambda state: state["map"]["points"] == [41, 1])
+    assert state["map"]["extent"] == extent(solve(state["scene"])["values"])
+
+
+def test_a_saved_file_reloads_and_a_broken_one_leaves_the_last_good_scene(view, tmp_path):
+    def save(delta):
+        (tmp_path / "new").write_text(json.dumps({**SCENE, "parameters": {"delta": delta}}))
+        os.replace(tmp_path / "new", tmp_path / "scene.json")
+
+    window = view()
+    window.settle()
+    (tmp_path / "scene.json").write_text('{"parameters": {"detla": 1}}')
+    broken = window.settle(lambda state: "detla" in state["message"])
+    assert parameter(broken, "delta") == 0.5
+    save(0.7)
+    window.settle(lambda state: parameter(state, "delta") == 0.7 and "detla" not in state["message"])
+
+    window.click("delta", 0.99)
+    window.wait(lambda state: state["modified"])
+    save(0.8)
+    assert parameter(window.wait(lambda state: state["dialog"] == "reload"), "delta") == 2
+    window.click("Reload")
+    window.settle(lambda state: parameter(state, "delta") == 0.8 and not state["modified"])
+    window.key("ctrl+z")
+    window.settle(lambda state: parameter(state, "delta") == 2)
+
+
+def test_saving_exporting_and_opening(view, qfringe, solve, tmp_path):
+    window = view(*JUMPS)
+    window.click("delta", 0.6)
+    edited = window.settle(lambda state: state["modified"])
+    original = (tmp_path / "scene.json").read_bytes()
+    window.key("ctrl+s", "Return")
+    window.wait(lambda state: state["dialog"] == "replace")
+    window.click("Choose another name")
+    window.enter("my 1")
+    window.wait(lambda state: state["name"] == "my 1.json" and not state["modified"])
+    assert (tmp_path / "scene.json").read_bytes() == original
+    saved = solve(json.loads((tmp_path / "my 1.json").read_text()))
+    assert edited["map"]["extent"] == extent(saved["values"])
+
+    window.key("ctrl+e")
+    window.enter("missing/map.npz")
+    window.wait(lambda state: "picker problem" in state["targets"])
+    window.enter("map.npz")
+    window.wait(lambda state: "map.npz" in state["message"] and not state["exports"])
+    exported = np.load(tmp_path / "map.npz")
+    assert np.array_equal(exported["values"], saved["values"])
+    assert np.array_equal(exported["stderr"], saved["stderr"])
+
+    (tmp_path / "my 1-001.png").write_text("precious")
+    window.key("p")
+    window.wait(lambda state: "my 1-002.png" in state["message"])
+    assert (tmp_path / "my 1-001.png").read_text() == "precious"
+
+    window.drop(tmp_path / "my 1-001.png")
+    assert window.wait(lambda state: "my 1-001.png" in state["message"])["name"] == "my 1.json"
+    window.drop(tmp_path / "my 1-002.png")
+    assert window.settle(lambda state: state["name"] == "my 1-002.png")["map"] == edited["map"]
+    window.key("ctrl+o")
+    window.click("map.npz")
+    window.click("Open file")
+    assert window.settle(lambda state: state["name"] == "map.npz")["map"] == edited["map"]
+
+
+def test_it_resizes_and_then_rests(view):
+    window = view()
+    before = window.settle()["targets"]["map"]
+    window.xdotool("windowsize", window.id, SIZE[0] - 200, SIZE[1] - 150)
+    after = window.settle(lambda state: state["size"] == [SIZE[0] - 200, SIZE[1] - 150])["targets"]["map"]
+    assert before[2] - after[2] > 150 and before[3] - after[3] > 100
+
+    def processor_ticks():
+        with open(f"/proc/{window.process.pid}/stat") as status:
+            return sum(map(int, status.read().rpartition(")")[2].split()[11:13]))
+
+    for _ in range(20):  # until the events of the resize have all come
+        frames, ticks = window.frames, processor_ticks()
+        time.sleep(1)
+        window.read()
+        if window.frames == frames and processor_ticks() <= ticks + 1:
+            return
+    pytest.fail("the window never came to rest")
+
+
+def test_it_answers_and_quits_while_busy(view, tmp_path):
+    window = view(*ENDLESS)
+    window.click("delta", 0.99)
+    busy = window.wait(lambda state: parameter(state, "delta") == 2 and "map" in state)
+    assert not busy["settled"]
+    window.key("p", "ctrl+q")
+    window.wait(lambda state: state["dialog"] == "quit" and state["exports"] == 1)
+    window.click("Cancel")
+    window.wait(lambda state: not state["dialog"])
+    window.key("ctrl+q")
+    window.click("Quit without saving")
+    assert window.process.wait(timeout=60) == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["frames.log", "scene.json"]
+
+
+def test_a_signal_keeps_unsaved_changes(view, tmp_path):
+    window = view(*ENDLESS)
+    window.click("delta", 0.99)
+    window.wait(lambda state: state["modified"])
+    window.process.send_signal(signal.SIGINT)
+    assert window.process.wait(timeout=60) == 130
+    (kept,) = (tmp_path / "cache" / "qfringe").iterdir()
+    assert json.loads(kept.read_text())["parameters"]["delta"] == 2
+
+
+def test_presenting(view, tmp_path):
+    (tmp_path / "second.json").write_text(json.dumps({**SCENE, "notes": "Words for the class."}))
+    window = view("second.json", "--present")
+    state = window.settle()
+    assert "delta" in state["targets"] and not {"dephasing", "Export"} & set(state["targets"])
+    assert window.pixels()[2, 2].min() > 240
+
+    window.key("space")
+    window.wait(lambda state: parameter(state, "delta") > 0.55)
+    window.key("space", "Next")
+    window.settle(lambda state: state["name"] == "second.json" and "notes" in state["targets"])
+    window.key("n", "s")
+    seen = []
+    window.settle(
+        lambda state: state["map"]["trajectories"] == 1000 and "notes" not in state["targets"], seen
+    )
+    stages = {state["map"]["trajectories"] for state in seen if "map" in state}
+    assert {1, 10, 100, 1000} <= stages and not window.state["modified"]
+
+    window.key("Prior", "F1")
+    assert window.wait(lambda state: state["dialog"] == "keys")["modified"]  # turning the page lost nothing
+    window.key("Escape", "Escape")
+    window.wait(lambda state: not state["presenting"])
+
+
+def test_the_gallery_has_a_picture_for_each_scene(view):
+    window = view()
+    window.key("g")
+    cards = window.wait(lambda state: "02-rabi-chevron" in state["targets"])["targets"]
+    window.wait(
+        lambda state: all(window.pixels(name).std(axis=(0, 1)).max() > 35 for name in cards if name < "03")
+    )
+    window.click("02-rabi-chevron")
+    window.wait(lambda state: state["name"] == "02-rabi-chevron" and not state["dialog"])
+    window.key("Next")
+    window.wait(lambda state: state["name"] == "03-single-passage")
+
+
+def test_a_model_gets_its_own_sliders_and_panels(view):
+    model = {
+        "levels": 4,
+        "hamiltonian": [
+            {"operator": "ZI", "coefficient": "epsilon + amplitude*cos(theta)"},
+            {"operator": "XX", "coefficient": "j"},
+        ],
+        "jumps": [{"operator": "-I", "rate": 0.1}],
+    }
+    window = view(scene={"parameters": {"j": 0.3, "periods": 1}, "model": model, "sweep": SCENE["sweep"]})
+    window.click("map")
+    targets = window.settle(lambda state: "populations" in state["targets"])["targets"]
+    assert {"j", "levels"} <= set(targets) and not {"sphere", "dephasing"} & set(targets)
+
+
+def test_two_ranks_feed_one_window(view, solve):
+    if not shutil.which("mpirun"):
+        pytest.skip("no mpirun")
+    window = view(*JUMPS, launcher=["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"])
+    window.click("devices")
+    state = window.settle(lambda state: "worker 0" in state["targets"])
+    assert "worker 1" in state["targets"]
+    assert state["map"]["extent"] == extent(solve(state["scene"])["values"])
+    assert np.ptp(window.pixels("map")[10, 10]) == 0
+    window.click("Tint the map by worker")
+    window.settle(lambda state: np.ptp(window.pixels("map")[10, 10]) > 10)
+    window.key("ctrl+q")
+    assert window.process.wait(timeout=60) == 0
+
+
+def test_a_screenshot_waits_for_the_result(display, qfringe, tmp_path):
+    env = {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
+    options = ["--size", "900x600", "--screenshot", "window.png", "--log", "frames.log"]
+    qfringe("view", "-", *JUMPS, *options, scene=SCENE, env=env)
+    last = json.loads((tmp_path / "frames.log").read_text().splitlines()[-1])
+    x, y, width, height = last["targets"]["map"]
+    picture = np.asarray(Image.open(tmp_path / "window.png").convert("L"))
+    assert picture.shape == (600, 900) and last["settled"] and last["map"]["trajectories"] == 16
+    assert picture[y : y + height, x : x + width].max() == pytest.approx(
+        255 * last["map"]["extent"][1], abs=3
+    )
+
+
+def test_with_no_display_it_says_so(display, qfringe):
+    assert "no display" in qfringe("view", status=1, env=NO_DISPLAY).stderr
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--size", "12"], ["--theme", "pink"], ["--screenshot", "a.jpg"], ["no-such-scene"]]
+)
+def test_bad_arguments_are_refused_before_a_window_opens(display, qfringe, arguments):
+    assert arguments[-1] in qfringe("view", *arguments, status=2, env=NO_DISPLAY).stderr
+
+
+def test_the_benchmark_checks_the_texture(display, qfringe, device):
+    env = {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
+    report = qfringe("bench", "window", "memory", "--quick", "--device", device, env=env).stdout
+    assert "equals the solver's values" in report and "endless" in report and "resident" in report
