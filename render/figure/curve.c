@@ -99,8 +99,11 @@ static void draw_stretch(cairo_t *cr, const Plot *plot, const Series *series, si
     if (series->error) {
         add_edge(cr, plot, series, first, end, 1);
         add_edge(cr, plot, series, first, end, -1);
+        cairo_save(cr);
         set_color(cr, theme_series(plot->style.theme, series->color), 0.3);
+        cairo_set_antialias(cr, CAIRO_ANTIALIAS_FAST); // enough for so pale an edge
         cairo_fill(cr);
+        cairo_restore(cr);
     }
     add_edge(cr, plot, series, first, end, 0);
     set_line(cr, series, &plot->style);

@@ -123,18 +123,23 @@ static bool write_table(const Result *result, const Trace *trace, TableForm form
     return output ? output_close(output, written, error) : written;
 }
 
+static bool write_data(const Result *result, const Format *format, const char *path, const Cancel *cancel,
+                       Error *error) {
+    return format->kind == FORMAT_TABLE ? write_table(result, NULL, format->table, path, cancel, error)
+                                        : result_write(result, path, cancel, error);
+}
+
 bool export_panels(const Result *const *results, size_t count, const char *path, const Cancel *cancel,
                    Error *error) {
-    g_autofree const Scene **scenes = g_new(const Scene *, count);
+    const Scene **scenes = g_new(const Scene *, count);
     for (size_t i = 0; i < count; i++)
         scenes[i] = results[i]->scene;
     const Format *format = check_panels(scenes, count, path, error);
-    if (!format)
-        return false;
-    if (format->kind == FORMAT_FIGURE)
-        return sheet_write(scenes, results, count, format->figure, path, cancel, error);
-    return format->kind == FORMAT_TABLE ? write_table(results[0], NULL, format->table, path, cancel, error)
-                                        : result_write(results[0], path, cancel, error);
+    bool written = format && (format->kind == FORMAT_FIGURE
+                                  ? sheet_write(scenes, results, count, format->figure, path, cancel, error)
+                                  : write_data(results[0], format, path, cancel, error));
+    g_free(scenes);
+    return written;
 }
 
 bool export_result(const Result *result, const char *path, const Cancel *cancel, Error *error) {

@@ -45,8 +45,8 @@ static void color_image(cairo_surface_t *image, const Grid *grid, const double *
     size_t stride = (size_t)cairo_image_surface_get_stride(image) / sizeof(uint32_t);
     uint32_t table[COLOR_LEVELS], columns = grid->axis[AXIS_X].points, rows = grid->axis[AXIS_Y].points;
     color_scale_table(colors, table);
-    g_autofree double *row = g_new(double, columns);
-    g_autofree Footprint *across = g_new(Footprint, width);
+    double *row = g_new(double, columns);
+    Footprint *across = g_new(Footprint, width);
     for (int x = 0; x < width; x++)
         across[x] = footprint(x, width, columns);
 
@@ -64,6 +64,8 @@ static void color_image(cairo_surface_t *image, const Grid *grid, const double *
                 isnan(value) ? color_of_nan : table[color_level(range_fraction(colors->range, value))];
         }
     }
+    g_free(across);
+    g_free(row);
     cairo_surface_mark_dirty(image);
 }
 

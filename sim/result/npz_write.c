@@ -70,21 +70,19 @@ static bool write_archive(Sink *sink, const NpzEntry *entries, size_t count) {
         zip_source_free(source);
         return error_set(sink->error, STATUS_FAILED, "cannot start the archive %s", sink->path);
     }
-    g_autofree GString **heads = g_new0(GString *, count);
-    size_t made = 0;
+    g_autoptr(GPtrArray) heads = g_ptr_array_new_with_free_func(g_free); // libzip reads them at zip_close
     bool written = true;
-    for (; written && made < count; made++) {
-        const NpzEntry *entry = &entries[made];
-        heads[made] = entry->text ? npy_encode_text(entry->text) : npy_encode_header(&entry->array);
-        written = add_entry(zip, entry, heads[made]);
+    for (size_t i = 0; written && i < count; i++) {
+        GString *head =
+            entries[i].text ? npy_encode_text(entries[i].text) : npy_encode_header(&entries[i].array);
+        written = add_entry(zip, &entries[i], head);
+        g_ptr_array_add(heads, g_string_free(head, FALSE));
     }
     written = written && zip_close(zip) == 0;
     if (!written && !sink->failed)
         error_set(sink->error, STATUS_FAILED, "cannot write %s: %s", sink->path, zip_strerror(zip));
     if (!written)
         zip_discard(zip);
-    while (made--)
-        g_string_free(heads[made], TRUE);
     return written;
 }
 
