@@ -4,6 +4,7 @@
 
 #include "app/commands/commands.h"
 #include "app/running.h"
+#include "app/warnings.h"
 #include "render/figure/export.h"
 #include "sim/result/reprocess.h"
 #include "sim/result/result_file.h"
@@ -18,8 +19,10 @@ static const Scene *restyle(const Scene *stored, const char *path, Edits edits, 
         return NULL;
     }
     if (scene->plan->bytes == stored->plan->bytes &&
-        memcmp(scene->plan, stored->plan, stored->plan->bytes) == 0)
+        memcmp(scene->plan, stored->plan, stored->plan->bytes) == 0) {
+        print_scene_warnings(scene);
         return scene;
+    }
     scene_release(scene);
     error_set(
         error, STATUS_BAD_INPUT,

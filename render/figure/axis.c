@@ -91,11 +91,13 @@ void axis_draw(cairo_t *cr, const PlotAxis *axis, Rect area, const Style *style)
         anchor.across = side == SIDE_BOTTOM ? 0 : 0.5;
         text_draw(cr, (Label){.text = ticks.label[i].text, .size = style->font_size}, anchor);
     }
-    Anchor anchor = place(side, area, length / 2, label_start(axis, &ticks, style));
+    Label label = label_of(axis, length, style);
+    double start = fmax(label_start(axis, &ticks, style), axis->label_end - text_measure(label).height);
+    Anchor anchor = place(side, area, length / 2, start);
     anchor.along = 0.5;
     anchor.across = side == SIDE_LEFT;
     anchor.upwards = side != SIDE_BOTTOM;
-    text_draw(cr, label_of(axis, length, style), anchor);
+    text_draw(cr, label, anchor);
 }
 
 static Rect bar_beside(Rect area, const Style *style) {

@@ -11,6 +11,7 @@ typedef struct {
     Range range;
     const char *label;
     bool hide_numbers;
+    double label_end; // how far out the label should reach, to line up with others; 0 for close by
 } PlotAxis;
 
 typedef struct {

@@ -1,6 +1,7 @@
 // MP4 and GIF. Frames go one by one to ffmpeg, which writes into the Output's temporary file.
 #include <errno.h>
 #include <glib.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -24,6 +25,12 @@ static const char gif_options[] =
     "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none -loop 0 -f gif";
 
 typedef struct {
+    const char *options;
+    double fastest; // frames a second
+    void (*append_text)(FILE *stream, const char *text);
+} Container;
+
+typedef struct {
     GPid process;
     int input, log; // a socket, on which a write to a dead ffmpeg raises no signal; and a scratch file
 } Encoder;
@@ -43,15 +50,15 @@ static double frames_a_second(const Figure *figure) {
 }
 
 // No word comes from the user but numbers, so it is safe to split at spaces.
-static char **encoder_arguments(const Figure *figure, const char *options) {
+static char **encoder_arguments(const Figure *figure, const Container *container) {
     char rate[DECIMAL_SIZE];
-    decimal_format(frames_a_second(figure), rate);
-    g_autofree char *line =
-        g_strdup_printf("ffmpeg -nostdin -loglevel error -y -f rawvideo -pixel_format %s -video_size %dx%d "
-                        "-framerate %s -i pipe:0 "
-                        "%s file:/dev/fd/%d",
-                        G_BYTE_ORDER == G_LITTLE_ENDIAN ? "bgr0" : "0rgb", (int)figure->page.width,
-                        (int)figure->page.height, rate, options, MOVIE_DESCRIPTOR);
+    decimal_format(fmin(frames_a_second(figure), container->fastest), rate);
+    g_autofree char *line = g_strdup_printf(
+        "ffmpeg -nostdin -loglevel error -xerror -y -f rawvideo -pixel_format %s -video_size %dx%d "
+        "-framerate %s -i pipe:0 "
+        "%s file:/dev/fd/%d",
+        G_BYTE_ORDER == G_LITTLE_ENDIAN ? "bgr0" : "0rgb", (int)figure->page.width, (int)figure->page.height,
+        rate, container->options, MOVIE_DESCRIPTOR);
     return g_strsplit(line, " ", -1);
 }
 
@@ -85,7 +92,7 @@ static bool encoder_feed(const Encoder *encoder, cairo_surface_t *image) {
     return true;
 }
 
-// True if ffmpeg ended well. It can exit with 0 after a failed write, so anything it says counts as failure.
+// True if ffmpeg ended well; otherwise `log` says why not.
 static bool encoder_wait(const Encoder *encoder, char *log, size_t size) {
     int status = -1;
     shutdown(encoder->input, SHUT_WR);
@@ -95,7 +102,8 @@ static bool encoder_wait(const Encoder *encoder, char *log, size_t size) {
     log[MAX(length, 0)] = 0;
     if (WIFSIGNALED(status))
         g_strlcpy(log, g_strsignal(WTERMSIG(status)), size);
-    return status == 0 && !*g_strstrip(log);
+    g_strdelimit(g_strstrip(log), "\n", ' ');
+    return status == 0;
 }
 
 static bool encode_frames(const Figure *figure, const Encoder *encoder, const char *path, Error *error) {
@@ -134,12 +142,11 @@ static void append_to_gif(FILE *stream, const char *text) {
     fwrite("\0;", 1, 2, stream);
 }
 
-static bool write_movie(const Figure *figure, const char *options, void (*append)(FILE *, const char *),
-                        const char *path, Error *error) {
+static bool write_movie(const Figure *figure, Container container, const char *path, Error *error) {
     Output *output = movie_check_ffmpeg(error) ? output_open(path, error) : NULL;
     if (!output)
         return false;
-    g_auto(GStrv) arguments = encoder_arguments(figure, options);
+    g_auto(GStrv) arguments = encoder_arguments(figure, &container);
     Encoder encoder = {.input = NOT_OPEN, .log = NOT_OPEN};
     bool encoded = encoder_start(&encoder, arguments, fileno(output_stream(output)), error) &&
                    encode_frames(figure, &encoder, path, error);
@@ -150,14 +157,15 @@ static bool write_movie(const Figure *figure, const char *options, void (*append
     g_autofree char *stamp = result_file_scene_stamp(figure->scene);
     g_autofree char *text = g_strconcat("\nqfringe " QFRINGE_VERSION "\n", stamp, NULL);
     if (encoded)
-        append(output_stream(output), text);
+        container.append_text(output_stream(output), text);
     return output_close(output, encoded, error);
 }
 
 bool figure_write_mp4(const Figure *figure, const char *path, Error *error) {
-    return write_movie(figure, mp4_options, append_to_mp4, path, error);
+    return write_movie(figure, (Container){mp4_options, HUGE_VAL, append_to_mp4}, path, error);
 }
 
 bool figure_write_gif(const Figure *figure, const char *path, Error *error) {
-    return write_movie(figure, gif_options, append_to_gif, path, error);
+    // A GIF counts hundredths of a second, and viewers slow down a frame that lasts only one.
+    return write_movie(figure, (Container){gif_options, 50, append_to_gif}, path, error);
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "sim/result/memory.h"
+
 #define MILLIMETRE (1 / 25.4)
 #define POINT (1 / 72.0)
 #define PRINT_DPI 300.0
@@ -101,6 +103,12 @@ static bool check_size(const Page *page, bool bare, Error *error) {
             "the figure would be %.0f by %.0f pixels, but the limit is %.0f a side and %.0f million in "
             "all; lower view.width, view.height or view.dpi",
             page->width, page->height, limits[page->medium].side, limits[page->medium].area / 1e6);
+    // The page and its map are each an image of four bytes a pixel.
+    if (page->medium != MEDIUM_VECTORS && 8 * longer * shorter > (double)memory_at_hand())
+        return error_set(error, STATUS_BAD_INPUT,
+                         "a figure of %.0f by %.0f pixels needs more than the memory at hand; lower "
+                         "view.width, view.height or view.dpi",
+                         page->width, page->height);
     return bare || shorter >= LEAST_SIDE ||
            error_set(error, STATUS_BAD_INPUT,
                      "the figure would be %.0f by %.0f pixels, but needs %d a side; raise view.width, "

@@ -34,11 +34,11 @@ double plot_value_y(const Plot *plot, double position) {
 
 static PlotAxis x_axis(const PlotSpec *spec) {
     return (PlotAxis){SIDE_BOTTOM, spec->hide_x_ticks ? (Range){0} : spec->x, spec->x_label,
-                      spec->hide_x_numbers || spec->hide_x_ticks};
+                      spec->hide_x_numbers || spec->hide_x_ticks, 0};
 }
 
 static PlotAxis y_axis(const PlotSpec *spec) {
-    return (PlotAxis){SIDE_LEFT, spec->y, spec->y_label, false};
+    return (PlotAxis){.side = SIDE_LEFT, .range = spec->y, .label = spec->y_label};
 }
 
 static Label tag_of(const PlotSpec *spec, const Style *style) {
@@ -80,6 +80,7 @@ static void draw_header(cairo_t *cr, const Plot *plot) {
 void plot_draw(cairo_t *cr, const Plot *plot) {
     const PlotSpec *spec = &plot->spec;
     PlotAxis x = x_axis(spec), y = y_axis(spec);
+    y.label_end = plot->area.x - plot->outer.x;
     cairo_save(cr);
     cairo_new_path(cr);
     curves_draw(cr, plot);

@@ -253,6 +253,20 @@ def test_a_trace_is_drawn_and_drawn_again(qfringe):
     assert "Time t" in pdf_text(qfringe, "render", "a.npz")
 
 
+@pytest.mark.parametrize(("observable", "symbol"), [("p3", "P3"), ({"operator": "ZZ"}, "⟨O⟩")])
+def test_a_models_own_parameters_and_observable_are_labelled(qfringe, observable, symbol):
+    scene = {
+        "parameters": {"my_gap": 1, "periods": 1},
+        "model": {"levels": 4, "hamiltonian": [{"operator": "XX", "coefficient": "my_gap"}]},
+        "sweep": {"x": axis("my_gap", 0, 1, 5)},
+        "measure": {"observable": observable},
+        "view": {"panels": ["map", "trace"]},
+    }
+    qfringe("run", "-", "-o", "in.npz", scene=scene)
+    text = "".join(pdf_text(qfringe, "render", "in.npz").split())
+    assert "my_gap=0.5" in text and text.count(symbol) == 2
+
+
 STACK = np.linspace(0, 1, 5)[:, None, None] * np.ones((5, 2, 2))
 STACK_COLOURS = [0, 64, 128, 192, 255]
 
@@ -272,6 +286,14 @@ def test_a_movie_has_one_colour_range(qfringe, ending):
     tool("ffmpeg", "-v", "error", "-i", name, "-vsync", "0", "frame%d.png")
     shown = [pixels(f"frame{n}.png")[100, 120] for n in range(1, 6)]
     assert np.abs(shown - colours("viridis")[STACK_COLOURS]).max() <= 6
+
+
+def test_a_gif_is_no_faster_than_it_can_be(qfringe):
+    tool("ffmpeg", "-version")
+    save_result("in.npz", STACK)
+    qfringe("render", "in.npz", "-o", "a.gif", *view(width=100, fps=500))
+    with Image.open("a.gif") as gif:
+        assert (gif.n_frames, gif.info["duration"]) == (5, 20)
 
 
 def test_numbered_frames_differ_only_in_the_map_and_the_value_above_it(qfringe, tmp_path):
