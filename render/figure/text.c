@@ -184,7 +184,7 @@ static Shaped *fit(Label label, double *size) {
     Shaped *shaped = shape(label, 0);
     double excess = label.room > 0 ? shaped->width * label.size / label.room : 0;
     if (excess > 1.1)
-        shaped = shape(label, (int)ceil(1.25 * shaped->width / fmin(ceil(excess / 1.1), 3)));
+        shaped = shape(label, (int)ceil(1.4 * shaped->width / fmin(ceil(excess / 1.1), 3)));
     *size = excess > 1 ? fmin(label.size, label.room / shaped->width) : label.size;
     return shaped;
 }
