@@ -145,11 +145,12 @@ bool wait_at_terminal(const Arguments *arguments, Runner *runner, Job *job, cons
     }
     if (display.quiet)
         return true;
-    g_autofree WorkerShare *shares = g_new(WorkerShare, runner_worker_count(runner));
+    WorkerShare *shares = g_new(WorkerShare, runner_worker_count(runner));
     for (int i = 0; i < runner_worker_count(runner); i++)
         shares[i] = job_worker_share(job, i);
     fprintf(stderr, "Done in %s\n", duration_phrase(progress.seconds_elapsed).text);
     print_workers(runner, shares, unit);
+    g_free(shares);
     return true;
 }
 

@@ -37,7 +37,7 @@ static bool list_devices(const Arguments *arguments, Error *error) {
 const Command devices_command = {
     .name = "devices",
     .operands = "",
-    .summary = "List the processors and GPUs that can compute.",
+    .summary = "List the processors and GPUs that can compute",
     .details =
         "It shows the workers of --device all, or of the choice given. Under mpirun it shows every rank's.",
     .options = (const Option *const[]){&device_option, &threads_option, NULL},

@@ -93,7 +93,7 @@ const Command run_command = {
     .operands = "SCENE",
     .fewest_operands = 1,
     .most_operands = 1,
-    .summary = "Compute a scene, with no display.",
+    .summary = "Compute a scene, with no display",
     .details =
         "SCENE is a file, a gallery name, or - for the standard input. An output ends in .npz, .csv, .txt,\n"
         ".png, .svg, .pdf, .mp4 or .gif; with none, CSV goes to the standard output.\n"

@@ -68,9 +68,11 @@ static bool calibrate(Computation *computation, Error *error) {
     Plan *earlier = progress->calibrated;
     if (earlier && earlier->trajectories == computation->plan->trajectories)
         return true;
-    Plan *plan = progress->calibrated = plan_copy(computation->plan);
-    bool done = plan ? plan_calibrate(plan, computation->request->cancel, error)
-                     : error_set(error, STATUS_FAILED, "out of memory");
+    Plan *plan = plan_copy(computation->plan);
+    if (!plan)
+        return error_set(error, STATUS_FAILED, "out of memory");
+    progress->calibrated = plan;
+    bool done = plan_calibrate(plan, computation->request->cancel, error);
     if (done && earlier && !plan_same_trajectories(earlier, plan)) {
         notify(computation,
                "the added trajectories take finer steps than the checkpoint's, so the values will "

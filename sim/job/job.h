@@ -138,4 +138,4 @@ bool worker_start(LocalWorker *worker, Error *error);
 void worker_close(LocalWorker *worker); // once the runner is closing
 
 // task.c
-void *helper_run(void *runner);
+void *helper_run(void *argument); // the runner

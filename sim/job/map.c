@@ -299,7 +299,7 @@ Job *runner_post_frames(Runner *runner, const FramesRequest *request) {
     map->request.map.frame = MIN(request->map.frame, plan->axis[AXIS_Z].points - 1);
     map->whole = piece_of_frames(plan, map->request.map.frame, request->frames);
     map->cells = (Cells){.columns = map->whole.columns,
-                         .rows = map->whole.count / map->whole.columns,
+                         .rows = plan->axis[AXIS_Y].points * request->frames,
                          .first_row = map->whole.row0,
                          .tallies = plan->method == METHOD_JUMPS,
                          .observable_norm = plan->observable_norm};

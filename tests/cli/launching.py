@@ -16,6 +16,7 @@ from conftest import PROGRAM
 MPI_SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "LSAN_OPTIONS": "detect_leaks=0",  # Open MPI leaks
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_btl_tcp_if_include": "lo",

@@ -117,6 +117,8 @@ def test_stopping_the_launcher_saves_the_checkpoint(tmp_path):
     with Background(
         tmp_path, fringes(64, 64, 10**9), "--device", "cpu", "--checkpoint", "state", launcher=patient
     ) as run:
+        assert run.wait_until(run.is_computing)
+        run.process.send_signal(signal.SIGUSR1)
         assert run.wait_until((tmp_path / "state").exists)
         (tmp_path / "state").unlink()
         run.process.send_signal(signal.SIGINT)

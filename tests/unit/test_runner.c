@@ -80,7 +80,7 @@ static void a_map_equals_the_solvers_single_tile(void **state) {
     assert_succeeds(plan_calibrate(plan, NULL, &error), &error);
     Solver *solver = solver_create(*state, plan, &error);
     Tile tile = tile_of_plan(plan);
-    double *cells = device_allocate(*state, tile.count * sizeof(double), &error), estimate;
+    double *cells = device_allocate(*state, tile.count * sizeof(double), &error), estimate = NAN;
     assert_succeeds(solver && cells && solver_run(solver, &tile, cells, &estimate, NULL, &error), &error);
 
     Runner *runner = start(state, (RunnerOptions){.tile_bytes = 800});
@@ -187,7 +187,10 @@ static void a_frame_alone_equals_its_part_of_the_stack(void **state) {
         SCENE("sweep.x.points=3", "sweep.y.points=2",
               "sweep.z={\"parameter\": \"delta\", \"from\": 0.1, \"to\": 1, \"points\": 9000}");
     Result *result = compute_result(runner, &(ComputeRequest){.scene = scene}, &error);
-    assert_succeeds(result, &error);
+    if (!result) {
+        fail_msg("%s", error.message);
+        return;
+    }
     const uint32_t frames[] = {0, 4095, 4096, 8999};
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
         const Snapshot *snapshot = solve(runner, (MapRequest){.scene = scene, .frame = frames[i]});
