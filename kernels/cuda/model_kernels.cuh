@@ -38,16 +38,8 @@ KERNEL step_maps(BATCH) {
 }
 #endif
 
-#else
+#elif PACING
 #include "kernels/model/pace.h"
-
-KERNEL begin(BATCH) {
-    if (thread_number() >= batch.tile.count)
-        return;
-    Expressions expressions;
-    expressions_bind(&expressions, &batch, tile_point(&batch.tile, thread_number()));
-    course_begin(&batch, thread_number(), &expressions);
-}
 
 KERNEL pace(BATCH) {
     if (thread_number() >= batch.tile.count)
@@ -55,6 +47,17 @@ KERNEL pace(BATCH) {
     Expressions expressions;
     expressions_bind(&expressions, &batch, tile_point(&batch.tile, thread_number()));
     pace_round(&batch, thread_number(), &expressions, JUMPS);
+}
+
+#else
+#include "kernels/model/course.h"
+
+KERNEL begin(BATCH) {
+    if (thread_number() >= batch.tile.count)
+        return;
+    Expressions expressions;
+    expressions_bind(&expressions, &batch, tile_point(&batch.tile, thread_number()));
+    course_begin(&batch, thread_number(), &expressions);
 }
 
 #if JUMPS

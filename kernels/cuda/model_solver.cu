@@ -35,7 +35,7 @@ static bool run_stage(Engine *engine, Stage stage, Error *error) {
     int width = source_width(form, batch->in_double);
     switch (stage) {
     case STAGE_BEGIN: return launch(PART_COURSE, "begin", 1);
-    case STAGE_PACE: return launch(PART_COURSE, "pace", 1);
+    case STAGE_PACE: return launch(PART_PACE, "pace", 1);
     case STAGE_STEP:
         return batch->leg == LEG_PERIOD
                    ? launch(stepping, "step_maps", (form->components + width - 1) / width)

@@ -102,10 +102,11 @@ PORTABLE FaultKind step_fault(const Plan *plan, Leg leg) {
 typedef struct {
     double omega, phase, period;
     double coherence, memory; // times over which errors of phase and of population add up
-    double horizon;           // the longest that `steady` looks ahead
+    double horizon;           // how far `steady` looks ahead before it settles for a mean over time
     double density;           // steps in a unit of time, roughly
     bool active, in_double, mapped;
-    bool unmixed; // `steady` needs another try with a longer memory
+    bool unmixed;  // the map of `steady` had not forgotten the start when its memory ran out
+    bool drifting; // and the mean over time was moving ever more
 
     double from[LEGS], to[LEGS]; // times, less whole periods where the model is periodic
     double skipped, counted;     // whole periods before the mean's window and in it

@@ -39,13 +39,14 @@ LANEWISE Strength strength_of(const Form *form, const double *centre, const doub
 
 // Steps in a unit of time. With Ω the sum of the strengths, the splitting's error is (hΩ)⁴ times a constant,
 // plus a drift of the levels by mixing²/Ω that adds up while the state stays coherent. The constants come
-// from random models (tests/unit/test_model_solver.c). Steps near hΩ = 2π would resonate with the levels.
+// from random models, among which the worst error was half the tolerance. Steps near hΩ = 2π would resonate
+// with the levels.
 LANEWISE double step_density(const Batch *batch, const Course *course, Strength strength) {
     double pace = strength.spread + strength.mixing + 2 * strength.frequency;
     if (pace == 0)
         return 0;
     double drift = strength.mixing * (strength.mixing / pace) * course->coherence;
-    double angle = fmin(3.0, sqrt(sqrt(batch->tolerance / (1.6e-5 + 8e-6 * drift))));
+    double angle = fmin(3.0, sqrt(sqrt(batch->tolerance / (1.4e-5 + 4e-6 * drift))));
     return pace / fmin(angle, batch->grid_angle);
 }
 
@@ -109,7 +110,7 @@ LANEWISE void course_restart(const Batch *batch, uint32_t point, Course *course)
     }
     course->in_double = course->in_double || !single_may_serve(batch, course, steps);
     course->integral = course->unsettled = 0;
-    course->unmixed = false;
+    course->unmixed = course->drifting = false;
     for (int i = 0; i < SIZE(form, components); i++)
         batch_numbers(batch, point)[state_offset(form) + i] = form->start[i];
 }
@@ -133,7 +134,8 @@ LANEWISE void course_remember(const Form *form, Course *course, const double *le
     course->coherence = sqrt(course->memory) * sqrt(fmin(course->memory, 1 / fmax(slowest_decay, DBL_MIN)));
 }
 
-// Returns the memory to try first. With no damping, the horizon is as far as rounding lets a map be raised.
+// Returns the memory to try first. The first horizon is far enough for most undamped and weakly damped
+// states.
 LANEWISE double course_look_ahead(const Batch *batch, Course *course, double weakest_rate) {
     double undamped = fmin(fmax(1e10 * batch->tolerance, 0x1p10), 0x1p20) * course->period;
     course->horizon = fmin(fmax(undamped, 64 / weakest_rate), 0x1p44 * course->period);
@@ -222,6 +224,21 @@ LANEWISE double course_value(const Batch *batch, uint32_t point, const Course *c
     return value;
 }
 
+// The error that `steady` may have from what lies beyond its horizon. A drift that rounding cannot explain
+// may go on to any value.
+LANEWISE double error_beyond_horizon(const Form *form, const Course *course, double rounding) {
+    return course->drifting && course->unsettled > 4 * rounding ? form->highest - form->lowest
+                                                                : course->unsettled;
+}
+
+LANEWISE void course_lengthen_memory(Course *course) {
+    course->horizon *= course->memory >= course->horizon ? 32 : 1;
+    double memory = 256 * course->memory < course->horizon ? 16 * course->memory : course->horizon;
+    double growth = memory / course->memory;
+    course->coherence *= course->coherence < 0.99 * course->memory ? sqrt(growth) : growth;
+    course->memory = memory;
+}
+
 // Writes the master equation's value, or sets the point up for a better try.
 LANEWISE void course_finish(const Batch *batch, uint32_t point) {
     const Form *form = batch->form;
@@ -229,18 +246,16 @@ LANEWISE void course_finish(const Batch *batch, uint32_t point) {
     if (!course->active)
         return;
     double value = course_value(batch, point, course), range = form->highest - form->lowest;
+    double norm = batch->plan.observable_norm, rounding = norm * course_rounding(course, course->steps);
+    double beyond = error_beyond_horizon(form, course, rounding);
     bool lost = !isfinite(value), may_double = !course->in_double && batch->plan.precision == PRECISION_AUTO;
-    if (course->unmixed) {
-        double memory = 256 * course->memory < course->horizon ? 16 * course->memory : course->horizon;
-        double growth = memory / course->memory;
-        course->coherence *= course->coherence < 0.99 * course->memory ? sqrt(growth) : growth;
-        course->memory = memory;
+    if (course->unmixed &&
+        (course->memory < course->horizon || beyond > fmax(norm * batch->tolerance / 4, 100 * rounding))) {
+        course_lengthen_memory(course);
     } else if (may_double && (lost || !single_may_serve(batch, course, course->steps))) {
         course->in_double = true;
     } else {
-        double error =
-            batch->plan.observable_norm * course_rounding(course, course->steps) + course->unsettled;
-        report_error_estimate(batch, lost ? range : fmin(error, range));
+        report_error_estimate(batch, lost ? range : fmin(rounding + beyond, range));
         ((double *)batch->cells)[point] = fmin(fmax(value, form->lowest), form->highest) + 0.0;
         course->active = false;
         return;

@@ -184,10 +184,13 @@ LANEWISE bool trial_settle(const Batch *batch, uint32_t point, Expressions *expr
 }
 
 // The degree at which the series of exp(weight · step · mixing) is good enough for the state's whole memory.
+// At the horizon of `steady` it is exact, so that any drift there is the model's own.
 LANEWISE uint16_t taylor_degree(const Batch *batch, const Course *course, double weighted_mixing,
                                 double step) {
+    bool exact = batch->plan.mode == MODE_STEADY && course->memory >= course->horizon;
     double x = weighted_mixing * step, omitted = x * x / 6;
-    double allowed = fmax(0.1 * batch->tolerance / (1 + weighted_mixing * course->memory), DBL_EPSILON / 4);
+    double allowed =
+        fmax(exact ? 0 : 0.1 * batch->tolerance / (1 + weighted_mixing * course->memory), DBL_EPSILON / 4);
     uint16_t degree = 2;
     while (omitted > allowed && degree < MOST_DEGREE)
         omitted *= x / (++degree + 1);

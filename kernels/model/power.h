@@ -114,7 +114,7 @@ LANEWISE bool powers_have_mixed(const Powers *powers) {
 typedef struct {
     double integral, unsettled; // over a period
     double periods;             // that were looked ahead
-    bool mixed;
+    bool mixed, drifting;
 } Settled;
 
 // Squares the map until it forgets the start. If it never does, the steady state is not unique, and the limit
@@ -122,21 +122,23 @@ typedef struct {
 // rate)⁻⁴.
 LANEWISE Settled powers_settle(Powers *powers, double tolerance, double most_periods, bool averaging) {
     enum { FILTER_ORDER = 4 };
-    Settled settled = {0, 0, 1, false};
-    double before = 0;
+    Settled settled = {0, 0, 1, false, false};
+    double change = 0;
     for (;; settled.periods *= 2) {
         if (powers_have_mixed(powers)) {
             for (int halvings = (int)log2(256 / tolerance); halvings > 0; halvings--)
                 powers_apply(powers, powers->state, 1);
-            Settled unique = {powers_integral(powers, powers->state), 0, settled.periods, true};
+            Settled unique = {powers_integral(powers, powers->state), 0, settled.periods, true, false};
             return unique;
         }
         if (averaging) {
             for (int pass = 0; pass < FILTER_ORDER; pass++)
                 powers_blend(powers, powers->state, 0.5);
             double integral = powers_integral(powers, powers->state);
-            settled.unsettled = fmax(fabs(integral - settled.integral), fabs(integral - before) / 4);
-            before = settled.integral;
+            double before = change;
+            change = fabs(integral - settled.integral);
+            settled.unsettled = fmax(change, before / 4);
+            settled.drifting = change > 1.2 * before;
             settled.integral = integral;
         }
         if (settled.periods >= most_periods)
@@ -179,13 +181,14 @@ LANEWISE void raise_map(Team team, const System *system, const Batch *batch, uin
         return;
     }
     // The steps were sized for the course's memory, so they cannot be trusted much beyond it.
-    bool last_try = course->memory >= course->horizon;
+    bool at_horizon = course->memory >= course->horizon;
     Settled settled = powers_settle(&powers, batch->tolerance,
-                                    (last_try ? 0.5 : 4) * course->memory / course->period, last_try);
+                                    (at_horizon ? 0.5 : 4) * course->memory / course->period, at_horizon);
     if (team.rank == 0) {
         course->integral = settled.integral;
         course->unsettled = settled.unsettled / course->period;
-        course->unmixed = !settled.mixed && !last_try;
+        course->unmixed = !settled.mixed;
+        course->drifting = settled.drifting;
         course->memory =
             settled.mixed ? fmin(course->memory, settled.periods * course->period) : course->memory;
     }

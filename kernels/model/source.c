@@ -21,7 +21,8 @@ int source_team_size(const Form *form) {
 static void print_sizes(FILE *out, const Equations *equations, SourcePart part) {
     const Form *form = &equations->form;
     fprintf(out, "#define REAL_BITS %d\n", part == PART_SINGLE ? 32 : 64);
-    fprintf(out, "#define STEPPING %d\n#define PERIODIC %d\n", part != PART_COURSE, form->periodic);
+    fprintf(out, "#define STEPPING %d\n#define PACING %d\n", part >= PART_DOUBLE, part == PART_PACE);
+    fprintf(out, "#define PERIODIC %d\n", form->periodic);
     fprintf(out, "#define MOST_WIDTH %d\n", source_width(form, part != PART_SINGLE));
     fprintf(out, "#define TEAM_SIZE %d\n", source_team_size(form));
 #define PRINT_SIZE(name) fprintf(out, "#define SIZE_" #name " %d\n", form->name)
@@ -187,12 +188,12 @@ char *model_source(const Equations *equations, SourcePart part) {
         return NULL;
     print_sizes(out, equations, part);
     fputs("#include \"kernels/math/lanes.h\"\n#include \"kernels/model/batch.h\"\nstruct System;\n", out);
-    if (part != PART_COURSE) {
+    if (part >= PART_DOUBLE) {
         print_system(out, equations);
     } else {
         fputs("#include \"kernels/model/disc.h\"\n", out);
         print_expressions(out, equations);
-        if (equations->form.populations == 0)
+        if (part == PART_COURSE && equations->form.populations == 0)
             print_operators(out, equations);
     }
     fputs("#include \"kernels/cuda/model_kernels.cuh\"\n", out);

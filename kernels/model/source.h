@@ -8,7 +8,8 @@ BEGIN_C
 
 // The parts are compiled side by side.
 typedef enum {
-    PART_COURSE, // every stage but the stepping
+    PART_COURSE, // the stages that have no part of their own
+    PART_PACE,
     PART_DOUBLE,
     PART_SINGLE, // which jumps do not have
     MOST_PARTS,

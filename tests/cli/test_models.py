@@ -1,0 +1,121 @@
+"""Scenes with a `model`, through every command."""
+
+import io
+import json
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+CASES = ROOT / "tests" / "reference" / "models"
+
+
+def case(name, **changes):
+    return {**json.loads((CASES / f"{name}.json").read_text())["scene"], **changes}
+
+
+def table(text):
+    return np.genfromtxt(io.StringIO(text), delimiter=",", names=True)
+
+
+def cascade(**changes):
+    """Level 2 decays to 1 at rate 2, and 1 to 0 at rate 1."""
+    jumps = [
+        {"operator": [[0, 0, 0], [0, 0, 1], [0, 0, 0]], "rate": 2},
+        {"operator": [[0, 1, 0], [0, 0, 0], [0, 0, 0]], "rate": 1},
+    ]
+    return {"model": {"jumps": jumps}, "initial": "2", "parameters": {"time": 25}, **changes}
+
+
+@pytest.mark.parametrize("method, slack", [("master", 1e-3), ("jumps", 0.04)])
+def test_a_trace_has_each_population_and_the_value(qfringe, method, slack):
+    observable = {"operator": [[0, 0, 0], [0, 1, 0], [0, 0, 2]]}
+    scene = cascade(measure={"observable": observable}, solver={"method": method, "trajectories": 5000})
+    trace = table(qfringe("trace", "-", "--samples", 51, scene=scene).stdout)
+    assert trace.dtype.names == ("time", "p0", "p1", "p2", "value")
+    assert trace["time"][0] == 0 and trace["time"][-1] == 25
+    p2 = np.exp(-2 * trace["time"])
+    p1 = 2 * (np.exp(-trace["time"]) - p2)
+    for name, want in {"p0": 1 - p1 - p2, "p1": p1, "p2": p2, "value": p1 + 2 * p2}.items():
+        np.testing.assert_allclose(trace[name], want, atol=slack, rtol=0)
+
+
+@pytest.mark.parametrize("method", ["master", "jumps"])
+def test_a_long_trace_keeps_its_phase(qfringe, method):
+    scene = {
+        "model": {"hamiltonian": [{"operator": "X", "coefficient": "0.3 + cos(theta)"}]},
+        "parameters": {"periods": 100000.37, "phase": 1},
+        "measure": {"observable": {"operator": "Y"}},
+        "solver": {"method": method, "trajectories": 3},
+    }
+    trace = table(qfringe("trace", "-", "--samples", 8, scene=scene).stdout)
+    angle = 0.3 * trace["time"] + np.sin(trace["time"] + 1) - np.sin(1)
+    np.testing.assert_allclose(trace["value"], -np.sin(2 * angle), atol=0.05 if method == "jumps" else 1e-3, rtol=0)
+
+
+def test_the_list_of_jumps_names_each_by_its_index(qfringe, tmp_path):
+    scene = cascade(solver={"method": "jumps", "trajectories": 5000})
+    qfringe("trace", "-", "--samples", 5, "--jumps", "jumps.csv", scene=scene)
+    jumps = table((tmp_path / "jumps.csv").read_text())
+    assert list(jumps["trajectory"]) == list(np.repeat(np.arange(5000), 2))
+    assert list(jumps["channel"]) == [0, 1] * 5000
+    first, second = jumps["time"].reshape(-1, 2).T
+    assert first.min() > 0 and (second > first).all()
+    assert first.mean() == pytest.approx(0.5, abs=0.04) and (second - first).mean() == pytest.approx(1, abs=0.08)
+
+
+@pytest.mark.parametrize("method", ["master", "jumps"])
+def test_threads_do_not_change_a_bit(qfringe, method):
+    scene = case("two-qubits", solver={"method": method, "trajectories": 600})
+    one, three = (qfringe("run", "-", "--device", "cpu", "--threads", n, scene=scene).stdout for n in (1, 3))
+    assert one == three
+
+
+@pytest.mark.parametrize("isa", ["baseline", "avx2"])
+def test_narrower_vectors_give_the_reference(qfringe, isa):
+    want = json.loads((CASES / "two-qubits-steady.json").read_text())["values"]
+    done = qfringe("run", "-", "--device", "cpu", scene=case("two-qubits-steady"), env={"QFRINGE_ISA": isa})
+    np.testing.assert_allclose(table(done.stdout)["value"], want, atol=1e-3, rtol=0)
+
+
+def test_a_result_holds_its_model(qfringe, tmp_path, device):
+    qfringe("run", "-", "--device", device, "-o", "map.npz", "-o", "map.png", scene=case("two-qubits-steady"))
+    with np.load(tmp_path / "map.npz") as result:
+        assert json.loads(str(result["info"]))["axes"]["y"]["name"] == "j"
+        values = result["values"].ravel()
+    again = table(qfringe("run", "map.png", "--device", device).stdout)
+    assert list(again["value"]) == list(values)
+
+
+def test_a_fault_between_the_checked_points_stops_the_run(qfringe, tmp_path, device):
+    scene = {
+        "model": {"jumps": [{"operator": "-", "rate": "abs(epsilon - 37) - 0.5"}]},
+        "sweep": {"x": {"parameter": "epsilon", "from": 0, "to": 1000, "points": 1001}},
+        "parameters": {"time": 0.01},
+    }
+    qfringe("check", "-", scene=scene)
+    done = qfringe("run", "-", "--device", device, "-o", "out.csv", scene=scene, status=2)
+    assert "model.jumps[0].rate turns negative where epsilon = 37" in done.stderr
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_damping_too_weak_for_double_precision_is_reported(qfringe):
+    hamiltonian = [{"operator": "Z", "coefficient": "0.3 + cos(theta)"}, {"operator": "X", "coefficient": 0.2}]
+    model = {"hamiltonian": hamiltonian, "jumps": [{"operator": "-", "rate": 1e-15}]}
+    qfringe("run", "-", scene={"model": model, "measure": {"mode": "steady"}}, status=3)
+
+
+def test_a_slow_drift_is_followed_to_its_end(qfringe):
+    """Strong dephasing slows the mixing to a rate of 4e-9, which no rate in the scene shows."""
+    model = {"hamiltonian": [{"operator": "X", "coefficient": 1e-4}], "jumps": [{"operator": "Z", "rate": 5}]}
+    done = qfringe("run", "-", scene={"model": model, "measure": {"mode": "steady"}})
+    assert table(done.stdout)["value"] == pytest.approx(0.5, abs=1e-3)
+
+
+def test_a_kernel_is_compiled_once(qfringe, tmp_path, gpu):
+    def cached_files(*edits):
+        qfringe("run", "-", "--device", gpu, *edits, scene=case("two-qubits"), env={"XDG_CACHE_HOME": str(tmp_path)})
+        return {path: path.stat().st_mtime_ns for path in (tmp_path / "qfringe").iterdir()}
+
+    first = cached_files()
+    assert first and first == cached_files("--set", "j=0", "--set", "loss=1e-6", "--set", "periods=1000")
