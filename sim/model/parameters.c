@@ -33,7 +33,7 @@ static bool add_parameter(Draft *draft, const Node *node, const char *name, Erro
         return false;
     ParameterInfo *info = &scene->parameter[scene->parameter_count++];
     *info = (ParameterInfo){
-        .help = "One of the model's own parameters", .minimum = -INFINITY, .maximum = INFINITY};
+        .help = "One of the model's own parameters", .minimum = -HUGE_VAL, .maximum = HUGE_VAL};
     g_strlcpy(info->name, name, sizeof info->name);
     return true;
 }
