@@ -158,15 +158,25 @@ static bool gets_through(const Desk *desk, const KeyBinding *binding) {
            (binding->act == open_dialog && (Dialog)binding->argument == desk->dialog && !gui_is_typing());
 }
 
-void keys_press(Desk *desk, int key, unsigned modifiers) {
-    if (modifiers & (KMOD_LALT | KMOD_GUI))
+// A key that is held down goes on stepping, but does not flicker a switch or fill a folder.
+static bool repeats(const KeyBinding *binding) {
+    return binding->act == step_frame || binding->act == travel || binding->act == resize_text;
+}
+
+static SDL_Keycode plain_key(SDL_Keysym key) {
+    if (key.sym == SDLK_z && key.mod & KMOD_CTRL && key.mod & KMOD_SHIFT)
+        return SDLK_y;
+    bool is_digit = key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_6; // unshifted or not
+    return is_digit ? SDLK_1 + (SDL_Keycode)(key.scancode - SDL_SCANCODE_1) : key.sym;
+}
+
+void keys_press(Desk *desk, const SDL_Event *event) {
+    SDL_Keysym key = event->key.keysym;
+    if (key.mod & (KMOD_LALT | KMOD_GUI))
         return;
-    bool control = modifiers & KMOD_CTRL;
-    if (control && modifiers & KMOD_SHIFT && key == SDLK_z)
-        key = SDLK_y;
     for (const KeyBinding *binding = key_bindings; binding < key_bindings + key_binding_count; binding++) {
-        if (binding->act && binding->key == key && binding->control == control &&
-            gets_through(desk, binding)) {
+        if (binding->act && binding->key == plain_key(key) && binding->control == !!(key.mod & KMOD_CTRL) &&
+            (!event->key.repeat || repeats(binding)) && gets_through(desk, binding)) {
             binding->act(desk, binding->argument);
             return;
         }

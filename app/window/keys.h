@@ -15,5 +15,4 @@ typedef struct {
 extern const KeyBinding key_bindings[];
 extern const size_t key_binding_count;
 
-// An SDL_Keycode and SDL_Keymod.
-void keys_press(Desk *desk, int key, unsigned modifiers);
+void keys_press(Desk *desk, const SDL_Event *event);

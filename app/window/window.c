@@ -79,14 +79,24 @@ static void take_drop(Window *window, char *path) {
     SDL_free(path);
 }
 
+// ImGui's own key repeat goes by frames, which come here only with input, so it gets the system's as presses.
+static void pass_to_widgets(Window *window, const SDL_Event *event) {
+    double density = display_size(&window->display).density;
+    if (event->type == SDL_KEYDOWN && event->key.repeat && gui_is_typing()) {
+        gui_take_event(&(SDL_Event){.key = {.type = SDL_KEYUP, .keysym = event->key.keysym}}, density);
+        lay_out(window);
+    }
+    gui_take_event(event, density);
+}
+
 // True for input that the panels must see before any more comes.
 static bool take_event(Window *window, const SDL_Event *event) {
     if (!window->ignores_pointer)
-        gui_take_event(event, display_size(&window->display).density);
+        pass_to_widgets(window, event);
     if (event->type == SDL_MOUSEBUTTONDOWN || (event->type == SDL_KEYDOWN && !event->key.repeat))
         document_end_gesture(window->session.document);
     switch (event->type) {
-    case SDL_KEYDOWN: keys_press(&window->desk, event->key.keysym.sym, event->key.keysym.mod); return true;
+    case SDL_KEYDOWN: keys_press(&window->desk, event); return true;
     case SDL_KEYUP:
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP: return true;

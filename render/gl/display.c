@@ -4,6 +4,7 @@
 #include <SDL.h>
 
 enum { UNSEEN_WIDTH = 1440, UNSEEN_HEIGHT = 900 };
+enum { USUAL_DPI = 96, FINE_DPI = 144 };
 
 static bool is_unseen(void) {
     const char *driver = SDL_GetCurrentVideoDriver();
@@ -97,6 +98,11 @@ DisplaySize display_size(const Display *display) {
     SDL_GL_GetDrawableSize(display->window, &size.width, &size.height);
     SDL_GetWindowSize(display->window, &units, NULL);
     size.density = units > 0 ? (double)size.width / units : 1;
+    // X11 counts in pixels, and tells of a fine screen only by its dots an inch.
+    float dpi;
+    bool fine = SDL_GetDisplayDPI(SDL_GetWindowDisplayIndex(display->window), NULL, &dpi, NULL) == 0 &&
+                dpi >= FINE_DPI && dpi <= 4 * USUAL_DPI;
+    size.scale = size.density > 1 || !fine ? size.density : SDL_floor(4 * (double)dpi / USUAL_DPI) / 4;
     return size;
 }
 

@@ -27,7 +27,8 @@ void display_fill_screen(const Display *display, bool on);
 
 typedef struct {
     int width, height; // of what is drawn, in pixels
-    double density;    // pixels for each unit of the pointer's position: 2 on most HiDPI screens
+    double density;    // pixels for each unit of the pointer's position
+    double scale;      // by which the screen's pixels are finer than usual: 2 on most HiDPI screens
 } DisplaySize;
 
 DisplaySize display_size(const Display *display);

@@ -80,7 +80,10 @@ def extent(values):
 
 def cell_centres(picture, shape):
     """The map's pixels at the middle of each cell, with the bottom row first."""
-    rows, columns = (((np.arange(n) + 0.5) * size / n).astype(int) for n, size in zip(shape, picture.shape))
+    rows, columns = (
+        ((np.arange(n) + 0.5) * size / n).astype(int)
+        for n, size in zip(shape, picture.shape[:2], strict=True)
+    )
     return picture[np.ix_(rows, columns)][::-1].astype(int)
 
 

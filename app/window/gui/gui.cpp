@@ -55,6 +55,7 @@ void gui_create(void) {
     ImGuiIO &io = ImGui::GetIO();
     io.IniFilename = nullptr;
     io.ConfigInputTextCursorBlink = false; // an idle window draws nothing
+    io.KeyRepeatDelay = FLT_MAX;
     io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
     io.SetClipboardTextFn = [](void *, const char *text) { SDL_SetClipboardText(text); };
     io.GetClipboardTextFn = [](void *) -> const char * {
@@ -167,7 +168,6 @@ void gui_begin_frame(int width, int height) {
     io.DeltaTime = (float)SDL_clamp(now - face.frame_time, 1e-6, 1.0);
     face.frame_time = now;
     io.DisplaySize = vector(width, height);
-    io.KeyRepeatDelay = 2; // above any DeltaTime, so that a slow frame does not double a key
     ImGui::NewFrame();
     ImGui::SetNextWindowPos({0, 0});
     ImGui::SetNextWindowSize(io.DisplaySize);

@@ -39,7 +39,7 @@ static double fit(DisplaySize size, double width, double height) {
 // In eighths, so that resizing the window seldom makes the glyphs again.
 static double choose_scale(const Desk *desk, DisplaySize size) {
     double scale = desk->presenting ? fit(size, SLIDE_WIDTH, SLIDE_HEIGHT)
-                                    : fmax(size.density, floor(4 * fit(size, PLAIN_WIDTH, PLAIN_HEIGHT)) / 4);
+                                    : fmax(size.scale, floor(4 * fit(size, PLAIN_WIDTH, PLAIN_HEIGHT)) / 4);
     scale = fmin(scale * desk->text_size, fit(size, LEAST_WIDTH, LEAST_HEIGHT));
     return fmax(round(8 * scale) / 8, 0.75);
 }

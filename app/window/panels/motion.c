@@ -34,9 +34,13 @@ void motion_panels(Desk *desk, Rect place) {
     gui_fill(inset(cut_top(&place, px(ui, 1)), px(ui, 6), 0), ui->colour->border, 0);
     transport(desk, inset(cut_top(&place, px(ui, 32)), px(ui, 6), px(ui, 4)));
     const Motion *motion = probe->motion;
-    if (probe->failed || !motion) {
-        ui_text(ui, FONT_BODY, place, ALIGN_CENTRE, probe->failed ? ui->colour->problem : ui->colour->muted,
-                probe->failed ? probe->error.message : "Following this point through time…");
+    if (probe->failed) {
+        place = inset(place, px(ui, MARGIN), px(ui, MARGIN));
+        ui_paragraph(ui, FONT_BODY, &place, ui->colour->problem, probe->error.message);
+        return;
+    }
+    if (!motion) {
+        ui_text(ui, FONT_BODY, place, ALIGN_CENTRE, ui->colour->muted, "Following this point through time…");
         return;
     }
     levels_panel(desk, motion, cut_left(&place, round(0.29 * place.width)));

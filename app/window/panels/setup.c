@@ -102,36 +102,10 @@ static void axes_section(Desk *desk, Rect *room) {
     }
 }
 
-// A model's observable and start are one of its levels: "p0", or "0".
-static void level_row(Desk *desk, Rect *room, const char *path, const char *label, const char *prefix) {
-    const Scene *scene = session_scene(desk->session);
-    const char *present = scene_keyword(scene, path), *names[MAX_LEVELS];
-    char text[MAX_LEVELS][16];
-    Choices choices = {names, model_level_count(scene->plan), -1, NULL};
-    for (int level = 0; level < choices.count; level++) {
-        snprintf(text[level], sizeof text[level], "%s%d", prefix, level);
-        names[level] = text[level];
-        choices.chosen = g_strcmp0(present, names[level]) == 0 ? level : choices.chosen;
-    }
-    int picked = menu(&desk->ui, path, labelled_row(&desk->ui, room, label),
-                      present ? present : "the scene's own", choices, NULL);
-    g_autoptr(Changes) changes = changes_new();
-    if (picked >= 0) {
-        change_keyword(changes, path, names[picked]);
-        session_change(desk->session, changes, NULL);
-    }
-}
-
-static void measure_section(Desk *desk, Rect *room, bool qubit) {
+static void measure_section(Desk *desk, Rect *room) {
     heading(&desk->ui, room, "Measurement");
-    if (qubit) {
-        keyword_row(desk, room, "initial", "Start in", "The state at time 0");
-        keyword_row(desk, room, "measure.observable", "Observable",
-                    "A state's population, or a component of the Bloch vector");
-    } else {
-        level_row(desk, room, "initial", "Start in", "");
-        level_row(desk, room, "measure.observable", "Observable", "p");
-    }
+    keyword_row(desk, room, "initial", "Start in", "The state at time 0");
+    keyword_row(desk, room, "measure.observable", "Observable", "What the map shows of the state");
     keyword_row(desk, room, "measure.mode", "Mode", "At the end, the mean over time, or the mean for ever");
     if (session_scene(desk->session)->plan->mode == MODE_MEAN)
         scene_number_row(desk, room, "measure.skip", "Skip",
@@ -140,10 +114,9 @@ static void measure_section(Desk *desk, Rect *room, bool qubit) {
 
 void setup_tab(Desk *desk, Rect *room) {
     Ui *ui = &desk->ui;
-    bool qubit = session_scene(desk->session)->plan->model == MODEL_QUBIT;
     axes_section(desk, room);
-    measure_section(desk, room, qubit);
-    if (qubit) {
+    measure_section(desk, room);
+    if (session_scene(desk->session)->plan->model == MODEL_QUBIT) {
         heading(ui, room, "Drive");
         keyword_row(desk, room, "drive.shape", "Shape", "The waveform");
         keyword_row(desk, room, "drive.axis", "Along", "z moves the detuning, and x the gap");
