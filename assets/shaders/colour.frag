@@ -1,11 +1,9 @@
-#version 330 core
-// Turns each of a map's values into its colour.
+// Turns each of a map's values into its colour. LOGARITHMIC and TINTED are constants, because a software
+// renderer pays for both sides of a branch.
 uniform usampler2D values;  // a double's low and high words
 uniform sampler2D palette;  // row 0: the colour map; row 1: a tint for each worker
 uniform usampler2D workers;
 uniform vec2 scale;         // from a value, or its log2, to 0..1: offset and factor
-uniform bool logarithmic;
-uniform bool tinted;
 out vec4 colour;
 
 // OpenGL 3.3 has no doubles, so the exponent and the leading bits move into a float.
@@ -20,11 +18,11 @@ void main() {
     ivec2 point = ivec2(gl_FragCoord.xy);
     uvec2 words = texelFetch(values, point, 0).xy;
     float value = as_float(words);
-    if (logarithmic)
+    if (LOGARITHMIC)
         value = log2(max(value, 1e-37));
     int shade = int(clamp((value - scale.x) * scale.y * 256.0, 0.0, 255.0));
     vec3 rgb = texelFetch(palette, ivec2(shade, 0), 0).rgb;
-    if (tinted) {
+    if (TINTED) {
         int worker = int(texelFetch(workers, point, 0).x & 255u);
         rgb = mix(rgb, texelFetch(palette, ivec2(worker, 1), 0).rgb, 0.45);
     }

@@ -1,4 +1,3 @@
-#version 330 core
 // Alpha is premultiplied throughout, as Cairo's is.
 uniform sampler2D image;
 noperspective in vec2 uv;

@@ -1,4 +1,3 @@
-#version 330 core
 uniform vec2 screen; // pixels
 layout(location = 0) in vec2 position;
 layout(location = 1) in vec2 texture_position;

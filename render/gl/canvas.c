@@ -15,7 +15,7 @@ static void resize(Canvas *canvas, int width, int height) {
     canvas_free(canvas);
     canvas->surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
     canvas->texture = texture_create(GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, width, height, 0, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, NULL);
 }
 
 bool canvas_is_stale(Canvas *canvas, Rect place, const char *format, ...) {

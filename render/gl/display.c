@@ -6,6 +6,15 @@
 enum { UNSEEN_WIDTH = 1440, UNSEEN_HEIGHT = 900 };
 enum { USUAL_DPI = 96, FINE_DPI = 144 };
 
+#if SANITIZED
+// Once the OpenGL driver is unloaded, LeakSanitizer takes what its variables held for lost. So it stays.
+int dlclose(void *library);
+int dlclose(void *library) {
+    (void)library;
+    return 0;
+}
+#endif
+
 static bool is_unseen(void) {
     const char *driver = SDL_GetCurrentVideoDriver();
     return strcmp(driver, "offscreen") == 0 || strcmp(driver, "dummy") == 0;

@@ -14,7 +14,8 @@ static const double SHARP_CELL_PIXELS = 3;
 static const double MIPMAP_CELL_PIXELS = 0.5;
 
 struct MapPainter {
-    GLuint program, layout, palette, target;
+    GLuint program[2][2]; // by whether the scale is logarithmic, and the map tinted
+    GLuint layout, palette, target;
     int gpu;
     Error obstacle;
     Device *reader; // for values on a GPU that interop cannot reach
@@ -26,19 +27,31 @@ uint32_t worker_tint(int worker) {
            (uint32_t)lround(255 * color.blue);
 }
 
+static bool create_programs(MapPainter *painter, Error *error) {
+    for (int variant = 0; variant < 4; variant++) {
+        int logarithmic = variant / 2, tinted = variant % 2;
+        g_autofree char *definitions =
+            g_strdup_printf("const bool LOGARITHMIC = bool(%d), TINTED = bool(%d);\n", logarithmic, tinted);
+        GLuint program = painter->program[logarithmic][tinted] = program_create("colour", definitions, error);
+        if (!program)
+            return false;
+        glUseProgram(program);
+        glUniform1i(glGetUniformLocation(program, "values"), VALUES_UNIT);
+        glUniform1i(glGetUniformLocation(program, "palette"), PALETTE_UNIT);
+        glUniform1i(glGetUniformLocation(program, "workers"), WORKERS_UNIT);
+    }
+    return true;
+}
+
 MapPainter *map_painter_create(Error *error) {
-    GLuint program = program_create("colour", error);
-    if (!program)
-        return NULL;
     MapPainter *painter = g_new0(MapPainter, 1);
-    painter->program = program;
+    if (!create_programs(painter, error)) {
+        map_painter_destroy(painter);
+        return NULL;
+    }
     painter->gpu = interop_display_gpu(&painter->obstacle);
     glGenVertexArrays(1, &painter->layout);
     glGenFramebuffers(1, &painter->target);
-    glUseProgram(program);
-    glUniform1i(glGetUniformLocation(program, "values"), VALUES_UNIT);
-    glUniform1i(glGetUniformLocation(program, "palette"), PALETTE_UNIT);
-    glUniform1i(glGetUniformLocation(program, "workers"), WORKERS_UNIT);
 
     uint32_t palette[2][COLOR_LEVELS] = {{0}};
     for (int worker = 0; worker < COLOR_LEVELS; worker++)
@@ -57,7 +70,8 @@ void map_painter_destroy(MapPainter *painter) {
     glDeleteTextures(1, &painter->palette);
     glDeleteFramebuffers(1, &painter->target);
     glDeleteVertexArrays(1, &painter->layout);
-    glDeleteProgram(painter->program);
+    for (int variant = 0; variant < 4; variant++)
+        glDeleteProgram(painter->program[variant / 2][variant % 2]);
     g_free(painter);
 }
 
@@ -82,8 +96,8 @@ static bool resize(MapTexture *texture, uint32_t width, uint32_t height, Error *
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32UI, (GLsizei)width, (GLsizei)height, 0, GL_RG_INTEGER,
                  GL_UNSIGNED_INT, NULL);
     texture->colours = texture_create(GL_LINEAR);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, (GLsizei)width, (GLsizei)height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, (GLsizei)width, (GLsizei)height, 0, GL_BGRA,
+                 GL_UNSIGNED_INT_8_8_8_8_REV, NULL);
     if (glGetError() != GL_NO_ERROR) {
         map_texture_free(texture);
         return error_set(error, STATUS_FAILED, "OpenGL has no room for a map of %u × %u points", width,
@@ -171,7 +185,7 @@ static void bind_to_unit(int unit, GLuint texture) {
 static void colour(const MapPainter *painter, const MapTexture *texture, const ColorScale *scale) {
     uint32_t table[COLOR_LEVELS];
     color_scale_table(scale, table);
-    bind_to_unit(WORKERS_UNIT, texture->tinted ? texture->workers : texture->values);
+    bind_to_unit(WORKERS_UNIT, texture->workers);
     bind_to_unit(PALETTE_UNIT, painter->palette);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, COLOR_LEVELS, 1, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, table);
     bind_to_unit(VALUES_UNIT, texture->values);
@@ -179,10 +193,9 @@ static void colour(const MapPainter *painter, const MapTexture *texture, const C
     Range range = scale->range;
     double from = range.logarithmic ? log2(range.from) : range.from;
     double to = range.logarithmic ? log2(range.to) : range.to;
-    glUseProgram(painter->program);
-    glUniform2f(glGetUniformLocation(painter->program, "scale"), (float)from, (float)(1 / (to - from)));
-    glUniform1i(glGetUniformLocation(painter->program, "logarithmic"), range.logarithmic);
-    glUniform1i(glGetUniformLocation(painter->program, "tinted"), texture->tinted);
+    GLuint program = painter->program[range.logarithmic][texture->tinted];
+    glUseProgram(program);
+    glUniform2f(glGetUniformLocation(program, "scale"), (float)from, (float)(1 / (to - from)));
     attach(painter, texture->colours);
     glViewport(0, 0, (GLsizei)texture->width, (GLsizei)texture->height);
     glDisable(GL_BLEND);

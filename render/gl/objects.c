@@ -4,11 +4,13 @@
 
 #include "sim/assets.h"
 
-static bool attach_shader(GLuint program, GLenum stage, const char *name, Error *error) {
+static bool attach_shader(GLuint program, GLenum stage, const char *name, const char *definitions,
+                          Error *error) {
     char path[64];
     snprintf(path, sizeof path, "assets/shaders/%s.%s", name, stage == GL_VERTEX_SHADER ? "vert" : "frag");
     GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 1, &asset_find(path)->data, NULL);
+    const char *source[] = {"#version 330 core\n", definitions, asset_find(path)->data};
+    glShaderSource(shader, COUNT_OF(source), source, NULL);
     glCompileShader(shader);
     GLint compiled;
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
@@ -34,10 +36,11 @@ static bool link_program(GLuint program, const char *name, Error *error) {
     return error_set(error, STATUS_FAILED, "OpenGL cannot link the %s shaders: %s", name, log);
 }
 
-GLuint program_create(const char *name, Error *error) {
+GLuint program_create(const char *name, const char *definitions, Error *error) {
     GLuint program = glCreateProgram();
-    if (attach_shader(program, GL_VERTEX_SHADER, name, error) &&
-        attach_shader(program, GL_FRAGMENT_SHADER, name, error) && link_program(program, name, error))
+    if (attach_shader(program, GL_VERTEX_SHADER, name, definitions, error) &&
+        attach_shader(program, GL_FRAGMENT_SHADER, name, definitions, error) &&
+        link_program(program, name, error))
         return program;
     glDeleteProgram(program);
     return 0;

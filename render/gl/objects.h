@@ -5,8 +5,8 @@
 
 #include "kernels/error.h"
 
-// Links assets/shaders/NAME.vert and NAME.frag. 0 on failure.
-GLuint program_create(const char *name, Error *error);
+// Links assets/shaders/NAME.vert and NAME.frag, in GLSL 3.30, each after the definitions. 0 on failure.
+GLuint program_create(const char *name, const char *definitions, Error *error);
 
 // Leaves the texture bound, with no storage yet.
 GLuint texture_create(GLint filter);

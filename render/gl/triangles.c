@@ -19,7 +19,7 @@ static void describe_attribute(GLuint location, GLint count, GLenum type, size_t
 }
 
 Triangles *triangles_create(Error *error) {
-    GLuint program = program_create("triangles", error);
+    GLuint program = program_create("triangles", "", error);
     if (!program)
         return NULL;
     Triangles *triangles = g_new0(Triangles, 1);
