@@ -36,6 +36,8 @@ target_sources(kernels PRIVATE $<TARGET_OBJECTS:one_lane>)
 if(HAVE_CUDA)
   find_sources(cuda_sources cuda/*.cu cuda/*.c)
   target_sources(kernels PRIVATE ${cuda_sources})
+  # Subnormal numbers and the last bit of a square root do not matter to the qubit, and cost instructions.
+  set_source_files_properties(cuda/qubit_32.cu PROPERTIES COMPILE_OPTIONS "-ftz=true;-prec-sqrt=false")
   target_link_libraries(kernels PUBLIC CUDA::cudart_static)
   # It embeds headers as text for NVRTC, which the compiler's own list of dependencies misses.
   find_sources(embedded_headers *.h *.cuh)

@@ -23,6 +23,10 @@ Plan *plan_copy(const Plan *plan) {
     return copy ? memcpy(copy, plan, plan->bytes) : NULL;
 }
 
+bool plan_equal(const Plan *a, const Plan *b) {
+    return a && b && a->bytes == b->bytes && memcmp(a, b, a->bytes) == 0;
+}
+
 double axis_value(const Axis *axis, uint32_t index) {
     if (index == 0 || axis->from == axis->to)
         return axis->from;

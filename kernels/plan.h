@@ -118,6 +118,9 @@ PORTABLE uint64_t plan_points(const Plan *plan) {
 Plan *plan_create(const void *payload, size_t payload_bytes);
 Plan *plan_copy(const Plan *plan);
 
+// False if either is NULL.
+bool plan_equal(const Plan *a, const Plan *b);
+
 // The ends are exact, and a value that is zero but for rounding is zero.
 double axis_value(const Axis *axis, uint32_t index);
 

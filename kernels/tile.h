@@ -37,15 +37,23 @@ typedef struct {
     uint64_t squares_low, squares_high; // Σq², in 128 bits
 } Tally;
 
+__extension__ typedef unsigned __int128 Squares;
+
+PORTABLE Squares tally_squares(const Tally *tally) {
+    return (Squares)tally->squares_high << 64 | tally->squares_low;
+}
+
 PORTABLE void tally_merge(Tally *into, const Tally *more) {
+    Squares squares = tally_squares(into) + tally_squares(more);
     into->count += more->count;
     into->sum += more->sum;
-    into->squares_low += more->squares_low;
-    into->squares_high += more->squares_high + (into->squares_low < more->squares_low);
+    into->squares_low = (uint64_t)squares;
+    into->squares_high = (uint64_t)(squares >> 64);
 }
 
 PORTABLE void tally_add(Tally *tally, int64_t q) {
-    Tally one = {1, q, (uint64_t)(q * q), 0};
+    uint32_t size = q < 0 ? -(uint32_t)q : (uint32_t)q;
+    Tally one = {1, q, (uint64_t)size * size, 0};
     tally_merge(tally, &one);
 }
 

@@ -4,6 +4,9 @@
 #include "kernels/cuda/qubit_launch.cuh"
 #include "kernels/qubit/trajectory.h"
 
+#ifndef JB
+#define JB 8
+#endif
 static const unsigned WHOLE_WARP = 0xffffffff;
 
 LANEWISE Propagator from_lane(Propagator u, int lane) {
@@ -91,19 +94,17 @@ LANEWISE void run_slice(const QubitLaunch &launch, uint32_t index, uint32_t firs
     Stepping stepping = stepping_for(program, &point, coherence_time(program, &point));
     Grid grid = grid_for(program, &point, stepping, timeline.periods);
     fill_table(program, &point, stepping, &grid, table);
-    Ensemble ensemble = ensemble_for(program, &point, &grid, table);
-    Readings readings = readings_for(&ensemble, &grid, at);
+    Ensemble ensemble = ensemble_for(program, &point, &grid, table, at);
+    Readings readings = readings_for(&ensemble, &grid);
 
     Tally tally = {};
     bool sound = !grid.too_coarse;
     for (Trajectory trajectory = trajectory_at_start(&ensemble, first + threadIdx.x);
          trajectory.number < end;) {
-        if (!next_event(&ensemble, &readings, &trajectory, aligned, mean))
+        if (!advance(&ensemble, &readings, &trajectory, aligned, mean))
             continue;
-        real value = tally_value(&ensemble, &readings, &trajectory, mean);
-        sound &= tally_value_is_sound(value);
-        tally_add(&tally, (int64_t)tally_value_rounded(value));
-        restart(&ensemble, &trajectory, true, blockDim.x, mean);
+        tally_add(&tally, (int64_t)tally_value(&ensemble, &readings, &trajectory, true, mean, &sound));
+        restart(&ensemble, &trajectory, true, blockDim.x);
     }
     __syncwarp();
     if (!sound)
@@ -115,7 +116,7 @@ LANEWISE void run_slice(const QubitLaunch &launch, uint32_t index, uint32_t firs
 }
 
 template <bool aligned, bool mean, bool shared>
-static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(aligned ? 8 : 6, 4))
+static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(aligned ? JB : JB - 2, 4))
     jumps_kernel(const __grid_constant__ QubitLaunch launch) {
     extern __shared__ float4 shared_table[];
     Records table =
@@ -137,7 +138,7 @@ static void launch_jumps(const QubitLaunch &launch, cudaStream_t stream) {
         {jumps_kernel<true, false, true>, jumps_kernel<true, true, true>},
         {jumps_kernel<false, false, true>, jumps_kernel<false, true, true>},
         {jumps_kernel<false, false, false>, jumps_kernel<false, true, false>}};
-    int form = launch.tables ? 2 : jumps_are_aligned(&launch.program) ? 0 : 1;
+    int form = launch.tables ? 2 : launch.program.form == FORM_ALIGNED ? 0 : 1;
     size_t shared_bytes = launch.tables ? 0 : launch.table_bytes;
     kernels[form][launch.program.mode ==
                   MODE_MEAN]<<<launch.blocks, launch.block_threads, shared_bytes, stream>>>(launch);

@@ -118,7 +118,10 @@ LANEWISE real real_of_word(word x) {
 
 // The 64-bit product, in halves.
 LANEWISE word multiply_words(word a, uint32_t b, word *high) {
-    uint64_t product = (uint64_t)a * b;
-    *high = (word)(product >> 32);
-    return (word)product;
+#ifdef __CUDACC__
+    *high = __umulhi(a, b);
+#else
+    *high = (word)((uint64_t)a * b >> 32);
+#endif
+    return a * b;
 }

@@ -29,6 +29,10 @@ LANEWISE void records_load(Records records, word index, real *fields) {
     }
 }
 
+LANEWISE void records_load_one(Records records, int32_t index, real *fields) {
+    records_load(records, index, fields);
+}
+
 LANEWISE void records_store(Records records, int32_t index, const real *fields, int) {
     records.first[index] = {{fields[0], fields[1], fields[2], fields[3]}};
     records.second[index] = {{fields[4], fields[5], fields[6], fields[7]}};
@@ -42,6 +46,12 @@ LANEWISE void records_store(Records records, int32_t index, const real *fields, 
     UNROLLED
     for (int f = 0; f < RECORD_FIELDS; f++)
         records[index][f] = LANE(fields[f], lane);
+}
+
+LANEWISE void records_load_one(Records records, int32_t index, real *fields) {
+    UNROLLED
+    for (int f = 0; f < RECORD_FIELDS; f++)
+        fields[f] = splat(records[index][f]);
 }
 
 #ifndef VECTOR_BYTES

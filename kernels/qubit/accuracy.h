@@ -63,12 +63,12 @@ LANEWISE real memory_time(const Program *program, const Point *point) {
 LANEWISE real error_factor(const Program *program, const Point *point, real rate, real coherence) {
     real damping = point->relaxation + point->dephasing, memory = memory_time(program, point);
     // The splitting is exact if either of its two parts vanishes, so the smaller one sets the error.
-    real transverse = real_abs(point->transverse) + (program->aligned ? splat(0) : damping);
+    real transverse = real_abs(point->transverse) + (program->form == FORM_ALIGNED ? splat(0) : damping);
     real coupling = real_min(transverse, field_reach(program, point) + damping), mixing = coupling / rate;
     // A wrong shift of the levels builds up as a phase. A wrong coupling flops or leaks population.
     real drift = mixing * transverse * coherence, flop = coupling * coherence;
     real leak = mixing * real_sqrt(coherence * memory) / (scalar)program->segments;
-    if (program->aligned && program->cosine && program->mode != MODE_FINAL)
+    if (program->form == FORM_ALIGNED && program->cosine && program->mode != MODE_FINAL)
         return K(1e-6) * (7 + 200 * square(mixing) + K(0.5) * drift + K(0.1) * flop + leak);
     real factor = 9 + 90 * mixing + 2 * drift + 3 * flop + 15 * leak;
     // Dephasing in a basis of eigenstates should leave their populations alone, and the steps stir them.
@@ -87,7 +87,7 @@ LANEWISE Stepping stepping_for(const Program *program, const Point *point, real 
     // A turn about x is kept as its tangent, so it must stay well short of a right angle.
     stepping.density = real_max(rate / radians, real_abs(point->transverse) * K(1.0 / 3)) * refinement;
     stepping.grading = stepping.shortest = splat(0);
-    if (program->moving) {
+    if (program->form == FORM_MOVING) {
         real period = splat((scalar)program->segments);
         real window = duration_of(program, point) * (scalar)(1 - program->skip);
         real span = real_min(real_min(period, window), 1 / (point->relaxation + point->dephasing + TINY));
@@ -99,7 +99,7 @@ LANEWISE Stepping stepping_for(const Program *program, const Point *point, real 
 
 LANEWISE real steps_per_period(const Program *program, Stepping stepping) {
     real corners = splat(program->cosine ? 0 : (scalar)program->segments);
-    return stepping.density * (scalar)program->segments + corners + K(program->moving ? 40 : 2);
+    return stepping.density * (scalar)program->segments + corners + K(program->form == FORM_MOVING ? 40 : 2);
 }
 
 // Rounding repeats in every period, and adds up for as long as the qubit remembers. In units of epsilon.

@@ -95,13 +95,16 @@ LANEWISE void tilted_stage(BlochMap *map, Turn opening, const TiltedDamping *dam
     }
 }
 
-LANEWISE_CALLED BlochMap evolve_tilted(const Program *program, const Point *point, Stepping stepping,
-                                       real from, real to) {
+LANEWISE BlochMap evolve_in_any_basis(const Program *program, const Point *point, Stepping stepping,
+                                      real from, real to, bool moving) {
     BlochMap map = identity_map();
     for (real at = from; any(at < to) && !interrupted(program);) {
-        Run run = take_run(program, point, stepping, program->moving, &at, to);
+        Run run = take_run(program, point, stepping, moving, &at, to);
         SideTurns side = side_turns(point->transverse * run.width);
-        TiltedDamping damping[STAGE_KINDS];
+        TiltedDamping still[STAGE_KINDS];
+        UNROLLED_ON_GPU
+        for (int j = 0; j < STAGE_KINDS && !moving; j++)
+            still[j] = tilted_damping(program, point, point->bias, K(stage_share(j)) * run.width);
         for (int step = 0; any((scalar)step < run.count) && !interrupted(program); step++) {
             Profile field = step_field(program, point, &run, (scalar)step);
             real angle[STAGES + 1];
@@ -109,16 +112,25 @@ LANEWISE_CALLED BlochMap evolve_tilted(const Program *program, const Point *poin
             BlochMap next = map;
             UNROLLED_ON_GPU
             for (int j = 0; j < STAGES; j++) {
-                TiltedDamping *now = &damping[stage_kind(j)];
-                if (program->moving || (step == 0 && j < STAGE_KINDS))
-                    *now = tilted_damping(program, point, field_at_stage(field, j),
-                                          K(stage_share(j)) * run.width);
+                TiltedDamping damping = moving ? tilted_damping(program, point, field_at_stage(field, j),
+                                                                K(stage_share(j)) * run.width)
+                                               : still[stage_kind(j)];
                 turn_about_z(&next, angle[j]);
-                tilted_stage(&next, side.opening[j], now, side.opening[STAGES - 1 - j]);
+                tilted_stage(&next, side.opening[j], &damping, side.opening[STAGES - 1 - j]);
             }
             turn_about_z(&next, angle[STAGES]);
             map = choose_map((scalar)step < run.count, next, map);
         }
     }
     return map;
+}
+
+LANEWISE_CALLED BlochMap evolve_tilted(const Program *program, const Point *point, Stepping stepping,
+                                       real from, real to) {
+    return evolve_in_any_basis(program, point, stepping, from, to, false);
+}
+
+LANEWISE_CALLED BlochMap evolve_moving(const Program *program, const Point *point, Stepping stepping,
+                                       real from, real to) {
+    return evolve_in_any_basis(program, point, stepping, from, to, true);
 }

@@ -28,11 +28,11 @@ typedef struct {
 // Moving a jump or a reading to the nearest node biases a value by less than this times the width squared.
 LANEWISE real snapping_factor(const Program *program, const Point *point) {
     real rate = motion_rate(program, point), damping = point->relaxation + point->dephasing;
-    real across = program->aligned ? real_abs(point->transverse) + damping : rate;
+    real across = program->form == FORM_ALIGNED ? real_abs(point->transverse) + damping : rate;
     real factor = K(0.1) * damping * across;
     if (program->mode == MODE_MEAN)
         factor += K(0.2) * rate / (duration_of(program, point) * (scalar)(1 - program->skip) + TINY);
-    if (program->moving)
+    if (program->form == FORM_MOVING)
         factor += K(0.01) * square(rate);
     return factor;
 }

@@ -19,17 +19,20 @@ typedef struct {
     real dephasing_share, relaxation_share; // γφ/2 and γ₁ over the candidates' rate
     Pair relaxation_pair, dephasing_pair;   // where they do not move
     real polarisation;
-    Vector start;
-    real start_chance; // of starting along it, and not opposite
+    word number;       // the point's, for its random numbers
+    Spinor start[2];   // the eigenstates of the start
+    real start_chance; // of the first
+    bool mixed;
 } Ensemble;
 
 typedef struct {
     Spinor state;
-    real place, stretch_start; // in cells
-    word stretch_entry;
+    real place, stretch_end; // in cells
+    real to_entry;           // from a place in this stretch to its entry in the table
 } Walker;
 
-LANEWISE Ensemble ensemble_for(const Program *program, const Point *point, const Grid *grid, Records table) {
+LANEWISE Ensemble ensemble_for(const Program *program, const Point *point, const Grid *grid, Records table,
+                               MapPoint at) {
     Ensemble ensemble;
     ensemble.program = program;
     ensemble.point = point;
@@ -48,21 +51,28 @@ LANEWISE Ensemble ensemble_for(const Program *program, const Point *point, const
     ensemble.mean_wait = 1 / (rate * ensemble.width + TINY);
     ensemble.dephasing_share = K(0.5) * point->dephasing / (rate + TINY);
     ensemble.relaxation_share = point->relaxation / (rate + TINY);
-    ensemble.start = scaled(direction_at(program, point, &program->start, point->start),
-                            splat(program->start_length < 0 ? -1 : 1));
+    ensemble.number = splat_word(at.row * program->x_points + at.x);
+    Vector start = direction_at(program, point, &program->start, point->start);
+    real sign = splat(program->start_length < 0 ? -1 : 1);
+    ensemble.start[0] = spinor_along(scaled(start, sign));
+    ensemble.start[1] = spinor_along(scaled(start, -sign));
     ensemble.start_chance = splat((scalar)((1 + fabs(program->start_length)) / 2));
+    ensemble.mixed = fabs(program->start_length) < 1;
     return ensemble;
 }
 
-LANEWISE Walker walker_at_start(const Ensemble *ensemble) {
-    Walker walker = {spinor_along(ensemble->start), splat(K(0.5)), splat(0), splat_word(0)};
-    return walker;
+LANEWISE Words4 draw_random(const Ensemble *ensemble, word trajectory, word draw) {
+    return trajectory_random(ensemble->program->seed, ensemble->number, trajectory, draw);
 }
 
-// A mixed start is one of its two eigenstates. Call this with a trajectory's first draw.
-LANEWISE void sample_start(const Ensemble *ensemble, Walker *walker, mask starting, word random) {
-    mask opposite = starting & (uniform(random) > ensemble->start_chance);
-    walker->state = choose_spinor(opposite, spinor_along(scaled(ensemble->start, splat(-1))), walker->state);
+// A mixed start is one of its two eigenstates, picked by a draw that no event reaches.
+LANEWISE Walker walker_at_start(const Ensemble *ensemble, word trajectory) {
+    Walker walker = {ensemble->start[0], splat(K(0.5)), ensemble->stretch_cells, splat(0)};
+    if (ensemble->mixed) {
+        real pick = uniform(draw_random(ensemble, trajectory, splat_word(UINT32_MAX)).w[0]);
+        walker.state = choose_spinor(pick < ensemble->start_chance, ensemble->start[0], ensemble->start[1]);
+    }
+    return walker;
 }
 
 LANEWISE void carry_state(const Ensemble *ensemble, Walker *walker, mask moved, word entry) {
@@ -71,13 +81,14 @@ LANEWISE void carry_state(const Ensemble *ensemble, Walker *walker, mask moved, 
         choose_spinor(moved, scaled_spinor(state, real_rsqrt(norm_squared(state))), walker->state);
 }
 
-// Brings the state into the stretch that holds the walker's place.
+// Brings the state towards the stretch that holds the walker's place.
 LANEWISE void cross_stretches(const Ensemble *ensemble, Walker *walker) {
     real cells = ensemble->stretch_cells;
     if (ensemble->stretches == 1) {
-        real laps = real_floor((walker->place - walker->stretch_start) / cells);
-        laps = choose(walker->stretch_start + laps * cells > walker->place, laps - 1, laps);
-        walker->stretch_start += laps * cells;
+        real beyond = walker->place - walker->stretch_end, laps = real_floor(beyond / cells);
+        laps = real_max(choose(laps * cells > beyond, laps, laps + 1), splat(0));
+        walker->stretch_end += laps * cells;
+        walker->to_entry -= laps * cells;
         for (int32_t power = ensemble->first_extra + 1; any(laps > 0); power++) {
             real half = real_floor(K(0.5) * laps);
             carry_state(ensemble, walker, laps > 2 * half, splat_word((uint32_t)power));
@@ -85,13 +96,12 @@ LANEWISE void cross_stretches(const Ensemble *ensemble, Walker *walker) {
         }
         return;
     }
-    mask beyond = walker->place >= walker->stretch_start + cells;
-    word last_entry = walker->stretch_entry + word_of_real(cells);
-    carry_state(ensemble, walker, beyond, last_entry);
-    word next_entry = choose_word(real_of_word(last_entry) + 1 < (scalar)ensemble->first_extra,
-                                  last_entry + 1, splat_word(0));
-    walker->stretch_entry = choose_word(beyond, next_entry, walker->stretch_entry);
-    walker->stretch_start = choose(beyond, walker->stretch_start + cells, walker->stretch_start);
+    mask beyond = walker->place >= walker->stretch_end;
+    real last_entry = walker->stretch_end + walker->to_entry;
+    carry_state(ensemble, walker, beyond, word_of_real(last_entry));
+    real next_entry = choose(last_entry + 1 < (scalar)ensemble->first_extra, last_entry + 1, splat(0));
+    walker->to_entry = choose(beyond, next_entry - walker->stretch_end, walker->to_entry);
+    walker->stretch_end = choose(beyond, walker->stretch_end + cells, walker->stretch_end);
 }
 
 // Moves to the next candidate, or to `limit` if that comes first. True for a candidate.
@@ -99,13 +109,13 @@ LANEWISE void cross_stretches(const Ensemble *ensemble, Walker *walker) {
 LANEWISE mask hop(const Ensemble *ensemble, Walker *walker, real limit, word random) {
     real place = walker->place + real_abs(real_log(uniform(random))) * ensemble->mean_wait;
     walker->place = real_min(place, limit);
-    while (any(walker->place >= walker->stretch_start + ensemble->stretch_cells))
+    while (any(walker->place >= walker->stretch_end))
         cross_stretches(ensemble, walker);
     return place < limit;
 }
 
 LANEWISE word nearest_entry(const Walker *walker) {
-    return walker->stretch_entry + word_of_real(walker->place - walker->stretch_start);
+    return word_of_real(walker->place + walker->to_entry);
 }
 
 // At the walker's own time and not the node's, since a basis can turn over within a cell.
@@ -120,39 +130,52 @@ typedef struct {
     mask dephased, relaxed, excited;
 } Outcome;
 
-// `pick` is uniform on (0, 1) for a candidate, and 2 for no jump. `excess` is n·r for the relaxation's axis.
-LANEWISE Outcome pick_outcome(const Ensemble *ensemble, real pick, real excess, real polarised) {
-    real quarter = K(0.25) * ensemble->relaxation_share;
-    real relaxes = ensemble->dephasing_share + quarter * (1 + polarised) * (1 - excess);
-    real excites = relaxes + quarter * (1 - polarised) * (1 + excess);
+// `pick` is uniform on (0, 1). The bath's second state holds `raised` of the population.
+LANEWISE Outcome pick_outcome(const Ensemble *ensemble, real pick, real raised, real polarised) {
+    real half = K(0.5) * ensemble->relaxation_share, down = half + half * polarised,
+         up = half - half * polarised;
     mask dephased = pick < ensemble->dephasing_share;
-    Outcome outcome = {dephased, (mask)(mask_not(dephased) & (pick < relaxes)),
-                       (mask)((pick >= relaxes) & (pick < excites))};
+    mask up_to_relaxed = pick < ensemble->dephasing_share + down * raised;
+    // Excitation takes the top of the range, so that neither test waits for the other.
+    Outcome outcome = {dephased, (mask)(mask_not(dephased) & up_to_relaxed), pick > (1 - up) + up * raised};
     return outcome;
 }
 
-// The state after a candidate, for a bath along z. The state is normalised.
 LANEWISE Spinor jump_aligned(const Ensemble *ensemble, Spinor psi, real pick, Outcome *outcome) {
-    *outcome = pick_outcome(ensemble, pick, 1 - 2 * size_squared(psi.down), ensemble->polarisation);
-    real sign = choose(outcome->dephased, splat(-1), splat(1)),
-         landing = choose(outcome->relaxed, splat(1), splat(0));
-    Spinor flipped = {psi.up, {sign * psi.down.re, sign * psi.down.im}};
-    Spinor landed = {{landing, splat(0)}, {1 - landing, splat(0)}};
-    return choose_spinor(outcome->relaxed | outcome->excited, landed, flipped);
+    real scale = real_rsqrt(norm_squared(psi));
+    *outcome = pick_outcome(ensemble, pick, size_squared(psi.down) * square(scale), ensemble->polarisation);
+    real up = choose(outcome->relaxed | outcome->excited, splat(0), scale),
+         down = choose(outcome->dephased, -up, up);
+    Spinor after = {{choose(outcome->relaxed, splat(1), up * psi.up.re), up * psi.up.im},
+                    {choose(outcome->excited, splat(1), down * psi.down.re), down * psi.down.im}};
+    return after;
 }
 
-LANEWISE Spinor jump_tilted(const Ensemble *ensemble, real field, Spinor psi, real pick, Outcome *outcome) {
+LANEWISE Spinor jump_tilted(const Ensemble *ensemble, const Walker *walker, Spinor psi, real pick,
+                            Outcome *outcome) {
     const Program *program = ensemble->program;
     Pair n = ensemble->relaxation_pair, m = ensemble->dephasing_pair;
     real polarised = ensemble->polarisation;
-    if (program->moving) {
+    if (program->form == FORM_MOVING) {
+        real field = field_here(ensemble, walker);
         n = pair_of(program, ensemble->point, program->relaxation_basis, field);
         m = pair_of(program, ensemble->point, program->dephasing_basis, field);
         polarised = polarisation(ensemble->point, n);
     }
-    Vector axis = {n.x, splat(0), n.z};
-    *outcome = pick_outcome(ensemble, pick, dot(axis, bloch_vector(psi)), polarised);
+    psi = scaled_spinor(psi, real_rsqrt(norm_squared(psi)));
+    Vector axis = {n.x, splat(0), n.z}, r = bloch_vector(psi);
+    *outcome = pick_outcome(ensemble, pick, K(0.5) * (1 - n.x * r.x - n.z * r.z), polarised);
     Spinor landed = spinor_along(scaled(axis, choose(outcome->relaxed, splat(1), splat(-1))));
     psi = choose_spinor(outcome->dephased, apply_pair(splat(0), splat(1), m, psi), psi);
     return choose_spinor(outcome->relaxed | outcome->excited, landed, psi);
+}
+
+// Decides the candidates. `u` is the walker's entry, and psi the state that it leads to.
+LANEWISE Outcome try_jump(const Ensemble *ensemble, Walker *walker, mask candidate, Propagator u, Spinor psi,
+                          word random, bool aligned) {
+    Outcome outcome;
+    psi = aligned ? jump_aligned(ensemble, psi, uniform(random), &outcome)
+                  : jump_tilted(ensemble, walker, psi, uniform(random), &outcome);
+    walker->state = choose_spinor(candidate, propagate(backwards(u), psi), walker->state);
+    return outcome;
 }

@@ -17,8 +17,8 @@ LANEWISE Answer answer_from(const Program *program, real component, real doubt) 
     return answer;
 }
 
-LANEWISE Answer solve_master(const Program *program, const Point *point, bool aligned, bool steady) {
-    System system = {program, point, stepping_for(program, point, coherence_time(program, point)), aligned};
+LANEWISE Answer solve_master(const Program *program, const Point *point, Form form, bool steady) {
+    System system = {program, point, stepping_for(program, point, coherence_time(program, point)), form};
     real memory = memory_time(program, point), component;
     Vector start = scaled(direction_at(program, point, &program->start, point->start),
                           splat((scalar)program->start_length));

@@ -4,23 +4,26 @@
 #include "kernels/qubit/evolve_aligned.h"
 #include "kernels/qubit/evolve_tilted.h"
 
-// One point in each lane, ready to evolve. `aligned` repeats the program's as a constant for the compiler.
+// One point in each lane, ready to evolve. `form` repeats the program's, as a constant for the compiler.
 typedef struct {
     const Program *program;
     const Point *point;
     Stepping stepping;
-    bool aligned;
+    Form form;
 } System;
 
 LANEWISE BlochMap evolve(const System *system, real from, real to) {
-    return system->aligned ? evolve_aligned(system->program, system->point, system->stepping, from, to)
-                           : evolve_tilted(system->program, system->point, system->stepping, from, to);
+    if (system->form == FORM_ALIGNED)
+        return evolve_aligned(system->program, system->point, system->stepping, from, to);
+    if (system->form == FORM_TILTED)
+        return evolve_tilted(system->program, system->point, system->stepping, from, to);
+    return evolve_moving(system->program, system->point, system->stepping, from, to);
 }
 
 // γ₁p; a polarisation that varies in time is part of the source itself.
 LANEWISE real source_strength(const System *system) {
     const Point *point = system->point;
-    Basis basis = system->aligned ? BASIS_FIXED : system->program->relaxation_basis;
+    Basis basis = system->form == FORM_ALIGNED ? BASIS_FIXED : system->program->relaxation_basis;
     if (basis == BASIS_INSTANTANEOUS)
         return point->relaxation;
     return point->relaxation * polarisation(point, pair_of(system->program, point, basis, point->bias));

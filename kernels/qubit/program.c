@@ -172,10 +172,11 @@ static void choose_shortcuts(const Plan *plan, Program *program) {
     bool source_varies = bath == BASIS_INSTANTANEOUS && !always_zero(plan, PARAMETER_TEMPERATURE);
     program->integrates_bath = !integrated || (program->observable.basis == bath && !source_varies &&
                                                observable != OBSERVE_SX && observable != OBSERVE_SY);
-    program->moving = bath == BASIS_INSTANTANEOUS || program->dephasing_basis == BASIS_INSTANTANEOUS ||
-                      (integrated && program->observable.basis == BASIS_INSTANTANEOUS);
-    program->aligned = !program->transverse_drive && bath == BASIS_FIXED &&
-                       program->dephasing_basis == BASIS_FIXED && program->integrates_bath;
+    bool moving = bath == BASIS_INSTANTANEOUS || program->dephasing_basis == BASIS_INSTANTANEOUS ||
+                  (integrated && program->observable.basis == BASIS_INSTANTANEOUS);
+    bool aligned = !program->transverse_drive && bath == BASIS_FIXED &&
+                   program->dephasing_basis == BASIS_FIXED && program->integrates_bath;
+    program->form = moving ? FORM_MOVING : aligned ? FORM_ALIGNED : FORM_TILTED;
 
     Source phase2 = program->source[QUANTITY_PHASE2];
     bool even_tone =

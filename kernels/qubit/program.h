@@ -45,6 +45,10 @@ typedef struct {
     double constant[3];
 } Direction;
 
+// Where the damping points, and the observable if it is integrated: all along z, in fixed directions, or
+// some of it along the instantaneous basis. Each has its own kernels.
+typedef enum { FORM_ALIGNED, FORM_TILTED, FORM_MOVING, FORMS } Form;
+
 // The duration, cut at whole periods from the start. Positions and lengths are in segments.
 typedef struct {
     double start, end; // within a period
@@ -78,8 +82,7 @@ typedef struct {
     Mode mode;
     double skip;
 
-    bool aligned;         // all damping, and the observable if it is integrated, lie along z
-    bool moving;          // one of them follows the instantaneous basis
+    Form form;
     bool integrates_bath; // the integrated row is the bath's source, and not the observable
     bool mirrored;        // the second half of a period is the first half backwards
 

@@ -157,7 +157,7 @@ LANEWISE Propagator no_jump_step(const Program *program, const Point *point, Pro
 LANEWISE_CALLED Propagator no_jump_propagator(const Program *program, const Point *point, Stepping stepping,
                                               real from, real to) {
     Propagator u = identity_propagator();
-    bool graded = program->relaxation_basis == BASIS_INSTANTANEOUS && program->moving;
+    bool graded = program->relaxation_basis == BASIS_INSTANTANEOUS;
     for (real at = from; any(at < to);) {
         Run run = take_run(program, point, stepping, graded, &at, to);
         SideTurns side = side_turns(K(0.5) * point->transverse * run.width);

@@ -99,8 +99,12 @@ static Cost cost_of(const Program *program, Method method, const Survey *survey)
     double slowness = program->double_precision ? 3 : 1;
     if (method == METHOD_JUMPS)
         return (Cost){slowness * (30000 + 2000 * survey->total_cells / survey->weight),
-                      slowness * (program->aligned ? 150 : 250) * survey->total_events / survey->weight};
-    double a_step = (program->aligned ? 320 : program->moving ? 1500 : 700) * (program->mirrored ? 0.5 : 1);
+                      slowness * (program->form == FORM_ALIGNED ? 150 : 250) * survey->total_events /
+                          survey->weight};
+    double a_step = (program->form == FORM_ALIGNED  ? 320
+                     : program->form == FORM_MOVING ? 1500
+                                                    : 700) *
+                    (program->mirrored ? 0.5 : 1);
     return (Cost){slowness * (1000 + a_step * survey->total_steps / survey->weight), 0};
 }
 

@@ -5,11 +5,22 @@
 #include "kernels/qubit/grid.h"
 #include "kernels/qubit/propagator.h"
 
-LANEWISE Propagator table_load(Records table, word entry) {
-    real e[RECORD_FIELDS];
-    records_load(table, entry, e);
+LANEWISE Propagator propagator_from(const real *e) {
     Propagator u = {{{e[0], e[1]}, {e[2], e[3]}}, {{e[4], e[5]}, {e[6], e[7]}}};
     return u;
+}
+
+LANEWISE Propagator table_load(Records table, word entry) {
+    real fields[RECORD_FIELDS];
+    records_load(table, entry, fields);
+    return propagator_from(fields);
+}
+
+// The same entry in every lane.
+LANEWISE Propagator table_load_one(Records table, int32_t entry) {
+    real fields[RECORD_FIELDS];
+    records_load_one(table, entry, fields);
+    return propagator_from(fields);
 }
 
 LANEWISE void table_store(Records table, int32_t entry, Propagator u, int lane) {
@@ -43,7 +54,7 @@ LANEWISE Propagator exact_entry(const Program *program, const Point *point, Step
     double stretch = floor(node / grid->stretch_cells), within = node - stretch * grid->stretch_cells;
     double entry =
         (stretch - grid->stretches * floor(stretch / grid->stretches)) * (grid->stretch_cells + 1) + within;
-    Propagator u = table_load(table, splat_word((uint32_t)entry));
+    Propagator u = table_load_one(table, (int32_t)entry);
     if (past == 0)
         return u;
     // Counted within (0, period], so that a step back stays positive.
@@ -61,7 +72,7 @@ LANEWISE void fill_extra_entries(const Program *program, const Point *point, Ste
                                  const Grid *grid, Records table) {
     int32_t first = stretch_entries(grid);
     table_store(table, first, exact_entry(program, point, stepping, grid, table, grid->end), 0);
-    Propagator power = table_load(table, splat_word((uint32_t)grid->stretch_cells));
+    Propagator power = table_load_one(table, grid->stretch_cells);
     for (int32_t j = 0; j < grid->powers; j++) {
         table_store(table, first + 1 + j, power, 0);
         power = squared_and_rescaled(power);

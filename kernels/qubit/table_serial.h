@@ -3,14 +3,6 @@
 
 #include "kernels/qubit/table.h"
 
-// The same entry in every lane.
-LANEWISE Propagator table_load_one(Records table, int32_t entry) {
-    const scalar *e = table[entry];
-    Propagator u = {{{splat(e[0]), splat(e[1])}, {splat(e[2]), splat(e[3])}},
-                    {{splat(e[4]), splat(e[5])}, {splat(e[6]), splat(e[7])}}};
-    return u;
-}
-
 // Cells are integrated a lane each, and then multiplied up in order.
 LANEWISE void fill_first_period(const Program *program, const Point *point, Stepping stepping,
                                 const Grid *grid, Records table) {

@@ -47,7 +47,7 @@ static double follow_master(const Tracer *tracer, double refinement) {
     program.refinement = refinement;
     Point leg = tracer->point;
     System system = {&program, &leg, stepping_for(&program, &leg, coherence_time(&program, &leg)),
-                     program.aligned};
+                     program.form};
     State state =
         state_of(scaled(direction_at(&program, &leg, &program.start, leg.start), program.start_length));
     double periods = tracer->timeline.periods * share_at(tracer, 1), change = 0, length;
@@ -92,22 +92,18 @@ static void report_jump(const Tracer *tracer, const TraceRequest *request, uint3
 // Adds one trajectory's Bloch vectors to the trace. `to_sample` holds each sample's exact table entry.
 static void follow_trajectory(const Tracer *tracer, const TraceRequest *request, const Ensemble *ensemble,
                               const Grid *grid, const Propagator *to_sample, uint32_t number) {
-    Walker walker = walker_at_start(ensemble);
+    Walker walker = walker_at_start(ensemble, number);
     for (uint32_t sample = 0, draw = 0; sample < request->samples && !interrupted(tracer->program); draw++) {
-        Words4 random = trajectory_random(tracer->program->seed, 0, number, draw);
-        sample_start(ensemble, &walker, draw == 0, random.w[2]);
+        Words4 random = draw_random(ensemble, number, draw);
         bool candidate = hop(ensemble, &walker, grid->end * share_at(tracer, sample) + 0.5, random.w[0]);
         Propagator u = candidate ? table_load(ensemble->table, nearest_entry(&walker)) : to_sample[sample];
         Spinor psi = propagate(u, walker.state);
-        double norm = norm_squared(psi);
         if (candidate) {
-            Outcome outcome;
-            psi = jump_tilted(ensemble, field_here(ensemble, &walker), scaled_spinor(psi, real_rsqrt(norm)),
-                              uniform(random.w[1]), &outcome);
-            walker.state = propagate(backwards(u), psi);
+            Outcome outcome = try_jump(ensemble, &walker, true, u, psi, random.w[1], false);
             report_jump(tracer, request, number, (walker.place - 0.5) / grid->end, outcome);
         } else {
             Vector r = bloch_vector(psi), sum = stored_vector(tracer->trace, sample);
+            double norm = norm_squared(psi);
             store_vector(tracer->trace, sample++,
                          (Vector){sum.x + r.x / norm, sum.y + r.y / norm, sum.z + r.z / norm});
         }
@@ -127,7 +123,7 @@ static bool trace_jumps(const Tracer *tracer, const TraceRequest *request, size_
         for (uint32_t i = 0; i < request->samples; i++)
             to_sample[i] =
                 exact_entry(program, point, stepping, &grid, table, grid.end * share_at(tracer, i));
-        Ensemble ensemble = ensemble_for(program, point, &grid, table);
+        Ensemble ensemble = ensemble_for(program, point, &grid, table, (MapPoint){0, 0});
         for (uint32_t i = 0; i < request->trajectories && !interrupted(program); i++)
             follow_trajectory(tracer, request, &ensemble, &grid, to_sample, request->first_trajectory + i);
         for (uint32_t i = 0; i < request->samples; i++) {

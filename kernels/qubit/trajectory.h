@@ -1,4 +1,4 @@
-// The trajectories of a map's point: one a lane, one event a call, so that a lane that ends one starts its
+// The trajectories of a map's point: one a lane, in a flat loop, so that a lane that ends one starts its
 // next.
 #pragma once
 
@@ -10,124 +10,118 @@ enum { FEWEST_READINGS = 16 };
 
 // When and how a point's trajectories are read.
 typedef struct {
-    word point;
     real end, window_start, part, count; // in cells
     Vector observable;                   // at the end, or always if it does not move
+    real offset, gain;                   // from the sum of a trajectory's readings to a Tally's units
 } Readings;
 
 typedef struct {
     Walker walker;
     word number, draws;
-    real next_reading, readings, sum;
+    real next_reading, readings, sum; // for `mean`; next_reading is 0 until it is drawn
 } Trajectory;
 
-LANEWISE Readings readings_for(const Ensemble *ensemble, const Grid *grid, MapPoint at) {
+LANEWISE Readings readings_for(const Ensemble *ensemble, const Grid *grid) {
     const Program *program = ensemble->program;
     real window = splat((scalar)(grid->end * (1 - program->skip)));
     Readings readings;
-    readings.point = splat_word(at.row * program->x_points + at.x);
     readings.end = splat((scalar)(grid->end + 0.5));
     readings.window_start = splat((scalar)(grid->end * program->skip + 0.5));
     readings.count =
         program->mode == MODE_MEAN ? K(FEWEST_READINGS) + real_floor(window / ensemble->mean_wait) : splat(1);
     readings.part = window / readings.count;
     readings.observable = direction_at(program, ensemble->point, &program->observable, ensemble->point->end);
+    readings.offset = splat((scalar)(TALLY_SCALE * program->observable_offset));
+    readings.gain = splat((scalar)(TALLY_SCALE * program->observable_gain));
     return readings;
 }
 
 LANEWISE Trajectory trajectory_at_start(const Ensemble *ensemble, word number) {
-    Trajectory trajectory = {walker_at_start(ensemble), number, splat_word(0), splat(0), splat(0), splat(0)};
+    Trajectory trajectory = {
+        walker_at_start(ensemble, number), number, splat_word(0), splat(0), splat(0), splat(0)};
     return trajectory;
 }
 
 // Starts trajectory number + stride in the lanes that have ended.
-LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask ended, uint32_t stride,
-                      bool mean) {
-    Walker *walker = &trajectory->walker, fresh = walker_at_start(ensemble);
-    walker->state = choose_spinor(ended, fresh.state, walker->state);
-    walker->place = choose(ended, fresh.place, walker->place);
-    walker->stretch_start = choose(ended, fresh.stretch_start, walker->stretch_start);
-    walker->stretch_entry = choose_word(ended, fresh.stretch_entry, walker->stretch_entry);
-    trajectory->number = choose_word(ended, trajectory->number + stride, trajectory->number);
-    trajectory->draws = choose_word(ended, splat_word(0), trajectory->draws);
-    if (mean) {
-        trajectory->next_reading = choose(ended, splat(0), trajectory->next_reading);
-        trajectory->readings = choose(ended, splat(0), trajectory->readings);
-        trajectory->sum = choose(ended, splat(0), trajectory->sum);
+LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask ended, uint32_t stride) {
+    Trajectory fresh = trajectory_at_start(ensemble, trajectory->number + stride);
+    Walker *walker = &trajectory->walker;
+    walker->state = choose_spinor(ended, fresh.walker.state, walker->state);
+    walker->place = choose(ended, fresh.walker.place, walker->place);
+    walker->stretch_end = choose(ended, fresh.walker.stretch_end, walker->stretch_end);
+    walker->to_entry = choose(ended, fresh.walker.to_entry, walker->to_entry);
+    trajectory->number = choose_word(ended, fresh.number, trajectory->number);
+    trajectory->draws = choose_word(ended, fresh.draws, trajectory->draws);
+    trajectory->readings = choose(ended, fresh.readings, trajectory->readings);
+    trajectory->sum = choose(ended, fresh.sum, trajectory->sum);
+}
+
+LANEWISE Words4 next_random(const Ensemble *ensemble, Trajectory *trajectory) {
+    Words4 random = draw_random(ensemble, trajectory->number, trajectory->draws);
+    trajectory->draws += 1;
+    return random;
+}
+
+LANEWISE real component_along(Vector observable, Spinor psi) {
+    return dot(observable, bloch_vector(psi)) / norm_squared(psi);
+}
+
+// One draw serves two candidates, and the lanes that have reached the end are read together after both.
+LANEWISE mask advance_to_final(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
+                               bool aligned) {
+    Walker *walker = &trajectory->walker;
+    Words4 random = next_random(ensemble, trajectory);
+    UNROLLED
+    for (int w = 0; w < 4; w += 2) {
+        mask candidate = hop(ensemble, walker, readings->end, random.w[w]);
+        if (any(candidate)) {
+            Propagator u = table_load(ensemble->table, nearest_entry(walker));
+            try_jump(ensemble, walker, candidate, u, propagate(u, walker->state), random.w[w + 1], aligned);
+        }
     }
+    return walker->place == readings->end;
 }
 
-// The place of the reading that a trajectory is heading for.
-LANEWISE real plan_reading(const Readings *readings, Trajectory *trajectory, word random) {
-    real place = readings->window_start + (trajectory->readings + uniform(random)) * readings->part;
-    place = real_clamp(place, trajectory->walker.place, readings->end);
-    trajectory->next_reading = choose(trajectory->next_reading == 0, place, trajectory->next_reading);
-    return trajectory->next_reading;
-}
-
-// Takes each lane to its next candidate jump or reading. Returns the lanes whose trajectory has ended; their
-// `sum` is then the Bloch vector's component along the observable, added over the readings.
-// `aligned` and `mean` repeat the program's, as constants for the compiler.
-LANEWISE mask next_event(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
-                         bool aligned, bool mean) {
+// Goes to the next candidate or the next reading, whichever is first.
+LANEWISE mask advance_in_mean(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
+                              bool aligned) {
     const Program *program = ensemble->program;
     Walker *walker = &trajectory->walker;
-    Words4 random = trajectory_random(program->seed, readings->point, trajectory->number, trajectory->draws);
-    if (!aligned)
-        sample_start(ensemble, walker, real_of_word(trajectory->draws) == 0, random.w[2]);
-    trajectory->draws += 1;
-
-    mask candidate = hop(ensemble, walker,
-                         mean ? plan_reading(readings, trajectory, random.w[3]) : readings->end, random.w[0]);
-    word entry = nearest_entry(walker);
-    if (!mean)
-        entry = choose_word(candidate, entry, splat_word((uint32_t)ensemble->first_extra));
-    Propagator u = table_load(ensemble->table, entry);
+    Words4 random = next_random(ensemble, trajectory);
+    real reading = readings->window_start + (trajectory->readings + uniform(random.w[2])) * readings->part;
+    reading = choose(trajectory->next_reading == 0, real_clamp(reading, walker->place, readings->end),
+                     trajectory->next_reading);
+    mask candidate = hop(ensemble, walker, reading, random.w[0]);
+    Propagator u = table_load(ensemble->table, nearest_entry(walker));
     Spinor psi = propagate(u, walker->state);
-    real norm = norm_squared(psi), field = ensemble->point->bias;
-    if (!aligned && program->moving)
-        field = field_here(ensemble, walker);
 
-    mask read = mask_not(candidate);
-    if (any(read)) {
-        Vector observable = readings->observable;
-        if (mean && !aligned && program->observable.basis == BASIS_INSTANTANEOUS)
-            observable = direction_in(program, ensemble->point, &program->observable, field);
-        real component = dot(observable, bloch_vector(psi)) / norm;
-        trajectory->sum = mean ? choose(read, trajectory->sum + component, trajectory->sum) : component;
-    }
-
-    Outcome outcome;
-    real pick = mean ? choose(candidate, uniform(random.w[1]), splat(2)) : uniform(random.w[1]);
-    psi = scaled_spinor(psi, real_rsqrt(norm));
-    psi = aligned ? jump_aligned(ensemble, psi, pick, &outcome)
-                  : jump_tilted(ensemble, field, psi, pick, &outcome);
-    walker->state = propagate(backwards(u), psi);
-    if (!mean)
-        return read;
-    trajectory->readings = choose(read, trajectory->readings + 1, trajectory->readings);
-    trajectory->next_reading = choose(read, splat(0), trajectory->next_reading);
+    Vector observable = readings->observable;
+    if (!aligned && program->observable.basis == BASIS_INSTANTANEOUS)
+        observable =
+            direction_in(program, ensemble->point, &program->observable, field_here(ensemble, walker));
+    trajectory->sum += choose(candidate, splat(0), component_along(observable, psi));
+    trajectory->readings += choose(candidate, splat(0), splat(1));
+    trajectory->next_reading = choose(candidate, reading, splat(0));
+    if (any(candidate))
+        try_jump(ensemble, walker, candidate, u, psi, random.w[1], aligned);
     return trajectory->readings == readings->count;
 }
 
-// An ended trajectory's value, in the units of a Tally. It is NaN if the trajectory went wrong.
+// Takes each lane a little further, and returns those whose trajectory has ended.
+// `aligned` and `mean` repeat the program's, as constants for the compiler.
+LANEWISE mask advance(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
+                      bool aligned, bool mean) {
+    return mean ? advance_in_mean(ensemble, readings, trajectory, aligned)
+                : advance_to_final(ensemble, readings, trajectory, aligned);
+}
+
+// An ended trajectory's value, as a whole number for a Tally. Clears *sound where no qubit could have it.
 LANEWISE real tally_value(const Ensemble *ensemble, const Readings *readings, const Trajectory *trajectory,
-                          bool mean) {
-    const Program *program = ensemble->program;
-    real component = mean ? trajectory->sum / readings->count : trajectory->sum;
-    return (scalar)(TALLY_SCALE * program->observable_offset) +
-           (scalar)(TALLY_SCALE * program->observable_gain) * component;
-}
-
-LANEWISE mask tally_value_is_sound(real value) {
-    return real_abs(value) <= K(1.001 * TALLY_SCALE);
-}
-
-LANEWISE real tally_value_rounded(real value) {
-    return real_round(real_clamp(value, splat(K(-TALLY_SCALE)), splat(K(TALLY_SCALE))));
-}
-
-// Whether next_event may be told that the program is aligned: it then takes the start to be pure, too.
-PORTABLE bool jumps_are_aligned(const Program *program) {
-    return program->aligned && fabs(program->start_length) == 1;
+                          mask ended, bool mean, bool *sound) {
+    real component = mean ? trajectory->sum / readings->count
+                          : component_along(readings->observable,
+                                            propagate(table_load_one(ensemble->table, ensemble->first_extra),
+                                                      trajectory->walker.state));
+    *sound &= !any(ended & mask_not(real_abs(component) <= K(1.001)));
+    return real_round(readings->offset + readings->gain * real_clamp(component, splat(-1), splat(1)));
 }

@@ -10,16 +10,14 @@ LANEWISE bool run_trajectories(const Ensemble *ensemble, const Readings *reading
     Tally total = {0};
     bool sound = true;
     while (total.count < count && !interrupted(ensemble->program)) {
-        mask ended = next_event(ensemble, readings, &trajectory, aligned, mean);
+        mask ended = advance(ensemble, readings, &trajectory, aligned, mean);
         if (!any(ended))
             continue;
-        real value = tally_value(ensemble, readings, &trajectory, mean);
         mask counted = ended & (mask)(trajectory.number < first + count);
-        sound &= !any(counted & mask_not(tally_value_is_sound(value)));
-        value = tally_value_rounded(value);
+        real value = tally_value(ensemble, readings, &trajectory, counted, mean, &sound);
         for (uint32_t lanes = mask_bits(counted); lanes; lanes &= lanes - 1)
             tally_add(&total, (int64_t)LANE(value, __builtin_ctz(lanes)));
-        restart(ensemble, &trajectory, ended, LANES, mean);
+        restart(ensemble, &trajectory, ended, LANES);
     }
     *tally = total;
     return sound;
@@ -32,11 +30,11 @@ double LANES_NAME(qubit_jumps)(const Program *program, MapPoint at, uint32_t fir
     Stepping stepping = stepping_for(program, &point, coherence_time(program, &point));
     Grid grid = grid_for(program, &point, stepping, timeline.periods);
     fill_table(program, &point, stepping, &grid, table);
-    Ensemble ensemble = ensemble_for(program, &point, &grid, table);
-    Readings readings = readings_for(&ensemble, &grid, at);
+    Ensemble ensemble = ensemble_for(program, &point, &grid, table, at);
+    Readings readings = readings_for(&ensemble, &grid);
 
     bool mean = program->mode == MODE_MEAN, sound;
-    if (!jumps_are_aligned(program))
+    if (program->form != FORM_ALIGNED)
         sound = run_trajectories(&ensemble, &readings, first, count, tally, false, mean);
     else if (mean)
         sound = run_trajectories(&ensemble, &readings, first, count, tally, true, true);

@@ -9,7 +9,7 @@ double LANES_NAME(qubit_master)(const Program *program, const Tile *tile, uint32
     part.count = end;
     for (uint32_t at = first; at < end && !interrupted(program); at += LANES) {
         Point point = load_points(program, &part, at);
-        Answer answer = solve_master(program, &point, program->aligned, program->mode == MODE_STEADY);
+        Answer answer = solve_master(program, &point, program->form, program->mode == MODE_STEADY);
         for (uint32_t lane = 0; lane < LANES && at + lane < end; lane++)
             values[at + lane] = (double)LANE(answer.value, lane);
         doubt = real_max(doubt, answer.doubt);
