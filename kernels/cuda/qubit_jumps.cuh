@@ -10,11 +10,11 @@
 static const unsigned WHOLE_WARP = 0xffffffff;
 
 LANEWISE Propagator from_lane(Propagator u, int lane) {
-    real *parts = &u.of_up.up.re;
+    real parts[RECORD_FIELDS] = FIELDS_OF(u);
     UNROLLED
     for (int f = 0; f < RECORD_FIELDS; f++)
         parts[f] = __shfl_sync(WHOLE_WARP, parts[f], lane);
-    return u;
+    return propagator_from(parts);
 }
 
 // One warp does this, whatever the block's size, so that the products are always grouped in the same way.

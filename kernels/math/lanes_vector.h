@@ -113,7 +113,12 @@ LANEWISE real real_sqrt(real x) {
 }
 
 LANEWISE real real_rsqrt(real x) {
+#if VECTOR_BYTES == 64 && REAL_BITS == 32
+    real rough = _mm512_rsqrt14_ps(x); // one of Newton's steps doubles its 14 bits
+    return rough + (K(0.5) * rough) * (1 - (x * rough) * rough);
+#else
     return 1 / real_sqrt(x);
+#endif
 }
 
 LANEWISE real real_round(real x) {

@@ -57,27 +57,36 @@ LANEWISE void records_load_one(Records records, int32_t index, real *fields) {
 #ifndef VECTOR_BYTES
 
 LANEWISE void records_load(Records records, word index, real *fields) {
-    memcpy(fields, records[index], sizeof records[index]);
+    records_load_one(records, (int32_t)index, fields);
+}
+
+// Every lane's record, from `first` on.
+LANEWISE void records_store_all(Records records, int32_t first, const real *fields) {
+    records_store(records, first, fields, 0);
 }
 
 #else
 
+// Lists f(lane, n) for each lane, as the indices of a shuffle.
+#define LANES_2(f, n, at) f(at, n), f((at) + 1, n)
+#define LANES_4(f, n, at) LANES_2(f, n, at), LANES_2(f, n, (at) + 2)
+#define LANES_8(f, n, at) LANES_4(f, n, at), LANES_4(f, n, (at) + 4)
 #if VECTOR_BYTES * 8 == 16 * REAL_BITS
-#define EVERY_OTHER(n)                                                                                       \
-    n, n + 2, n + 4, n + 6, n + 8, n + 10, n + 12, n + 14, n + 16, n + 18, n + 20, n + 22, n + 24, n + 26,   \
-        n + 28, n + 30
+#define EACH_LANE(f, n) LANES_8(f, n, 0), LANES_8(f, n, 8)
 #elif VECTOR_BYTES * 8 == 8 * REAL_BITS
-#define EVERY_OTHER(n) n, n + 2, n + 4, n + 6, n + 8, n + 10, n + 12, n + 14
+#define EACH_LANE(f, n) LANES_8(f, n, 0)
 #elif VECTOR_BYTES * 8 == 4 * REAL_BITS
-#define EVERY_OTHER(n) n, n + 2, n + 4, n + 6
+#define EACH_LANE(f, n) LANES_4(f, n, 0)
 #else
-#define EVERY_OTHER(n) n, n + 2
+#define EACH_LANE(f, n) LANES_2(f, n, 0)
 #endif
 #ifdef __clang__
-#define TAKE_EVERY_OTHER(a, b, first) __builtin_shufflevector(a, b, EVERY_OTHER(first))
+#define SHUFFLE(a, b, f, n) __builtin_shufflevector(a, b, EACH_LANE(f, n))
 #else
-#define TAKE_EVERY_OTHER(a, b, first) __builtin_shuffle(a, b, (word){EVERY_OTHER(first)})
+#define SHUFFLE(a, b, f, n) __builtin_shuffle(a, b, (word){EACH_LANE(f, n)})
 #endif
+#define EVERY_OTHER(lane, first) (2 * (lane) + (first))
+#define INTERLEAVED(lane, half) ((lane) / 2 + (half)*LANES / 2 + (lane) % 2 * LANES)
 
 // The v-th vector's worth of the lanes' records, laid end to end.
 LANEWISE real records_piece(Records records, word index, int v) {
@@ -103,10 +112,27 @@ LANEWISE void records_load(Records records, word index, real *fields) {
         memcpy(was, fields, sizeof was);
         UNROLLED
         for (int v = 0; v < RECORD_FIELDS / 2; v++) {
-            fields[v] = TAKE_EVERY_OTHER(was[2 * v], was[2 * v + 1], 0);
-            fields[RECORD_FIELDS / 2 + v] = TAKE_EVERY_OTHER(was[2 * v], was[2 * v + 1], 1);
+            fields[v] = SHUFFLE(was[2 * v], was[2 * v + 1], EVERY_OTHER, 0);
+            fields[RECORD_FIELDS / 2 + v] = SHUFFLE(was[2 * v], was[2 * v + 1], EVERY_OTHER, 1);
         }
     }
+}
+
+LANEWISE void records_store_all(Records records, int32_t first, const real *fields) {
+    real now[RECORD_FIELDS], was[RECORD_FIELDS];
+    memcpy(now, fields, sizeof now);
+    UNROLLED
+    for (int round = 0; round < 3; round++) {
+        memcpy(was, now, sizeof was);
+        UNROLLED
+        for (int v = 0; v < RECORD_FIELDS / 2; v++) {
+            now[2 * v] = SHUFFLE(was[v], was[RECORD_FIELDS / 2 + v], INTERLEAVED, 0);
+            now[2 * v + 1] = SHUFFLE(was[v], was[RECORD_FIELDS / 2 + v], INTERLEAVED, 1);
+        }
+    }
+    UNROLLED
+    for (int v = 0; v < RECORD_FIELDS; v++)
+        memcpy((char *)records[first] + v * sizeof(real), &now[v], sizeof(real));
 }
 
 #endif

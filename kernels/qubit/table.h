@@ -23,10 +23,15 @@ LANEWISE Propagator table_load_one(Records table, int32_t entry) {
     return propagator_from(fields);
 }
 
+#define FIELDS_OF(u)                                                                                         \
+    {                                                                                                        \
+        (u).of_up.up.re, (u).of_up.up.im, (u).of_up.down.re, (u).of_up.down.im, (u).of_down.up.re,           \
+            (u).of_down.up.im, (u).of_down.down.re, (u).of_down.down.im                                      \
+    }
+
 LANEWISE void table_store(Records table, int32_t entry, Propagator u, int lane) {
-    const real e[RECORD_FIELDS] = {u.of_up.up.re,   u.of_up.up.im,   u.of_up.down.re,   u.of_up.down.im,
-                                   u.of_down.up.re, u.of_down.up.im, u.of_down.down.re, u.of_down.down.im};
-    records_store(table, entry, e, lane);
+    const real fields[RECORD_FIELDS] = FIELDS_OF(u);
+    records_store(table, entry, fields, lane);
 }
 
 // The entry of a period's node, as the end of the cell before it.

@@ -35,8 +35,8 @@ LANEWISE void fill_later_periods(const Grid *grid, Records table) {
         word earlier =
             word_of_real(real_min((scalar)(first - period) + lane_numbers(), splat((scalar)(first - 1))));
         Propagator u = then(whole, table_load(table, earlier));
-        for (int lane = 0; lane < stride && first + lane <= last; lane++)
-            table_store(table, first + lane, u, lane);
+        const real fields[RECORD_FIELDS] = FIELDS_OF(u);
+        records_store_all(table, first, fields); // lanes past the stride or the end are written over later
     }
 }
 

@@ -65,3 +65,8 @@ void solution_free(Solution *solution) {
     g_free(solution->values);
     g_free(solution->errors);
 }
+
+double allowed_difference(const Plan *plan, const Solution *solution, size_t point) {
+    return plan->tolerance +
+           (plan->method == METHOD_JUMPS ? 5 * solution->errors[point] + 10.0 / plan->trajectories : 0);
+}

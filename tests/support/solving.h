@@ -16,3 +16,5 @@ Solution solve_plan(Device *device, Plan *plan);
 void solution_free(Solution *solution);
 // A tile's cells in the host's memory, for free().
 void *solve_tile(Device *device, const Plan *plan, const Tile *tile, double *error_estimate);
+// The tolerance, and with jumps five standard errors and the weight of ten trajectories.
+double allowed_difference(const Plan *plan, const Solution *solution, size_t point);
