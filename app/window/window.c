@@ -104,8 +104,10 @@ static bool take_event(Window *window, const SDL_Event *event) {
     case SDL_DROPTEXT: SDL_free(event->drop.file); return false;
     case SDL_QUIT: window->interrupted = true; return true;
     case SDL_WINDOWEVENT:
-        if (event->window.event == SDL_WINDOWEVENT_CLOSE)
+        if (event->window.event == SDL_WINDOWEVENT_CLOSE) {
+            SDL_FlushEvent(SDL_QUIT); // which follows, and otherwise stands for a signal
             desk_ask_to_quit(&window->desk);
+        }
         return false;
     default:
         if (event->type == window->wake_event)

@@ -6,7 +6,7 @@
 enum { UNSEEN_WIDTH = 1440, UNSEEN_HEIGHT = 900 };
 enum { USUAL_DPI = 96, FINE_DPI = 144 };
 
-#if SANITIZED
+#ifdef SANITIZED
 // Once the OpenGL driver is unloaded, LeakSanitizer takes what its variables held for lost. So it stays.
 int dlclose(void *library);
 int dlclose(void *library) {
@@ -21,8 +21,8 @@ static bool is_unseen(void) {
 }
 
 static bool start_video(const DisplayOptions *options, Error *error) {
-    // Closing the window and being interrupted then arrive as different events.
-    SDL_SetHint("SDL_QUIT_ON_LAST_WINDOW_CLOSE", "0");
+    if (!SDL_getenv("XDG_RUNTIME_DIR") && !SDL_getenv("WAYLAND_DISPLAY")) // or Wayland's library complains
+        SDL_SetHint("SDL_VIDEODRIVER", "x11,offscreen");
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");

@@ -335,10 +335,35 @@ def test_it_answers_and_quits_while_busy(view, tmp_path):
     window.wait(lambda state: state["dialog"] == "quit" and state["exports"] == 1)
     window.click("Cancel")
     window.wait(lambda state: not state["dialog"])
-    window.key("ctrl+q")
+    window.press_close_button()
     window.click("Quit without saving")
     assert window.process.wait(timeout=60) == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["frames.log", "scene.json"]
+
+
+def test_changes_can_be_saved_on_the_way_out(view, tmp_path):
+    window = view()
+    window.click("delta", 0.99)
+    window.key("ctrl+q")
+    window.click("Save…")
+    window.wait(lambda state: state["dialog"] == "save")
+    window.key("Return")
+    window.click("Replace")
+    assert window.process.wait(timeout=60) == 0
+    assert json.loads((tmp_path / "scene.json").read_text())["parameters"]["delta"] == 2
+
+
+def test_laboratory_units_are_typed_as_they_are_shown(view):
+    window = view(scene={"units": "GHz", "parameters": {"delta": "13 MHz", "periods": 1}})
+    window.click("delta value")
+    window.enter("20")
+    window.wait(lambda state: parameter(state, "delta") == 0.02)
+    window.click("delta value")
+    window.enter("1.5 GHz")
+    state = window.settle(lambda state: parameter(state, "delta") == 1.5)
+    assert float(state["readout"]) == pytest.approx(
+        np.sin(np.pi * 1.5) ** 2, abs=1e-3
+    )  # a scene with no axes
 
 
 def test_a_signal_keeps_unsaved_changes(view, tmp_path):

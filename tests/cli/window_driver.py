@@ -120,12 +120,15 @@ class Window:
         return screen[int(y) : int(y + height), int(x) : int(x + width)]
 
     def drop(self, path):
-        """Plays a file manager's side of the XDND protocol."""
-        source = DragSource(self.display, int(self.id))
-        source.drop(path.as_uri().encode() + b"\r\n")
+        Desktop(self.display, int(self.id)).drop(path.as_uri().encode() + b"\r\n")
+
+    def press_close_button(self):
+        Desktop(self.display, int(self.id)).ask_to_close()
 
 
-class DragSource:
+class Desktop:
+    """What xdotool cannot do: a file manager's side of drag and drop, and a window manager's close button."""
+
     CLIENT_MESSAGE, SELECTION_REQUEST, SELECTION_NOTIFY = 33, 30, 31
 
     def __init__(self, display, target):
@@ -147,6 +150,12 @@ class DragSource:
     def send(self, kind, *fields):
         """Every field of these events takes the room of a long."""
         self.call("XSendEvent", self.target, 0, 0, (ctypes.c_long * 24)(kind, 0, 0, 0, *fields))
+
+    def ask_to_close(self):
+        self.send(
+            self.CLIENT_MESSAGE, self.target, self.atom("WM_PROTOCOLS"), 32, self.atom("WM_DELETE_WINDOW")
+        )
+        self.call("XCloseDisplay")
 
     def drop(self, uris):
         uri_list, selection = self.atom("text/uri-list"), self.atom("XdndSelection")
