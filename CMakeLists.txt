@@ -8,8 +8,7 @@ option(QFRINGE_TESTS "Build the tests" OFF)
 option(QFRINGE_FUZZ "Build the fuzzers (needs clang)" OFF)
 option(QFRINGE_WERROR "Treat warnings as errors" OFF)
 set(QFRINGE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
-set(QFRINGE_GPU "release" CACHE STRING
-    "GPU code: release (sm_75 to the newest, plus PTX), native, or one architecture such as 90")
+set(QFRINGE_GPU auto CACHE STRING "GPU code: auto, one, release, or architectures such as 80;90")
 
 include(cmake/Compilers.cmake)
 include(cmake/Cuda.cmake)
