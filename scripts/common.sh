@@ -56,9 +56,11 @@ build() {
 run_stages() {
     local all=$1 name summary=() status=0
     shift
-    local timing TIMEFORMAT='%5.0R s, and %.0U + %.0S s of processor time'
+    local timing TIMEFORMAT='in %0R s, with %0U + %0S s of processor time'
     timing=$(mktemp)
-    for name in ${*:-$all}; do
+    local names
+    read -ra names <<<"${*:-$all}"
+    for name in "${names[@]}"; do
         say "=== $name"
         set +e # a tested status would switch off -e inside the stage
         { time (set -e && "stage_${name//-/_}") 2>&3; } 3>&2 2>"$timing"
