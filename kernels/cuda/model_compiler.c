@@ -15,6 +15,7 @@
     DO(lanes, "kernels/math/lanes.h")                                                                        \
     DO(scalar, "kernels/math/lanes_scalar.h")                                                                \
     DO(philox, "kernels/math/philox.h")                                                                      \
+    DO(splitting, "kernels/math/splitting_weights.h")                                                        \
     DO(trigonometry, "kernels/math/trigonometry.h")                                                          \
     DO(batch, "kernels/model/batch.h")                                                                       \
     DO(bounds, "kernels/model/bounds.h")                                                                     \

@@ -146,9 +146,10 @@ typedef struct {
     Plan plan; // without its payload
     const Form *form;
     const double *axis_values[MAX_AXES];
-    double tolerance;  // for an observable of norm 1, and tightened by the plan's refinement
-    double grid_angle; // for jumps, the most that any phase may turn in a step
-    uint32_t capacity; // for jumps, the steps that a table holds; a power of two
+    double tolerance;   // for an observable of norm 1, and tightened by the plan's refinement
+    double sensitivity; // of the value to errors of phase, which a mean over time evens out
+    double grid_angle;  // for jumps, the most that any phase may turn in a step
+    uint32_t capacity;  // for jumps, the steps that a table holds; a power of two
 
     Tile tile;  // the points and trajectories of this batch
     Leg leg;    // for the stage at hand

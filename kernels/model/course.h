@@ -46,7 +46,7 @@ LANEWISE double step_density(const Batch *batch, const Course *course, Strength 
     if (pace == 0)
         return 0;
     double drift = strength.mixing * (strength.mixing / pace) * course->coherence;
-    double angle = fmin(3.0, sqrt(sqrt(batch->tolerance / (1.4e-5 + 4e-6 * drift))));
+    double angle = fmin(4.0, sqrt(sqrt(batch->tolerance / (batch->sensitivity * (2e-5 + 4e-6 * drift)))));
     return pace / fmin(angle, batch->grid_angle);
 }
 
@@ -66,8 +66,10 @@ LANEWISE void course_start_leg(Course *course, Leg leg) {
 LANEWISE void course_schedule(const Batch *batch, Course *course, double start, double lead, double window) {
     const Form *form = batch->form;
     bool jumps = batch->plan.method == METHOD_JUMPS, steady = batch->plan.mode == MODE_STEADY;
-    // A map costs as many periods as it has columns. A table of jumps has all its columns in any case.
-    course->mapped = steady || (form->periodic && lead + window >= (jumps ? 2 : SIZE(form, components) + 1));
+    // A map's columns share their work, and each costs about half a period of stepping. A table of jumps has
+    // all its columns in any case.
+    course->mapped =
+        steady || (form->periodic && lead + window >= 2 + (jumps ? 0 : SIZE(form, components) / 2));
     course->skipped = course->mapped ? floor(lead) : 0;
     course->counted = course->mapped ? floor(window) : 0;
     course->offset = form->periodic ? course->period * floor(start / course->period) : 0;
@@ -89,15 +91,20 @@ LANEWISE void course_announce(const Batch *batch, const Course *course) {
         report_raise(&batch->report->has_leg[leg], course->to[leg] > course->from[leg]);
 }
 
-LANEWISE double course_rounding(const Course *course, const double *steps) {
-    double repeats = fmax(1.0, course->memory / course->period);
-    return (course->in_double ? DOUBLE_ROUNDING : SINGLE_ROUNDING) *
-           (steps[LEG_LEAD] + steps[LEG_PERIOD] * repeats + steps[LEG_TAIL]);
+// A periodic model's steps are spread evenly, so only those within its memory count. A round's always do,
+// since the trace is restored only between rounds.
+LANEWISE double course_rounding(const Batch *batch, const Course *course, const double *steps) {
+    double stepped = steps[LEG_LEAD] + steps[LEG_TAIL], repeats = fmax(1.0, course->memory / course->period);
+    if (batch->form->periodic && !course->mapped)
+        stepped = fmin(stepped, STEPS_A_ROUND + stepped * repeats * course->period /
+                                                    (course->to[LEG_TAIL] - course->from[LEG_LEAD]));
+    return (course->in_double ? DOUBLE_ROUNDING : SINGLE_ROUNDING * sqrt(batch->sensitivity)) *
+           (stepped + steps[LEG_PERIOD] * repeats);
 }
 
 LANEWISE bool single_may_serve(const Batch *batch, const Course *course, const double *steps) {
     return batch->plan.precision == PRECISION_SINGLE ||
-           course_rounding(course, steps) <= batch->tolerance / 2;
+           course_rounding(batch, course, steps) <= batch->tolerance / 2;
 }
 
 // Puts the master equation's state at the start, for a first try or another.
@@ -246,7 +253,8 @@ LANEWISE void course_finish(const Batch *batch, uint32_t point) {
     if (!course->active)
         return;
     double value = course_value(batch, point, course), range = form->highest - form->lowest;
-    double norm = batch->plan.observable_norm, rounding = norm * course_rounding(course, course->steps);
+    double norm = batch->plan.observable_norm,
+           rounding = norm * course_rounding(batch, course, course->steps);
     double beyond = error_beyond_horizon(form, course, rounding);
     bool lost = !isfinite(value), may_double = !course->in_double && batch->plan.precision == PRECISION_AUTO;
     if (course->unmixed &&

@@ -6,6 +6,7 @@
 // The back end also defines expressions_discs(expressions, time, theta, outputs).
 #pragma once
 
+#include "kernels/math/splitting_weights.h"
 #include "kernels/model/course.h"
 #include "kernels/model/disc.h"
 #include "kernels/model/series.h"
@@ -188,9 +189,9 @@ LANEWISE bool trial_settle(const Batch *batch, uint32_t point, Expressions *expr
 LANEWISE uint16_t taylor_degree(const Batch *batch, const Course *course, double weighted_mixing,
                                 double step) {
     bool exact = batch->plan.mode == MODE_STEADY && course->memory >= course->horizon;
-    double x = weighted_mixing * step, omitted = x * x / 6;
+    double share = 0.1 / sqrt(batch->sensitivity), x = weighted_mixing * step, omitted = x * x / 6;
     double allowed =
-        fmax(exact ? 0 : 0.1 * batch->tolerance / (1 + weighted_mixing * course->memory), DBL_EPSILON / 4);
+        fmax(exact ? 0 : share * batch->tolerance / (1 + weighted_mixing * course->memory), DBL_EPSILON / 4);
     uint16_t degree = 2;
     while (omitted > allowed && degree < MOST_DEGREE)
         omitted *= x / (++degree + 1);
@@ -264,7 +265,6 @@ LANEWISE void trial_open(const Form *form, Course *course, Trial *trial) {
 LANEWISE uint32_t course_pace(const Batch *batch, uint32_t point, Expressions *expressions, Leg leg,
                               uint32_t budget) {
     enum { STEPS_OF_A_FIT = 4 }; // what a span costs, for the limit
-    const double short_stage = 0.21, long_stage = 0.435;
     const Form *form = batch->form;
     Course *course = &batch->courses[point];
     uint32_t taken = 0;
@@ -284,8 +284,8 @@ LANEWISE uint32_t course_pace(const Batch *batch, uint32_t point, Expressions *e
         }
         Span span = {
             trial.start, length / steps, 2 / steps, (uint32_t)fmin(steps, (double)(budget - taken)), {0, 0}};
-        span.degree[0] = taylor_degree(batch, course, short_stage * strength.mixing, span.step);
-        span.degree[1] = taylor_degree(batch, course, long_stage * strength.mixing, span.step);
+        span.degree[0] = taylor_degree(batch, course, STAGE_1 * strength.mixing, span.step);
+        span.degree[1] = taylor_degree(batch, course, STAGE_3 * strength.mixing, span.step);
         batch_spans(batch, point)[course->spans] = span;
         taken += span.steps;
         course->steps[leg] += span.steps > STEPS_OF_A_FIT ? span.steps : STEPS_OF_A_FIT;
@@ -334,5 +334,5 @@ LANEWISE void pace_round(const Batch *batch, uint32_t point, Expressions *expres
     course->leaves += taken;
     report_raise(&batch->report->has_leg[LEG_TAIL],
                  !arrived || (course->mapped && course->to[LEG_TAIL] > course->from[LEG_TAIL]));
-    report_error_estimate(batch, batch->plan.observable_norm * course_rounding(course, course->steps));
+    report_error_estimate(batch, batch->plan.observable_norm * course_rounding(batch, course, course->steps));
 }

@@ -45,6 +45,9 @@ Setup *setup_create(const Plan *plan, bool sample, Error *error) {
         return NULL;
     }
     setup->batch.form = &setup->equations->form;
+    const double of_a_long_mean = 0.12; // measured on random models
+    double window = plan->mode == MODE_MEAN ? 1 - plan->skip : 1;
+    setup->batch.sensitivity = plan->mode == MODE_FINAL ? 1 : fmin(1, of_a_long_mean / window);
     setup->batch.pitch = map_offset(setup->batch.form, 2);
     setup_refine(setup, plan->refinement > 0 ? plan->refinement : least_refinement(plan));
     return setup;

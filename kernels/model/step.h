@@ -1,7 +1,7 @@
 // Steps a state, or the columns of a map, through spans. A lane is a point, or a step of a table.
 //
 // A step alternates turns by the diagonal of H, which are exact, with flows by the rest, which are Taylor
-// series. The weights are Blanes and Moan's (2002), of fourth order in six stages. Each part keeps the state
+// series. Each part keeps the state
 // physical, so long steps shift the levels a little but add no false damping.
 //
 // Columns come in groups of `width`, and a group holds row i of its column c at [i · width + c].
@@ -12,6 +12,7 @@
 //   system_pair(system, pair)                 the two levels of a pair
 #pragma once
 
+#include "kernels/math/splitting_weights.h"
 #include "kernels/math/trigonometry.h"
 #include "kernels/model/batch.h"
 
@@ -155,14 +156,7 @@ LANEWISE void flow_group(const System *system, const real *slot, real degree, in
     system_flow(system, slot, splat(1), x, even, x, width);
 }
 
-enum { STAGES = 6 };
-#define TURN_1 0.0792036964311957
-#define TURN_2 0.353172906049774
-#define TURN_3 (-0.0420650803577195)
 #define TURNS_1_TO_3 (TURN_1 + TURN_2 + TURN_3)
-#define FLOW_1 0.209515106613362
-#define FLOW_2 (-0.143851773179818)
-#define FLOW_3 (0.5 - FLOW_1 - FLOW_2)
 TABLE scalar turn_weight[STAGES + 1] = {K(TURN_1), K(TURN_2), K(TURN_3), K(1 - 2 * TURNS_1_TO_3),
                                         K(TURN_3), K(TURN_2), K(TURN_1)};
 TABLE scalar turn_end[STAGES + 1] = {K(TURN_1),
@@ -172,7 +166,7 @@ TABLE scalar turn_end[STAGES + 1] = {K(TURN_1),
                                      K(1 - TURN_1 - TURN_2),
                                      K(1 - TURN_1),
                                      1};
-TABLE scalar flow_weight[STAGES] = {K(FLOW_1), K(FLOW_2), K(FLOW_3), K(FLOW_3), K(FLOW_2), K(FLOW_1)};
+TABLE scalar flow_weight[STAGES] = {K(STAGE_1), K(STAGE_2), K(STAGE_3), K(STAGE_3), K(STAGE_2), K(STAGE_1)};
 
 // Takes step number `index` of the span, in the lanes that are `moving`. The others keep their bits.
 LANEWISE void take_step(const System *system, const Form *form, const Piece *piece, real index, mask moving,
@@ -218,8 +212,8 @@ LANEWISE void start_identity(const Form *form, real *x, int spacing, int first_c
     }
 }
 
-// Copies one lane's columns from the point's numbers or back to them. The integral starts each round at 0,
-// and is summed in double.
+// Copies one lane's columns from the point's numbers or back to them. A state gets its trace of 1 back. The
+// integral starts each round at 0, and is summed in double.
 LANEWISE void exchange_columns(const Batch *batch, uint32_t point, int lane, real *x, int first_column,
                                int groups, const int width, const bool store) {
     const Form *form = batch->form;
@@ -233,10 +227,15 @@ LANEWISE void exchange_columns(const Batch *batch, uint32_t point, int lane, rea
         real *rows = x + c / width * SIZE(form, rows) * width + c % width;
         double *kept =
             numbers + (map ? map_offset(form, 0) + column * SIZE(form, stride) : state_offset(form));
+        double trace = 0;
+        UNROLLED_ON_GPU
+        for (int i = 0; i < SIZE(form, populations); i++)
+            trace += (double)LANE(rows[i * width], lane);
+        double scale = store && !map ? 1 / trace : 1;
         UNROLLED_ON_GPU
         for (int i = 0; i < SIZE(form, components); i++)
             if (store)
-                kept[i] = (double)LANE(rows[i * width], lane);
+                kept[i] = scale * (double)LANE(rows[i * width], lane);
             else
                 LANE(rows[i * width], lane) = (scalar)kept[i];
         double *integral = map ? numbers + row_offset(form) + column : &batch->courses[point].integral;

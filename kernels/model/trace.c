@@ -6,7 +6,10 @@
 #include "kernels/cpu/model_engine.h"
 #include "kernels/model/survey.h"
 
-enum { TRAJECTORIES_AT_ONCE = 4096 };
+enum {
+    TRAJECTORIES_AT_ONCE = 4096,
+    STEPPED_AS_FOR = 10000, // trajectories at least, since a single one is looked at closely
+};
 
 typedef struct {
     double time;
@@ -176,6 +179,9 @@ bool model_trace(const Plan *plan, const TraceRequest *request, Trace *trace, co
         return error_set(error, STATUS_FAILED, "out of memory");
     whole->mode = MODE_FINAL;
     whole->precision = PRECISION_DOUBLE;
+    whole->refinement = 0;
+    if (whole->trajectories < STEPPED_AS_FOR)
+        whole->trajectories = STEPPED_AS_FOR;
     whole->observable_norm = fmax(whole->observable_norm, 1); // the populations are traced too
     Tracer tracer = {.request = request, .trace = trace};
     Survey survey;

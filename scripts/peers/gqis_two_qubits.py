@@ -44,7 +44,7 @@ def run_qfringe(program: str, folder: str, *edits: str) -> tuple[Any, float]:
     done = subprocess.run(
         [program, "run", "-", "--device", "gpu:0", "-o", output, *(f"--set={edit}" for edit in edits)],
         input=json.dumps(benchmark_scene()),
-        env={**os.environ, "XDG_CACHE_HOME": folder},
+        env={**os.environ, "XDG_CACHE_HOME": folder, "CUDA_CACHE_DISABLE": "1"},
         capture_output=True,
         text=True,
         check=False,

@@ -77,12 +77,18 @@ static int add_leaf(Parser *parser, const char *at, Operation operation, double 
             .number = number, .operation = operation, .corner = NO_INSTRUCTION, .follows = follows});
 }
 
+// A square, or a division by a power of two, becomes a product, which has the same value and is quicker.
 static int add_operation(Parser *parser, const char *at, Operation operation, int left, int right) {
     if (left == FAILED || right == FAILED)
         return FAILED;
     const Instruction *all = parser->listing->instruction;
     if (operation == OPERATION_POWER && all[right].operation == OPERATION_NUMBER && all[right].number == 2)
         return add_operation(parser, at, OPERATION_MULTIPLY, left, left);
+    int exponent;
+    if (operation == OPERATION_DIVIDE && all[right].operation == OPERATION_NUMBER &&
+        frexp(all[right].number, &exponent) == 0.5 && isnormal(all[right].number))
+        return add_operation(parser, at, OPERATION_MULTIPLY, left,
+                             add_leaf(parser, at, OPERATION_NUMBER, 1 / all[right].number));
     Instruction instruction = {.operation = operation,
                                .left = left,
                                .right = right,

@@ -50,7 +50,7 @@ def test_a_long_trace_keeps_its_phase(qfringe, method):
     }
     trace = table(qfringe("trace", "-", "--samples", 8, scene=scene).stdout)
     angle = 0.3 * trace["time"] + np.sin(trace["time"] + 1) - np.sin(1)
-    np.testing.assert_allclose(trace["value"], -np.sin(2 * angle), atol=0.05 if method == "jumps" else 1e-3, rtol=0)
+    np.testing.assert_allclose(trace["value"], -np.sin(2 * angle), atol=1e-3, rtol=0)
 
 
 def test_the_list_of_jumps_names_each_by_its_index(qfringe, tmp_path):
