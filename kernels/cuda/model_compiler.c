@@ -137,7 +137,8 @@ static void *compile(void *context) {
         char architecture[32];
         snprintf(architecture, sizeof architecture, native ? "-arch=sm_%d" : "-arch=compute_%d",
                  native ? job->capability : 75);
-        const char *options[] = {architecture, "-std=c++17", "-default-device"};
+        const char *options[] = {architecture, "-std=c++17", "-default-device", "-device-int128",
+                                 "-D__extension__="};
         void *program = NULL;
         status = nvrtc->create(&program, job->source, "model.cu", COUNT_OF(header_names), header_texts,
                                header_names);

@@ -113,6 +113,7 @@ typedef struct {
     double window_start, window; // times
     double integral, unsettled;  // of the observable, and what `steady` is unsure of
     double steps[LEGS];
+    double tail_covered; // the time in its steps, which may be a rounding short of the leg
 
     double time, end, width; // where the next span starts, where the leg ends, and the length to try
     uint32_t spans, slivers; // in this round; unresolved ones in a row

@@ -39,8 +39,8 @@ LANEWISE Strength strength_of(const Form *form, const double *centre, const doub
 
 // Steps in a unit of time. With Ω the sum of the strengths, the splitting's error is (hΩ)⁴ times a constant,
 // plus a drift of the levels by mixing²/Ω that adds up while the state stays coherent. The constants come
-// from random models, among which the worst error was half the tolerance. Steps near hΩ = 2π would resonate
-// with the levels.
+// from random models, a few thousand of which all stayed within the tolerance. Steps near hΩ = 2π would
+// resonate with the levels.
 LANEWISE double step_density(const Batch *batch, const Course *course, Strength strength) {
     double pace = strength.spread + strength.mixing + 2 * strength.frequency;
     if (pace == 0)
@@ -116,7 +116,7 @@ LANEWISE void course_restart(const Batch *batch, uint32_t point, Course *course)
         course->steps[leg] = 0;
     }
     course->in_double = course->in_double || !single_may_serve(batch, course, steps);
-    course->integral = course->unsettled = 0;
+    course->integral = course->unsettled = course->tail_covered = 0;
     course->unmixed = course->drifting = false;
     for (int i = 0; i < SIZE(form, components); i++)
         batch_numbers(batch, point)[state_offset(form) + i] = form->start[i];
@@ -223,8 +223,9 @@ LANEWISE double course_value(const Batch *batch, uint32_t point, const Course *c
     const Form *form = batch->form;
     if (batch->plan.mode == MODE_STEADY)
         return course->integral / course->period;
-    if (batch->plan.mode == MODE_MEAN && course->steps[LEG_TAIL] + course->counted > 0)
-        return course->integral / course->window;
+    if (batch->plan.mode == MODE_MEAN && course->tail_covered + course->counted > 0)
+        return course->integral /
+               (course->tail_covered + (course->mapped ? course->counted * course->period : 0));
     double value = 0;
     for (int i = 0; i < SIZE(form, components); i++)
         value += form->observable[i] * batch_numbers(batch, point)[state_offset(form) + i];

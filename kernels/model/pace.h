@@ -288,6 +288,7 @@ LANEWISE uint32_t course_pace(const Batch *batch, uint32_t point, Expressions *e
         span.degree[1] = taylor_degree(batch, course, STAGE_3 * strength.mixing, span.step);
         batch_spans(batch, point)[course->spans] = span;
         taken += span.steps;
+        course->tail_covered += leg == LEG_TAIL ? span.steps * span.step : 0;
         course->steps[leg] += span.steps > STEPS_OF_A_FIT ? span.steps : STEPS_OF_A_FIT;
         course->time =
             fmin(course->end, trial.start + (span.steps < steps ? span.steps * span.step : length));
