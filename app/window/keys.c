@@ -153,9 +153,10 @@ static bool gets_through(const Desk *desk, const KeyBinding *binding) {
     if (gui_menu_is_open())
         return false;
     if (desk->dialog == DIALOG_NONE)
-        return !gui_is_typing();
+        return !desk->ui.entry.owner[0];
+    bool has_field = desk->dialog != DIALOG_GALLERY && desk->dialog != DIALOG_KEYS;
     return binding->act == back_out ||
-           (binding->act == open_dialog && (Dialog)binding->argument == desk->dialog && !gui_is_typing());
+           (!has_field && binding->act == open_dialog && (Dialog)binding->argument == desk->dialog);
 }
 
 // A key that is held down goes on stepping, but does not flicker a switch or fill a folder.

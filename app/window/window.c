@@ -82,7 +82,7 @@ static void take_drop(Window *window, char *path) {
 // ImGui's own key repeat goes by frames, which come here only with input, so it gets the system's as presses.
 static void pass_to_widgets(Window *window, const SDL_Event *event) {
     double density = display_size(&window->display).density;
-    if (event->type == SDL_KEYDOWN && event->key.repeat && gui_is_typing()) {
+    if (event->type == SDL_KEYDOWN && event->key.repeat) {
         gui_take_event(&(SDL_Event){.key = {.type = SDL_KEYUP, .keysym = event->key.keysym}}, density);
         lay_out(window);
     }

@@ -9,7 +9,7 @@ enum { LAST_CHARACTER = 0xFFFD }; // ImGui's characters have 16 bits
 
 static const char *const FAMILIES = "Inter,Noto Sans,DejaVu Sans,sans-serif";
 // Having these from the start saves making the glyphs again for each new label.
-static const char *const USUAL_CHARACTERS = "°±²³µ·×–—’“”…−≈≤≥→←⟨⟩₀₁₂ᵩΓΔαγεθπσφψω";
+static const char *const USUAL_CHARACTERS = "\u00A0°±²³µ·×–—’“”…−≈≤≥→←⟨⟩₀₁₂ᵩΓΔαγεθπσφψω";
 
 static const struct {
     double size; // from the highest ascender to the lowest descender, at a scale of 1

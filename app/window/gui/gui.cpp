@@ -287,10 +287,6 @@ Typing gui_text_entry(const char *name, Rect place, char *text, size_t size, boo
     return {ImGui::IsItemActive(), left && ImGui::IsKeyPressed(ImGuiKey_Enter), left};
 }
 
-bool gui_is_typing(void) {
-    return ImGui::GetIO().WantTextInput;
-}
-
 static ImDrawList *sheet(void) {
     return face.on_top ? ImGui::GetForegroundDrawList() : ImGui::GetWindowDrawList();
 }

@@ -66,7 +66,6 @@ typedef struct {
     bool active, entered, left; // left: the keyboard has gone elsewhere
 } Typing;
 Typing gui_text_entry(const char *name, Rect place, char *text, size_t size, bool take_keyboard);
-bool gui_is_typing(void);
 
 // Until it is turned off, drawing goes over all panels and menus.
 void gui_draw_on_top(bool on);

@@ -162,8 +162,10 @@ void ui_text(Ui *ui, Font font, Rect place, Align align, Rgba colour, const char
 
 // ImGui sets wrapped lines solid, so they are broken here and given some air.
 static double set_paragraph(Ui *ui, Font font, Rect room, const Rgba *colour, const char *text) {
-    enum { MOST_LINES = 200 };
-    g_autofree char *words = g_strndup(text, 20000);
+    enum { MOST_LINES = 200, MOST_BYTES = 20000 };
+    g_autoptr(GString) unbroken = g_string_new_len(text, (gssize)strnlen(text, MOST_BYTES));
+    g_string_replace(unbroken, " = ", "\u00A0=\u00A0", 0);
+    char *words = unbroken->str;
     fonts_notice(ui->fonts, words);
     double pitch = round(1.2 * gui_text_size(font, "").y);
     int lines = 0;

@@ -22,6 +22,11 @@ static void transport(Desk *desk, Rect row) {
                                                 unit_name(motion->scene->units, KIND_TIME));
         ui_text(ui, FONT_SMALL, time_place, ALIGN_LEFT, ui->colour->text, time);
     }
+    if (session_scene(session)->plan->mode == MODE_STEADY) {
+        const char *caveat = "the start, not the steady state";
+        ui_text(ui, FONT_SMALL, cut_right(&row, ui_text_width(ui, FONT_SMALL, caveat) + px(ui, 2 * GAP)),
+                ALIGN_CENTRE, ui->colour->muted, caveat);
+    }
     cut_right(&row, px(ui, GAP));
     if (track(ui, "moment", row, &playback->moment, ui->colour->accent,
               "The time that the panels below show"))

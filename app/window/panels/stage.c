@@ -16,7 +16,7 @@ static void notes(Desk *desk, Rect *stage_room) {
         return;
     g_autofree char *text = tex_to_plain(scene->notes);
     double pad = px(ui, 10), margin = px(ui, desk->presenting ? 16 : 22);
-    double width = fmin(stage_room->width - 2 * margin, px(ui, 1150));
+    double width = fmin(stage_room->width - 2 * margin, px(ui, 1300));
     double height =
         fmin(ui_paragraph_height(ui, FONT_BODY, width, text) + 2 * pad, round(0.3 * stage_room->height));
     if (scene_has_probe(scene) && stage_room->height - height < px(ui, LEAST_HEIGHT_WITH_PROBE))
@@ -59,6 +59,7 @@ static void side_column(Desk *desk, Rect *room) {
     if (!has_side && probed < 0)
         return;
     Rect column = cut_right(room, round(room->width * (probed < 0 ? 0.44 : has_side ? 0.38 : 0.3)));
+    cut_right(room, px(&desk->ui, GAP));
     if (has_side)
         map_panel(desk, SLOT_SIDE, probed < 0 ? column : cut_top(&column, round(0.44 * column.height)));
     if (probed >= 0) {
@@ -121,7 +122,7 @@ void stage(Desk *desk, Rect place) {
         sidebar(desk, cut_right(&place, px(ui, PRESENTER_CONTROLS_WIDTH)));
     else
         view_bar(desk, cut_top(&place, px(ui, 42)));
-    place = inset(place, px(ui, GAP), px(ui, 4));
+    place = inset(place, px(ui, 10), px(ui, 4));
     if (has_probe)
         motion_panels(desk, cut_bottom(&place, round(place.height * (has_axes ? 0.36 : 0.65))));
     frame_slider(desk, &place);

@@ -4,7 +4,8 @@
 #include "sim/scene/gallery.h"
 
 // Half of most scenes' points along x, so that their narrow resonances still fall on points.
-static const uint32_t MOST_POINTS[2] = {257, 128};
+// A multi-level model costs far more a point, and gets a quarter.
+static const uint32_t MOST_POINTS[][2] = {[MODEL_QUBIT] = {257, 128}, [MODEL_LEVELS] = {121, 64}};
 
 static const Scene *small_scene(size_t index) {
     GalleryScene entry = gallery_scene(index);
@@ -12,10 +13,11 @@ static const Scene *small_scene(size_t index) {
     const Scene *scene = scene_parse(entry.text, entry.size, entry.name, (Edits){0}, &error);
     if (!scene || scene->step_count) // a transform's picture depends on the grid
         return scene;
+    const uint32_t *most = MOST_POINTS[scene->plan->model];
     g_autoptr(Changes) changes = changes_new();
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
-        if (scene->plan->axis[axis].points > MOST_POINTS[axis])
-            changes_add(changes, "sweep.%s.points=%u", axis_letter(axis), MOST_POINTS[axis]);
+        if (scene->plan->axis[axis].points > most[axis])
+            changes_add(changes, "sweep.%s.points=%u", axis_letter(axis), most[axis]);
     const Scene *small = scene_edit(scene, changes_edits(changes), &error);
     scene_release(scene);
     return small;
