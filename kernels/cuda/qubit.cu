@@ -9,8 +9,8 @@
 #include "kernels/family.h"
 #include "kernels/qubit/survey.h"
 
-// Every GPU gives a block this much shared memory without being asked.
-static const size_t SHARED_BYTES = 48 << 10;
+// Every GPU gives a block 48 KiB of shared memory without being asked. This much is left for a table.
+static const size_t SHARED_BYTES = 47 << 10;
 // The most for all the tables that do not fit there.
 static const double TABLE_MEMORY_SHARE = 1.0 / 16;
 enum { BLOCKS_A_CORE = 16, FEWEST_TRAJECTORIES_A_THREAD = 8 };

@@ -4,9 +4,6 @@
 #include "kernels/cuda/qubit_launch.cuh"
 #include "kernels/qubit/trajectory.h"
 
-#ifndef JB
-#define JB 8
-#endif
 static const unsigned WHOLE_WARP = 0xffffffff;
 
 LANEWISE Propagator from_lane(Propagator u, int lane) {
@@ -57,15 +54,34 @@ LANEWISE void fill_later_periods(const Grid *grid, Records table) {
     }
 }
 
-LANEWISE void fill_table(const Program *program, const Point *point, Stepping stepping, const Grid *grid,
-                         Records table) {
+// What a block's threads share of their point.
+struct Setup {
+    Point point;
+    Stepping stepping;
+    Grid grid;
+    Ensemble ensemble;
+    Readings readings;
+};
+
+// The first warp alone does what cannot be shared out.
+LANEWISE_CALLED void set_up(const Program *program, MapPoint at, Records table, Setup *setup) {
+    if (threadIdx.x == 0) {
+        Timeline timeline;
+        Point point = setup->point = load_point(program, at, &timeline);
+        setup->stepping = stepping_for(program, &point, coherence_time(program, &point));
+        setup->grid = grid_for(program, &point, setup->stepping, timeline.periods);
+    }
+    __syncwarp();
     if (threadIdx.x < WARP)
-        fill_first_period(program, point, stepping, grid, table);
+        fill_first_period(program, &setup->point, setup->stepping, &setup->grid, table);
     __syncthreads();
-    fill_later_periods(grid, table);
+    fill_later_periods(&setup->grid, table);
     __syncthreads();
-    if (threadIdx.x == 0)
-        fill_extra_entries(program, point, stepping, grid, table);
+    if (threadIdx.x == 0) {
+        fill_extra_entries(program, &setup->point, setup->stepping, &setup->grid, table);
+        setup->ensemble = ensemble_for(program, &setup->point, &setup->grid, table, at);
+        setup->readings = readings_for(&setup->ensemble, &setup->grid);
+    }
     __syncthreads();
 }
 
@@ -84,62 +100,72 @@ LANEWISE void add_warp_tally(Tally *into, Tally tally) {
     atomicAdd((Count *)&into->squares_high, tally.squares_high + (low + tally.squares_low < low));
 }
 
-template <bool aligned, bool mean>
-LANEWISE void run_slice(const QubitLaunch &launch, uint32_t index, uint32_t first, uint32_t end,
-                        Records table) {
-    const Program *program = &launch.program;
-    MapPoint at = tile_point(&launch.tile, index);
-    Timeline timeline;
-    Point point = load_point(program, at, &timeline);
-    Stepping stepping = stepping_for(program, &point, coherence_time(program, &point));
-    Grid grid = grid_for(program, &point, stepping, timeline.periods);
-    fill_table(program, &point, stepping, &grid, table);
-    Ensemble ensemble = ensemble_for(program, &point, &grid, table, at);
-    Readings readings = readings_for(&ensemble, &grid);
-
-    Tally tally = {};
-    bool sound = !grid.too_coarse;
-    for (Trajectory trajectory = trajectory_at_start(&ensemble, first + threadIdx.x);
-         trajectory.number < end;) {
-        if (!advance(&ensemble, &readings, &trajectory, aligned, mean))
-            continue;
-        tally_add(&tally, (int64_t)tally_value(&ensemble, &readings, &trajectory, true, mean, &sound));
-        restart(&ensemble, &trajectory, true, blockDim.x);
+// A warp follows the trajectories [first, end). Whichever lane is free takes the next, so that all end
+// together.
+LANEWISE bool follow_trajectories(const Ensemble *ensemble, const Readings *readings, uint32_t first,
+                                  uint32_t end, Tally *tally, bool aligned, bool mean) {
+    const unsigned lane = threadIdx.x % WARP, lanes_before = (1u << lane) - 1;
+    Trajectory trajectory = trajectory_at_start(ensemble, first + lane);
+    bool sound = true;
+    for (uint32_t next = first + WARP; next < end + WARP;) {
+        bool ended = trajectory.number < end && advance(ensemble, readings, &trajectory, aligned, mean);
+        unsigned free_lanes = __ballot_sync(WHOLE_WARP, ended);
+        if (ended) {
+            tally_add(tally, (int64_t)tally_value(readings, &trajectory, true, mean, &sound));
+            restart(ensemble, &trajectory, true, next + __popc(free_lanes & lanes_before));
+        }
+        next += __popc(free_lanes);
     }
-    __syncwarp();
-    if (!sound)
-        raise_doubt(launch, 1);
-    Tally *cell = (Tally *)launch.cells + index;
-    add_warp_tally(cell, tally);
-    if (threadIdx.x == 0)
-        atomicAdd((unsigned long long *)&cell->count, end - first);
+    return sound;
 }
 
-template <bool aligned, bool mean, bool shared>
-static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(aligned ? JB : JB - 2, 4))
+template <bool aligned, bool mean>
+LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t first, uint32_t count,
+                        Tally *cell) {
+    uint32_t warps = blockDim.x / WARP, each = (count + warps - 1) / warps,
+             before = min(threadIdx.x / WARP * each, count);
+    uint32_t from = first + before, to = first + min(before + each, count);
+    Ensemble ensemble = setup->ensemble;
+    ensemble.program = &launch.program;
+    Readings readings = setup->readings;
+    Tally tally = {};
+    bool sound;
+    if (aligned && !ensemble.mixed && !ensemble.crosses) {
+        ensemble.mixed = ensemble.crosses = false; // as constants, for a shorter loop in the commonest case
+        sound = follow_trajectories(&ensemble, &readings, from, to, &tally, aligned, mean);
+    } else {
+        sound = follow_trajectories(&ensemble, &readings, from, to, &tally, aligned, mean);
+    }
+    if (!sound || setup->grid.too_coarse)
+        raise_doubt(launch, 1);
+    add_warp_tally(cell, tally);
+    if (threadIdx.x == 0)
+        atomicAdd((unsigned long long *)&cell->count, count);
+}
+
+template <bool aligned, bool mean>
+static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(aligned ? 7 : 6, 4))
     jumps_kernel(const __grid_constant__ QubitLaunch launch) {
     extern __shared__ float4 shared_table[];
-    Records table =
-        records_in(shared ? (char *)shared_table : launch.tables + blockIdx.x * launch.table_bytes,
-                   launch.program.table_entries);
+    __shared__ Setup setup;
+    char *memory = launch.tables ? launch.tables + blockIdx.x * launch.table_bytes : (char *)shared_table;
     const Tile &tile = launch.tile;
     for (uint32_t item = blockIdx.x; item < tile.count * launch.slices; item += gridDim.x) {
-        uint32_t slice = item % launch.slices, each = (tile.trajectories + launch.slices - 1) / launch.slices;
-        uint32_t first = min(slice * each, tile.trajectories), end = min(first + each, tile.trajectories);
-        run_slice<aligned, mean>(launch, item / launch.slices, tile.first_trajectory + first,
-                                 tile.first_trajectory + end, table);
+        uint32_t index = item / launch.slices, each = (tile.trajectories + launch.slices - 1) / launch.slices;
+        uint32_t before = min(item % launch.slices * each, tile.trajectories);
+        set_up(&launch.program, tile_point(&tile, index), records_in(memory, launch.program.table_entries),
+               &setup);
+        run_slice<aligned, mean>(launch, &setup, tile.first_trajectory + before,
+                                 min(each, tile.trajectories - before), (Tally *)launch.cells + index);
         __syncthreads();
     }
 }
 
 static void launch_jumps(const QubitLaunch &launch, cudaStream_t stream) {
-    // Tables too large for shared memory are rare and slow to fill, so the general form serves them all.
-    void (*const kernels[3][2])(QubitLaunch) = {
-        {jumps_kernel<true, false, true>, jumps_kernel<true, true, true>},
-        {jumps_kernel<false, false, true>, jumps_kernel<false, true, true>},
-        {jumps_kernel<false, false, false>, jumps_kernel<false, true, false>}};
-    int form = launch.tables ? 2 : launch.program.form == FORM_ALIGNED ? 0 : 1;
+    void (*const kernels[2][2])(QubitLaunch) = {{jumps_kernel<false, false>, jumps_kernel<false, true>},
+                                                {jumps_kernel<true, false>, jumps_kernel<true, true>}};
+    const Program &program = launch.program;
     size_t shared_bytes = launch.tables ? 0 : launch.table_bytes;
-    kernels[form][launch.program.mode ==
-                  MODE_MEAN]<<<launch.blocks, launch.block_threads, shared_bytes, stream>>>(launch);
+    kernels[program.form == FORM_ALIGNED]
+           [program.mode == MODE_MEAN]<<<launch.blocks, launch.block_threads, shared_bytes, stream>>>(launch);
 }

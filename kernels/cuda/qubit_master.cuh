@@ -6,11 +6,8 @@
 
 enum { MASTER_THREADS = 128 };
 
-#ifndef MB
-#define MB 5
-#endif
 template <Form form, bool steady>
-static __global__ void __launch_bounds__(MASTER_THREADS, BY_PRECISION(form == FORM_ALIGNED ? MB : MB - 1, 2))
+static __global__ void __launch_bounds__(MASTER_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 4 : 3, 2))
     master_kernel(const __grid_constant__ QubitLaunch launch) {
     uint32_t index = blockIdx.x * MASTER_THREADS + threadIdx.x;
     if (index >= launch.tile.count)

@@ -24,14 +24,21 @@ LANEWISE Words4 philox(Words4 counter, uint64_t key) {
     return counter;
 }
 
-// The random words of a trajectory's n-th draw. `point` is row · (points along x) + x.
+// The random words of a trajectory's n-th draw. `point` is row · (points along x) + x. The seed's upper half
+// goes into the counter, so that half of the round keys are constants.
 LANEWISE Words4 trajectory_random(uint64_t seed, word point, word trajectory, word draw) {
-    Words4 counter = {{draw, point, trajectory, splat_word(0)}};
-    return philox(counter, seed);
+    Words4 counter = {{draw, point, trajectory, splat_word((uint32_t)(seed >> 32))}};
+    return philox(counter, (uint32_t)seed);
 }
 
 // Uniform on (0, 1): neither end occurs.
 LANEWISE real uniform(word bits) {
-    return BY_PRECISION(real_of_word(bits >> 9) * K(0x1p-23) + K(0x1p-24),
-                        real_of_word(bits >> 1) * K(0x1p-31) + K(0x1p-32));
+#if REAL_BITS == 32
+    word one_to_two = (bits >> 9) + 0x3f800000u;
+    real number;
+    memcpy(&number, &one_to_two, sizeof number);
+    return number - (1 - 0x1p-24f);
+#else
+    return real_of_word(bits >> 1) * 0x1p-31 + 0x1p-32;
+#endif
 }

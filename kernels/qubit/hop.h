@@ -19,10 +19,10 @@ typedef struct {
     real dephasing_share, relaxation_share; // γφ/2 and γ₁ over the candidates' rate
     Pair relaxation_pair, dephasing_pair;   // where they do not move
     real polarisation;
-    word number;       // the point's, for its random numbers
-    Spinor start[2];   // the eigenstates of the start
-    real start_chance; // of the first
-    bool mixed;
+    word number;         // the point's, for its random numbers
+    Spinor start[2];     // the eigenstates of the start
+    real start_chance;   // of the first
+    bool mixed, crosses; // the start is mixed; the duration has more than one stretch
 } Ensemble;
 
 typedef struct {
@@ -58,6 +58,7 @@ LANEWISE Ensemble ensemble_for(const Program *program, const Point *point, const
     ensemble.start[1] = spinor_along(scaled(start, -sign));
     ensemble.start_chance = splat((scalar)((1 + fabs(program->start_length)) / 2));
     ensemble.mixed = fabs(program->start_length) < 1;
+    ensemble.crosses = (scalar)(grid->end + 0.5) >= (scalar)grid->stretch_cells;
     return ensemble;
 }
 
@@ -109,13 +110,13 @@ LANEWISE void cross_stretches(const Ensemble *ensemble, Walker *walker) {
 LANEWISE mask hop(const Ensemble *ensemble, Walker *walker, real limit, word random) {
     real place = walker->place + real_abs(real_log(uniform(random))) * ensemble->mean_wait;
     walker->place = real_min(place, limit);
-    while (any(walker->place >= walker->stretch_end))
+    while (ensemble->crosses && any(walker->place >= walker->stretch_end))
         cross_stretches(ensemble, walker);
     return place < limit;
 }
 
-LANEWISE word nearest_entry(const Walker *walker) {
-    return word_of_real(walker->place + walker->to_entry);
+LANEWISE word nearest_entry(const Ensemble *ensemble, const Walker *walker) {
+    return word_of_real(ensemble->crosses ? walker->place + walker->to_entry : walker->place);
 }
 
 // At the walker's own time and not the node's, since a basis can turn over within a cell.

@@ -216,7 +216,7 @@ bool program_compile(const Plan *plan, Program *program, size_t *number_count, E
     compile_observable(plan->qubit.observable, program);
     compile_bath(plan, program);
     choose_shortcuts(plan, program);
-    double share = 1 - ROUNDING_SHARE - (plan->method == METHOD_JUMPS ? SNAPPING_SHARE : 0);
+    double share = plan->method == METHOD_JUMPS ? JUMPS_STEP_SHARE : MASTER_STEP_SHARE;
     program->step_budget = share * program->tolerance / fabs(program->observable_gain);
     return true;
 }

@@ -30,9 +30,11 @@ typedef enum {
 
 enum { NOT_SWEPT = -1 };
 
-// Shares of the tolerance: for rounding, and for jumping on a grid of times. The steps get the rest.
-#define ROUNDING_SHARE 0.3
-#define SNAPPING_SHARE 0.4
+// Shares of the tolerance for the bounds on errors. The errors are independent, so their squares add.
+#define ROUNDING_SHARE 0.6
+#define MASTER_STEP_SHARE 0.7
+#define JUMPS_STEP_SHARE 0.5
+#define SNAPPING_SHARE 0.5 // for jumping on a grid of times
 
 typedef struct {
     double value;

@@ -64,6 +64,8 @@ static void survey_point(const Program *program, Method method, MapPoint at, dou
     // Without relaxation, a steady state hangs on small differences that only double precision holds.
     if (program->mode == MODE_STEADY && point.relaxation == 0)
         growth = fmax(growth, 1 / (double)FLT_EPSILON);
+    if (method == METHOD_JUMPS)
+        growth += 4 * exp(STRETCH_RELAXATION); // a reading goes through a stretch's propagator twice
     survey->weight += weight;
     raise_to(&survey->steps, steps);
     raise_to(&survey->rounding_growth, growth);

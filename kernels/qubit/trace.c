@@ -96,7 +96,8 @@ static void follow_trajectory(const Tracer *tracer, const TraceRequest *request,
     for (uint32_t sample = 0, draw = 0; sample < request->samples && !interrupted(tracer->program); draw++) {
         Words4 random = draw_random(ensemble, number, draw);
         bool candidate = hop(ensemble, &walker, grid->end * share_at(tracer, sample) + 0.5, random.w[0]);
-        Propagator u = candidate ? table_load(ensemble->table, nearest_entry(&walker)) : to_sample[sample];
+        Propagator u =
+            candidate ? table_load(ensemble->table, nearest_entry(ensemble, &walker)) : to_sample[sample];
         Spinor psi = propagate(u, walker.state);
         if (candidate) {
             Outcome outcome = try_jump(ensemble, &walker, true, u, psi, random.w[1], false);

@@ -12,7 +12,9 @@ enum { FEWEST_READINGS = 16 };
 typedef struct {
     real end, window_start, part, count; // in cells
     Vector observable;                   // at the end, or always if it does not move
-    real offset, gain;                   // from the sum of a trajectory's readings to a Tally's units
+    // A walker at the end has the component (signal · s)/(norm · s), with s the `sizes` of its state.
+    real signal[4], norm[4];
+    real offset, gain; // from the sum of a trajectory's readings to a Tally's units
 } Readings;
 
 typedef struct {
@@ -20,6 +22,38 @@ typedef struct {
     word number, draws;
     real next_reading, readings, sum; // for `mean`; next_reading is 0 until it is drawn
 } Trajectory;
+
+// |up|², |down|², and the real and imaginary parts of up*·down.
+LANEWISE void sizes(Spinor psi, real *s) {
+    s[0] = size_squared(psi.up);
+    s[1] = size_squared(psi.down);
+    s[2] = psi.up.re * psi.down.re + psi.up.im * psi.down.im;
+    s[3] = psi.up.re * psi.down.im - psi.up.im * psi.down.re;
+}
+
+// A quadratic form is known from its values on four states.
+LANEWISE void fold_in_last_entry(Propagator u, Readings *readings) {
+    const real o = splat(0), l = splat(1);
+    const Spinor probes[4] = {{{l, o}, {o, o}}, {{o, o}, {l, o}}, {{l, o}, {l, o}}, {{l, o}, {o, l}}};
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        Spinor image = propagate(u, probes[i]);
+        readings->signal[i] = dot(readings->observable, bloch_vector(image));
+        readings->norm[i] = norm_squared(image);
+        if (i >= 2) {
+            readings->signal[i] -= readings->signal[0] + readings->signal[1];
+            readings->norm[i] -= readings->norm[0] + readings->norm[1];
+        }
+    }
+}
+
+LANEWISE real final_component(const Readings *readings, Spinor state) {
+    real s[4];
+    sizes(state, s);
+    const real *a = readings->signal, *b = readings->norm;
+    return (a[0] * s[0] + a[1] * s[1] + a[2] * s[2] + a[3] * s[3]) /
+           (b[0] * s[0] + b[1] * s[1] + b[2] * s[2] + b[3] * s[3]);
+}
 
 LANEWISE Readings readings_for(const Ensemble *ensemble, const Grid *grid) {
     const Program *program = ensemble->program;
@@ -33,6 +67,7 @@ LANEWISE Readings readings_for(const Ensemble *ensemble, const Grid *grid) {
     readings.observable = direction_at(program, ensemble->point, &program->observable, ensemble->point->end);
     readings.offset = splat((scalar)(TALLY_SCALE * program->observable_offset));
     readings.gain = splat((scalar)(TALLY_SCALE * program->observable_gain));
+    fold_in_last_entry(table_load_one(ensemble->table, ensemble->first_extra), &readings);
     return readings;
 }
 
@@ -42,9 +77,9 @@ LANEWISE Trajectory trajectory_at_start(const Ensemble *ensemble, word number) {
     return trajectory;
 }
 
-// Starts trajectory number + stride in the lanes that have ended.
-LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask ended, uint32_t stride) {
-    Trajectory fresh = trajectory_at_start(ensemble, trajectory->number + stride);
+// Starts another trajectory in the lanes that have ended.
+LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask ended, word number) {
+    Trajectory fresh = trajectory_at_start(ensemble, number);
     Walker *walker = &trajectory->walker;
     walker->state = choose_spinor(ended, fresh.walker.state, walker->state);
     walker->place = choose(ended, fresh.walker.place, walker->place);
@@ -62,10 +97,6 @@ LANEWISE Words4 next_random(const Ensemble *ensemble, Trajectory *trajectory) {
     return random;
 }
 
-LANEWISE real component_along(Vector observable, Spinor psi) {
-    return dot(observable, bloch_vector(psi)) / norm_squared(psi);
-}
-
 // One draw serves two candidates, and the lanes that have reached the end are read together after both.
 LANEWISE mask advance_to_final(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
                                bool aligned) {
@@ -75,7 +106,7 @@ LANEWISE mask advance_to_final(const Ensemble *ensemble, const Readings *reading
     for (int w = 0; w < 4; w += 2) {
         mask candidate = hop(ensemble, walker, readings->end, random.w[w]);
         if (any(candidate)) {
-            Propagator u = table_load(ensemble->table, nearest_entry(walker));
+            Propagator u = table_load(ensemble->table, nearest_entry(ensemble, walker));
             try_jump(ensemble, walker, candidate, u, propagate(u, walker->state), random.w[w + 1], aligned);
         }
     }
@@ -92,14 +123,14 @@ LANEWISE mask advance_in_mean(const Ensemble *ensemble, const Readings *readings
     reading = choose(trajectory->next_reading == 0, real_clamp(reading, walker->place, readings->end),
                      trajectory->next_reading);
     mask candidate = hop(ensemble, walker, reading, random.w[0]);
-    Propagator u = table_load(ensemble->table, nearest_entry(walker));
+    Propagator u = table_load(ensemble->table, nearest_entry(ensemble, walker));
     Spinor psi = propagate(u, walker->state);
 
     Vector observable = readings->observable;
     if (!aligned && program->observable.basis == BASIS_INSTANTANEOUS)
         observable =
             direction_in(program, ensemble->point, &program->observable, field_here(ensemble, walker));
-    trajectory->sum += choose(candidate, splat(0), component_along(observable, psi));
+    trajectory->sum += choose(candidate, splat(0), dot(observable, bloch_vector(psi)) / norm_squared(psi));
     trajectory->readings += choose(candidate, splat(0), splat(1));
     trajectory->next_reading = choose(candidate, reading, splat(0));
     if (any(candidate))
@@ -116,12 +147,10 @@ LANEWISE mask advance(const Ensemble *ensemble, const Readings *readings, Trajec
 }
 
 // An ended trajectory's value, as a whole number for a Tally. Clears *sound where no qubit could have it.
-LANEWISE real tally_value(const Ensemble *ensemble, const Readings *readings, const Trajectory *trajectory,
-                          mask ended, bool mean, bool *sound) {
-    real component = mean ? trajectory->sum / readings->count
-                          : component_along(readings->observable,
-                                            propagate(table_load_one(ensemble->table, ensemble->first_extra),
-                                                      trajectory->walker.state));
+LANEWISE real tally_value(const Readings *readings, const Trajectory *trajectory, mask ended, bool mean,
+                          bool *sound) {
+    real component =
+        mean ? trajectory->sum / readings->count : final_component(readings, trajectory->walker.state);
     *sound &= !any(ended & mask_not(real_abs(component) <= K(1.001)));
     return real_round(readings->offset + readings->gain * real_clamp(component, splat(-1), splat(1)));
 }

@@ -17,9 +17,9 @@ static void test_philox_is_random123s(void **state) {
         word draw = word_of_real(lane_numbers()) * 0x51234567u + n;
         Words4 ours = trajectory_random(seed, splat_word(~n), splat_word(n * n), draw);
         for (int lane = 0; lane < LANES; lane++) {
-            philox4x32_ctr_t theirs =
-                philox4x32_R(PHILOX_ROUNDS, (philox4x32_ctr_t){{draw[lane], ~n, n * n, 0}},
-                             (philox4x32_key_t){{(uint32_t)seed, (uint32_t)(seed >> 32)}});
+            philox4x32_ctr_t theirs = philox4x32_R(
+                PHILOX_ROUNDS, (philox4x32_ctr_t){{draw[lane], ~n, n * n, (uint32_t)(seed >> 32)}},
+                (philox4x32_key_t){{(uint32_t)seed, 0}});
             for (int w = 0; w < 4; w++)
                 assert_int_equal(ours.w[w][lane], theirs.v[w]);
         }

@@ -14,10 +14,10 @@ LANEWISE bool run_trajectories(const Ensemble *ensemble, const Readings *reading
         if (!any(ended))
             continue;
         mask counted = ended & (mask)(trajectory.number < first + count);
-        real value = tally_value(ensemble, readings, &trajectory, counted, mean, &sound);
+        real value = tally_value(readings, &trajectory, counted, mean, &sound);
         for (uint32_t lanes = mask_bits(counted); lanes; lanes &= lanes - 1)
             tally_add(&total, (int64_t)LANE(value, __builtin_ctz(lanes)));
-        restart(ensemble, &trajectory, ended, LANES);
+        restart(ensemble, &trajectory, ended, trajectory.number + LANES);
     }
     *tally = total;
     return sound;
