@@ -65,8 +65,8 @@ static bool in_window(const Bench *bench, bool large, const Subject *const *subj
 // input.
 static bool step_until(Window *window, bool (*goal)(const Maps *), double *longest, Error *error) {
     const Maps *maps = &window->session.maps;
-    for (;;) {
-        bool drew = window_step(window, 1);
+    for (bool first = true;; first = false) { // the session may have changed with no event
+        bool drew = window_step(window, first ? 0 : 1);
         if (drew)
             glFinish();
         *longest = fmax(*longest, clock_seconds() - window->woke_at);
@@ -135,25 +135,40 @@ static bool time_moves(const Bench *bench, Window *window, const char *scene, bo
     return press(window, SDL_MOUSEBUTTONUP, error);
 }
 
+// `numbers` has room for three maps, and the texture's values are left in the first.
+static bool compare_texture(const Session *session, size_t count, double *numbers, Error *error) {
+    const Snapshot *live = session->maps.live.snapshot, *reference = session->maps.reference.snapshot;
+    const MapTexture *texture = &session->maps.slot[SLOT_MAIN].now.texture;
+    double *shown = numbers, *solved = shown + count, *subtracted = solved + count;
+    if (!snapshot_read(live, live->raw.values, count, 1, solved, error) ||
+        (reference && !snapshot_read(reference, reference->raw.values, count, 1, subtracted, error)))
+        return false;
+    map_texture_read(session->painter, texture, 0, 0, texture->width, texture->height, shown);
+    for (size_t i = 0; i < count; i++) {
+        double wanted = solved[i] - (reference ? subtracted[i] : 0);
+        if (!(shown[i] == wanted))
+            return error_set(error, STATUS_FAILED,
+                             "the texture holds %.17g at point %zu, and the solver %.17g", shown[i], i,
+                             wanted);
+    }
+    return true;
+}
+
 // The checksum lets runs with different numbers of ranks be compared.
 static bool check_texture(const Bench *bench, Window *window, const char *scene, Error *error) {
     double ignored = 0;
     if (!step_until(window, maps_are_complete, &ignored, error))
         return false;
     const Session *session = &window->session;
-    const Snapshot *snapshot = session->maps.live.snapshot;
     const MapTexture *texture = &session->maps.slot[SLOT_MAIN].now.texture;
-    size_t count = grid_frame_points(&snapshot->raw.grid), bytes = count * sizeof(double);
-    g_autofree double *solved = g_malloc(bytes), *shown = g_malloc0(bytes);
-    if (!snapshot_read(snapshot, snapshot->raw.values, count, 1, solved, error))
+    size_t count = (size_t)texture->width * texture->height;
+    double *numbers = g_new0(double, 3 * count);
+    bool equal = compare_texture(session, count, numbers, error);
+    g_autofree char *checksum =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)numbers, count * sizeof *numbers);
+    g_free(numbers);
+    if (!equal)
         return false;
-    map_texture_read(session->painter, texture, 0, 0, texture->width, texture->height, shown);
-    for (size_t i = 0; i < count; i++)
-        if (!(shown[i] == solved[i]))
-            return error_set(error, STATUS_FAILED,
-                             "the texture holds %.17g at point %zu, and the solver %.17g", shown[i], i,
-                             solved[i]);
-    g_autofree char *checksum = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)shown, bytes);
     checksum[16] = '\0';
     report_text(bench->report, scene);
     report_text(bench->report, runner_worker(session->runner, 0)->device.name);
@@ -169,6 +184,9 @@ static bool measure_window(const Bench *bench, Window *window, Error *error) {
     report_table(bench->report, "Window: the texture read back equals the solver's values",
                  (const char *const[]){"scene", "device", "workers", "path", "points", "checksum", NULL});
     if (!check_texture(bench, window, "fringes", error))
+        return false;
+    session_show(session, QUANTITY_JUMPS_MINUS_MASTER);
+    if (!check_texture(bench, window, "jumps - master", error))
         return false;
     session_turn_page(session, 1);
     if (!check_texture(bench, window, "wide", error))

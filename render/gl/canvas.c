@@ -12,7 +12,8 @@ void canvas_free(Canvas *canvas) {
 }
 
 static void resize(Canvas *canvas, int width, int height) {
-    canvas_free(canvas);
+    glDeleteTextures(1, &canvas->texture);
+    cairo_surface_destroy(canvas->surface);
     canvas->surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
     canvas->texture = texture_create(GL_NEAREST);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, width, height, 0, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, NULL);
@@ -25,10 +26,11 @@ bool canvas_is_stale(Canvas *canvas, Rect place, const char *format, ...) {
     va_end(arguments);
 
     place = (Rect){(int)place.x, (int)place.y, MAX((int)place.width, 1), MAX((int)place.height, 1)};
-    if (place.width != canvas->place.width || place.height != canvas->place.height)
+    bool resized = place.width != canvas->place.width || place.height != canvas->place.height;
+    if (resized)
         resize(canvas, (int)place.width, (int)place.height);
-    bool stale =
-        place.x != canvas->place.x || place.y != canvas->place.y || g_strcmp0(subject, canvas->subject) != 0;
+    bool stale = resized || place.x != canvas->place.x || place.y != canvas->place.y ||
+                 g_strcmp0(subject, canvas->subject) != 0;
     canvas->place = place;
     g_free(canvas->subject);
     canvas->subject = subject;

@@ -23,6 +23,8 @@ static bool succeeded(cudaError_t status, Error *error) {
 }
 
 int interop_display_gpu(Error *why_none) {
+    if (g_strcmp0(g_getenv("QFRINGE_INTEROP"), "off") == 0)
+        return error_set(why_none, STATUS_FAILED, "QFRINGE_INTEROP is off"), HOST_MEMORY;
     if (gpu_count(why_none) == 0)
         return HOST_MEMORY;
     unsigned count = 0;

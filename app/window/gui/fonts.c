@@ -127,9 +127,9 @@ void fonts_refresh(Fonts *fonts, double scale, Triangles *triangles) {
     fonts->scale = scale;
     fonts->lacks_characters = false;
     g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(uint16_t));
-    for (uint16_t character = ' '; character <= LAST_CHARACTER; character++)
+    for (FcChar32 character = ' '; character <= LAST_CHARACTER; character++)
         if (FcCharSetHasChar(fonts->wanted, character))
-            g_array_append_val(wanted, character);
+            g_array_append_vals(wanted, &(uint16_t){(uint16_t)character}, 1);
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(FontPart));
     for (Font font = 0; font < FONT_COUNT; font++)
         add_parts(fonts, font, wanted, parts);

@@ -18,9 +18,9 @@ static double upper_level(const Motion *motion, double driven) {
            2;
 }
 
-static char *energy_label(const Motion *motion) {
+static char *energy_label(const Motion *motion, const char *name) {
     const char *unit = unit_name(motion->scene->units, KIND_ENERGY);
-    return *unit ? g_strdup_printf("Energy (%s)", unit) : g_strdup("Energy");
+    return *unit ? g_strdup_printf("%s (%s)", name, unit) : g_strdup(name);
 }
 
 // The crossing is always in view, so that one sees whether the drive reaches it.
@@ -45,8 +45,9 @@ static void draw_crossing(Desk *desk, const Motion *motion) {
         series[i] = (Series){.x = x, .y = level[i], .count = LEVEL_SAMPLES, .color = colour, .dashed = i < 2};
         bounds_include_series(&bounds, &series[i]);
     }
-    g_autofree char *x_label = label_of_trace_column(motion->scene, driven_column(motion));
-    g_autofree char *y_label = energy_label(motion);
+    g_autofree char *symbol = label_of_trace_column(motion->scene, driven_column(motion));
+    g_autofree char *x_label = energy_label(motion, symbol);
+    g_autofree char *y_label = energy_label(motion, "Energy");
     PlotSpec spec = {
         range, range_for_curves(bounds, false), x_label, y_label, .series = series, .series_count = 4};
     cairo_t *cr = chart_draw(&desk->ui, &desk->levels, &spec, false);
@@ -80,7 +81,8 @@ static void draw_spectrum(Desk *desk, const Motion *motion) {
         bounds_include_series(&bounds, &series[i]);
     }
     bounds_include(&times, motion->level_time, LEVEL_SAMPLES);
-    g_autofree char *x_label = label_of_trace_column(motion->scene, "time"), *y_label = energy_label(motion);
+    g_autofree char *x_label = label_of_trace_column(motion->scene, "time"),
+                    *y_label = energy_label(motion, "Energy");
     PlotSpec spec = {range_of_bounds(times, false),
                      range_for_curves(bounds, false),
                      x_label,

@@ -45,11 +45,11 @@ void slider(Desk *desk, Rect *room, const Knob *knob) {
     Session *session = desk->session;
     Rect line = cut_top(room, px(ui, 24)), below = cut_top(room, px(ui, 18));
     cut_top(room, px(ui, 3));
-    const char *role = knob->axis == AXIS_Z ? "\nChooses the frame"
-                       : knob->axis >= 0    ? "\nMoves the probe"
+    const char *role = knob->axis == AXIS_Z ? ". Here it chooses the frame"
+                       : knob->axis >= 0    ? ". Here it moves the probe"
                                             : "";
-    g_autofree char *help =
-        g_strconcat(knob->path, knob->help ? ": " : "", knob->help ? knob->help : "", role, NULL);
+    g_autofree char *help = g_strconcat(knob->help ? knob->help : "", knob->help ? "\n" : "",
+                                        "In a scene: ", knob->path, role, NULL);
     g_autofree char *label_name = g_strconcat(knob->path, " label", NULL);
     g_autofree char *play_name = g_strconcat(knob->path, " play", NULL);
     slider_value(desk, &line, knob);
@@ -75,7 +75,9 @@ void keyword_row(Desk *desk, Rect *room, const char *path, const char *label, co
     const Scene *scene = session_scene(desk->session);
     const char *present = scene_keyword(scene, path);
     Choices choices = {.label = scene_keywords(scene, path), .chosen = -1};
-    for (; choices.label && choices.label[choices.count]; choices.count++)
+    if (!choices.label)
+        return;
+    for (; choices.label[choices.count]; choices.count++)
         if (g_strcmp0(choices.label[choices.count], present) == 0)
             choices.chosen = choices.count;
     int picked = menu(&desk->ui, path, labelled_row(&desk->ui, room, label),

@@ -5,7 +5,7 @@
 #include "app/window/panels/panels.h"
 #include "render/figure/tex.h"
 
-static const double PRESENTER_CONTROLS_WIDTH = 200;
+static const double NARROW_CONTROLS = 220, WIDE_CONTROLS = 240; // a presenter's, on 4:3 and on wider screens
 // The notes give way rather than leave less than this to the map and the probe.
 static const double LEAST_HEIGHT_WITH_PROBE = 680;
 
@@ -119,7 +119,7 @@ void stage(Desk *desk, Rect place) {
     bool has_probe = scene_has_probe(scene), has_axes = scene->plan->axis_count > 0;
     notes(desk, &place);
     if (desk->presenting)
-        sidebar(desk, cut_right(&place, px(ui, PRESENTER_CONTROLS_WIDTH)));
+        sidebar(desk, cut_right(&place, px(ui, place.width < px(ui, 950) ? NARROW_CONTROLS : WIDE_CONTROLS)));
     else
         view_bar(desk, cut_top(&place, px(ui, 42)));
     place = inset(place, px(ui, 10), px(ui, 4));

@@ -23,7 +23,7 @@ Edits changes_edits(const Changes *changes) {
 }
 
 const char *axis_letter(int axis) {
-    return (const char *[]){"x", "y", "z"}[axis];
+    return axis == AXIS_X ? "x" : axis == AXIS_Y ? "y" : "z";
 }
 
 int axis_of_parameter(const Plan *plan, int parameter) {

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/job/engine.h"
 #include "sim/result/output.h"
 #include "sim/scene/gallery.h"
 
@@ -75,7 +74,7 @@ void document_close(Document *document) {
 }
 
 static bool same_scene(const Scene *a, const Scene *b) {
-    if (!same_plan(a->plan, b->plan))
+    if (!plan_equal(a->plan, b->plan))
         return false;
     g_autofree char *first = scene_to_json(a), *second = scene_to_json(b);
     return strcmp(first, second) == 0;

@@ -47,7 +47,7 @@ static void remember(Feed *feed, const MapRequest *request) {
 
 static bool job_serves(const Feed *feed, const MapRequest *wanted) {
     const MapRequest *posted = &feed->request;
-    if (!same_plan(posted->scene->plan, wanted->scene->plan) || posted->frame != wanted->frame ||
+    if (!plan_equal(posted->scene->plan, wanted->scene->plan) || posted->frame != wanted->frame ||
         (wanted->track_workers && !posted->track_workers))
         return false;
     return job_progress(feed->job).state != JOB_FAILED || same_steps(posted->scene, wanted->scene);
@@ -80,7 +80,7 @@ double feed_follow(Feed *feed, Runner *runner, const MapRequest *wanted) {
 bool feed_shows(const Feed *feed, const Scene *scene, uint32_t frame) {
     const Snapshot *snapshot = feed->snapshot;
     return snapshot && feed->job_has_published && snapshot->frame == frame &&
-           same_plan(snapshot->scene->plan, scene->plan) && same_steps(snapshot->scene, scene);
+           plan_equal(snapshot->scene->plan, scene->plan) && same_steps(snapshot->scene, scene);
 }
 
 bool feed_is_complete(const Feed *feed, const Scene *scene, uint32_t frame) {
@@ -89,5 +89,5 @@ bool feed_is_complete(const Feed *feed, const Scene *scene, uint32_t frame) {
 
 const Error *feed_failure(const Feed *feed, const Scene *scene) {
     bool failed = feed->job && job_progress(feed->job).state == JOB_FAILED;
-    return failed && same_plan(feed->request.scene->plan, scene->plan) ? job_error(feed->job) : NULL;
+    return failed && plan_equal(feed->request.scene->plan, scene->plan) ? job_error(feed->job) : NULL;
 }

@@ -1,7 +1,6 @@
 // Keeps one of the runner's jobs on the map that is wanted, and holds the newest snapshot.
 #pragma once
 
-#include "sim/job/engine.h"
 #include "sim/job/runner.h"
 
 // Of the window's jobs.

@@ -116,14 +116,14 @@ static void aim(Probe *probe, const Scene *scene, uint32_t frame) {
     probe->source = scene;
     probe->frame = frame;
     const Scene *wanted = scene_at_point(scene, frame, &probe->error);
-    if (!wanted || !probe->wanted || !same_plan(wanted->plan, probe->wanted->plan))
+    if (!wanted || !probe->wanted || !plan_equal(wanted->plan, probe->wanted->plan))
         probe->failed = !wanted;
     scene_release(probe->wanted);
     probe->wanted = wanted;
 }
 
 static bool is_wanted(const Probe *probe, const Motion *motion) {
-    return motion && probe->wanted && same_plan(motion->scene->plan, probe->wanted->plan);
+    return motion && probe->wanted && plan_equal(motion->scene->plan, probe->wanted->plan);
 }
 
 static void take_result(Probe *probe, JobState state) {
@@ -139,8 +139,10 @@ static void take_result(Probe *probe, JobState state) {
 }
 
 double probe_follow(Probe *probe, Runner *runner, const Scene *scene, uint32_t frame) {
-    if (!scene_has_probe(scene))
-        return probe_stop(probe), INFINITY;
+    if (!scene_has_probe(scene)) {
+        probe_stop(probe);
+        return INFINITY;
+    }
     if (scene != probe->source || frame != probe->frame)
         aim(probe, scene, frame);
     if (probe->job) {

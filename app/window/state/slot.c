@@ -46,7 +46,7 @@ static bool differ_only_in_ranges(const Snapshot *a, const Snapshot *b) {
         moved->axis[axis].to = like->to;
         moved->axis[axis].points = like->points;
     }
-    bool same = a->frame == b->frame && same_plan(moved, b->scene->plan);
+    bool same = a->frame == b->frame && plan_equal(moved, b->scene->plan);
     free(moved);
     return same;
 }
