@@ -16,6 +16,7 @@ static struct {
     double font_size[FONT_COUNT];
     double frame_time;
     bool on_top;
+    char *pasted;
 } face;
 
 static ImVec2 vector(double x, double y) {
@@ -59,9 +60,8 @@ void gui_create(void) {
     io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
     io.SetClipboardTextFn = [](void *, const char *text) { SDL_SetClipboardText(text); };
     io.GetClipboardTextFn = [](void *) -> const char * {
-        void *&pasted = ImGui::GetIO().ClipboardUserData;
-        SDL_free(pasted);
-        return (const char *)(pasted = SDL_GetClipboardText());
+        SDL_free(face.pasted);
+        return face.pasted = SDL_GetClipboardText();
     };
 #if IMGUI_VERSION_NUM >= 18700
     io.ConfigInputTrickleEventQueue = false;
@@ -72,8 +72,9 @@ void gui_create(void) {
 }
 
 void gui_destroy(void) {
-    SDL_free(ImGui::GetIO().ClipboardUserData);
     ImGui::DestroyContext();
+    SDL_free(face.pasted);
+    face = {};
 }
 
 void gui_set_fonts(const FontPart *parts, size_t count, Triangles *triangles) {

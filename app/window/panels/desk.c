@@ -6,7 +6,7 @@
 // Up to a window of this size the type has its plain size; beyond, it grows with the window.
 static const double PLAIN_WIDTH = 1700, PLAIN_HEIGHT = 1000;
 // A presenter's type is sized as if the screen were this small, whatever its pixels.
-static const double SLIDE_WIDTH = 820, SLIDE_HEIGHT = 600;
+static const double SLIDE_WIDTH = 820, SLIDE_HEIGHT = 540;
 // No scale leaves less room than this.
 static const double LEAST_WIDTH = 720, LEAST_HEIGHT = 480;
 
