@@ -21,6 +21,7 @@ add_subdirectory(kernels)
 add_subdirectory(sim)
 add_subdirectory(render)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 if(QFRINGE_TESTS OR QFRINGE_FUZZ)
   enable_testing()

@@ -28,7 +28,7 @@ static void check_refusal(const void *read, const Error *error) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *path = size && *data == '{' ? archive_of_texts(data, size) : input_file(data, size);
     Error error = {0};
- g_autofree char *text =
+    g_autofree char *text =
         result_file_recognise(data, size) ? result_file_scene_text(path, &error) : g_strdup("");
     check_refusal(text, &error);
     if (result_file_is_trace(path)) {
