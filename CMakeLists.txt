@@ -18,6 +18,9 @@ find_package(Threads REQUIRED)
 
 # Includes and links point one way: app -> render -> sim -> kernels.
 add_subdirectory(kernels)
+if(QFRINGE_FUZZ) # not in kernels/, which read no user's text and would slow to a crawl
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-fsanitize=fuzzer-no-link>)
+endif()
 add_subdirectory(sim)
 add_subdirectory(render)
 add_subdirectory(app)

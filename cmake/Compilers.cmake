@@ -17,12 +17,10 @@ set(host_flags -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wdouble-promotio
 if(QFRINGE_WERROR)
   list(APPEND host_flags -Werror)
 endif()
-if(QFRINGE_FUZZ)
-  list(APPEND host_flags -fsanitize=fuzzer-no-link)
-endif()
 if(QFRINGE_SANITIZE)
   list(APPEND host_flags -fsanitize=${QFRINGE_SANITIZE} -fno-sanitize-recover=all -g1 -O1
        -fno-omit-frame-pointer)
+  add_compile_definitions(SANITIZED)
   add_link_options(-fsanitize=${QFRINGE_SANITIZE})
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"

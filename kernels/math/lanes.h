@@ -32,9 +32,14 @@ typedef double scalar;
 #define all all_lanes
 #define UNROLLED_ON_GPU UNROLLED // where that keeps an array in registers
 #else
+#ifdef SANITIZED // with a check at each access, inlining and unrolling everything takes minutes a file
+#define LANEWISE static inline __attribute__((unused))
+#define UNROLLED
+#else
 #define LANEWISE static inline __attribute__((always_inline, unused))
-#define LANEWISE_CALLED static __attribute__((noinline, unused))
 #define UNROLLED _Pragma("GCC unroll 32")
+#endif
+#define LANEWISE_CALLED static __attribute__((noinline, unused))
 #define UNROLLED_ON_GPU
 #endif
 

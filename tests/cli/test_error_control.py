@@ -25,7 +25,11 @@ def test_the_estimate_is_recorded(qfringe, tmp_path, device, method):
         {"parameters": {"amplitude": 2, "periods": 1e9}, "solver": {"precision": "single"}},
         {"parameters": {"amplitude": 2, "periods": 1e9}, "solver": {"tolerance": 1e-9}},
         {"parameters": {"amplitude": 2}, "solver": {"precision": "single", "tolerance": 1e-8}},
-        {"parameters": {"relaxation": 1e-9}, "measure": {"mode": "steady"}, "solver": {"precision": "single"}},
+        {
+            "parameters": {"relaxation": 1e-9},
+            "measure": {"mode": "steady"},
+            "solver": {"precision": "single"},
+        },
         {"parameters": {"amplitude": 2, "relaxation": 1e-30}, "measure": {"mode": "steady"}},
     ],
 )
@@ -42,7 +46,10 @@ def test_an_unmet_tolerance_exits_3_with_numbers_written(qfringe, tmp_path, devi
     [
         ({"parameters": {"amplitude": 1e9}}, "raise frequency"),
         ({"parameters": {"amplitude": 1e300}}, "too many steps"),
-        ({"parameters": {"dephasing": 1e3, "periods": 1e6}, "solver": {"method": "jumps"}}, "shorten periods"),
+        (
+            {"parameters": {"dephasing": 1e3, "periods": 1e6}, "solver": {"method": "jumps"}},
+            "shorten periods",
+        ),
     ],
 )
 def test_too_much_work_is_refused(qfringe, scene, advice):
@@ -53,10 +60,19 @@ def test_too_much_work_is_refused(qfringe, scene, advice):
 @pytest.mark.parametrize("method", ["master", "jumps"])
 def test_the_unit_of_energy_does_not_matter(qfringe, device, method, scale):
     def value(unit):
-        energies = {"delta": 0.5, "epsilon": 2, "amplitude": 3, "frequency": 1, "temperature": 1, "relaxation": 0.1}
+        energies = {
+            "delta": 0.5,
+            "epsilon": 2,
+            "amplitude": 3,
+            "frequency": 1,
+            "temperature": 1,
+            "relaxation": 0.1,
+        }
         parameters = {name: unit * number for name, number in energies.items()}
         scene = {"parameters": parameters, "bath": {"basis": "static"}, "solver": {"method": method}}
-        return float(qfringe("run", "-", "--device", device, scene=scene).stdout.splitlines()[1].split(",")[0])
+        return float(
+            qfringe("run", "-", "--device", device, scene=scene).stdout.splitlines()[1].split(",")[0]
+        )
 
     assert abs(value(scale) - value(1)) <= 1e-5
 
@@ -72,7 +88,9 @@ def test_the_value_after_a_step_holds(qfringe, device, periods, upper):
 
 
 def test_the_benchmark_checks_and_reports(qfringe, device):
-    tables = json.loads(qfringe("bench", "solvers", "variants", "--quick", "--json", "--device", device).stdout)
+    tables = json.loads(
+        qfringe("bench", "solvers", "variants", "--quick", "--json", "--device", device).stdout
+    )
     rows = next(rows for title, rows in tables.items() if title.startswith("Solvers"))
     errors = {row["method"]: row["largest error"] for row in rows if row["scene"] == "wide"}
     assert errors["its kernels"] <= 1e-3

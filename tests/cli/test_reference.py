@@ -37,7 +37,8 @@ def test_reference(qfringe, tmp_path, case, method, device):
 
 @pytest.mark.parametrize("isa", ["baseline", "avx2"])
 @pytest.mark.parametrize(
-    ("case", "method"), [run for run in RUNS if any(word in run.id for word in ("bath-", "tight", "shape-", "-long"))]
+    ("case", "method"),
+    [run for run in RUNS if any(word in run.id for word in ("bath-", "tight", "shape-", "-long"))],
 )
 def test_narrower_vectors(qfringe, tmp_path, case, method, isa):
     check_case(qfringe, tmp_path, case, method, "cpu", env={"QFRINGE_ISA": isa})
