@@ -2,6 +2,7 @@
 
 import json
 import os
+import pathlib
 import re
 import signal
 import subprocess
@@ -103,7 +104,7 @@ def test_bad_input_ends_every_rank_with_one_message_and_its_status(qfringe):
 
 
 def test_a_failure_on_another_rank_ends_all_with_one_message(qfringe):
-    if "libasan" in subprocess.run(["ldd", PROGRAM], capture_output=True, text=True).stdout:
+    if b"__asan_init" in pathlib.Path(PROGRAM).read_bytes():
         pytest.skip("the sanitizer needs more address space than the limit")
     starve_rank_2 = ["sh", "-c", '[ $OMPI_COMM_WORLD_RANK != 2 ] || ulimit -v 1000000; exec "$@"', "sh"]
     arguments = ("run", "-", "--device", "cpu", "--threads", 600)
