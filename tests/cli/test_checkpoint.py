@@ -118,3 +118,14 @@ def test_a_full_disk_leaves_the_old_checkpoint_whole(qfringe, tmp_path):
     assert re.search("state.*too large", done.stderr)
     assert (tmp_path / "state").read_bytes() == good
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.npz", "state"]
+
+
+def test_a_gpu_carries_on_to_the_same_bits(qfringe, tmp_path, gpu):
+    scene, saving = fringes(100, 100, 2000000), (*SAVING, "--device", "gpu:0")
+    with Background(tmp_path, scene, *saving) as run:
+        assert run.wait_until(run.is_computing)
+        run.process.send_signal(signal.SIGUSR1)
+        assert run.wait_until((tmp_path / "state").exists)
+    qfringe("run", "scene.json", *saving)
+    qfringe("run", "scene.json", "--device", "gpu:0", "-o", "unbroken.npz")
+    assert bits(tmp_path / "out.npz") == bits(tmp_path / "unbroken.npz")
