@@ -1,16 +1,14 @@
-// The fourth-order splitting S6 of Blanes and Moan (2002). A step alternates seven turns about z, in which
+// A step of the fourth-order splitting alternates seven turns about z, in which
 // time passes and the drive is integrated exactly, with six stages of everything else at a frozen time.
 #pragma once
 
+#include "kernels/math/splitting_weights.h"
 #include "kernels/qubit/drive.h"
-
-enum { STAGES = 6 };
 
 // The share of the step in the j-th turn about z, for j from 0 to STAGES.
 PORTABLE double turn_share(int j) {
-    const double a1 = 0.0792036964311957, a2 = 0.353172906049774, a3 = -0.0420650803577195;
     int i = j < 3 ? j : STAGES - j;
-    return i == 0 ? a1 : i == 1 ? a2 : i == 2 ? a3 : 1 - 2 * (a1 + a2 + a3);
+    return i == 0 ? TURN_1 : i == 1 ? TURN_2 : i == 2 ? TURN_3 : 1 - 2 * (TURN_1 + TURN_2 + TURN_3);
 }
 
 // The method is symmetric, so stages j and 5 − j are of one kind.
@@ -20,8 +18,7 @@ PORTABLE int stage_kind(int j) {
 }
 
 PORTABLE double stage_share(int j) {
-    const double b1 = 0.209515106613362, b2 = -0.143851773179818;
-    return stage_kind(j) == 0 ? b1 : stage_kind(j) == 1 ? b2 : 0.5 - (b1 + b2);
+    return stage_kind(j) == 0 ? STAGE_1 : stage_kind(j) == 1 ? STAGE_2 : STAGE_3;
 }
 
 // Where stage j is frozen, with the step running from −1 to 1. Stages −1 and STAGES are its ends.
