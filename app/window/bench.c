@@ -23,6 +23,7 @@ typedef struct {
 #define FRINGES "scenes/01-fringes.json"
 static const Subject FULL = {FRINGES, {NULL}}, WIDE = {"assets/bench/wide.json", {NULL}};
 static const Subject ENDLESS = {FRINGES, {"solver.trajectories=1000000000"}};
+static const Subject PROBED = {FRINGES, {"view.probe=[1, 4]"}};
 static const Subject SMALL = {
     FRINGES, {"sweep.x.points=64", "sweep.y.points=48", "solver.trajectories=8", "view.probe=[1, 4]"}};
 
@@ -200,11 +201,14 @@ static bool measure_window(const Bench *bench, Window *window, Error *error) {
     if (!time_moves(bench, window, "wide", true, error) || !time_moves(bench, window, "wide", false, error))
         return false;
     session_turn_page(session, 1);
-    return time_moves(bench, window, "endless", false, error);
+    if (!time_moves(bench, window, "endless", false, error))
+        return false;
+    session_turn_page(session, 1);
+    return time_moves(bench, window, "probed", false, error);
 }
 
 static bool bench_window(const Bench *bench, Error *error) {
-    const Subject *const subjects[] = {bench->quick ? &SMALL : &FULL, &WIDE, &ENDLESS, NULL};
+    const Subject *const subjects[] = {bench->quick ? &SMALL : &FULL, &WIDE, &ENDLESS, &PROBED, NULL};
     return in_window(bench, !bench->quick, subjects, measure_window, error);
 }
 

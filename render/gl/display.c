@@ -111,7 +111,7 @@ DisplaySize display_size(const Display *display) {
     float dpi;
     bool fine = SDL_GetDisplayDPI(SDL_GetWindowDisplayIndex(display->window), NULL, &dpi, NULL) == 0 &&
                 dpi >= FINE_DPI && dpi <= 4 * USUAL_DPI;
-    size.scale = size.density > 1 || !fine ? size.density : SDL_floor(4 * (double)dpi / USUAL_DPI) / 4;
+    size.scale = size.density > 1 || !fine ? size.density : SDL_floor(4 * (double)dpi / USUAL_DPI + 0.5) / 4;
     return size;
 }
 

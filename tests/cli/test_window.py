@@ -7,6 +7,7 @@ import signal
 import subprocess
 import time
 
+import launching
 import numpy as np
 import pytest
 from conftest import PROGRAM
@@ -430,9 +431,7 @@ def test_a_model_gets_its_own_sliders_and_panels(view):
 
 
 def test_two_ranks_feed_one_window(view, solve):
-    if not shutil.which("mpirun"):
-        pytest.skip("no mpirun")
-    window = view(*JUMPS, launcher=["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"])
+    window = view(*JUMPS, launcher=launching.mpirun(2))
     window.click("devices")
     state = window.settle(lambda state: "worker 0" in state["targets"])
     assert "worker 1" in state["targets"]

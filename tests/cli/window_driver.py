@@ -58,7 +58,7 @@ class Window:
             self.process.terminate()
         errors = self.process.communicate(timeout=PATIENCE_SECONDS)[1]
         self.log.close()
-        assert self.process.returncode in (0, 130) or "mpirun" in self.process.args[0], errors
+        assert self.process.returncode in (0, 130) or "mpirun" in self.process.args, errors
 
     def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]
