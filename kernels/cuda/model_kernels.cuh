@@ -90,6 +90,7 @@ KERNEL tally(BATCH) {
 // A row for each thread. Two columns at a time share the loads of the map.
 LANEWISE void team_multiply(Team team, const System *, const Form *, const double *map, const double *from,
                             double *to, int count) {
+    ROLLED
     for (int first = 0; first < count; first += 2) {
         int second = min(first + 1, count - 1);
         FOR_EACH_OF(team, row, SIZE_components) {

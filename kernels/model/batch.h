@@ -20,9 +20,11 @@ enum {
 };
 
 #ifdef __CUDACC_RTC__
+#define ROLLED _Pragma("unroll 1") // before a loop whose copies would only slow the compiling
 #define SIZE(form, name) SIZE_##name
 #define ROOM(name) (SIZE_##name > 0 ? SIZE_##name : 1)
 #else
+#define ROLLED
 #define SIZE(form, name) ((form)->name)
 #define ROOM(name) ROOM_##name
 enum {

@@ -22,6 +22,7 @@ typedef struct {
 LANEWISE Strength strength_of(const Form *form, const double *centre, const double *swing) {
     Strength strength = {0, 0, 0};
     double lowest = HUGE_VAL, highest = -HUGE_VAL;
+    ROLLED
     for (int level = 0; level < SIZE(form, levels); level++) {
         double energy = 0;
         for (int k = 0; k < SIZE(form, terms); k++)
@@ -127,16 +128,18 @@ LANEWISE void course_restart(const Batch *batch, uint32_t point, Course *course)
 // otherwise.
 LANEWISE void course_remember(const Form *form, Course *course, const double *least_rate, double longest) {
     double slowest_outflow = HUGE_VAL, slowest_decay = HUGE_VAL;
+    ROLLED
     for (int i = 0, pair = 0; i < SIZE(form, levels); i++)
-        for (int j = 0; j < i; j++, pair++) {
-            double outflow = 0, decay = 0;
-            for (int k = 0; k < SIZE(form, terms); k++) {
-                outflow += least_rate[k] * (form->effect[k].outflow[i] + form->effect[k].outflow[j]) / 2;
-                decay += least_rate[k] * form->effect[k].decay[pair];
-            }
-            if (form->reached >> i & form->reached >> j & 1)
-                slowest_outflow = fmin(slowest_outflow, outflow), slowest_decay = fmin(slowest_decay, decay);
+        ROLLED
+    for (int j = 0; j < i; j++, pair++) {
+        double outflow = 0, decay = 0;
+        for (int k = 0; k < SIZE(form, terms); k++) {
+            outflow += least_rate[k] * (form->effect[k].outflow[i] + form->effect[k].outflow[j]) / 2;
+            decay += least_rate[k] * form->effect[k].decay[pair];
         }
+        if (form->reached >> i & form->reached >> j & 1)
+            slowest_outflow = fmin(slowest_outflow, outflow), slowest_decay = fmin(slowest_decay, decay);
+    }
     course->memory = fmin(longest, 1 / fmax(slowest_outflow, DBL_MIN));
     course->coherence = sqrt(course->memory) * sqrt(fmin(course->memory, 1 / fmax(slowest_decay, DBL_MIN)));
 }
@@ -166,6 +169,7 @@ LANEWISE bool course_survey(const Batch *batch, uint32_t point, Expressions *exp
     const Form *form = batch->form;
     Course *course = &batch->courses[point];
     double value[ROOM(outputs)], low[ROOM(terms)], high[ROOM(terms)], centre[ROOM(terms)], swing[ROOM(terms)];
+    ROLLED
     for (int s = 0; s < SAMPLES; s++) {
         double time = (form->periodic ? fmin(duration, course->period) : duration) * (s + 0.13) / SAMPLES;
         expressions_values(expressions, time, course_theta(course, time), value);

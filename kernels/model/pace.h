@@ -76,6 +76,7 @@ LANEWISE bool trial_fit(const Batch *batch, uint32_t point, Expressions *express
     const Form *form = batch->form;
     for (int curve = 0; curve < SIZE(form, curves); curve++)
         trial->series[curve] = series_constant(0);
+    ROLLED
     for (int j = 0; j < SERIES_LENGTH && SIZE(form, curves) > 0; j++) {
         double node = series_node(j), weight[SERIES_LENGTH], value[ROOM(outputs)];
         if (!trial_sample(batch, point, expressions, trial, trial->start + trial->half * (1 + node), value))
@@ -99,6 +100,7 @@ LANEWISE_CALLED double share_before_zero(Series series, double noise, double lea
     double power[SERIES_LENGTH];
     series_powers(&series, power);
     double sign = power[0] < 0 ? -1 : 1;
+    ROLLED
     for (int end = -1; end <= 1; end += 2) {
         double crossing = polynomial_crossing(power, sign, 2 * noise, end);
         if (crossing == NO_CROSSING)
@@ -193,6 +195,7 @@ LANEWISE uint16_t taylor_degree(const Batch *batch, const Course *course, double
     double allowed =
         fmax(exact ? 0 : share * batch->tolerance / (1 + weighted_mixing * course->memory), DBL_EPSILON / 4);
     uint16_t degree = 2;
+    ROLLED
     while (omitted > allowed && degree < MOST_DEGREE)
         omitted *= x / (++degree + 1);
     return degree;
@@ -205,6 +208,7 @@ LANEWISE bool trial_record(const Batch *batch, uint32_t point, const Trial *tria
     double *numbers = batch_numbers(batch, point), centre[ROOM(terms)], swing[ROOM(terms)], frequency = 0;
     for (int k = SIZE(form, varying); k < SIZE(form, terms); k++)
         centre[k] = numbers[k], swing[k] = 0;
+    ROLLED
     for (int k = 0; k < SIZE(form, varying); k++) {
         const Series *series = &trial->series[k];
         double *power = numbers + polynomials_offset(form, course->spans) + k * SERIES_LENGTH;

@@ -73,8 +73,10 @@ LANEWISE double powers_integral(const Powers *powers, const double *vector) {
 
 // Powers of one map commute, so skipped periods may be applied at any time, to all three vectors.
 LANEWISE void powers_advance(const Powers *powers, uint64_t skipped, uint64_t counted) {
+    ROLLED
     for (; skipped > 0; skipped--)
         powers_apply(powers, powers->state, 3);
+    ROLLED
     for (; counted > 0; counted--) {
         FOR_EACH_OF(powers->team, i, SIZE(powers->form, components)) {
             powers->sum[i] += powers->block[i];
@@ -126,12 +128,14 @@ LANEWISE Settled powers_settle(Powers *powers, double tolerance, double most_per
     double change = 0;
     for (;; settled.periods *= 2) {
         if (powers_have_mixed(powers)) {
+            ROLLED
             for (int halvings = (int)log2(256 / tolerance); halvings > 0; halvings--)
                 powers_apply(powers, powers->state, 1);
             Settled unique = {powers_integral(powers, powers->state), 0, settled.periods, true, false};
             return unique;
         }
         if (averaging) {
+            ROLLED
             for (int pass = 0; pass < FILTER_ORDER; pass++)
                 powers_blend(powers, powers->state, 0.5);
             double integral = powers_integral(powers, powers->state);

@@ -81,6 +81,7 @@ LANEWISE_CALLED double polynomial_crossing(const double *power, double sign, dou
     double curvature = DBL_MIN, u = 0;
     for (int m = 2; m < SERIES_LENGTH; m++)
         curvature += m * (m - 1) * fabs(power[m]);
+    ROLLED
     for (int strides = 0; strides < MOST_STRIDES; strides++) {
         double value = 0, slope = 0;
         UNROLLED

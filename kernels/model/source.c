@@ -164,7 +164,7 @@ static void print_evaluation(FILE *out, const Equations *equations, const Rankin
     fputs("}\n", out);
 }
 
-static void print_expressions(FILE *out, const Equations *equations) {
+static void print_expressions(FILE *out, const Equations *equations, bool with_discs) {
     Ranking ranking = {.all = model_instructions(equations->model)};
     for (int k = 0; k < equations->form.outputs; k++)
         if (!equations->form.effect[k].is_number)
@@ -177,7 +177,10 @@ static void print_expressions(FILE *out, const Equations *equations) {
     print_instructions(out, &ranking, false, false);
     fputs("}\n", out);
     print_evaluation(out, equations, &ranking, false);
-    print_evaluation(out, equations, &ranking, true);
+    if (with_discs) {
+        fputs("#include \"kernels/model/disc.h\"\n", out);
+        print_evaluation(out, equations, &ranking, true);
+    }
 }
 
 char *model_source(const Equations *equations, SourcePart part) {
@@ -191,8 +194,8 @@ char *model_source(const Equations *equations, SourcePart part) {
     if (part >= PART_DOUBLE) {
         print_system(out, equations);
     } else {
-        fputs("#include \"kernels/model/disc.h\"\n", out);
-        print_expressions(out, equations);
+        fputs("#include \"kernels/model/instruction.h\"\n", out);
+        print_expressions(out, equations, part == PART_PACE);
         if (part == PART_COURSE && equations->form.populations == 0)
             print_operators(out, equations);
     }

@@ -16,12 +16,9 @@
 #include "kernels/math/trigonometry.h"
 #include "kernels/model/batch.h"
 
-// On the GPU, one copy of a stage's code keeps the compiling short.
 #ifdef __CUDACC__
-#define ROLLED _Pragma("unroll 1")
 #define TABLE static __constant__ const
 #else
-#define ROLLED
 #define TABLE static const
 #endif
 

@@ -10,7 +10,7 @@ typedef struct {
 } Team;
 
 #define FOR_EACH_OF(team, index, count)                                                                      \
-    for (int index = (team).rank; (index) < (count); (index) += (team).size)
+    ROLLED for (int index = (team).rank; (index) < (count); (index) += (team).size)
 
 LANEWISE void team_wait(Team team) {
 #ifdef __CUDACC__

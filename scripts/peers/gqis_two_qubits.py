@@ -4,8 +4,8 @@
     pip install 'gqis[cuda13]'
     scripts/peers/gqis_two_qubits.py [PROGRAM]
 
-Errors are the largest over the map, against qfringe at a tolerance of 1e-8. Each of GQIS's integrators gets the
-fewest steps that meet the default tolerance, and then the fewest that match qfringe's error.
+Errors are the largest over the map, against qfringe at a tolerance of 1e-8. Each of GQIS's integrators gets
+the fewest steps that bring its error under each aim, and is timed once it is compiled.
 """
 
 import json
@@ -25,8 +25,9 @@ import numpy as np
 import sympy  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 CASE = pathlib.Path(__file__).resolve().parents[2] / "tests/reference/models/two-qubits.json"
-POINTS, PERIODS, TOLERANCE, REPEATS, FRAMES = 512, 40, 1e-3, 5, 20
-INTEGRATORS = ("rk4", "tsit5", "alshina6", "dop853")
+POINTS, PERIODS, REPEATS, FRAMES = 512, 40, 3, 20
+AIMS = (1e-3, 1e-4, 3e-5)
+INTEGRATORS = ("rk4", "tsit5", "dop853")
 STEPS_A_PERIOD = [round(32 * 2 ** (k / 4)) for k in range(19)]
 
 
@@ -57,7 +58,7 @@ def run_qfringe(program: str, folder: str, *edits: str) -> tuple[Any, float]:
 
 
 def gqis_solver() -> Callable[[str, int], tuple[Any, float]]:
-    """Returns a function of the integrator and the steps a period, which gives the map and the call's seconds."""
+    """Returns a function from an integrator and the steps a period to the map and its seconds."""
     scene = benchmark_scene()
     j, gap, loss = (scene["parameters"][name] for name in ("j", "gap", "loss"))
     epsilon, amplitude, drive, t = sympy.symbols("epsilon amplitude Drive t", real=True)
@@ -92,37 +93,36 @@ def gqis_solver() -> Callable[[str, int], tuple[Any, float]]:
     return solve
 
 
-def time_qfringe(program: str) -> tuple[Any, float, float]:
-    """Prints qfringe's figures, and returns the reference map with qfringe's error and seconds."""
+def time_qfringe(program: str) -> tuple[Any, float]:
+    """Prints qfringe's figures. Returns the reference map, and the seconds of a map once it is compiled."""
+    frames = json.dumps({"parameter": "j", "from": 0.3, "to": 0.3, "points": FRAMES})
     with tempfile.TemporaryDirectory() as folder:
         values, first = run_qfringe(program, folder)
-        seconds = statistics.median(run_qfringe(program, folder)[1] for _ in range(3))
-        frames = json.dumps({"parameter": "j", "from": 0.3, "to": 0.3, "points": FRAMES})
-        stack = run_qfringe(program, folder, f"sweep.z={frames}")[1]
+        cached = run_qfringe(program, folder)[1]
+        each = run_qfringe(program, folder, f"sweep.z={frames}")[1] / FRAMES
         reference = run_qfringe(program, folder, "solver.tolerance=1e-8")[0]
-    error = float(np.abs(values - reference).max())
-    warm = (stack - seconds) / (FRAMES - 1)
-    print(f"qfringe: error {error:.1e}; first run with compiling {first:.2f} s; a new process {1e3 * seconds:.1f} ms;")
-    print(f"         each further map in a process {1e3 * warm:.1f} ms", flush=True)
-    return reference, error, warm
+    error = np.abs(values - reference).max()
+    print(f"qfringe: error {error:.1e}, {1e3 * each:.1f} ms a map in a stack of {FRAMES}")
+    print(f"one map in a new process: {first:.2f} s compiling, {1e3 * cached:.0f} ms from the cache")
+    return reference, each
 
 
 def main() -> None:
-    reference, own_error, own_seconds = time_qfringe(sys.argv[1] if len(sys.argv) > 1 else "build/qfringe")
+    reference, own_seconds = time_qfringe(sys.argv[1] if len(sys.argv) > 1 else "build/qfringe")
     solve = gqis_solver()
-    print("GQIS, compiled already\nintegrator    aim  steps    error       ms  over qfringe's further map")
+    print("GQIS          aim  steps    error       ms  over qfringe")
     for integrator in INTEGRATORS:
-        aims = [TOLERANCE, own_error]
+        aims = list(AIMS)
         for steps in STEPS_A_PERIOD:
             error = float(np.abs(solve(integrator, steps)[0] - reference).max())
             while aims and error <= aims[0]:
                 seconds = statistics.median(solve(integrator, steps)[1] for _ in range(REPEATS))
-                row = f"{aims.pop(0):7.1e} {steps:6} {error:8.1e} {1e3 * seconds:8.1f} {seconds / own_seconds:6.1f}"
-                print(f"{integrator:9} {row}", flush=True)
+                row = f"{aims.pop(0):7.0e} {steps:6} {error:8.1e} {1e3 * seconds:8.1f}"
+                print(f"{integrator:9} {row} {seconds / own_seconds:6.1f}", flush=True)
             if not aims:
                 break
         for aim in aims:
-            print(f"{integrator:9} {aim:7.1e} not met with {steps} steps, where the error is {error:.1e}", flush=True)
+            print(f"{integrator:9} {aim:7.0e} not met: {error:.1e} with {steps} steps", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 import io
 import json
+import signal
 
 import numpy as np
 import pytest
 from conftest import ROOT
+from launching import Background, bits, mpirun
 
 CASES = ROOT / "tests" / "reference" / "models"
 
@@ -61,7 +63,9 @@ def test_the_list_of_jumps_names_each_by_its_index(qfringe, tmp_path):
     assert list(jumps["channel"]) == [0, 1] * 5000
     first, second = jumps["time"].reshape(-1, 2).T
     assert first.min() > 0 and (second > first).all()
-    assert first.mean() == pytest.approx(0.5, abs=0.04) and (second - first).mean() == pytest.approx(1, abs=0.08)
+    assert first.mean() == pytest.approx(0.5, abs=0.04) and (second - first).mean() == pytest.approx(
+        1, abs=0.08
+    )
 
 
 @pytest.mark.parametrize("method", ["master", "jumps"])
@@ -69,6 +73,18 @@ def test_threads_do_not_change_a_bit(qfringe, method):
     scene = case("two-qubits", solver={"method": method, "trajectories": 600})
     one, three = (qfringe("run", "-", "--device", "cpu", "--threads", n, scene=scene).stdout for n in (1, 3))
     assert one == three
+
+
+def test_ranks_and_a_checkpoint_do_not_change_a_bit(qfringe, tmp_path):
+    scene = case("two-qubits", solver={"method": "jumps", "trajectories": 5000})
+    saving = ("--device", "cpu", "--threads", 1, "--checkpoint", "state", "-o", "resumed.npz")
+    with Background(tmp_path, scene, *saving) as run:
+        run.wait_until(run.is_computing)
+        run.process.send_signal(signal.SIGINT)
+        run.process.wait()
+    qfringe("run", "scene.json", *saving)
+    qfringe("run", "scene.json", "--device", "cpu", "-o", "ranks.npz", launcher=mpirun(2))
+    assert bits(tmp_path / "resumed.npz") == bits(tmp_path / "ranks.npz")
 
 
 @pytest.mark.parametrize("isa", ["baseline", "avx2"])
@@ -100,7 +116,10 @@ def test_a_fault_between_the_checked_points_stops_the_run(qfringe, tmp_path, dev
 
 
 def test_damping_too_weak_for_double_precision_is_reported(qfringe):
-    hamiltonian = [{"operator": "Z", "coefficient": "0.3 + cos(theta)"}, {"operator": "X", "coefficient": 0.2}]
+    hamiltonian = [
+        {"operator": "Z", "coefficient": "0.3 + cos(theta)"},
+        {"operator": "X", "coefficient": 0.2},
+    ]
     model = {"hamiltonian": hamiltonian, "jumps": [{"operator": "-", "rate": 1e-15}]}
     qfringe("run", "-", scene={"model": model, "measure": {"mode": "steady"}}, status=3)
 
@@ -114,7 +133,15 @@ def test_a_slow_drift_is_followed_to_its_end(qfringe):
 
 def test_a_kernel_is_compiled_once(qfringe, tmp_path, gpu):
     def cached_files(*edits):
-        qfringe("run", "-", "--device", gpu, *edits, scene=case("two-qubits"), env={"XDG_CACHE_HOME": str(tmp_path)})
+        qfringe(
+            "run",
+            "-",
+            "--device",
+            gpu,
+            *edits,
+            scene=case("two-qubits"),
+            env={"XDG_CACHE_HOME": str(tmp_path)},
+        )
         return {path: path.stat().st_mtime_ns for path in (tmp_path / "qfringe").iterdir()}
 
     first = cached_files()
