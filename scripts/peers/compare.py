@@ -21,25 +21,25 @@ from with_qfringe import NoGpuError, Qfringe
 
 @dataclasses.dataclass
 class Part:
+    name: str
     package: str  # run by the module with_PACKAGE
     function: str
-    queue: str  # the parts of one queue run in turn
     cores: slice  # of the physical cores
 
 
-# The first core is left to the system's interrupts.
-ONE_CORE, TWO_CORES, OTHER_CORES = slice(-1, None), slice(-3, -1), slice(None, -3)
+# Timed cores are counted from the end, since the first one takes the system's interrupts.
+ONE_CORE, TWO_CORES, SPARE_CORE, GPU_HOSTS = slice(-1, None), slice(-3, -1), slice(-4, -3), slice(None, -4)
 FEWEST_CORES_SIDE_BY_SIDE = 6
-PARTS = {
-    "gpu": Part("qfringe", "on_gpu", "gpu", OTHER_CORES),
-    "gqis": Part("gqis", "on_wide", "gqis", OTHER_CORES),
-    "dynamiqs-wide": Part("dynamiqs", "on_wide", "dynamiqs-wide", OTHER_CORES),
-    "dynamiqs-classic": Part("dynamiqs", "on_classic", "dynamiqs-classic", OTHER_CORES),
-    "one-core": Part("qfringe", "on_one_core", "one core", ONE_CORE),
-    "qutip": Part("qutip", "on_both", "one core", ONE_CORE),
-    "two-cores": Part("qfringe", "on_two_cores", "two cores", TWO_CORES),
-    "process": Part("qfringe", "as_process", "two cores", TWO_CORES),
-}
+PARTS = [
+    Part("gpu", "qfringe", "on_gpu", GPU_HOSTS),
+    Part("gqis", "gqis", "on_wide", GPU_HOSTS),
+    Part("dynamiqs-wide", "dynamiqs", "on_wide", GPU_HOSTS),
+    Part("dynamiqs-classic", "dynamiqs", "on_classic", GPU_HOSTS),
+    Part("one-core", "qfringe", "on_one_core", ONE_CORE),
+    Part("qutip", "qutip", "on_both", ONE_CORE),
+    Part("two-cores", "qfringe", "on_two_cores", TWO_CORES),
+    Part("process", "qfringe", "as_process", TWO_CORES),
+]
 Outcome = tuple[list[Run], bool]  # and whether it ended well
 
 
@@ -54,16 +54,16 @@ def physical_cores() -> list[set[int]]:
 
 def threads_for(part: Part) -> set[int]:
     cores = physical_cores()
-    if part.cores == OTHER_CORES:
-        return set().union(*(cores[OTHER_CORES] or cores))
+    if part.cores == GPU_HOSTS:
+        return set().union(*(cores[GPU_HOSTS] or cores))
     if part.cores == TWO_CORES and len(cores) < 3:
         return {min(core) for core in cores}
     return {min(core) for core in cores[part.cores]}
 
 
-def measure(name: str, qfringe: Qfringe) -> Outcome:
+def measure(part: Part, qfringe: Qfringe) -> Outcome:
     """Takes over its process. Rows go to standard error as they come."""
-    part, runs, start = PARTS[name], [], time.monotonic()
+    name, runs, start = part.name, [], time.monotonic()
     threads = threads_for(part)
     if part.cores == TWO_CORES and len(threads) < 2:
         print(f"{name}: left out, since there is only one core.")
@@ -87,45 +87,41 @@ def measure(name: str, qfringe: Qfringe) -> Outcome:
     return runs, True
 
 
-def in_turn(names: list[str], qfringe: Qfringe) -> list[Outcome]:
+def in_turn(parts: list[Part], qfringe: Qfringe) -> list[Outcome]:
     """Each in a new process, so that no library's threads or GPU memory outlive its part."""
     outcomes = []
-    for name in names:
+    for part in parts:
         with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            outcomes.append(process.submit(measure, name, qfringe).result())
+            outcomes.append(process.submit(measure, part, qfringe).result())
     return outcomes
 
 
-def side_by_side(names: list[str], qfringe: Qfringe) -> list[Outcome]:
-    queues: dict[str, list[str]] = {}
-    for name in names:
-        queues.setdefault(PARTS[name].queue, []).append(name)
-    first = queues.pop("gpu", [])
-
+def side_by_side(parts: list[Part], qfringe: Qfringe) -> list[Outcome]:
+    parts = [dataclasses.replace(part, cores=SPARE_CORE) if part.name == "qutip" else part for part in parts]
     with concurrent.futures.ThreadPoolExecutor(len(PARTS)) as threads:
+        queues = [
+            threads.submit(in_turn, [part for part in parts if part.cores == cores], qfringe)
+            for cores in (ONE_CORE, TWO_CORES, SPARE_CORE)
+        ]
         # qfringe's milliseconds are timed before any peer so much as opens the GPU.
-        gpu = threads.submit(in_turn, first, qfringe)
-
-        def run_queue(queue: list[str]) -> list[Outcome]:
-            if PARTS[queue[0]].cores == OTHER_CORES:
-                gpu.result()
-            return in_turn(queue, qfringe)
-
-        others = threads.map(run_queue, queues.values())
-        return sum(others, gpu.result())
+        first = in_turn([part for part in parts if part.name == "gpu"], qfringe)
+        peers = [part for part in parts if part.cores == GPU_HOSTS and part.name != "gpu"]
+        queues += [threads.submit(in_turn, [part], qfringe) for part in peers]
+        return first + [outcome for queue in queues for outcome in queue.result()]
 
 
 def main() -> None:
+    names = [part.name for part in PARTS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; all by default")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(names)}; all by default")
     parser.add_argument("--qfringe", default="build/qfringe", metavar="PROGRAM", help="default: %(default)s")
     parser.add_argument(
         "--side-by-side", action="store_true", help="run the parts at once, on their own cores"
     )
     parser.add_argument("--quick", action="store_true", help="small sizes: a check, not a measurement")
     arguments = parser.parse_args()
-    if unknown := [name for name in arguments.parts if name not in PARTS]:
-        parser.error(f"there is no part {unknown[0]!r}; the parts are {', '.join(PARTS)}")
+    if unknown := [name for name in arguments.parts if name not in names]:
+        parser.error(f"there is no part {unknown[0]!r}; the parts are {', '.join(names)}")
     if not shutil.which(arguments.qfringe):
         parser.error(f"there is no program {arguments.qfringe!r}; build it, or name it with --qfringe")
     if arguments.side_by_side and len(physical_cores()) < FEWEST_CORES_SIDE_BY_SIDE:
@@ -133,9 +129,9 @@ def main() -> None:
 
     # The parts inherit these. JAX would take most of the GPU's memory, and BLAS a thread for every core.
     os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE="false", OPENBLAS_NUM_THREADS="1", PYTHONUNBUFFERED="1")
-    names = [name for name in PARTS if name in (arguments.parts or PARTS)]
+    parts = [part for part in PARTS if part.name in (arguments.parts or names)]
     schedule = side_by_side if arguments.side_by_side else in_turn
-    outcomes = schedule(names, Qfringe(arguments.qfringe, arguments.quick))
+    outcomes = schedule(parts, Qfringe(arguments.qfringe, arguments.quick))
     print_tables([run for runs, _ in outcomes for run in runs])
     if arguments.quick:
         print("\nWith --quick the sizes are small and differ between solvers, so these figures mean nothing.")

@@ -141,7 +141,7 @@ def on_wide(qfringe: Qfringe) -> Iterator[Run]:
 
 
 def on_classic(qfringe: Qfringe) -> Iterator[Run]:
-    problem, count = (Problem("classic", 2), 4) if qfringe.quick else (Problem("classic", 4), 16)
+    problem, count = (Problem("classic", 2), 4) if qfringe.quick else (Problem("classic", 4), 32)
     model, exact = Model(problem), qfringe.exact(problem, "cpu")
 
     def measure(solver: str, options: Options) -> Run:
