@@ -10,7 +10,7 @@
 #include "sim/job/devices.h"
 #include "sim/result/decimal.h"
 #include "sim/result/output.h"
-#include "sim/scene/node.h"
+#include "sim/scene/edit.h"
 
 enum { DEFAULT_SAMPLES = 1000, MAX_SAMPLES = 10000000 };
 
@@ -32,7 +32,7 @@ static const Scene *suit_to_trace(const Scene *point, Edits edits, Error *error)
     g_autofree const char **again = g_new(const char *, edits.count + 1);
     size_t count = 0;
     for (size_t i = 0; i < edits.count; i++)
-        if (g_regex_match_simple("^view\\.[xy]_label=", edits.text[i], G_REGEX_CASELESS, 0))
+        if (edit_touches(edits.text[i], "view.x_label") || edit_touches(edits.text[i], "view.y_label"))
             again[count++] = edits.text[i];
     if (point->plan->mode == MODE_STEADY)
         again[count++] = "measure.mode=final";

@@ -19,21 +19,12 @@ static char *edit_with_step(const Scene *scene, const char *op, Error *error) {
     return g_strconcat("process=", list, NULL);
 }
 
-static char *label_edit(const char *key, const char *label) {
-    cJSON *text = label ? cJSON_CreateString(label) : cJSON_CreateNull();
-    g_autofree char *json = json_print(text);
-    cJSON_Delete(text);
-    return g_strconcat(key, "=", json, NULL);
-}
-
 // Drops what the view says of values or axes that the operation has changed.
 static const Scene *derive_scene(const Scene *scene, const Operation *operation, Error *error) {
     g_autoptr(GPtrArray) edits = g_ptr_array_new_with_free_func(g_free);
     ProcessStep step;
     if (operation_step(operation, &step)) {
         g_ptr_array_add(edits, edit_with_step(scene, operation->name, error));
-        g_ptr_array_add(edits, label_edit("view.x_label", operation->fourier ? NULL : scene->view.y_label));
-        g_ptr_array_add(edits, label_edit("view.y_label", operation->fourier ? NULL : scene->view.x_label));
         g_ptr_array_add(edits, g_strdup("view.guides=null"));
     } else {
         g_ptr_array_add(
@@ -44,7 +35,7 @@ static const Scene *derive_scene(const Scene *scene, const Operation *operation,
     }
     g_ptr_array_add(edits, g_strdup("view.panels=null"));
     if (operation->label) {
-        g_ptr_array_add(edits, label_edit("view.value_label", operation->label));
+        g_ptr_array_add(edits, g_strconcat("view.value_label=", operation->label, NULL));
         g_ptr_array_add(edits, g_strdup("view.range=null"));
         g_ptr_array_add(edits, g_strdup(operation->fourier ? "view.scale=log" : "view.scale=linear"));
         g_ptr_array_add(edits, g_strdup(operation->op == MATRIX_SUBTRACT ? "view.colormap=diverging"

@@ -28,6 +28,7 @@ bool read_sweep(Draft *draft, Error *error);
 bool read_solver(Draft *draft, Error *error);
 bool read_qubit(Draft *draft, Error *error);
 bool read_steps(Draft *draft, Error *error);
+void follow_edits(Draft *draft, const Draft *unedited, Edits edits);
 bool read_view(Draft *draft, Error *error);
 bool read_controls(Draft *draft, Error *error);
 // Rewrites `parameters` in the table's order, with the defaults of those that have an effect.

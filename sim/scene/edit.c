@@ -24,6 +24,15 @@ char *edit_parameter(const char *edit) {
     return names_parameter(parts) ? g_strdup(parts[1]) : NULL;
 }
 
+bool edit_touches(const char *edit, const char *path) {
+    g_autofree char *edited = full_path(edit);
+    g_auto(GStrv) parts = path_split(edited), others = path_split(path);
+    for (size_t i = 0; parts[i] && others[i]; i++)
+        if (g_ascii_strcasecmp(parts[i], others[i]) != 0)
+            return false;
+    return true;
+}
+
 // A model's own parameter keeps its place, and under a plain number the unit that gives its kind.
 static void replace_added_parameter(cJSON *parameters, cJSON *old, cJSON *value) {
     const char *before = cJSON_GetStringValue(old), *text = cJSON_GetStringValue(value);

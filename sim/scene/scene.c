@@ -63,7 +63,7 @@ static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error
     return true;
 }
 
-static bool read_stages(Draft *draft, Edits edits, Error *error) {
+static bool read_stages(Draft *draft, const Scene *unedited, Edits edits, Error *error) {
     if (!read_parameters(draft, error) || !read_sweep(draft, error))
         return false;
     for (size_t i = 0; i < edits.count; i++)
@@ -73,7 +73,11 @@ static bool read_stages(Draft *draft, Edits edits, Error *error) {
     if (!read_solver(draft, error) ||
         !(has_model ? read_model(draft, error) && check_model_parameters(draft, error)
                     : read_qubit(draft, error)) ||
-        !read_steps(draft, error) || !read_view(draft, error) || !read_controls(draft, error))
+        !read_steps(draft, error))
+        return false;
+    if (unedited)
+        follow_edits(draft, draft_of(unedited), edits);
+    if (!read_view(draft, error) || !read_controls(draft, error))
         return false;
     write_parameters(draft);
     g_ptr_array_add(draft->warnings, NULL);
@@ -81,8 +85,8 @@ static bool read_stages(Draft *draft, Edits edits, Error *error) {
     return plan_check_limits(draft->plan, error);
 }
 
-// Takes the JSON.
-static const Scene *scene_of_json(cJSON *json, Edits edits, Error *error) {
+// Takes the JSON. `unedited` is the scene that it gives with no edits, or NULL.
+static const Scene *scene_of_json(cJSON *json, const Scene *unedited, Edits edits, Error *error) {
     if (cJSON_IsObject(json) && !json_find(json, "parameters"))
         json_set(json, "parameters", cJSON_CreateObject());
     bool edited = true;
@@ -90,34 +94,30 @@ static const Scene *scene_of_json(cJSON *json, Edits edits, Error *error) {
         edited = edit_apply(json, edits.text[i], error);
     Draft *draft = edited ? draft_create(json, error) : NULL;
     cJSON_Delete(json);
-    if (!draft || read_stages(draft, edits, error))
+    if (!draft || read_stages(draft, unedited, edits, error))
         return (Scene *)draft;
     scene_release(&draft->scene);
     return NULL;
 }
 
-// Takes the JSON, and says whether it fails in the same way without the edits.
-static bool fails_unedited(cJSON *json, const Error *failure) {
-    Error error;
-    const Scene *scene = scene_of_json(json, (Edits){0}, &error);
-    bool same = !scene && strcmp(error.message, failure->message) == 0;
-    scene_release(scene);
-    return same;
-}
-
 const Scene *scene_parse(const char *text, size_t size, const char *name, Edits edits, Error *error) {
     cJSON *json = json_parse(text, size, error);
-    bool parsed = json != NULL;
-    const Scene *scene = parsed ? scene_of_json(json, edits, error) : NULL;
+    if (!json)
+        return error_prefix(error, "%s", name), NULL;
+    Error own_fault; // which the edits may mend
+    const Scene *unedited =
+        edits.count ? scene_of_json(cJSON_Duplicate(json, true), NULL, (Edits){0}, &own_fault) : NULL;
+    const Scene *scene = scene_of_json(json, unedited, edits, error);
     if (!scene) {
-        bool edits_at_fault = parsed && edits.count && !fails_unedited(json_parse(text, size, error), error);
+        bool edits_at_fault = unedited || (edits.count && strcmp(own_fault.message, error->message) != 0);
         error_prefix(error, "%s%s", name, edits_at_fault ? " with --set" : "");
     }
+    scene_release(unedited);
     return scene;
 }
 
 const Scene *scene_edit(const Scene *scene, Edits edits, Error *error) {
-    return scene_of_json(cJSON_Duplicate(draft_of(scene)->root.json, true), edits, error);
+    return scene_of_json(cJSON_Duplicate(draft_of(scene)->root.json, true), scene, edits, error);
 }
 
 const Scene *scene_at_probe(const Scene *scene, Error *error) {
@@ -132,7 +132,7 @@ const Scene *scene_at_probe(const Scene *scene, Error *error) {
     }
     cJSON_DeleteItemFromObject(json, "sweep");
     cJSON_DeleteItemFromObject(json, "process");
-    const Scene *point = scene_of_json(json, (Edits){0}, error);
+    const Scene *point = scene_of_json(json, NULL, (Edits){0}, error);
     if (!point && scene->view.probe_count)
         error_prefix(error, "at view.probe");
     return point;

@@ -45,7 +45,8 @@ typedef struct Scene {
 } Scene;
 
 // An edit is "PATH=VALUE", as after --set. VALUE is JSON or bare text, and null restores the default.
-// Edits apply in order, and the scene is validated after the last.
+// Edits apply in order, and the scene is validated after the last. Labels and a range that they have made
+// untrue are dropped.
 typedef struct {
     const char *const *text;
     size_t count;

@@ -129,6 +129,43 @@ static void bad_edits_are_refused(void **state) {
     assert_refused("{'parameters': {'t1': 1, 't1': 2}}", EDITS("t1=1"), "given twice");
 }
 
+static const char labelled[] =
+    "{'sweep': {'x': {'parameter': 'epsilon', 'from': 1, 'to': 2}, 'y': {'parameter': 'time', 'from': 0, "
+    "'to': 9}},"
+    "'view': {'x_label': 'X', 'y_label': 'Y', 'value_label': 'V', 'range': [0, 1]}}";
+
+// `expected` has a letter for each label and R for the range, or a dash where there is none.
+static void assert_view_after(Edits edits, const char *expected) {
+    Error error;
+    const Scene *before = read_scene(labelled);
+    const Scene *after[] = {read_edited_scene(labelled, edits), scene_edit(before, edits, &error)};
+    for (size_t i = 0; i < COUNT_OF(after); i++) {
+        assert_succeeds(after[i], &error);
+        const View *view = &after[i]->view;
+        const char *parts[] = {view->x_label, view->y_label, view->value_label, view->has_range ? "R" : NULL};
+        for (size_t k = 0; k < COUNT_OF(parts); k++)
+            assert_int_equal(*(parts[k] ? parts[k] : "-"), expected[k]);
+        scene_release(after[i]);
+    }
+    scene_release(before);
+}
+
+static void labels_and_the_range_stay_true(void **state) {
+    (void)state;
+    assert_view_after(EDITS("delta=2", "sweep.x.to=3", "process=[{\"op\": \"blur\", \"x\": 1}]"), "XYVR");
+    assert_view_after(EDITS("sweep.x.parameter=delta"), "-YVR");
+    assert_view_after(EDITS("View.X_Label=X", "sweep.x.parameter=delta"), "XYVR");
+    assert_view_after(EDITS("sweep.y=null"), "X-VR");
+    assert_view_after(EDITS("units=GHz"), "--VR");
+    assert_view_after(EDITS("measure.observable=sz"), "XY-R");
+    assert_view_after(EDITS("measure.mode=mean"), "XY-R");
+    assert_view_after(EDITS("process=[{\"op\": \"transpose\"}]"), "YXVR");
+    assert_view_after(EDITS("process=[{\"op\": \"cut\", \"x\": 1}]"), "Y-VR");
+    assert_view_after(EDITS("process=[{\"op\": \"derivative\"}]"), "XY--");
+    assert_view_after(EDITS("process=[{\"op\": \"derivative\"}]", "view.range.0=-1"), "XY-R");
+    assert_view_after(EDITS("process=[{\"op\": \"fourier\"}]", "view.scale=log"), "----");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bare_name_is_a_key_or_else_a_parameter),
@@ -138,6 +175,7 @@ int main(void) {
         cmocka_unit_test(lists_are_set_whole_or_by_item),
         cmocka_unit_test(text_stays_text),
         cmocka_unit_test(a_trace_may_set_a_swept_parameter_over_the_probe),
+        cmocka_unit_test(labels_and_the_range_stay_true),
         cmocka_unit_test(bad_edits_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
