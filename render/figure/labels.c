@@ -103,15 +103,25 @@ bool observable_is_population(const char *name) {
     return is_level(name) || is_state(name);
 }
 
-// Of the axis along which a derivative runs, after what earlier steps have done to the grid.
-static char *symbol_of_direction(const Scene *scene, int step) {
+// The axis along which a derivative runs, after what earlier steps have done to the grid, without its points.
+static GridAxis direction_of(const Scene *scene, int step) {
     Grid raw = grid_of_scene(scene), before = {0};
-    Error error;
-    bool known = process_grid((Steps){scene->step, step}, &raw, &before, &error);
-    char *symbol = symbol_of_name(scene, known ? before.axis[scene->step[step].given[AXIS_Y]].name : "x");
+    Error impossible; // the scene's steps were checked as it was read
+    process_grid((Steps){scene->step, step}, &raw, &before, &impossible);
     grid_free(&raw);
     grid_free(&before);
-    return symbol;
+    return before.axis[scene->step[step].given[AXIS_Y]];
+}
+
+static void divide_unit(GString *unit, const char *by) {
+    if (!*by)
+        return;
+    if (unit->len)
+        g_string_append_c(unit, ' ');
+    if (g_str_has_prefix(by, "1/"))
+        g_string_append(unit, by + strlen("1/"));
+    else
+        g_string_append_printf(unit, strchr(by, '/') ? "(%s)$^{-1}$" : "%s$^{-1}$", by);
 }
 
 char *label_of_values(const Scene *scene, bool processed) {
@@ -123,6 +133,7 @@ char *label_of_values(const Scene *scene, bool processed) {
     const char *name = observable_name(scene),
                *title = titles[scene->plan->mode][observable_is_population(name)];
     g_autofree char *symbol = symbol_of_quantity(name);
+    g_autoptr(GString) unit = g_string_new(NULL);
     for (int i = 0; processed && i < scene->step_count; i++) {
         StepOp op = scene->step[i].op;
         title = op == STEP_FOURIER      ? "Fourier magnitude of"
@@ -130,13 +141,15 @@ char *label_of_values(const Scene *scene, bool processed) {
                 : op == STEP_DERIVATIVE ? "Derivative"
                                         : title;
         if (op == STEP_DERIVATIVE) {
-            g_autofree char *inner = symbol, *along = symbol_of_direction(scene, i);
+            GridAxis direction = direction_of(scene, i);
+            divide_unit(unit, direction.unit);
+            g_autofree char *inner = symbol, *along = symbol_of_name(scene, direction.name);
             symbol = g_strdup_printf(strchr(inner, '/') ? "\\partial(%s)/\\partial %s"
                                                         : "\\partial %s/\\partial %s",
                                      inner, along);
         }
     }
-    return quantity_label(title, symbol, "");
+    return quantity_label(title, symbol, unit->str);
 }
 
 char *label_of_errors(const Scene *scene) {
