@@ -32,6 +32,14 @@ Runner *runner_from_arguments(const Arguments *arguments, Error *error) {
     return runner_options_read(arguments, &options, error) ? runner_create(&options, error) : NULL;
 }
 
+bool check_device_options(const Arguments *arguments, Error *error) {
+    RunnerOptions options;
+    DeviceChoice choice;
+    return runner_options_read(arguments, &options, error) &&
+           (!options.devices ||
+            devices_choose(options.devices, options.threads, placement_alone(), &choice, error));
+}
+
 static void on_signal(int number) {
     if (number == SIGUSR1)
         save_wanted = true;

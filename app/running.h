@@ -8,6 +8,8 @@
 // From --device and --threads. The text stays in the arguments.
 bool runner_options_read(const Arguments *arguments, RunnerOptions *options, Error *error);
 Runner *runner_from_arguments(const Arguments *arguments, Error *error);
+// For a command that needs no runner. It takes both options, so that a script can give them to every command.
+bool check_device_options(const Arguments *arguments, Error *error);
 
 // From this call on, SIGINT and SIGTERM raise the Cancel instead of ending the program.
 const Cancel *catch_interrupts(void);

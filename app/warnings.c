@@ -2,7 +2,11 @@
 
 #include <stdio.h>
 
+void print_warning(const char *text) {
+    fprintf(stderr, "qfringe: warning: %s\n", text);
+}
+
 void print_scene_warnings(const Scene *scene) {
     for (const char *const *warning = scene->warnings; *warning; warning++)
-        fprintf(stderr, "qfringe: warning: %s\n", *warning);
+        print_warning(*warning);
 }

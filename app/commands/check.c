@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "app/commands/commands.h"
+#include "app/running.h"
 #include "app/warnings.h"
 #include "sim/scene/keys.h"
 
@@ -19,6 +20,8 @@ static bool check_scene(const char *source, Edits edits, Error *error) {
 }
 
 static bool run_check(const Arguments *arguments, Error *error) {
+    if (!check_device_options(arguments, error))
+        return false;
     Words sources = arguments_operands(arguments);
     if (arguments_last(arguments, &schema_option)) {
         if (sources.count)
@@ -52,6 +55,7 @@ const Command check_command = {
     .details =
         "A SCENE is a file (a scene, or a result or figure that qfringe wrote), a name from\n"
         "`qfringe scenes`, or - for standard input. What is printed is a scene that gives the same values.",
-    .options = (const Option *const[]){&set_option, &quiet_option, &schema_option, NULL},
+    .options = (const Option *const[]){&set_option, &schema_option, &device_option, &threads_option,
+                                       &quiet_option, NULL},
     .run = run_check,
 };

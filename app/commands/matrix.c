@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "app/commands/commands.h"
+#include "app/outputs.h"
 #include "app/running.h"
 #include "render/figure/export.h"
 #include "sim/job/devices.h"
@@ -75,7 +76,6 @@ static bool read_scalar(Order *order, Error *error) {
 }
 
 static bool read_order(Order *order, Error *error) {
-    static const char *const standard_output[] = {"-"};
     Words operands = arguments_operands(order->arguments);
     order->operation = operation_find(operands.text[0], error);
     if (!order->operation)
@@ -86,9 +86,7 @@ static bool read_order(Order *order, Error *error) {
         return error_set(error, STATUS_BAD_INPUT, "%s takes %s, not %zu; the output goes after -o",
                          order->operation->name, needed == 1 ? "one input" : "two inputs",
                          order->inputs.count);
-    order->outputs = arguments_all(order->arguments, &output_option);
-    if (order->outputs.count == 0)
-        order->outputs = (Words){standard_output, 1};
+    order->outputs = output_paths(order->arguments);
     for (size_t i = 0; i < order->outputs.count; i++)
         if (!output_check(order->outputs.text[i], error))
             return false;

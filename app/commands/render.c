@@ -1,5 +1,4 @@
 #include <glib.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "app/commands/commands.h"
@@ -55,7 +54,7 @@ static bool load_result(const char *path, Edits edits, Result **result, const Ca
     g_autofree char *warning = NULL;
     bool loaded = scene && result_adopt_scene(result, scene, &warning, cancel, error);
     if (warning)
-        fprintf(stderr, "qfringe: warning: %s\n", warning);
+        print_warning(warning);
     scene_release(scene);
     return loaded;
 }
@@ -92,6 +91,8 @@ static bool render(const Arguments *arguments, Error *error) {
     Words inputs = arguments_operands(arguments), outputs = arguments_all(arguments, &output_option);
     if (outputs.count == 0)
         return error_set(error, STATUS_BAD_INPUT, "render needs -o FILE, such as -o figure.pdf");
+    if (!check_device_options(arguments, error))
+        return false;
     Edits edits = arguments_edits(arguments);
     if (inputs.count == 1 && result_file_is_trace(inputs.text[0]))
         return render_trace(inputs.text[0], edits, outputs, catch_interrupts(), error);
@@ -107,6 +108,7 @@ const Command render_command = {
     .details =
         "A RESULT is an .npz file that qfringe wrote. --set may change view, process, title and notes:\n"
         "  qfringe render map.npz --set view.colormap=magma --set \"view.width=86 mm\" -o map.pdf",
-    .options = (const Option *const[]){&output_option, &set_option, &quiet_option, NULL},
+    .options = (const Option *const[]){&output_option, &set_option, &device_option, &threads_option,
+                                       &quiet_option, NULL},
     .run = render,
 };

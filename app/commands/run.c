@@ -1,7 +1,8 @@
-#include <glib.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "app/commands/commands.h"
+#include "app/outputs.h"
 #include "app/running.h"
 #include "app/warnings.h"
 #include "kernels/solver.h"
@@ -10,25 +11,13 @@
 static const Option checkpoint_option = {"checkpoint", 0, "FILE",
                                          "save the progress here, and carry on from it if it exists"};
 
-static Words output_paths(const Arguments *arguments) {
-    static const char *const standard_output[] = {"-"};
-    Words paths = arguments_all(arguments, &output_option);
-    return paths.count ? paths : (Words){standard_output, 1};
-}
-
 static bool check_checkpoint_path(const char *checkpoint, Words paths, Error *error) {
     if (!checkpoint)
         return true;
     if (!*checkpoint || strcmp(checkpoint, "-") == 0)
         return error_set(error, STATUS_BAD_INPUT, "--checkpoint needs the name of a file");
-    g_autofree char *whole = g_canonicalize_filename(checkpoint, NULL);
-    for (size_t i = 0; i < paths.count; i++) {
-        g_autofree char *output = g_canonicalize_filename(paths.text[i], NULL);
-        if (strcmp(output, whole) == 0)
-            return error_set(error, STATUS_BAD_INPUT, "%s cannot be both the checkpoint and an output",
-                             checkpoint);
-    }
-    return true;
+    return !outputs_include(paths, checkpoint) ||
+           error_set(error, STATUS_BAD_INPUT, "%s cannot be both the checkpoint and an output", checkpoint);
 }
 
 // One file that fails does not cost the others. Its message comes last, and any earlier ones at once.

@@ -1,13 +1,12 @@
 #include <glib.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "app/commands/commands.h"
+#include "app/outputs.h"
 #include "app/running.h"
 #include "app/warnings.h"
 #include "kernels/solver.h"
 #include "render/figure/export.h"
-#include "sim/job/devices.h"
 #include "sim/result/decimal.h"
 #include "sim/result/output.h"
 #include "sim/scene/edit.h"
@@ -63,20 +62,14 @@ static bool check_jumps_file(const TraceOrder *order, Error *error) {
         return error_set(
             error, STATUS_BAD_INPUT,
             "--jumps needs trajectories, and the master equation has none; add --set solver.method=jumps");
-    const char *ending = strrchr(order->jumps_path, '.');
-    if (ending && name_index(other_formats, ending) >= 0)
+    if (name_index(other_formats, output_ending(order->jumps_path)) >= 0)
         return error_set(error, STATUS_BAD_INPUT,
                          "--jumps writes CSV, which \"%s\" is no name for; end it with .csv",
                          order->jumps_path);
-    g_autofree char *path = g_canonicalize_filename(order->jumps_path, NULL);
-    for (size_t i = 0; i < order->outputs.count; i++) {
-        g_autofree char *other = g_canonicalize_filename(order->outputs.text[i], NULL);
-        if (strcmp(path, other) == 0)
-            return error_set(
-                error, STATUS_BAD_INPUT,
-                "the trace and its jumps would both go to \"%s\"; give -o and --jumps a file each",
-                order->jumps_path);
-    }
+    if (outputs_include(order->outputs, order->jumps_path))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "the trace and its jumps would both go to \"%s\"; give -o and --jumps a file each",
+                         order->jumps_path);
     return output_check(order->jumps_path, error);
 }
 
@@ -124,25 +117,15 @@ static bool carry_out(const TraceOrder *order, Error *error) {
                       estimate, allowed));
 }
 
-// A trace needs no runner, but a mistake in these options is reported as `run` reports it.
-static bool check_devices(const Arguments *arguments, Error *error) {
-    RunnerOptions options;
-    DeviceChoice choice;
-    return runner_options_read(arguments, &options, error) &&
-           (!options.devices ||
-            devices_choose(options.devices, options.threads, placement_alone(), &choice, error));
-}
-
 static bool run_trace(const Arguments *arguments, Error *error) {
     int64_t samples = DEFAULT_SAMPLES;
     if (!arguments_integer(arguments, &samples_option, 2, MAX_SAMPLES, &samples, error) ||
-        !check_devices(arguments, error))
+        !check_device_options(arguments, error))
         return false;
-    Words outputs = arguments_all(arguments, &output_option);
     TraceOrder order = {
         .point = load_point(arguments, error),
         .samples = (uint32_t)samples,
-        .outputs = outputs.count ? outputs : (Words){(const char *[]){"-"}, 1},
+        .outputs = output_paths(arguments),
         .jumps_path = arguments_last(arguments, &jumps_option),
     };
     order.cancel = catch_interrupts();

@@ -1,7 +1,6 @@
 #include "render/figure/export.h"
 
 #include <glib.h>
-#include <string.h>
 
 #include "render/figure/sheet.h"
 #include "sim/result/output.h"
@@ -30,18 +29,12 @@ static const Format formats[] = {
 static const Format numbered_frames = {".png", FORMAT_FIGURE,
                                        .figure = {MEDIUM_PIXELS, true, figure_write_frames}};
 
-static bool is_standard_output(const char *path) {
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
-
 static const Format *format_of(const char *path, bool has_frames, Error *error) {
-    if (is_standard_output(path) || strcmp(path, "/dev/null") == 0 || g_str_has_prefix(path, "/dev/fd/"))
-        return &formats[0];
     g_autofree char *first_frame = has_frames ? frame_path(path, 0) : NULL;
-    const char *ending = strrchr(path, '.');
-    if (first_frame && ending && g_ascii_strcasecmp(ending, numbered_frames.ending) == 0)
+    const char *ending = output_ending(path);
+    if (first_frame && g_ascii_strcasecmp(ending, numbered_frames.ending) == 0)
         return &numbered_frames;
-    for (size_t i = 0; ending && i < COUNT_OF(formats); i++)
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (g_ascii_strcasecmp(ending, formats[i].ending) == 0)
             return &formats[i];
     error_set(error, STATUS_BAD_INPUT,
@@ -114,7 +107,7 @@ bool export_check_trace(const Scene *scene, const char *const *paths, size_t cou
 static bool write_table(const Result *result, const Trace *trace, TableForm form, const char *path,
                         const Cancel *cancel, Error *error) {
     Output *output = NULL;
-    if (!is_standard_output(path) && !(output = output_open(path, error)))
+    if (!output_is_standard(path) && !(output = output_open(path, error)))
         return false;
     FILE *stream = output ? output_stream(output) : stdout;
     const char *name = output ? path : "to standard output";

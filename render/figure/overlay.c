@@ -153,12 +153,6 @@ void overlay_probe(cairo_t *cr, const Plot *plot, ProbeMarks marks) {
     finish(cr, plot, theme_series(plot->style.theme, PROBE_COLOR), 0.11, white, 0.9);
 }
 
-void overlay_cursor(cairo_t *cr, const Plot *plot, double x) {
-    begin(cr, plot);
-    add_vertical(cr, plot, x, plot->area.height);
-    finish(cr, plot, theme_ink(plot->style.theme), 0.07, black, 0);
-}
-
 void overlay_events(cairo_t *cr, const Plot *plot, const double *x, size_t count, int color) {
     begin(cr, plot);
     for (size_t i = 0; i < count; i++)

@@ -17,7 +17,5 @@ typedef struct {
 
 void overlay_probe(cairo_t *cr, const Plot *plot, ProbeMarks marks);
 
-// A line from bottom to top at this x, such as the present time on a trace.
-void overlay_cursor(cairo_t *cr, const Plot *plot, double x);
 // Short strokes down from the top at each x, such as a trajectory's jumps, in a colour of theme_series.
 void overlay_events(cairo_t *cr, const Plot *plot, const double *x, size_t count, int color);

@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "sim/matrix/dataset.h"
 #include "sim/matrix/numbers.h"
@@ -11,11 +10,8 @@
 
 DatasetFormat dataset_format(const char *path) {
     static const char *const endings[FORMAT_OTHER] = {".npy", ".npz", ".csv", ".txt"};
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
-        return FORMAT_CSV;
-    const char *dot = strrchr(path, '.');
     DatasetFormat format = FORMAT_NPY;
-    while (format < FORMAT_OTHER && !(dot && g_ascii_strcasecmp(dot, endings[format]) == 0))
+    while (format < FORMAT_OTHER && g_ascii_strcasecmp(output_ending(path), endings[format]) != 0)
         format++;
     return format;
 }

@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <glib.h>
-#include <stdlib.h>
 
 #include "sim/result/memory.h"
 
@@ -55,10 +54,8 @@ static void array_set(const Array *array, size_t index, long double value) {
 }
 
 bool array_allocate(Array *array, Error *error) {
-    // Asking what memory is at hand costs more than filling a small array.
-    enum { SMALL_BYTES = 1 << 20 };
     size_t bytes = array_count(array) * number_size(array->type);
-    array->data = bytes < SMALL_BYTES || bytes <= memory_at_hand() ? malloc(bytes + 1) : NULL;
+    array->data = memory_allocate(bytes);
     if (!array->data)
         error_set(error, STATUS_BAD_INPUT,
                   "a %s matrix of %s needs %.0f MB, which is more than the memory at hand",

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -39,6 +40,11 @@ uint64_t memory_at_hand(void) {
     uint64_t available = number_in_file("/proc/meminfo", "MemAvailable:", 1024),
              limit = control_group_limit();
     return MIN(available, limit);
+}
+
+void *memory_allocate(size_t bytes) {
+    enum { SMALL_BYTES = 1 << 20 }; // asking what is at hand costs more than filling these
+    return bytes <= SMALL_BYTES || bytes <= memory_at_hand() ? malloc(MAX(bytes, 1)) : NULL;
 }
 
 int scratch_file_open(void) {

@@ -8,7 +8,7 @@
 #include "sim/result/npy_format.h"
 #include "sim/result/output.h"
 
-enum { SURELY_FITS_BYTES = 1 << 20, MAX_TEXT_BYTES = 256 << 20 };
+enum { MAX_TEXT_BYTES = 256 << 20 };
 
 size_t array_count(const Array *array) {
     size_t count = 1;
@@ -18,7 +18,7 @@ size_t array_count(const Array *array) {
 }
 
 static void *allocate(size_t bytes, Error *error) {
-    void *memory = bytes <= SURELY_FITS_BYTES || bytes <= memory_at_hand() ? malloc(MAX(bytes, 1)) : NULL;
+    void *memory = memory_allocate(bytes);
     if (!memory)
         error_set(error, STATUS_BAD_INPUT, "the array needs %zu MB, which is more than the memory at hand",
                   bytes / 1000000);

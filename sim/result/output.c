@@ -32,16 +32,27 @@ static bool refuse(Error *error, Status status, const char *name, int cause) {
     return error_set(error, status, "cannot write %s: %s", name, g_strerror(cause));
 }
 
+bool output_is_standard(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 static int descriptor_named(const char *path) {
     static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
     gint64 number;
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+    if (output_is_standard(path))
         return STDOUT_FILENO;
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (g_str_has_prefix(path, folders[i]) &&
             g_ascii_string_to_signed(path + strlen(folders[i]), 10, 0, INT_MAX, &number, NULL))
             return (int)number;
     return NOT_OPEN;
+}
+
+const char *output_ending(const char *path) {
+    if (descriptor_named(path) != NOT_OPEN || strcmp(path, "/dev/null") == 0)
+        return ".csv";
+    const char *dot = strrchr(path, '.');
+    return dot ? dot : "";
 }
 
 // Follows links by hand, because the last one may name a file that is still to be made.

@@ -11,6 +11,10 @@
 
 typedef struct Output Output;
 
+bool output_is_standard(const char *path);
+// What names the format, such as ".PNG", or "" if there is nothing. A stream has no ending, and takes ".csv".
+const char *output_ending(const char *path);
+
 // Whether output_open can be expected to work. Touches nothing, and fails with STATUS_BAD_INPUT.
 bool output_check(const char *path, Error *error);
 

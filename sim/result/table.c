@@ -110,8 +110,8 @@ bool table_write_result(FILE *stream, const char *name, TableForm form, const Re
                         const Cancel *cancel, Error *error) {
     const Field *field = result_shown(result);
     Writer writer = {.stream = stream, .name = name, .form = form, .cancel = cancel};
-    Cell *cells[MAX_AXES];
-    for (int a = 0; a < MAX_AXES; a++)
+    Cell *cells[MAX_AXES] = {0};
+    for (int a = 0; a < (form == TABLE_CSV ? MAX_AXES : AXIS_Z); a++)
         cells[a] = format_axis(&field->grid.axis[a]);
     bool written = put_field_header(&writer, field, error);
     for (uint32_t frame = 0; written && frame < field->grid.axis[AXIS_Z].points; frame++) {

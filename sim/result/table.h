@@ -8,7 +8,7 @@
 
 typedef enum {
     TABLE_CSV,     // commas and a header
-    TABLE_GNUPLOT, // spaces, no header, and a blank line after each row of a map
+    TABLE_GNUPLOT, // spaces, no header, no z, a blank line after each row and another between frames
 } TableForm;
 
 // `name` stands for the stream in messages.

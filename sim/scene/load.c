@@ -6,7 +6,8 @@
 
 #include "sim/result/result_file.h"
 #include "sim/scene/gallery.h"
-#include "sim/scene/node.h"
+#include "sim/scene/json.h"
+#include "sim/scene/names.h"
 
 // Reads to just past a scene's limit. `path` opens the same file again, for a result or a figure.
 static const Scene *load_stream(FILE *file, const char *path, const char *name, Edits edits, Error *error) {

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "sim/scene/json.h"
+#include "sim/scene/names.h"
 #include "sim/scene/scene.h"
 
 // A node points to its parent, which must outlive it.
@@ -37,12 +38,7 @@ bool node_refuse(const Node *node, Error *error, const char *format, ...)
 
 // Such as "a whole number from 1 to 64".
 Phrase range_phrase(Range range);
-bool range_holds(Range range, double value);
 
-// Lists of names end with NULL. The index of a name in any letter case, or -1.
-int name_index(const char *const *names, const char *name);
-// What a misspelt name most likely means, or NULL.
-const char *nearest_name(const char *const *names, const char *name);
 // Refuses the node's value as not one of the names, with the nearest. `other` adds to what is allowed.
 bool node_refuse_name(const Node *node, const char *const *names, const char *other, Error *error);
 // Refuses the node's own name as none of those allowed. `elsewhere` is the path of a key of that name, or

@@ -39,6 +39,11 @@ def qfringe(tmp_path):
     return run
 
 
+@pytest.fixture
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def gpu():
     """Skips the test where there is no GPU."""

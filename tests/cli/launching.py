@@ -11,6 +11,7 @@ import time
 import numpy as np
 import pytest
 from conftest import PROGRAM
+from results import axis
 
 # Ranks talk through shared memory and the loopback interface only.
 MPI_SETTINGS = {
@@ -22,10 +23,6 @@ MPI_SETTINGS = {
     "OMPI_MCA_btl_tcp_if_include": "lo",
     "OMPI_MCA_oob_tcp_if_include": "lo",
 }
-
-
-def axis(parameter, low, high, points):
-    return {"parameter": parameter, "from": low, "to": high, "points": points}
 
 
 def fringes(columns, rows, trajectories=None, frames=None):

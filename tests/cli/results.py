@@ -1,5 +1,6 @@
-"""Result files with chosen values, so that a test knows what each pixel should be."""
+"""Makes and reads results. Those with chosen values let a test know what each pixel should be."""
 
+import io
 import json
 
 import numpy as np
@@ -7,6 +8,14 @@ import numpy as np
 
 def axis(parameter, start, stop, points, **more):
     return {"parameter": parameter, "from": start, "to": stop, "points": points, **more}
+
+
+def spectrum(values):
+    return np.abs(np.fft.fftshift(np.fft.fft2(values), axes=(-2, -1))) / np.prod(values.shape[-2:])
+
+
+def table(text):
+    return np.genfromtxt(io.StringIO(text), delimiter=",", names=True, dtype=None, encoding="utf-8")
 
 
 def save_result(path, values, stderr=None, info=None, **scene):

@@ -17,10 +17,7 @@ RAMP = (np.arange(12.0).reshape(3, 4) * 20 + 10.5) / 256  # the middles of level
 LEVELS = (RAMP * 256).astype(int)
 SMALL = {"sweep": {"x": axis("epsilon", -2, 2, 9), "y": axis("amplitude", 0, 3, 7)}}
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 @pytest.fixture
@@ -341,3 +338,9 @@ def test_a_bad_output_is_refused_before_any_computing(qfringe, tmp_path, output,
     done = qfringe("run", "-", "-o", "first.csv", "-o", output, *view(**settings), scene=SMALL, status=2)
     assert cause in done.stderr and output in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_derivative_has_its_unit(qfringe):
+    save_result("a.npz", np.eye(3), units="GHz", view={"value_label": "Population"})
+    text = "".join(pdf_text(qfringe, "render", "a.npz", '--set=process=[{"op": "derivative"}]').split())
+    assert "Population" not in text and "Derivative" in text and text.count("GHz") == 3

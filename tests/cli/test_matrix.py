@@ -3,13 +3,10 @@
 import numpy as np
 import pytest
 from launching import mpirun
+from results import spectrum
 
 RANDOM = np.random.default_rng(5)
 TYPES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"]
-
-
-def spectrum(values):
-    return np.abs(np.fft.fftshift(np.fft.fft2(values), axes=(-2, -1))) / np.prod(values.shape[-2:])
 
 
 @pytest.fixture

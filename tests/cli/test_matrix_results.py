@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from results import spectrum
 
 SWEEP = {
     "x": {"parameter": "epsilon", "from": -3, "to": 3, "points": 67},
@@ -14,10 +15,6 @@ SCENE = {
     "sweep": SWEEP,
     "measure": {"mode": "steady"},
 }
-
-
-def spectrum(values):
-    return np.abs(np.fft.fftshift(np.fft.fft2(values), axes=(-2, -1))) / np.prod(values.shape[-2:])
 
 
 def conjugate(axis):

@@ -21,10 +21,7 @@ JUMPS = {
 }
 NOISE = np.random.default_rng(1).random((64, 64))
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def test_the_three_data_formats_hold_the_same_numbers(qfringe, tmp_path):
@@ -41,7 +38,8 @@ def test_the_three_data_formats_hold_the_same_numbers(qfringe, tmp_path):
     columns = np.stack([x, y, z, stored["values"], stored["stderr"]], axis=-1).reshape(-1, 5)
     assert (tmp_path / "a.csv").read_text().startswith("epsilon,amplitude,phase,value,stderr\n")
     np.testing.assert_array_equal(np.loadtxt("a.csv", delimiter=",", skiprows=1), columns)
-    np.testing.assert_array_equal(np.loadtxt("a.TXT"), columns[:, :4])
+    np.testing.assert_array_equal(np.loadtxt("a.TXT"), columns[:, [0, 1, 3]])
+    assert (tmp_path / "a.TXT").read_text().count("\n\n\n") == len(stored["z"]) - 1
 
 
 def test_one_number_has_no_axes(qfringe):
@@ -153,7 +151,7 @@ def test_a_full_disk_leaves_the_old_file(qfringe, tmp_path, ending):
 
 
 def test_links_are_followed_and_permissions_kept(qfringe, tmp_path):
-    save_result("a.npz", [1.0, 2.0])
+    save_result("a.npz", np.eye(2))
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "link.csv").symlink_to("real.csv")
     real = tmp_path / "data" / "real.csv"
@@ -192,3 +190,20 @@ def test_memory_does_not_grow_with_the_number_of_frames():
         peaks.append(peak_megabytes("render", "a.npz", "-o=f%d.png", f"-o={frames}.npz", *view(width=200)))
     np.testing.assert_array_equal(np.load("50.npz")["values"], np.load("a.npz")["values"])
     assert peaks[1] - peaks[0] < 20  # the added frames are 80 MB
+
+
+def test_the_commands_share_their_options(qfringe):
+    shared = ["--device", "cpu", "--threads", 1, "--quiet"]
+    save_result("a.npz", np.eye(2))
+    for command in ["check"], ["run"], ["trace"], ["render"], ["matrix", "transpose"]:
+        output = [] if command == ["check"] else ["-o", "/dev/null"]
+        qfringe(*command, *shared, "a.npz", *output)
+    assert "--device" in qfringe("render", "a.npz", "-o", "-", "--device", "tpu", status=2).stderr
+
+
+@pytest.mark.parametrize("ending", ["npz", "png", "svg", "pdf"])
+def test_text_that_looks_like_a_stamp_does_not_hide_the_scene(qfringe, ending):
+    decoy = "qfringe-scene-1:e30= "
+    scene = {"title": decoy, "notes": decoy, "view": {"value_label": decoy, "width": 200}}
+    qfringe("run", "-", "-o", f"a.{ending}", scene=scene)
+    assert json.loads(qfringe("check", f"a.{ending}").stdout)["title"] == decoy

@@ -10,7 +10,8 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import PROGRAM
-from launching import Background, axis, bits, fringes
+from launching import Background, bits, fringes
+from results import axis
 
 ENDLESS = fringes(64, 64, trajectories=10**9)
 

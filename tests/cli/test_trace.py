@@ -1,10 +1,10 @@
 """`trace`: one point through time."""
 
-import io
 import json
 
 import numpy as np
 import pytest
+from results import table
 
 COLUMNS = ("time", "p0", "p1", "sx", "sy", "sz", "upper", "epsilon", "delta")
 MAP = {
@@ -17,10 +17,6 @@ DECAY = {
     "initial": "1",
     "solver": {"method": "jumps", "trajectories": 4000},
 }
-
-
-def table(text):
-    return np.genfromtxt(io.StringIO(text), delimiter=",", names=True, dtype=None, encoding="utf-8")
 
 
 def test_a_trace_is_the_rabi_oscillation(qfringe):

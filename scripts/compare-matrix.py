@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times qfringe's matrix kernels beside NumPy's and, on a GPU, PyTorch's, at 8192×8192 floats.
 
-Usage: compare_matrix.py QFRINGE [OPTION]...
+Usage: compare-matrix.py QFRINGE [OPTION]...
 The options, such as --device or --threads, go to `qfringe bench matrix`.
 """
 
