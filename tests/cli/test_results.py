@@ -151,7 +151,7 @@ def test_a_full_disk_leaves_the_old_file(qfringe, tmp_path, ending):
 
 
 def test_links_are_followed_and_permissions_kept(qfringe, tmp_path):
-    save_result("a.npz", np.eye(2))
+    save_result("a.npz", [1.0, 2.0])
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "link.csv").symlink_to("real.csv")
     real = tmp_path / "data" / "real.csv"
