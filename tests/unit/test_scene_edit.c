@@ -134,19 +134,22 @@ static const char labelled[] =
     "'to': 9}},"
     "'view': {'x_label': 'X', 'y_label': 'Y', 'value_label': 'V', 'range': [0, 1]}}";
 
-// `expected` has a letter for each label and R for the range, or a dash where there is none.
+// Releases the scene. `expected` has a letter for each label and R for the range, or a dash for none.
+static void assert_view(const Scene *scene, const char *expected) {
+    const View *view = &scene->view;
+    const char *parts[] = {view->x_label, view->y_label, view->value_label, view->has_range ? "R" : NULL};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_int_equal(*(parts[i] ? parts[i] : "-"), expected[i]);
+    scene_release(scene);
+}
+
 static void assert_view_after(Edits edits, const char *expected) {
     Error error;
-    const Scene *before = read_scene(labelled);
-    const Scene *after[] = {read_edited_scene(labelled, edits), scene_edit(before, edits, &error)};
-    for (size_t i = 0; i < COUNT_OF(after); i++) {
-        assert_succeeds(after[i], &error);
-        const View *view = &after[i]->view;
-        const char *parts[] = {view->x_label, view->y_label, view->value_label, view->has_range ? "R" : NULL};
-        for (size_t k = 0; k < COUNT_OF(parts); k++)
-            assert_int_equal(*(parts[k] ? parts[k] : "-"), expected[k]);
-        scene_release(after[i]);
-    }
+    const Scene *before = read_scene(labelled), *after = scene_edit(before, edits, &error);
+    assert_succeeds(after, &error);
+    if (after)
+        assert_view(after, expected);
+    assert_view(read_edited_scene(labelled, edits), expected);
     scene_release(before);
 }
 
