@@ -97,17 +97,15 @@ static bool single_is_enough(const Program *program, const Survey *survey) {
            survey->all_cells <= MOST_CELLS_IN_SINGLE;
 }
 
+// Multiplies, adds and fused multiply-adds: counted in the aligned form's compiled loops, and rough otherwise.
 static Cost cost_of(const Program *program, Method method, const Survey *survey) {
+    static const double a_step[FORMS] = {350, 760, 1500}, an_event[FORMS] = {70, 120, 220};
     double slowness = program->double_precision ? 3 : 1;
     if (method == METHOD_JUMPS)
-        return (Cost){slowness * (30000 + 2000 * survey->total_cells / survey->weight),
-                      slowness * (program->form == FORM_ALIGNED ? 150 : 250) * survey->total_events /
-                          survey->weight};
-    double a_step = (program->form == FORM_ALIGNED  ? 320
-                     : program->form == FORM_MOVING ? 1500
-                                                    : 700) *
-                    (program->mirrored ? 0.5 : 1);
-    return (Cost){slowness * (1000 + a_step * survey->total_steps / survey->weight), 0};
+        return (Cost){slowness * (15000 + 1000 * survey->total_cells / survey->weight),
+                      slowness * an_event[program->form] * survey->total_events / survey->weight};
+    double steps = survey->total_steps / survey->weight * (program->mirrored ? 0.5 : 1);
+    return (Cost){slowness * (700 + a_step[program->form] * steps), 0};
 }
 
 bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
