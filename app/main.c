@@ -9,29 +9,19 @@ static const Command *const commands[] = {
     &view_command,   &run_command,    &trace_command,   &render_command, &check_command,
     &matrix_command, &scenes_command, &devices_command, &bench_command,
 };
-#pragma weak view_command
-#pragma weak run_command
-#pragma weak trace_command
-#pragma weak render_command
-#pragma weak check_command
-#pragma weak matrix_command
-#pragma weak scenes_command
-#pragma weak devices_command
-#pragma weak bench_command
 
 static void print_overview(void) {
     puts("qfringe computes and draws the interference maps of a driven qubit.\n\n"
          "Usage: qfringe [COMMAND] [ARGUMENT]...\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
     puts("\nWith no command, qfringe opens the window. See qfringe COMMAND --help.");
 }
 
 // Takes the command's name off the front of the words.
 static const Command *take_command(Words *words) {
     for (size_t i = 0; words->count && i < COUNT_OF(commands); i++) {
-        if (commands[i] && strcmp(words->text[0], commands[i]->name) == 0) {
+        if (strcmp(words->text[0], commands[i]->name) == 0) {
             *words = (Words){words->text + 1, words->count - 1};
             return commands[i];
         }

@@ -11,12 +11,15 @@
 enum { CHECKED_SIDE = 7, QUICKLY_CHECKED_SIDE = 2 };
 static const double PLAIN_STEP_ERROR = 1e-7;
 // On processors, slow methods are timed on about this many points, and the time is scaled to the whole map.
-enum { BASELINE_SIDE = 64, JUMPS_BASELINE_SIDE = 8, LANES_SIDE = 512, JUMPS_LANES_SIDE = 25 };
+enum { BASELINE_SIDE = 64, JUMPS_BASELINE_SIDE = 4, LANES_SIDE = 256, JUMPS_LANES_SIDE = 10 };
 
 typedef struct {
     Trial trial;
     const char *name;
     Runner *runner;
+    // Runs take turns with this scene, since the runner would reuse its solver for the same plan.
+    const Scene *other_seed;
+    unsigned runs;
     double ceiling; // multiply-adds a second
     Tile checked;
     double exact[4 * CHECKED_SIDE * CHECKED_SIDE];
@@ -52,7 +55,9 @@ static double largest_error(const Contest *contest, const double *values) {
 }
 
 static const Snapshot *solve_with_runner(Contest *contest, Error *error) {
-    Job *job = runner_post_map(contest->runner, &(MapRequest){.scene = contest->trial.scene});
+    Job *job =
+        runner_post_map(contest->runner, &(MapRequest){.scene = contest->runs++ % 2 ? contest->other_seed
+                                                                                    : contest->trial.scene});
     while (job_wait(job, 1) == JOB_RUNNING)
         continue;
     const Snapshot *snapshot = job_progress(job).state == JOB_FINISHED ? job_snapshot(job) : NULL;
@@ -156,6 +161,18 @@ static bool time_lanes(Contest *contest, Error *error) {
     return true;
 }
 
+static bool hold_contest(Contest *contest, Error *error) {
+    const Trial *trial = &contest->trial;
+    const char *const edit = "solver.seed=2";
+    contest->other_seed = scene_edit(trial->scene, (Edits){.text = &edit, .count = 1}, error);
+    contest->runs = 0;
+    contest->checked = lattice_of_side(contest, trial->bench->quick ? QUICKLY_CHECKED_SIDE : CHECKED_SIDE);
+    bool done = contest->other_seed && time_solver(contest, error) && time_baseline(contest, error) &&
+                (device_info(trial->device)->gpu != HOST_MEMORY || time_lanes(contest, error));
+    scene_release(contest->other_seed);
+    return done;
+}
+
 typedef struct {
     Device *device;
     double operations;
@@ -191,11 +208,8 @@ static bool measure_device(const Bench *bench, Device *device, const char *choic
     bool done = true;
     for (size_t i = 0; done && i < COUNT_OF(scenes); i++) {
         contest.name = scenes[i];
-        if ((done = trial_open(&contest.trial, bench, device, scenes[i], NULL, error))) {
-            contest.checked = lattice_of_side(&contest, bench->quick ? QUICKLY_CHECKED_SIDE : CHECKED_SIDE);
-            done = time_solver(&contest, error) && time_baseline(&contest, error) &&
-                   (!processors || time_lanes(&contest, error));
-        }
+        done = trial_open(&contest.trial, bench, device, scenes[i], NULL, error) &&
+               hold_contest(&contest, error);
         trial_close(&contest.trial);
     }
     runner_destroy(contest.runner);

@@ -25,7 +25,7 @@ static bool check_names(Words names, Error *error) {
     for (size_t i = 0; i < names.count; i++) {
         bool known = false;
         for (size_t s = 0; s < COUNT_OF(sections); s++)
-            known |= sections[s] && strcmp(names.text[i], sections[s]->name) == 0;
+            known |= strcmp(names.text[i], sections[s]->name) == 0;
         if (!known)
             return error_set(error, STATUS_BAD_INPUT, "bench has no section \"%s\"; see qfringe bench --help",
                              names.text[i]);
@@ -41,7 +41,7 @@ static bool run(const Arguments *arguments, Error *error) {
                    report_create(arguments_last(arguments, &json_option) != NULL)};
     bool done = true;
     for (size_t s = 0; done && s < COUNT_OF(sections); s++)
-        if (sections[s] && (names.count == 0 || named(names, sections[s]->name)))
+        if (names.count == 0 || named(names, sections[s]->name))
             done = sections[s]->run(&bench, error);
     report_finish(bench.report);
     return done;

@@ -108,7 +108,10 @@ LANEWISE bool follow_trajectories(const Ensemble *ensemble, const Readings *read
     Trajectory trajectory = trajectory_at_start(ensemble, first + lane);
     bool sound = true;
     for (uint32_t next = first + WARP; next < end + WARP;) {
-        bool ended = trajectory.number < end && advance(ensemble, readings, &trajectory, aligned, mean);
+        bool busy = trajectory.number < end;
+        if (busy)
+            advance(ensemble, readings, &trajectory, 1, aligned, mean);
+        bool ended = busy && has_ended(readings, &trajectory, mean);
         unsigned free_lanes = __ballot_sync(WHOLE_WARP, ended);
         if (ended) {
             tally_add(tally, (int64_t)tally_value(readings, &trajectory, true, mean, &sound));

@@ -97,7 +97,8 @@ static bool single_is_enough(const Program *program, const Survey *survey) {
            survey->all_cells <= MOST_CELLS_IN_SINGLE;
 }
 
-// Multiplies, adds and fused multiply-adds: counted in the aligned form's compiled loops, and rough otherwise.
+// Multiplies, adds and fused multiply-adds: counted in the aligned form's compiled loops, and rough
+// otherwise.
 static Cost cost_of(const Program *program, Method method, const Survey *survey) {
     static const double a_step[FORMS] = {350, 760, 1500}, an_event[FORMS] = {70, 120, 220};
     double slowness = program->double_precision ? 3 : 1;

@@ -97,32 +97,27 @@ LANEWISE Words4 next_random(const Ensemble *ensemble, Trajectory *trajectory) {
     return random;
 }
 
-// One draw serves two candidates, and the lanes that have reached the end are read together after both.
-LANEWISE mask advance_to_final(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
-                               bool aligned) {
-    Walker *walker = &trajectory->walker;
-    Words4 random = next_random(ensemble, trajectory);
-    UNROLLED
-    for (int w = 0; w < 4; w += 2) {
-        mask candidate = hop(ensemble, walker, readings->end, random.w[w]);
-        if (any(candidate)) {
-            Propagator u = table_load(ensemble->table, nearest_entry(ensemble, walker));
-            try_jump(ensemble, walker, candidate, u, propagate(u, walker->state), random.w[w + 1], aligned);
-        }
-    }
-    return walker->place == readings->end;
+// In `final`, one draw serves two of these, and the lanes that have reached the end are read together after
+// both.
+enum { CANDIDATES_A_DRAW = 2 };
+LANEWISE void take_candidate(const Ensemble *ensemble, const Readings *readings, Walker *walker,
+                             const Words4 *random, int which, bool aligned) {
+    mask candidate = hop(ensemble, walker, readings->end, random->w[2 * which]);
+    if (!any(candidate))
+        return;
+    Propagator u = table_load(ensemble->table, nearest_entry(ensemble, walker));
+    try_jump(ensemble, walker, candidate, u, propagate(u, walker->state), random->w[2 * which + 1], aligned);
 }
 
-// Goes to the next candidate or the next reading, whichever is first.
-LANEWISE mask advance_in_mean(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
-                              bool aligned) {
+// In `mean`, a draw leads to the next candidate or the next reading, whichever is first.
+LANEWISE void take_event(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
+                         const Words4 *random, bool aligned) {
     const Program *program = ensemble->program;
     Walker *walker = &trajectory->walker;
-    Words4 random = next_random(ensemble, trajectory);
-    real reading = readings->window_start + (trajectory->readings + uniform(random.w[2])) * readings->part;
+    real reading = readings->window_start + (trajectory->readings + uniform(random->w[2])) * readings->part;
     reading = choose(trajectory->next_reading == 0, real_clamp(reading, walker->place, readings->end),
                      trajectory->next_reading);
-    mask candidate = hop(ensemble, walker, reading, random.w[0]);
+    mask candidate = hop(ensemble, walker, reading, random->w[0]);
     Propagator u = table_load(ensemble->table, nearest_entry(ensemble, walker));
     Spinor psi = propagate(u, walker->state);
 
@@ -134,16 +129,28 @@ LANEWISE mask advance_in_mean(const Ensemble *ensemble, const Readings *readings
     trajectory->readings += choose(candidate, splat(0), splat(1));
     trajectory->next_reading = choose(candidate, reading, splat(0));
     if (any(candidate))
-        try_jump(ensemble, walker, candidate, u, psi, random.w[1], aligned);
-    return trajectory->readings == readings->count;
+        try_jump(ensemble, walker, candidate, u, psi, random->w[1], aligned);
 }
 
-// Takes each lane a little further, and returns those whose trajectory has ended.
-// `aligned` and `mean` repeat the program's, as constants for the compiler.
-LANEWISE mask advance(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
+// Takes `count` sets of lanes one draw further. The sets are independent, and taking each stage for all of
+// them in turn lets a processor overlap their latencies. `aligned` and `mean` are constants for the compiler.
+enum { MOST_SETS = LANES > 1 ? 4 : 1 };
+LANEWISE void advance(const Ensemble *ensemble, const Readings *readings, Trajectory *sets, int count,
                       bool aligned, bool mean) {
-    return mean ? advance_in_mean(ensemble, readings, trajectory, aligned)
-                : advance_to_final(ensemble, readings, trajectory, aligned);
+    Words4 random[MOST_SETS];
+    random[0] = next_random(ensemble, &sets[0]);
+    for (int s = 1; s < count; s++)
+        random[s] = next_random(ensemble, &sets[s]);
+    for (int s = 0; s < count && mean; s++)
+        take_event(ensemble, readings, &sets[s], &random[s], aligned);
+    UNROLLED_ON_GPU
+    for (int which = 0; which < CANDIDATES_A_DRAW && !mean; which++)
+        for (int s = 0; s < count; s++)
+            take_candidate(ensemble, readings, &sets[s].walker, &random[s], which, aligned);
+}
+
+LANEWISE mask has_ended(const Readings *readings, const Trajectory *trajectory, bool mean) {
+    return mean ? trajectory->readings == readings->count : trajectory->walker.place == readings->end;
 }
 
 // An ended trajectory's value, as a whole number for a Tally. Clears *sound where no qubit could have it.

@@ -84,7 +84,7 @@ static void order_tile(Dispatcher *dispatcher, int slot, const Assignment *assig
     }
     segment_serve(dispatcher->inbox.in_host);
     Remote *remote = &dispatcher->remotes[slot / SLOTS_PER_WORKER];
-    bool new_plan = plan && !same_plan(plan, remote->plan);
+    bool new_plan = plan && !plan_equal(plan, remote->plan);
     if (new_plan) {
         g_free(remote->plan);
         remote->plan = g_memdup2(plan, plan->bytes);

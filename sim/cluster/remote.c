@@ -120,7 +120,7 @@ static void greet(Crew *crew) {
 }
 
 static void replace_plan(Plan **kept, const Plan *plan) {
-    if (same_plan(plan, *kept))
+    if (plan_equal(plan, *kept))
         return;
     g_free(*kept);
     *kept = g_memdup2(plan, plan->bytes);

@@ -5,10 +5,6 @@
 #include "kernels/clock.h"
 #include "sim/matrix/tiles.h"
 
-bool same_plan(const Plan *plan, const Plan *kept) {
-    return kept && kept->bytes == plan->bytes && memcmp(kept, plan, plan->bytes) == 0;
-}
-
 int engine_output_memory(const Engine *engine, const Order *order) {
     return order->plan ? device_info(engine->device)->gpu : HOST_MEMORY;
 }
@@ -22,7 +18,7 @@ static void drop_solver(Engine *engine) {
 }
 
 static bool make_solver(Engine *engine, const Plan *plan, Error *error) {
-    if (engine->solver && same_plan(plan, engine->plan))
+    if (engine->solver && plan_equal(plan, engine->plan))
         return true;
     drop_solver(engine);
     engine->plan = g_memdup2(plan, plan->bytes);

@@ -21,9 +21,6 @@ typedef struct {
     Solver *solver; // for `plan`, kept from one tile to the next
 } Engine;
 
-// `kept` may be NULL.
-bool same_plan(const Plan *plan, const Plan *kept);
-
 // Whose memory must hold the order's output: a GPU's number or HOST_MEMORY.
 int engine_output_memory(const Engine *engine, const Order *order);
 bool engine_run(Engine *engine, const Order *order, void *output, Outcome *outcome, const Cancel *cancel,

@@ -3,21 +3,31 @@
 #include "kernels/qubit/table_serial.h"
 #include "kernels/qubit/trajectory.h"
 
-// Lane i takes trajectories first + i, first + i + LANES… One that has run out goes on, uncounted.
+// Each lane of each set takes every so many trajectories. One that has run out goes on, uncounted.
 LANEWISE bool run_trajectories(const Ensemble *ensemble, const Readings *readings, uint32_t first,
                                uint32_t count, Tally *tally, bool aligned, bool mean) {
-    Trajectory trajectory = trajectory_at_start(ensemble, first + word_of_real(lane_numbers()));
+    int set_count = count > LANES * (MOST_SETS - 1) ? MOST_SETS : (int)(count + LANES - 1) / LANES;
+    Trajectory sets[MOST_SETS];
+    for (int s = 0; s < MOST_SETS; s++)
+        sets[s] = trajectory_at_start(ensemble, first + (uint32_t)(s * LANES) + word_of_real(lane_numbers()));
     Tally total = {0};
     bool sound = true;
     while (total.count < count && !interrupted(ensemble->program)) {
-        mask ended = advance(ensemble, readings, &trajectory, aligned, mean);
-        if (!any(ended))
-            continue;
-        mask counted = ended & (mask)(trajectory.number < first + count);
-        real value = tally_value(readings, &trajectory, counted, mean, &sound);
-        for (uint32_t lanes = mask_bits(counted); lanes; lanes &= lanes - 1)
-            tally_add(&total, (int64_t)LANE(value, __builtin_ctz(lanes)));
-        restart(ensemble, &trajectory, ended, trajectory.number + LANES);
+        advance(ensemble, readings, sets, set_count, aligned, mean);
+        scalar values[MOST_SETS * LANES];
+        uint64_t counted_lanes = 0;
+        for (int s = 0; s < set_count; s++) {
+            mask ended = has_ended(readings, &sets[s], mean);
+            if (!any(ended))
+                continue;
+            mask counted = ended & (mask)(sets[s].number < first + count);
+            real value = tally_value(readings, &sets[s], counted, mean, &sound);
+            memcpy(&values[s * LANES], &value, sizeof value);
+            counted_lanes |= (uint64_t)mask_bits(counted) << s * LANES;
+            restart(ensemble, &sets[s], ended, sets[s].number + (uint32_t)(set_count * LANES));
+        }
+        for (; counted_lanes; counted_lanes &= counted_lanes - 1)
+            tally_add(&total, (int64_t)values[__builtin_ctzll(counted_lanes)]);
     }
     *tally = total;
     return sound;
