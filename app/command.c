@@ -77,6 +77,17 @@ static bool take_words(const Command *command, Words words, Arguments *arguments
     return true;
 }
 
+size_t command_first_operand(const Command *command, Words words) {
+    for (size_t at = 0; at < words.count; at++) {
+        const char *word = words.text[at];
+        if (word[0] != '-' || !word[1] || strcmp(word, "--") == 0)
+            return at;
+        const Option *option = find_option(command, word, strlen(word));
+        at += option && option->argument;
+    }
+    return words.count;
+}
+
 Arguments *arguments_parse(const Command *command, Words words, bool *wants_help, Error *error) {
     Arguments *arguments = g_new(Arguments, 1);
     arguments->operands = g_ptr_array_new();

@@ -34,6 +34,8 @@ typedef struct {
 // `words` follows the command's name. Sets *wants_help, and checks no further, at --help.
 Arguments *arguments_parse(const Command *command, Words words, bool *wants_help, Error *error);
 void arguments_free(Arguments *arguments);
+// Where the first operand stands among the words, if they are the command's; words.count if there is none.
+size_t command_first_operand(const Command *command, Words words);
 void command_print_help(const Command *command);
 
 Words arguments_operands(const Arguments *arguments);

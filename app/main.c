@@ -18,18 +18,20 @@ static void print_overview(void) {
     puts("\nWith no command, qfringe opens the window. See qfringe COMMAND --help.");
 }
 
-// Takes the command's name off the front of the words.
-static const Command *take_command(Words *words) {
-    for (size_t i = 0; words->count && i < COUNT_OF(commands); i++) {
-        if (strcmp(words->text[0], commands[i]->name) == 0) {
-            *words = (Words){words->text + 1, words->count - 1};
+// Takes the command's name out of the words. Options may stand before it.
+static const Command *take_command(const char **text, size_t *count) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        size_t at = command_first_operand(commands[i], (Words){text, *count});
+        if (at < *count && strcmp(text[at], commands[i]->name) == 0) {
+            memmove(text + at, text + at + 1, (--*count - at) * sizeof *text);
             return commands[i];
         }
     }
     return commands[0];
 }
 
-static bool run_words(Words words, Error *error) {
+static bool run_words(const char **text, size_t count, Error *error) {
+    Words words = {text, count};
     for (size_t i = 0; i < words.count && strcmp(words.text[i], "--") != 0; i++)
         if (strcmp(words.text[i], "--version") == 0)
             return puts("qfringe " QFRINGE_VERSION), true;
@@ -37,7 +39,7 @@ static bool run_words(Words words, Error *error) {
     if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0)
         return print_overview(), true;
 
-    const Command *command = take_command(&words);
+    const Command *command = take_command(text, &words.count);
     bool wants_help;
     Arguments *arguments = arguments_parse(command, words, &wants_help, error);
     if (!arguments)
@@ -49,9 +51,9 @@ static bool run_words(Words words, Error *error) {
     return succeeded;
 }
 
-static Status run_and_report(Words words) {
+static Status run_and_report(const char **text, size_t count) {
     Error error;
-    bool succeeded = run_words(words, &error);
+    bool succeeded = run_words(text, count, &error);
     if (succeeded && (fflush(stdout) != 0 || ferror(stdout)))
         succeeded = error_set(&error, STATUS_FAILED, "cannot write to standard output");
     if (succeeded)
@@ -64,7 +66,7 @@ static Status run_and_report(Words words) {
 int main(int argc, char **argv) {
     Status status;
     if (cluster_join(&status)) {
-        status = run_and_report((Words){(const char *const *)argv + 1, (size_t)argc - 1});
+        status = run_and_report((const char **)argv + 1, (size_t)argc - 1);
         cluster_leave(status);
     }
     return (int)status;

@@ -108,3 +108,9 @@ def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
         process.wait()
         os.close(reader)
     assert shown.startswith(b"\r[-----")
+
+
+def test_options_may_come_before_the_command(qfringe):
+    scene = {"parameters": {"time": 1}}
+    usual = qfringe("run", "-", "-q", "--set", "delta=2", scene=scene).stdout
+    assert qfringe("-q", "--set", "delta=2", "run", "-", scene=scene).stdout == usual
