@@ -121,7 +121,7 @@ static void run_at_point(ThreadEngine *thread, Stage stage, uint32_t point) {
         course_begin(batch, point, &thread->expressions);
         break;
     case STAGE_PACE: pace_point(thread, point); break;
-    case STAGE_RAISE: raise_map(alone, &thread->system, batch, point, vectors); break;
+    case STAGE_RAISE: raise_map(alone, &thread->system, batch, point, vectors, NULL); break;
     case STAGE_FINISH: course_finish(batch, point); break;
     case STAGE_TABULATE: thread->system.lanes->tabulate(thread->system.equations, batch, point); break;
     case STAGE_MULTIPLY: table_multiply(alone, batch, point); break;

@@ -109,10 +109,10 @@ typedef struct {
     const Nvrtc *nvrtc;
     const char *source;
     char *key;
-    int capability;
     GpuImage *image;
-    Error error;
     pthread_t thread;
+    int capability;
+    Error error;
     bool threaded;
 } Compilation;
 
@@ -177,8 +177,8 @@ bool model_compile(char *const *sources, int count, int capability, int driver_m
     for (int i = 0; i < count; i++) {
         Compilation *job = &jobs[i];
         images[i] = (GpuImage){0};
-        *job = (Compilation){&nvrtc, sources[i], key_of(sources[i], capability, driver_major), capability,
-                             .image = &images[i]};
+        *job = (Compilation){&nvrtc, sources[i], key_of(sources[i], capability, driver_major), &images[i],
+                             .capability = capability};
         if (!job->key)
             done = error_set(error, STATUS_FAILED, "out of memory");
         if (!done || image_cache_load(job->key, job->image))

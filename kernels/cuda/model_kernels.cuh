@@ -108,11 +108,15 @@ LANEWISE void team_multiply(Team team, const System *, const Form *, const doubl
 
 #include "kernels/model/power.h"
 
+// Small maps go into shared memory, since a multiprocessor's together would overflow its cache.
 KERNEL raise_maps(BATCH) {
-    __shared__ __align__(16) double vectors[MODEL_BLOCK / TEAM_SIZE][POWER_VECTORS * SIZE_stride];
+    const bool small = SIZE_components <= 16;
+    const int teams = MODEL_BLOCK / TEAM_SIZE, team = threadIdx.x / TEAM_SIZE;
+    __shared__ __align__(16) double vectors[teams][POWER_VECTORS * SIZE_stride];
+    __shared__ __align__(16) double maps[teams][small ? 2 * SIZE_components * SIZE_stride : 1];
     if (PERIODIC && thread_number() / TEAM_SIZE < batch.tile.count)
         raise_map(Team{int(threadIdx.x % TEAM_SIZE), TEAM_SIZE}, nullptr, &batch, thread_number() / TEAM_SIZE,
-                  vectors[threadIdx.x / TEAM_SIZE]);
+                  vectors[team], small ? maps[team] : nullptr);
 }
 
 KERNEL finish(BATCH) {

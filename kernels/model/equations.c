@@ -29,8 +29,8 @@ static bool is_imaginary(const Builder *builder, int component) {
 
 // An amplitude stands in column 0 of a matrix, so that it turns like a coherence with level 0.
 static void list_components(Builder *builder) {
-    for (uint8_t i = 0; i < first_coherence(builder); i++)
-        builder->pair[builder->full++] = (LevelPair){i, i};
+    for (int i = 0; i < first_coherence(builder); i++)
+        builder->pair[builder->full++] = (LevelPair){(uint8_t)i, (uint8_t)i};
     for (int i = 0; i < builder->levels; i++)
         for (int j = 0; j < (builder->master ? i : 1); j++)
             for (int part = 0; part < 2; part++)
@@ -168,10 +168,10 @@ static Operator start_state(const Builder *builder) {
     return builder->master ? operator_product(&ket, &bra, builder->levels) : ket;
 }
 
-// The first term that has a part in an entry, or the number of terms plus one.
-static int leading_term(const Builder *builder, const double *weights) {
+// The first term that has a part in an entry, or else `terms`.
+static int leading_term(const double *weights, int terms) {
     int k = 0;
-    while (k <= builder->equations->form.terms && weights[k] == 0)
+    while (k < terms && weights[k] == 0)
         k++;
     return k;
 }
@@ -182,8 +182,9 @@ static void reach(const Builder *builder, int component, bool *reached) {
     reached[component] = true;
     if (component >= first_coherence(builder)) // the two parts turn into each other
         reach(builder, component + (is_imaginary(builder, component) ? -1 : 1), reached);
+    int terms = builder->equations->form.terms;
     for (int row = 0; row < builder->full; row++)
-        if (leading_term(builder, dense_entry(builder, row, component)) < builder->equations->form.terms)
+        if (leading_term(dense_entry(builder, row, component), terms) < terms)
             reach(builder, row, reached);
 }
 
@@ -240,11 +241,10 @@ static bool same_rows(const Sparse *sparse, int a, int b) {
 }
 
 // Entries that are the same sum of terms, up to a sign, share a slot.
-static uint16_t find_slot(Builder *builder, const double *weights) {
-    Sparse *slots = &builder->equations->slots;
-    int columns = builder->equations->form.terms + 1, slot = 0;
-    bool negative = weights[leading_term(builder, weights)] < 0;
-    double signed_weights[MAX_TERMS + 1];
+static uint16_t find_slot(Sparse *slots, const double *weights, int columns) {
+    int slot = 0;
+    bool negative = weights[leading_term(weights, columns)] < 0;
+    double signed_weights[MAX_TERMS + 1] = {0};
     for (int k = 0; k < columns; k++)
         signed_weights[k] = negative ? -weights[k] : weights[k];
     sparse_add_row(slots, signed_weights, columns);
@@ -262,13 +262,17 @@ static bool build_flow(Builder *builder) {
     if (!sparse_allocate(flow, (size_t)form->rows, entries) ||
         !sparse_allocate(&equations->slots, entries, entries * (size_t)(form->terms + 1)))
         return false;
-    for (uint32_t end = 0; flow->rows < form->rows; flow->end[flow->rows++] = end)
+    for (int row = 0; row < form->rows; row++) {
+        uint32_t end = sparse_start(flow, row);
         for (int column = 0; column < form->components; column++) {
-            const double *weights = dense_entry(builder, builder->kept[flow->rows], builder->kept[column]);
-            if (leading_term(builder, weights) <= form->terms)
-                flow->entry[end++] =
-                    (SparseEntry){.column = (uint16_t)column, .slot = find_slot(builder, weights)};
+            const double *weights = dense_entry(builder, builder->kept[row], builder->kept[column]);
+            if (leading_term(weights, form->terms + 1) > form->terms)
+                continue;
+            uint16_t slot = find_slot(&equations->slots, weights, form->terms + 1);
+            flow->entry[end++] = (SparseEntry){.column = (uint16_t)column, .slot = slot};
         }
+        flow->end[flow->rows++] = end;
+    }
     return true;
 }
 
@@ -277,7 +281,7 @@ static bool build_angles(Equations *equations) {
     if (!sparse_allocate(&equations->angles, MAX_LEVELS, (size_t)MAX_LEVELS * (size_t)form->terms))
         return false;
     for (int level = 1; level < form->levels; level++) {
-        double weights[MAX_TERMS];
+        double weights[MAX_TERMS] = {0};
         for (int k = 0; k < form->terms; k++)
             weights[k] = (form->effect[k].energy[0] - form->effect[k].energy[level]) / TWO_PI;
         sparse_add_row(&equations->angles, weights, form->terms);
@@ -296,7 +300,7 @@ static bool build_operators(const Builder *builder) {
                                      ? &model_terms(equations->model)[form->effect[k].source].matrix
                                      : &equations->model->observable;
         for (int row = 0; row < form->components; row++) {
-            double weights[2 * MAX_LEVELS];
+            double weights[2 * MAX_LEVELS] = {0};
             for (int j = 0; j < form->levels; j++) {
                 Amplitude entry = matrix->at[row / 2][j];
                 weights[2 * j] = row % 2 ? entry.im : entry.re;
@@ -325,7 +329,7 @@ static bool build(Equations *equations, const Plan *plan) {
                        .levels = model->levels};
     list_components(&builder);
     builder.dense =
-        calloc((size_t)((builder.full + 1) * builder.full) * (size_t)(form->terms + 1), sizeof(double));
+        calloc((size_t)((builder.full + 1) * (builder.full + 1)) * (size_t)(form->terms + 1), sizeof(double));
     if (!builder.dense)
         return false;
     fill_dense(&builder);

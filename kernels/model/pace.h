@@ -11,6 +11,9 @@
 #include "kernels/model/disc.h"
 #include "kernels/model/series.h"
 
+// The analyser cannot tell how the form's sizes relate, and so sees reads past what was written.
+// NOLINTBEGIN(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*,clang-analyzer-core.uninit*)
+
 typedef struct {
     double start, half; // of the span
     double wrap;        // the time at which theta was last 0
@@ -341,3 +344,5 @@ LANEWISE void pace_round(const Batch *batch, uint32_t point, Expressions *expres
                  !arrived || (course->mapped && course->to[LEG_TAIL] > course->from[LEG_TAIL]));
     report_error_estimate(batch, batch->plan.observable_norm * course_rounding(batch, course, course->steps));
 }
+
+// NOLINTEND(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*,clang-analyzer-core.uninit*)

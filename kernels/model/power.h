@@ -151,29 +151,35 @@ LANEWISE Settled powers_settle(Powers *powers, double tolerance, double most_per
     }
 }
 
-// `vectors` is the team's room for POWER_VECTORS columns.
-LANEWISE void raise_map(Team team, const System *system, const Batch *batch, uint32_t point,
-                        double *vectors) {
+// `vectors` is the team's room for POWER_VECTORS columns. `maps` is quicker room for two maps, or NULL.
+LANEWISE void raise_map(Team team, const System *system, const Batch *batch, uint32_t point, double *vectors,
+                        double *maps) {
     const Form *form = batch->form;
     Course *course = &batch->courses[point];
     if (!course->active || !course->mapped)
         return;
     const int stride = SIZE(form, stride);
     double *numbers = batch_numbers(batch, point), *state = numbers + state_offset(form);
+    const int size = stride * SIZE(form, components);
+    double *stepped = numbers + map_offset(form, 0), *map = maps ? maps : stepped;
     Powers powers = {team,
                      system,
                      form,
-                     numbers + map_offset(form, 0),
-                     numbers + map_offset(form, 1),
+                     map,
+                     map + size,
                      numbers + row_offset(form),
                      vectors,
                      vectors + stride,
                      vectors + 2 * stride,
                      vectors + 3 * stride};
+    UNROLLED_ON_GPU
+    for (int i = 0; maps && i < size; i += team.size) // a stride is a multiple of the team's size
+        map[i + team.rank] = stepped[i + team.rank];
     FOR_EACH_OF(team, i, stride) {
         powers.state[i] = powers.block[i] = i < SIZE(form, components) ? state[i] : 0;
         powers.sum[i] = 0;
     }
+    team_wait(team);
     powers_keep_trace(&powers);
     if (batch->plan.mode != MODE_STEADY) {
         double integral = powers_raise(&powers, (uint64_t)course->skipped, (uint64_t)course->counted);

@@ -16,6 +16,9 @@
 #include "kernels/math/trigonometry.h"
 #include "kernels/model/batch.h"
 
+// The analyser cannot tell how the form's sizes relate, and so sees reads past what was written.
+// NOLINTBEGIN(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*,clang-analyzer-core.uninit*)
+
 #ifdef __CUDACC__
 #define TABLE static __constant__ const
 #else
@@ -24,7 +27,7 @@
 
 typedef struct {
     real constant[ROOM(terms)];
-    real power[ROOM(varying)][SERIES_LENGTH];
+    real power[ROOM(varying)][SERIES_LENGTH], area[ROOM(varying)][SERIES_LENGTH]; // the second over m + 1
     real step, stride, half; // half the span's length turns an integral over u into one over time
     real degree[2];
     int most_degree[2]; // of any lane
@@ -36,7 +39,7 @@ LANEWISE void piece_clear(const Form *form, Piece *piece) {
         piece->constant[k] = splat(0);
     for (int k = 0; k < SIZE(form, varying); k++)
         for (int m = 0; m < SERIES_LENGTH; m++)
-            piece->power[k][m] = splat(0);
+            piece->power[k][m] = piece->area[k][m] = splat(0);
     piece->step = piece->stride = piece->half = piece->degree[0] = piece->degree[1] = splat(0);
     piece->most_degree[0] = piece->most_degree[1] = 2;
 }
@@ -49,10 +52,13 @@ LANEWISE void piece_load(const Batch *batch, uint32_t point, uint32_t index, Pie
     for (int k = SIZE(form, varying); k < SIZE(form, terms); k++)
         LANE(piece->constant[k], lane) = (scalar)numbers[k];
     UNROLLED_ON_GPU
-    for (int k = 0; k < SIZE(form, varying); k++)
+    for (int k = 0; k < SIZE(form, varying); k++) {
         UNROLLED_ON_GPU
-    for (int m = 0; m < SERIES_LENGTH; m++)
-        LANE(piece->power[k][m], lane) = (scalar)power[k * SERIES_LENGTH + m];
+        for (int m = 0; m < SERIES_LENGTH; m++) {
+            LANE(piece->power[k][m], lane) = (scalar)power[k * SERIES_LENGTH + m];
+            LANE(piece->area[k][m], lane) = (scalar)(power[k * SERIES_LENGTH + m] * (1.0 / (m + 1)));
+        }
+    }
     LANE(piece->step, lane) = (scalar)span.step;
     LANE(piece->stride, lane) = (scalar)span.stride;
     LANE(piece->half, lane) = (scalar)(span.step / span.stride);
@@ -64,21 +70,18 @@ LANEWISE void piece_load(const Batch *batch, uint32_t point, uint32_t index, Pie
     }
 }
 
-LANEWISE real polynomial_value(const real *power, real u) {
+// Of the powers from `lowest` up, divided by u to that power.
+LANEWISE real polynomial_value(const real *power, const int lowest, real u) {
     real value = power[SERIES_LENGTH - 1];
     UNROLLED
-    for (int m = SERIES_LENGTH - 2; m >= 0; m--)
+    for (int m = SERIES_LENGTH - 2; m >= lowest; m--)
         value = value * u + power[m];
     return value;
 }
 
-// The integral from 0 to u of all but the constant.
-LANEWISE real polynomial_area(const real *power, real u) {
-    real area = power[SERIES_LENGTH - 1] * K(1.0 / SERIES_LENGTH);
-    UNROLLED
-    for (int m = SERIES_LENGTH - 2; m >= 1; m--)
-        area = area * u + power[m] * K(1.0 / (m + 1));
-    return area * (u * u);
+// A term's integral from 0 to u, without its constant.
+LANEWISE real piece_area(const Piece *piece, int term, real u) {
+    return polynomial_value(piece->area[term], 1, u) * (u * u);
 }
 
 // The turn of each pair while `time` passes and the span reaches u. Taking differences of one running
@@ -89,7 +92,7 @@ LANEWISE void find_turns(const System *system, const Form *form, const Piece *pi
     Turn level[ROOM(levels)];
     UNROLLED_ON_GPU
     for (int k = 0; k < SIZE(form, varying); k++) {
-        real reached = polynomial_area(piece->power[k], u);
+        real reached = piece_area(piece, k, u);
         area[k] = time * piece->power[k][0] + piece->half * (reached - swept[k]);
         swept[k] = reached;
     }
@@ -172,7 +175,7 @@ LANEWISE void take_step(const System *system, const Form *form, const Piece *pie
     real swept[ROOM(varying)];
     UNROLLED_ON_GPU
     for (int k = 0; k < SIZE(form, varying); k++)
-        swept[k] = polynomial_area(piece->power[k], index * stride - 1);
+        swept[k] = piece_area(piece, k, index * stride - 1);
     ROLLED
     for (int stage = 0; stage <= STAGES; stage++) {
         real u = (index + turn_end[stage]) * stride - 1, coefficient[ROOM(terms) + 1], slot[ROOM(slots)];
@@ -185,8 +188,8 @@ LANEWISE void take_step(const System *system, const Form *form, const Piece *pie
         real time = step * flow_weight[stage];
         UNROLLED_ON_GPU
         for (int k = 0; k < SIZE(form, terms); k++)
-            coefficient[k] =
-                time * (k < SIZE(form, varying) ? polynomial_value(piece->power[k], u) : piece->constant[k]);
+            coefficient[k] = time * (k < SIZE(form, varying) ? polynomial_value(piece->power[k], 0, u)
+                                                             : piece->constant[k]);
         coefficient[SIZE(form, terms)] = time; // of the observable's integral
         system_slots(system, coefficient, slot);
         bool longest = stage == 2 || stage == 3;
@@ -201,11 +204,13 @@ LANEWISE void take_step(const System *system, const Form *form, const Piece *pie
 LANEWISE void start_identity(const Form *form, real *x, int spacing, int first_column, int groups,
                              const int width) {
     (void)form;
-    for (int g = 0; g < groups; g++)
+    for (int g = 0; g < groups; g++) {
         UNROLLED_ON_GPU
-    for (int i = 0; i < SIZE(form, rows) * width; i++) {
-        int row = i / width, column = first_column + g * width + i % width;
-        x[g * SIZE(form, rows) * width + i] = splat(row == spacing * column && row < SIZE(form, components));
+        for (int i = 0; i < SIZE(form, rows) * width; i++) {
+            int row = i / width, column = first_column + g * width + i % width;
+            x[g * SIZE(form, rows) * width + i] =
+                splat(row == spacing * column && row < SIZE(form, components));
+        }
     }
 }
 
@@ -283,12 +288,13 @@ LANEWISE void store_leaf(const Batch *batch, uint32_t point, uint32_t span_index
     double *numbers = batch_numbers(batch, point);
     double *propagator = numbers + propagator_offset(form, batch->capacity, leaf);
     UNROLLED_ON_GPU
-    for (int c = 0; c < groups * width; c++)
+    for (int c = 0; c < groups * width; c++) {
         UNROLLED_ON_GPU
-    for (int i = 0; i < SIZE(form, components); i++)
-        if (first_column + c < SIZE(form, levels))
-            propagator[(first_column + c) * SIZE(form, components) + i] =
-                (double)LANE(x[(c / width * SIZE(form, rows) + i) * width + c % width], lane);
+        for (int i = 0; i < SIZE(form, components); i++)
+            if (first_column + c < SIZE(form, levels))
+                propagator[(first_column + c) * SIZE(form, components) + i] =
+                    (double)LANE(x[(c / width * SIZE(form, rows) + i) * width + c % width], lane);
+    }
     if (first_column > 0)
         return;
     Span span = batch_spans(batch, point)[span_index];
@@ -327,3 +333,5 @@ LANEWISE void tabulate_steps(const System *system, const Batch *batch, uint32_t 
         leaf += steps;
     }
 }
+
+// NOLINTEND(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*,clang-analyzer-core.uninit*)

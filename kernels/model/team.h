@@ -9,8 +9,10 @@ typedef struct {
     int rank, size; // on the GPU, a power of two up to a warp, or a whole block
 } Team;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is a name that is declared
 #define FOR_EACH_OF(team, index, count)                                                                      \
     ROLLED for (int index = (team).rank; (index) < (count); (index) += (team).size)
+// NOLINTEND(bugprone-macro-parentheses)
 
 LANEWISE void team_wait(Team team) {
 #ifdef __CUDACC__

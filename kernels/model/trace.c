@@ -27,16 +27,16 @@ typedef struct {
     bool jumps_lost;
 } Tracer;
 
+static bool make_room(Tracer *tracer) {
+    size_t room = 2 * tracer->jump_room + 1024;
+    HeardJump *jumps = realloc(tracer->jumps, room * sizeof *jumps);
+    if (jumps)
+        tracer->jumps = jumps, tracer->jump_room = room;
+    return jumps != NULL;
+}
+
 static void hear_jump(void *context, uint32_t trajectory, int term, double time) {
     Tracer *tracer = context;
-    if (tracer->jump_count == tracer->jump_room) {
-        size_t room = 2 * tracer->jump_room + 1024;
-        HeardJump *jumps = tracer->jumps_lost ? NULL : realloc(tracer->jumps, room * sizeof *jumps);
-        tracer->jumps_lost = !jumps;
-        if (!jumps)
-            return;
-        tracer->jumps = jumps, tracer->jump_room = room;
-    }
     // A second jump within a step may be timed before the first.
     HeardJump *last = tracer->jump_count ? &tracer->jumps[tracer->jump_count - 1] : NULL;
     if (last && last->trajectory == trajectory && last->time >= time) {
@@ -44,7 +44,11 @@ static void hear_jump(void *context, uint32_t trajectory, int term, double time)
         last->time = time < later ? time : nextafter(later, 0);
         time = later;
     }
-    tracer->jumps[tracer->jump_count++] = (HeardJump){time, trajectory, term};
+    if (!tracer->jumps_lost &&
+        ((tracer->jumps && tracer->jump_count < tracer->jump_room) || make_room(tracer)))
+        tracer->jumps[tracer->jump_count++] = (HeardJump){time, trajectory, term};
+    else
+        tracer->jumps_lost = true;
 }
 
 static int by_trajectory_and_time(const void *first, const void *second) {

@@ -90,17 +90,20 @@ bool read_operator(const Node *node, int levels, Operator *result, Error *error)
 }
 
 static Phrase amplitude_phrase(Amplitude a) {
-    return a.im == 0 ? phrase("%.10g", a.re) : phrase("[%.10g, %.10g]", a.re, a.im);
+    return a.im == 0 ? phrase("%.15g", a.re) : phrase("[%.15g, %.15g]", a.re, a.im);
 }
 
 bool read_hermitian(const Node *node, int levels, Operator *result, Error *error) {
-    const double typed_digits = 1e-9;
     if (!read_operator(node, levels, result, error))
         return false;
+    double rounding = 0;
+    for (int i = 0; i < levels; i++)
+        for (int j = 0; j < levels; j++)
+            rounding = fmax(rounding, 1e-12 * hypot(result->at[i][j].re, result->at[i][j].im));
     for (int i = 0; i < levels; i++)
         for (int j = i; j < levels; j++) {
             Amplitude a = result->at[i][j], b = result->at[j][i];
-            if (hypot(a.re - b.re, a.im + b.im) > typed_digits * hypot(a.re, a.im))
+            if (hypot(a.re - b.re, a.im + b.im) > rounding)
                 return node_fail(
                     node, error,
                     "is not Hermitian: entry [%d][%d] is %s, so entry [%d][%d] must be %s, not %s", i, j,

@@ -8,7 +8,7 @@
 int operator_levels(const Node *node);
 
 bool read_operator(const Node *node, int levels, Operator *result, Error *error);
-// Typed digits may leave it a little off, and that is evened out.
+// Rounding may leave it a little off, and that is evened out.
 bool read_hermitian(const Node *node, int levels, Operator *result, Error *error);
 // Normalises it.
 bool read_state(const Node *node, int levels, Amplitude *state, Error *error);

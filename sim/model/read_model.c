@@ -46,14 +46,25 @@ static bool check_rate_units(const Draft *draft, const Node *node, uint64_t para
     return true;
 }
 
+// A number, with or without a unit. "1/s" is an expression where the model has a parameter s.
+static bool is_quantity(const Draft *draft, const char *text) {
+    double number;
+    if (!text || number_parse(text, &number))
+        return true;
+    g_autofree char *divisor = strchr(text, '/') ? g_strstrip(g_strdup(strchr(text, '/') + 1)) : NULL;
+    return quantity_kind(text) != KIND_NUMBER &&
+           !(divisor && scene_find_parameter(&draft->scene, divisor) >= 0);
+}
+
 static bool read_coefficient(Reading *reading, Node *node, bool is_rate, Error *error) {
     int term = reading->model.terms;
     const char *text = cJSON_GetStringValue(node->json);
+    const Range range = {is_rate ? 0 : -HUGE_VAL, .maximum = HUGE_VAL};
     double number = 0;
-    bool plain = !text || number_parse(text, &number);
-    // A plain number stays one in the resolved scene, so that a slider can move it.
-    if (plain && !node_read_quantity(node, UNITS_NATURAL, KIND_NUMBER,
-                                     (Range){is_rate ? 0 : -HUGE_VAL, .maximum = HUGE_VAL}, &number, error))
+    bool plain = is_quantity(reading->draft, text);
+    // It becomes a plain number in the resolved scene, so that a slider can move it.
+    if (plain && !node_read_quantity(node, reading->draft->scene.units, is_rate ? KIND_RATE : KIND_ENERGY,
+                                     range, &number, error))
         return false;
     Expression expression;
     Error cause;
@@ -144,13 +155,12 @@ static void mark_used(Draft *draft, uint64_t named) {
     draft->used[PARAMETER_FREQUENCY] |= follows_theta || !plan->uses_time;
 }
 
-bool read_model(Draft *draft, Error *error) {
+static bool read_parts(Reading *reading, Error *error) {
+    Draft *draft = reading->draft;
     static const char *const replaced[] = {"drive", "bath"};
     Node node = node_member(&draft->root, "model");
     Node hamiltonian = node_member(&node, "hamiltonian"), jumps = node_member(&node, "jumps");
-    g_autofree Reading *reading = g_new0(Reading, 1);
     Model *model = &reading->model;
-    reading->draft = draft;
     reading->vocabulary.count = draft->scene.parameter_count;
     for (int p = 0; p < draft->scene.parameter_count; p++)
         reading->vocabulary.name[p] = draft->scene.parameter[p].name;
@@ -167,4 +177,12 @@ bool read_model(Draft *draft, Error *error) {
         if (json_find(draft->root.json, replaced[i]))
             draft_warn(draft, "%s has no effect, since model replaces it", replaced[i]);
     return true;
+}
+
+bool read_model(Draft *draft, Error *error) {
+    Reading *reading = g_new0(Reading, 1);
+    reading->draft = draft;
+    bool read = read_parts(reading, error);
+    g_free(reading);
+    return read;
 }

@@ -45,7 +45,7 @@ static void zeros_cost_nothing(void **state) {
     Error error;
     Plan *plan = plan_of("{'model': {'hamiltonian': [{'operator': 'ZZZ'}, {'operator': 'IIX'}]}}");
     Equations *equations = equations_create(plan, &error);
-    assert_succeeds(equations, &error);
+    g_assert(equations);
     assert_int_equal(equations->form.components, 4); // of 64, since only the last qubit moves
     assert_int_equal(equations->flow.end[equations->flow.rows - 1], 5);
     equations_destroy(equations);

@@ -25,6 +25,21 @@ static void a_product_has_its_leftmost_factor_most_significant(void **state) {
     scene_release(letters), scene_release(matrix);
 }
 
+static void a_coefficient_may_have_a_unit_and_a_matrix_its_rounding(void **state) {
+    (void)state;
+    const Scene *written = read_scene(
+        "{'units': 'GHz', 'parameters': {'s': 2}, 'model': {'hamiltonian': [{'coefficient': '5 MHz',"
+        "'operator': [[[1, 6e-17], 0], [0, -1]]}], 'jumps': [{'operator': '-', 'rate': '3 /us'}, "
+        "{'operator': 'Z', 'rate': '1/s'}]}}");
+    const Scene *plain = read_scene(
+        "{'units': 'GHz', 'parameters': {'s': 2}, 'model': {'hamiltonian': [{'coefficient': 0.005,"
+        "'operator': 'Z'}], 'jumps': [{'operator': '-', 'rate': 0.003}, {'operator': 'Z', 'rate': '1/s'}]}}");
+    assert_same_plan(written, plain);
+    assert_true(scene_uses_parameter(written, BUILT_IN_PARAMETERS));
+    assert_refused(WITH_UNITS, EDITS("model.jumps[0].rate=5 MHz"), "model.jumps[0].rate|ambiguous");
+    scene_release(written), scene_release(plain);
+}
+
 static void bad_operators_and_states_are_refused(void **state) {
     (void)state;
     assert_refused(COUPLED, EDITS("model.hamiltonian[2].operator=X"),
@@ -115,11 +130,9 @@ static void assert_kinds(const Scene *scene) {
 
 static void the_resolved_scene_and_a_slider_keep_the_model_and_its_kinds(void **state) {
     (void)state;
-    Error error;
     const Scene *scene = read_scene(WITH_UNITS);
     g_autofree char *json = scene_to_json(scene);
-    const Scene *again = read_scene(json), *moved = scene_edit(scene, EDITS("g=0.02", "wait=5"), &error);
-    assert_succeeds(moved, &error);
+    const Scene *again = read_scene(json), *moved = read_edited_scene(json, EDITS("g=0.02", "wait=5"));
     assert_same_plan(scene, again);
     assert_kinds(scene), assert_kinds(again), assert_kinds(moved);
     assert_near(scene->plan->parameter[scene_find_parameter(scene, "wait")], 100, 0);
@@ -151,6 +164,7 @@ static void energy_levels_are_the_eigenvalues(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_product_has_its_leftmost_factor_most_significant),
+        cmocka_unit_test(a_coefficient_may_have_a_unit_and_a_matrix_its_rounding),
         cmocka_unit_test(bad_operators_and_states_are_refused),
         cmocka_unit_test(bad_rates_and_modes_are_refused),
         cmocka_unit_test(limits_are_refused_at_once),

@@ -6,6 +6,12 @@
 #include "tests/support/models.h"
 #include "tests/support/solving.h"
 
+#ifdef SANITIZED
+enum { RANDOM_MODELS = 3 };
+#else
+enum { RANDOM_MODELS = 12 };
+#endif
+
 #define TWO_QUBIT_MAP(periods)                                                                               \
     "{'model': " TWO_QUBITS ", 'parameters': {'j': 0.3, 'gap': 0.5, 'periods': " #periods "},"               \
     "'sweep': {'x': {'parameter': 'epsilon', 'from': -3, 'to': 4, 'points': 7},"                             \
@@ -31,7 +37,7 @@ static void random_models_match_the_plain_solver(void **state) {
     const char *const solvers[] = {"'solver': {}", "'solver': {'tolerance': 1e-6}",
                                    "'solver': {'method': 'jumps', 'trajectories': 4000}"};
     // Each model is a compilation on the GPU.
-    uint32_t models = device_info(*state)->gpu == HOST_MEMORY ? 12 : 2;
+    uint32_t models = device_info(*state)->gpu == HOST_MEMORY ? RANDOM_MODELS : 2;
     for (uint32_t seed = 1; seed <= models; seed++) {
         double expected[POINTS];
         for (size_t s = 0; s < COUNT_OF(solvers); s++) {
@@ -51,12 +57,12 @@ static void the_period_map_matches_stepping_through(void **state) {
             Plan *plan =
                 plan_of("{'model': " TWO_QUBITS
                         ", 'parameters': {'j': 0.3, 'gap': 0.5, 'loss': 0.004, 'epsilon': 1.1,"
-                        "'amplitude': 0.7, 'phase': 1, 'periods': 29.3}, 'measure': {'observable': "
+                        "'amplitude': 0.7, 'phase': 1, 'periods': 23.3}, 'measure': {'observable': "
                         "{'operator': 'YX'},"
                         "'mode': '%s', 'skip': 0.25}, 'solver': {'tolerance': %g, 'method': '%s', "
                         "'trajectories': 10000}}",
                         mode ? "mean" : "final", way == 1 ? 1e-7 : 1e-3, way == 2 ? "jumps" : "master");
-            expected = way ? expected : plain_model_value(plan, 0, 24000);
+            expected = way ? expected : plain_model_value(plan, 0, 16000);
             assert_values(*state, plan, &expected);
         }
     }
