@@ -50,7 +50,8 @@ LANEWISE double step_density(const Batch *batch, const Course *course, Strength 
     if (pace == 0)
         return 0;
     double drift = strength.mixing * (strength.mixing / pace) * course->coherence;
-    double angle = fmin(4.0, sqrt(sqrt(batch->tolerance / (batch->sensitivity * (2e-5 + 4e-6 * drift)))));
+    double angle = fmin(batch->tolerance < 3e-3 ? 4.0 : 5.0,
+                        sqrt(sqrt(batch->tolerance / (batch->sensitivity * (2e-5 + 4e-6 * drift)))));
     return pace / fmin(angle, batch->grid_angle);
 }
 

@@ -4,29 +4,30 @@
     pip install 'gqis[cuda13]'
     scripts/peers/gqis_two_qubits.py [PROGRAM]
 
-Errors are the largest over the map, against qfringe at a tolerance of 1e-8. Each of GQIS's integrators gets
-the fewest steps that bring its error under each aim, and is timed once it is compiled.
+Errors are the largest over the map, against qfringe at a tolerance of 1e-8. GQIS runs at its usual setting,
+and then with fast math, each integrator at the fewest steps that bring its error under each aim. Both
+programs are timed once they have compiled, and their maps stay on the GPU.
 """
 
+import functools
 import json
 import os
 import pathlib
-import re
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from typing import Any
 
-import gqis  # type: ignore[import-not-found]
+import cupy
+import gqis
 import numpy as np
-import sympy  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import sympy
+from problem import Array, largest, timed
+from with_qfringe import Qfringe
 
 CASE = pathlib.Path(__file__).resolve().parents[2] / "tests/reference/models/two-qubits.json"
-POINTS, PERIODS, REPEATS, FRAMES = 512, 40, 3, 20
-AIMS = (1e-3, 1e-4, 3e-5)
+POINTS, PERIODS, REPEATS, FRAMES = 512, 40, 3, 40
+AIMS = (1e-3, 3e-4, 1e-4, 3e-5)
 INTEGRATORS = ("rk4", "tsit5", "dop853")
 STEPS_A_PERIOD = [round(32 * 2 ** (k / 4)) for k in range(19)]
 
@@ -39,26 +40,8 @@ def benchmark_scene() -> dict[str, Any]:
     return scene
 
 
-def run_qfringe(program: str, folder: str, *edits: str) -> tuple[Any, float]:
-    """Returns the values and the seconds that the job took, without CUDA's start-up or the writing."""
-    output = f"{folder}/map.npz"
-    done = subprocess.run(
-        [program, "run", "-", "--device", "gpu:0", "-o", output, *(f"--set={edit}" for edit in edits)],
-        input=json.dumps(benchmark_scene()),
-        env={**os.environ, "XDG_CACHE_HOME": folder, "CUDA_CACHE_DISABLE": "1"},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    took = re.search(r"points.* in ([\d.]+) (m?s)", done.stderr)
-    if done.returncode or not took:
-        sys.exit(done.stderr)
-    with np.load(output) as result:
-        return result["values"], float(took[1]) * (1e-3 if took[2] == "ms" else 1)
-
-
-def gqis_solver() -> Callable[[str, int], tuple[Any, float]]:
-    """Returns a function from an integrator and the steps a period to the map and its seconds."""
+def gqis_solver() -> Callable[[str, int, bool], Array]:
+    """Returns a function from an integrator, the steps a period and whether to use fast math to the map."""
     scene = benchmark_scene()
     j, gap, loss = (scene["parameters"][name] for name in ("j", "gap", "loss"))
     epsilon, amplitude, drive, t = sympy.symbols("epsilon amplitude Drive t", real=True)
@@ -74,55 +57,78 @@ def gqis_solver() -> Callable[[str, int], tuple[Any, float]]:
     jumps = [loss**0.5 * kron(lower, one), (2 * loss) ** 0.5 * kron(one, lower), 0.01**0.5 * kron(z, one)]
     axes = [np.linspace(axis["from"], axis["to"], POINTS) for axis in scene["sweep"].values()]
 
-    def solve(integrator: str, steps: int) -> tuple[Any, float]:
-        times = np.linspace(0, 2 * np.pi * PERIODS, PERIODS * steps + 1)
-        start = time.perf_counter()
+    def solve(integrator: str, steps: int, fast_math: bool) -> Array:
         values = gqis.mesolve_2D(
             hamiltonian,
             {drive: amplitude * sympy.cos(t)},
             jumps,
             sympy.diag(0, 0, 1, 0),
-            times,
+            np.linspace(0, 2 * np.pi * PERIODS, PERIODS * steps + 1),
             var_arrays={epsilon: axes[0], amplitude: axes[1]},
             rho0=sympy.diag(1, 0, 0, 0),
             solver=integrator,
+            nvrtc_options=("--use_fast_math",) if fast_math else (),
+            return_device=True,
             ignore_non_finite_output=True,
         )
-        return values.real.T, time.perf_counter() - start
+        cupy.cuda.Device().synchronize()
+        return values.real.T
 
     return solve
 
 
-def time_qfringe(program: str) -> tuple[Any, float]:
-    """Prints qfringe's figures. Returns the reference map, and the seconds of a map once it is compiled."""
+def time_qfringe(qfringe: Qfringe) -> Array:
+    """Prints qfringe's figures, and returns the reference map."""
+    run = functools.partial(qfringe.run, benchmark_scene(), "gpu:0")
+    print(f"qfringe's first map, compiling included: {run().solver_seconds:.2f} s")
+    reference = run("solver.tolerance=1e-8").values
     frames = json.dumps({"parameter": "j", "from": 0.3, "to": 0.3, "points": FRAMES})
-    with tempfile.TemporaryDirectory() as folder:
-        values, first = run_qfringe(program, folder)
-        cached = run_qfringe(program, folder)[1]
-        each = run_qfringe(program, folder, f"sweep.z={frames}")[1] / FRAMES
-        reference = run_qfringe(program, folder, "solver.tolerance=1e-8")[0]
-    error = np.abs(values - reference).max()
-    print(f"qfringe: error {error:.1e}, {1e3 * each:.1f} ms a map in a stack of {FRAMES}")
-    print(f"one map in a new process: {first:.2f} s compiling, {1e3 * cached:.0f} ms from the cache")
-    return reference, each
+    for tolerance in (1e-3, 1e-2):
+        stack = run(f"solver.tolerance={tolerance}", f"sweep.z={frames}")
+        report(
+            f"qfringe, tolerance {tolerance}",
+            largest(stack.values - reference),
+            stack.solver_seconds / FRAMES,
+        )
+    return reference
 
 
-def main() -> None:
-    reference, own_seconds = time_qfringe(sys.argv[1] if len(sys.argv) > 1 else "build/qfringe")
+def report(settings: str, error: float, seconds: float) -> None:
+    print(f"{settings:40} error {error:.1e} {1e3 * seconds:7.1f} ms", flush=True)
+
+
+def time_gqis(reference: Array) -> None:
     solve = gqis_solver()
-    print("GQIS          aim  steps    error       ms  over qfringe")
+
+    def attempt(aim: float, integrator: str, steps: int, fast_math: bool) -> float:
+        """Returns the error, and times the setting if that is within the aim."""
+        call = functools.partial(solve, integrator, steps, fast_math)
+        error = largest(call().get() - reference)
+        if error <= aim:
+            report(
+                f"GQIS, {integrator}, {steps} steps" + ", fast math" * fast_math,
+                error,
+                timed(call, REPEATS)[1],
+            )
+        return error
+
+    attempt(1, "rk4", 256, fast_math=False)
     for integrator in INTEGRATORS:
         aims = list(AIMS)
         for steps in STEPS_A_PERIOD:
-            error = float(np.abs(solve(integrator, steps)[0] - reference).max())
-            while aims and error <= aims[0]:
-                seconds = statistics.median(solve(integrator, steps)[1] for _ in range(REPEATS))
-                row = f"{aims.pop(0):7.0e} {steps:6} {error:8.1e} {1e3 * seconds:8.1f}"
-                print(f"{integrator:9} {row} {seconds / own_seconds:6.1f}", flush=True)
+            error = attempt(aims[0], integrator, steps, fast_math=True)
+            if error <= aims[0]:
+                aims = [aim for aim in aims if aim < error]
             if not aims:
                 break
-        for aim in aims:
-            print(f"{integrator:9} {aim:7.0e} not met: {error:.1e} with {steps} steps", flush=True)
+        if aims:
+            print(f"GQIS's {integrator} does not reach {aims[0]:.0e}: {error:.1e} with {steps} steps")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ.update(XDG_CACHE_HOME=cache, CUDA_CACHE_DISABLE="1")  # so that the first map compiles
+        time_gqis(time_qfringe(Qfringe(sys.argv[1] if len(sys.argv) > 1 else "build/qfringe")))
 
 
 if __name__ == "__main__":

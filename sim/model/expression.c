@@ -288,8 +288,16 @@ bool expression_parse(const char *text, const Vocabulary *vocabulary, int term, 
     if (strlen(text) > MAX_EXPRESSION_LENGTH)
         return error_set(error, STATUS_BAD_INPUT, "is %zu bytes long, but may be at most %d", strlen(text),
                          MAX_EXPRESSION_LENGTH);
-    Parser parser = {
-        .text = text, .at = text, .vocabulary = vocabulary, .listing = listing, .term = term, .error = error};
+    // Text from a paper has these. Each stays one character, so places still hold.
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "−", "-", 0);
+    g_string_replace(plain, "\u00a0", " ", 0);
+    Parser parser = {.text = plain->str,
+                     .at = plain->str,
+                     .vocabulary = vocabulary,
+                     .listing = listing,
+                     .term = term,
+                     .error = error};
     int root = parse_sum(&parser);
     if (root != FAILED && peek(&parser))
         root = fail_to_find(&parser, "operator");

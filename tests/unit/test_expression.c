@@ -24,6 +24,7 @@ static void operators_bind_as_in_mathematics(void **state) {
     assert_value("1 + 2*3", 7);
     assert_value("(1 + 2)*3", 9);
     assert_value("8 - 3 - 2", 3);
+    assert_value("8\u00a0− 3", 5);
     assert_value("8/4/2", 1);
     assert_value("-2^2", -4);
     assert_value("2^3^2", 512);
