@@ -234,6 +234,11 @@ def test_menus_change_the_axes_and_the_processing(view, solve):
     state = window.settle(lambda state: state["scene"]["process"][0]["x"] > 0.08)
     assert state["map"]["extent"] == extent(solve(state["scene"])["values"])
 
+    window.choose("process", "Fourier transform")
+    window.settle(lambda state: state["scene"]["view"]["scale"] == "log")
+    window.click("process.1 remove")
+    window.settle(lambda now: now["scene"] == state["scene"])
+
     window.click("Setup")
     window.choose("sweep.z", "Drive periods N")
     window.key("bracketright", "bracketright")

@@ -88,19 +88,10 @@ static void step_sliders(Desk *desk, Rect *room, int index, const ProcessStep *s
     }
 }
 
-// Labels, ranges and panels that were chosen for the old values would be untrue of the new ones.
-static void forget_old_view(Changes *changes, StepOp op) {
-    if (op == STEP_BLUR || op == STEP_CROP)
-        return;
-    if (op != STEP_TRANSPOSE && op != STEP_CUT) {
-        changes_add(changes, "view.range=auto");
-        changes_add(changes, "view.value_label=null");
-        changes_add(changes, "view.scale=linear");
-    }
-    if (op != STEP_WINDOW && op != STEP_DERIVATIVE) {
-        changes_add(changes, "view.x_label=null");
-        changes_add(changes, "view.y_label=null");
-    }
+// A spectrum spans decades, and what a window or a derivative gives has both signs.
+static void suit_colour_scale(Changes *changes, StepOp op, bool added) {
+    if (op == STEP_FOURIER || (added && (op == STEP_WINDOW || op == STEP_DERIVATIVE)))
+        changes_add(changes, "view.scale=%s", added && op == STEP_FOURIER ? "log" : "linear");
 }
 
 static void step_rows(Desk *desk, Rect *room, const Scene *scene, int index, const Grid *grid) {
@@ -118,7 +109,7 @@ static void step_rows(Desk *desk, Rect *room, const Scene *scene, int index, con
     if (removes) {
         g_autoptr(Changes) changes = changes_new();
         changes_add(changes, "process.%d=null", index);
-        forget_old_view(changes, step->op);
+        suit_colour_scale(changes, step->op, false);
         session_change(desk->session, changes, NULL);
     }
 }
@@ -161,9 +152,7 @@ static void add_step_menu(Desk *desk, Rect *room, const Scene *scene, const Grid
     g_autofree char *step = new_step(ops[picked], picked == ALONG_Y ? AXIS_Y : AXIS_X, grid);
     g_autoptr(Changes) changes = changes_new();
     change_process(changes, scene, step);
-    forget_old_view(changes, ops[picked]);
-    if (ops[picked] == STEP_FOURIER)
-        changes_add(changes, "view.scale=log");
+    suit_colour_scale(changes, ops[picked], true);
     session_change(desk->session, changes, NULL);
 }
 

@@ -46,8 +46,6 @@ double round_to_decade(double value, double step) {
 
 void change_keyword(Changes *changes, const char *path, const char *keyword) {
     changes_add(changes, "%s=\"%s\"", path, keyword);
-    if (g_str_has_prefix(path, "measure."))
-        changes_add(changes, "view.value_label=null");
     if (strcmp(path, "measure.observable") == 0)
         changes_add(changes, "view.range=null");
 }
@@ -69,13 +67,6 @@ void change_axis_like(Changes *changes, int axis, const Scene *from, int from_ax
     set_axis(changes, axis, from->parameter[like->parameter].name, range_of_axis(like), like->points);
 }
 
-static void forget_axis(Changes *changes, int axis) {
-    if (axis == AXIS_Z)
-        return;
-    changes_add(changes, "view.%s_label=null", axis_letter(axis));
-    changes_add(changes, "view.probe=null");
-}
-
 void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int parameter, Range range) {
     const Plan *plan = scene->plan;
     int other = axis_of_parameter(plan, parameter);
@@ -89,10 +80,10 @@ void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int p
         range = range_of_axis(&plan->axis[other]);
         set_axis(changes, other, scene->parameter[leaving->parameter].name, range_of_axis(leaving),
                  plan->axis[other].points);
-        forget_axis(changes, other);
     }
     set_axis(changes, axis, scene->parameter[parameter].name, range, points);
-    forget_axis(changes, axis);
+    if (axis != AXIS_Z || other >= 0)
+        changes_add(changes, "view.probe=null");
 }
 
 void change_remove_axis(Changes *changes, const Scene *scene, int axis) {
@@ -102,9 +93,10 @@ void change_remove_axis(Changes *changes, const Scene *scene, int axis) {
         axis < scene->view.probe_count ? scene->view.probe[axis] : axis_value(leaving, leaving->points / 2);
     changes_add(changes, "sweep.%s=null", axis_letter(axis));
     changes_add(changes, "%s=%.17g", scene->parameter[leaving->parameter].name, value);
-    forget_axis(changes, axis);
-    if (axis != AXIS_Z)
+    if (axis != AXIS_Z) {
+        changes_add(changes, "view.probe=null");
         changes_add(changes, "view.panels=null");
+    }
 }
 
 // A shorter number a hundredth of a cell away serves as well.

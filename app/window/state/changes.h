@@ -18,7 +18,7 @@ const char *axis_letter(int axis);
 // The axis that sweeps a parameter, or -1.
 int axis_of_parameter(const Plan *plan, int parameter);
 
-// Also lets go of the labels and the colour range that the choice makes untrue.
+// Another observable also lets go of the colour range.
 void change_keyword(Changes *changes, const char *path, const char *keyword);
 
 // Makes an axis the same as one of `from`.
