@@ -67,13 +67,13 @@ static bool take_words(const Command *command, Words words, Arguments *arguments
             return false;
         }
     }
-    Words operands = arguments_operands(arguments);
-    if (operands.count < (size_t)command->fewest_operands)
+    const GPtrArray *operands = arguments->operands;
+    if (operands->len < (size_t)command->fewest_operands)
         return error_set(error, STATUS_BAD_INPUT, "%s needs %s; see qfringe %s --help", command->name,
                          command->operands, command->name);
-    if (operands.count > (size_t)command->most_operands)
+    if (operands->len > (size_t)command->most_operands)
         return error_set(error, STATUS_BAD_INPUT, "%s did not expect \"%s\"; see qfringe %s --help",
-                         command->name, operands.text[command->most_operands], command->name);
+                         command->name, (char *)operands->pdata[command->most_operands], command->name);
     return true;
 }
 

@@ -5,6 +5,7 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -13,7 +14,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE QFRINGE_VERSION="${PROJECT_VERSION}")
 
-set(host_flags -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wdouble-promotion -fno-math-errno)
+set(host_flags -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -fno-math-errno)
 if(QFRINGE_WERROR)
   list(APPEND host_flags -Werror)
 endif()
@@ -24,7 +25,8 @@ if(QFRINGE_SANITIZE)
   add_link_options(-fsanitize=${QFRINGE_SANITIZE})
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"
-                    "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wstrict-prototypes;-Wmissing-prototypes>")
+                    "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wstrict-prototypes;-Wmissing-prototypes>"
+                    "$<$<COMPILE_LANG_AND_ID:C,GNU>:-Wdouble-promotion>") # clang flags every NAN
 
 # Sets `result` to the files below the current folder that match the patterns.
 function(find_sources result)

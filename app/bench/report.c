@@ -38,7 +38,7 @@ static void print_table(const Report *report) {
     if (report->json || !report->rows || !report->rows->child)
         return;
     guint count = g_strv_length(report->columns);
-    g_autofree glong *width = g_new(glong, count);
+    glong *width = g_new(glong, count);
     printf("%s\n", report->rows->string);
     for (guint c = 0; c < count; c++) {
         width[c] = g_utf8_strlen(report->columns[c], -1);
@@ -57,6 +57,7 @@ static void print_table(const Report *report) {
             print_cell(text, width[c], !cJSON_IsString(cell));
         }
     }
+    g_free(width);
     puts("\n");
     fflush(stdout);
 }

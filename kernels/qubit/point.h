@@ -14,7 +14,7 @@ typedef struct {
 
 // A point's value on each axis.
 LANEWISE void load_swept(const Program *program, MapPoint at, double *swept) {
-    uint32_t z = at.row < program->y_points ? 0 : at.row / program->y_points;
+    uint32_t z = at.row < program->y_points ? 0 : at.row / program->y_points; // NOLINT(*DivideZero): never 0
     swept[AXIS_X] = program->numbers[program->axis_offset[AXIS_X] + at.x];
     swept[AXIS_Y] = program->numbers[program->axis_offset[AXIS_Y] + at.row - z * program->y_points];
     swept[AXIS_Z] = program->numbers[program->axis_offset[AXIS_Z] + z];

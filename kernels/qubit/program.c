@@ -15,8 +15,8 @@ static const double TRIANGLE[] = {1, -1}, SQUARE[] = {1, -1, -1, 1};
 // quantity = factor · parameter + shift, or factor / parameter.
 typedef struct {
     ParameterIndex parameter;
-    double factor, shift;
     bool inverse;
+    double factor, shift;
 } Conversion;
 
 static double convert(Conversion conversion, double value) {
@@ -40,18 +40,18 @@ static void choose_conversions(const Plan *plan, bool transverse_drive, Conversi
     double energy = 1 / frequency, rate = energy / plan->energy_scale, turn = 1 / TWO_PI;
     double delay = plan->qubit.shape == SHAPE_SINE ? 0.25 : 0;
     const Conversion table[QUANTITIES] = {
-        [QUANTITY_TRANSVERSE] = {transverse_drive ? PARAMETER_EPSILON : PARAMETER_DELTA, energy, 0, false},
-        [QUANTITY_BIAS] = {transverse_drive ? PARAMETER_DELTA : PARAMETER_EPSILON, energy, 0, false},
-        [QUANTITY_AMPLITUDE] = {PARAMETER_AMPLITUDE, energy, 0, false},
-        [QUANTITY_AMPLITUDE2] = {PARAMETER_AMPLITUDE2, energy, 0, false},
-        [QUANTITY_TEMPERATURE] = {PARAMETER_TEMPERATURE, energy, 0, false},
-        [QUANTITY_RELAXATION] = {plan->uses_t1 ? PARAMETER_T1 : PARAMETER_RELAXATION, rate, 0, plan->uses_t1},
-        [QUANTITY_DEPHASING] = {plan->uses_t2 ? PARAMETER_T2 : PARAMETER_DEPHASING, rate, 0, plan->uses_t2},
-        [QUANTITY_FREQUENCY] = {PARAMETER_FREQUENCY, energy, 0, false},
-        [QUANTITY_PHASE] = {PARAMETER_PHASE, turn, -delay, false},
-        [QUANTITY_PHASE2] = {PARAMETER_PHASE2, turn, delay * plan->qubit.harmonic, false},
-        [QUANTITY_DURATION] = {plan->uses_time ? PARAMETER_TIME : PARAMETER_PERIODS,
-                               plan->uses_time ? turn / rate : 1, 0, false},
+        [QUANTITY_TRANSVERSE] = {transverse_drive ? PARAMETER_EPSILON : PARAMETER_DELTA, false, energy, 0},
+        [QUANTITY_BIAS] = {transverse_drive ? PARAMETER_DELTA : PARAMETER_EPSILON, false, energy, 0},
+        [QUANTITY_AMPLITUDE] = {PARAMETER_AMPLITUDE, false, energy, 0},
+        [QUANTITY_AMPLITUDE2] = {PARAMETER_AMPLITUDE2, false, energy, 0},
+        [QUANTITY_TEMPERATURE] = {PARAMETER_TEMPERATURE, false, energy, 0},
+        [QUANTITY_RELAXATION] = {plan->uses_t1 ? PARAMETER_T1 : PARAMETER_RELAXATION, plan->uses_t1, rate, 0},
+        [QUANTITY_DEPHASING] = {plan->uses_t2 ? PARAMETER_T2 : PARAMETER_DEPHASING, plan->uses_t2, rate, 0},
+        [QUANTITY_FREQUENCY] = {PARAMETER_FREQUENCY, false, energy, 0},
+        [QUANTITY_PHASE] = {PARAMETER_PHASE, false, turn, -delay},
+        [QUANTITY_PHASE2] = {PARAMETER_PHASE2, false, turn, delay * plan->qubit.harmonic},
+        [QUANTITY_DURATION] = {plan->uses_time ? PARAMETER_TIME : PARAMETER_PERIODS, false,
+                               plan->uses_time ? turn / rate : 1, 0},
     };
     memcpy(conversion, table, sizeof table);
 }

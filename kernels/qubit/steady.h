@@ -79,7 +79,7 @@ LANEWISE real steady_integral(System *system, Vector start, real *memory) {
     // The axis of a small rotation is known only after 1/angle periods, so the steps must last that long.
     BlochMap period = identity_map();
     real coherence = coherence_time(program, point);
-    for (mask wanted = coherence == coherence; any(wanted) && !interrupted(program);) {
+    for (mask wanted = coherence >= 0; any(wanted) && !interrupted(program);) {
         period = choose_map(wanted, period_map(system, wanted), period);
         if (!any(closed))
             break;

@@ -1,6 +1,7 @@
 #include "tests/support/check.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 void check_near(double got, double want, double tolerance, const char *text, const char *file, int line) {
     if (fabs(got - want) <= tolerance)
@@ -9,11 +10,10 @@ void check_near(double got, double want, double tolerance, const char *text, con
     _fail(file, line);
 }
 
-void check_succeeded(bool succeeded, const Error *error, const char *file, int line) {
-    if (succeeded)
-        return;
+void fail_with_error(const Error *error, const char *file, int line) {
     print_error("%s\n", error->message);
     _fail(file, line);
+    abort(); // _fail jumps out of the test, but is not declared so
 }
 
 static int open_processors(void **state) {

@@ -15,8 +15,8 @@
 void check_near(double got, double want, double tolerance, const char *text, const char *file, int line);
 
 // Fails with the error's message unless the call returned true or a pointer.
-#define assert_succeeds(call, error) check_succeeded((call) != 0, error, __FILE__, __LINE__)
-void check_succeeded(bool succeeded, const Error *error, const char *file, int line);
+#define assert_succeeds(call, error) ((call) ? (void)0 : fail_with_error(error, __FILE__, __LINE__))
+_Noreturn void fail_with_error(const Error *error, const char *file, int line);
 
 // Runs the tests on the processors and then on the first GPU, with a Device * as each test's state.
 // With no GPU, the second group reports itself skipped.

@@ -53,7 +53,7 @@ static void test_every_width_follows_the_same_trajectories(void **state) {
                 "'solver': {'method': 'jumps', 'trajectories': 37}}",
                 POINTS);
     Tile tile = tile_of_plan(plan);
-    Tally narrowest[POINTS], tallies[POINTS];
+    Tally narrowest[POINTS] = {0}, tallies[POINTS] = {0};
     for (int n = 0; baseline_lanes_name(n); n++) {
         double estimate;
         Solver *solver = baseline_lanes_solver(device, plan, n, &error);
