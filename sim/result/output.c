@@ -101,13 +101,6 @@ static bool target_inspect(Target *target, const char *name, Status status, Erro
                      g_strerror(errno));
 }
 
-bool output_check(const char *path, Error *error) {
-    Target target = target_find(path);
-    bool writable = target_inspect(&target, path, STATUS_BAD_INPUT, error);
-    target_free(&target);
-    return writable;
-}
-
 static char *temporary_name(const Target *target) {
     g_autofree char *unique = g_uuid_string_random();
     return g_strdup_printf("%s/.qfringe-%s", target->folder, unique);
@@ -127,6 +120,25 @@ static int open_temporary(Output *output) {
     if (file >= 0 && output->target.exists)
         fchmod(file, output->target.status.st_mode & ACCESSPERMS); // some file systems have no permissions
     return file;
+}
+
+// Permissions do not tell of a quota that is used up, or of a file system that takes no new files.
+static bool can_create(const Target *target, const char *name, Error *error) {
+    g_autofree char *trial = temporary_name(target);
+    int file = open(trial, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+    if (file < 0)
+        return refuse(error, STATUS_BAD_INPUT, name, errno);
+    close(file);
+    unlink(trial);
+    return true;
+}
+
+bool output_check(const char *path, Error *error) {
+    Target target = target_find(path);
+    bool writable = target_inspect(&target, path, STATUS_BAD_INPUT, error) &&
+                    (!target_is_file(&target) || can_create(&target, path, error));
+    target_free(&target);
+    return writable;
 }
 
 Output *output_open(const char *path, Error *error) {

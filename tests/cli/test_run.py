@@ -60,6 +60,8 @@ def test_a_tolerance_that_is_not_met_still_writes_the_file(qfringe, tmp_path):
     "arguments, cause",
     [
         (["-o", "missing/out.npz"], "missing"),
+        (["-o", "/proc/out.npz"], "cannot write"),  # though its permissions allow it for root
+        (["--checkpoint", "/proc/state"], "cannot write"),
         (["-o", "out.doc"], "out.doc"),
         (["--checkpoint", "missing/state"], "missing"),
         (["--checkpoint", "./a.npz", "-o", "a.npz"], "both"),
