@@ -60,9 +60,12 @@ bool devices_choose(const char *text, int threads, Placement placement, DeviceCh
     return true;
 }
 
+Device *device_open(int gpu, int threads, Error *error) {
+    return gpu == HOST_MEMORY ? device_open_processors(threads, error) : device_open_gpu(gpu, error);
+}
+
 Device *devices_open(const DeviceChoice *choice, int index, Error *error) {
-    int gpu = choice->gpu[index];
-    return gpu == HOST_MEMORY ? device_open_processors(choice->threads, error) : device_open_gpu(gpu, error);
+    return device_open(choice->gpu[index], choice->threads, error);
 }
 
 char *device_describe(const DeviceInfo *device) {

@@ -35,6 +35,8 @@ typedef struct {
 // `text` is NULL for auto, and `threads` 0 for the default.
 bool devices_choose(const char *text, int threads, Placement placement, DeviceChoice *choice, Error *error);
 Device *devices_open(const DeviceChoice *choice, int index, Error *error);
+// A GPU, or for HOST_MEMORY the processors with this many threads.
+Device *device_open(int gpu, int threads, Error *error);
 
 // Such as "GPU 0, NVIDIA H100", or a processor's model and "2 threads". For g_free.
 char *device_describe(const DeviceInfo *device);

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "kernels/frame/extent.h"
+#include "sim/job/devices.h"
 
 struct Home {
     pthread_mutex_t lock, side_lock;
@@ -11,16 +12,12 @@ struct Home {
     Processor *processor;
 };
 
-static Device *open_device(int gpu, int threads, Error *error) {
-    return gpu == HOST_MEMORY ? device_open_processors(threads, error) : device_open_gpu(gpu, error);
-}
-
 Home *home_open(int gpu, int threads, Error *error) {
     Home *home = g_new0(Home, 1);
     pthread_mutex_init(&home->lock, NULL);
     pthread_mutex_init(&home->side_lock, NULL);
-    home->device = open_device(gpu, threads, error);
-    home->side = home->device ? open_device(gpu, 1, error) : NULL;
+    home->device = device_open(gpu, threads, error);
+    home->side = home->device ? device_open(gpu, 1, error) : NULL;
     if (home->side)
         return home;
     home_close(home);

@@ -103,9 +103,8 @@ static bool allocate_cells(MapJob *map, Device *device, Error *error) {
 }
 
 static bool set_up(MapJob *map, Error *error) {
-    if (!cancel_check(&map->job.cancel, error)) // once it is released, `saved` may be gone
-        return false;
-    if (!check_room(map, error))
+    // Once the job is released, `saved` may be gone.
+    if (!cancel_check(&map->job.cancel, error) || !check_room(map, error))
         return false;
     lay_out_work(map);
     if (map->request.map.track_workers) {
