@@ -28,6 +28,7 @@ typedef struct {
     double samples, samples_left;
     double started_at, save_at;
     double first_merged, first_merged_after; // samples and seconds
+    bool saves;                              // there is a checkpoint, and it is not a finished one
     bool warned;
 } Computation;
 
@@ -86,9 +87,27 @@ static bool calibrate(Computation *computation, Error *error) {
     return done;
 }
 
+// A checkpoint keeps the names of all that have worked on it, so that a later run still gives the notice.
+static void note_devices(Computation *computation) {
+    g_autofree char *devices = device_names(computation->runner, true, " and ");
+    g_autofree char *now = g_strdup_printf("qfringe " QFRINGE_VERSION " on %s", devices);
+    char **computed_by = &computation->progress->computed_by;
+    if (!*computed_by) {
+        *computed_by = g_steal_pointer(&now);
+    } else if (strcmp(*computed_by, now) != 0) {
+        g_autofree char *text = g_strdup_printf(
+            "%s comes from %s, so the values will agree with an unbroken run's within the tolerance and the "
+            "sampling noise, and not bit for bit",
+            computation->request->checkpoint, *computed_by);
+        notify(computation, text);
+        g_autofree char *earlier = *computed_by;
+        *computed_by =
+            g_str_has_suffix(earlier, now) ? g_strdup(earlier) : g_strconcat(earlier, ", then ", now, NULL);
+    }
+}
+
 static bool resume(Computation *computation, Error *error) {
     const char *path = computation->request->checkpoint;
-    Checkpoint *progress = computation->progress;
     uint64_t bytes = plan_points(computation->plan) * plan_cell_bytes(computation->plan);
     if (2 * bytes > memory_at_hand()) // as much again for the computing
         return error_set(
@@ -96,18 +115,9 @@ static bool resume(Computation *computation, Error *error) {
             "a checkpoint of %.1f GB is too large for the memory at hand; lower the points of an "
             "axis, or leave out --checkpoint",
             (double)bytes / 1e9);
-    if (!checkpoint_read(progress, path, error) || !output_check(path, error))
+    if (!checkpoint_read(computation->progress, path, error))
         return false;
-    g_autofree char *devices = device_names(computation->runner, true, " and ");
-    g_autofree char *earlier = progress->computed_by;
-    progress->computed_by = g_strdup_printf("qfringe " QFRINGE_VERSION " on %s", devices);
-    if (earlier && strcmp(earlier, progress->computed_by) != 0) {
-        g_autofree char *text = g_strdup_printf(
-            "%s comes from %s, so the values will agree with an unbroken run's within the tolerance and the "
-            "sampling noise, and not bit for bit",
-            path, earlier);
-        notify(computation, text);
-    }
+    note_devices(computation);
     return true;
 }
 
@@ -184,8 +194,7 @@ static bool collect_oldest(Computation *computation, Error *error) {
     uint32_t index = computation->collected;
     Batch batch = batch_at(computation->plan, index);
     Job *job = *job_of(computation, index);
-    if (computation->request->checkpoint &&
-        !job_save_frames(job, &computation->progress->batch[index], error))
+    if (computation->saves && !job_save_frames(job, &computation->progress->batch[index], error))
         return false;
     for (int worker = 0; worker < runner_worker_count(computation->runner); worker++)
         computation->samples_of_worker[worker] += job_worker_share(job, worker).amount;
@@ -221,7 +230,7 @@ static bool step(Computation *computation, Error *error) {
     Error interruption;
     bool goes_on = cancel_check(request->cancel, &interruption);
     bool ended = !goes_on || computation->collected == batch_count(computation->plan);
-    if (request->checkpoint && (asked || ended || clock_seconds() > computation->save_at) &&
+    if (computation->saves && (asked || ended || clock_seconds() > computation->save_at) &&
         !save(computation, error))
         return false;
     if (!goes_on && request->checkpoint)
@@ -243,11 +252,7 @@ static void report_shares(const Computation *computation) {
     }
 }
 
-static bool compute(Computation *computation, Error *error) {
-    if ((computation->request->checkpoint && !resume(computation, error)) ||
-        !(computation->result = result_create(computation->request->scene, error)) ||
-        !calibrate(computation, error))
-        return false;
+static void count_samples(Computation *computation) {
     for (uint32_t i = 0; i < batch_count(computation->plan); i++) {
         computation->samples += batch_samples(computation, i);
         computation->samples_left += open_samples(computation, i);
@@ -258,6 +263,18 @@ static bool compute(Computation *computation, Error *error) {
                             floor(100 * (1 - computation->samples_left / computation->samples)));
         notify(computation, text);
     }
+}
+
+static bool compute(Computation *computation, Error *error) {
+    const char *checkpoint = computation->request->checkpoint;
+    if (checkpoint && !resume(computation, error))
+        return false;
+    count_samples(computation);
+    computation->saves = checkpoint && computation->samples_left > 0;
+    if ((computation->saves && !output_check(checkpoint, error)) ||
+        !(computation->result = result_create(computation->request->scene, error)) ||
+        !calibrate(computation, error))
+        return false;
     computation->started_at = clock_seconds();
     computation->save_at = computation->started_at + SAVE_SECONDS;
     while (computation->collected < batch_count(computation->plan))

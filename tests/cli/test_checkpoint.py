@@ -89,6 +89,27 @@ def test_another_kind_of_device_carries_on_with_a_notice(qfringe):
     assert "not bit for bit" in done.stderr
 
 
+def test_a_finished_checkpoint_is_only_read(qfringe, tmp_path):
+    state = tmp_path / "state"
+    qfringe("run", "-", *SAVING, scene=SMALL)
+    before, want = (state.stat().st_ino, state.read_bytes()), bits(tmp_path / "out.npz")
+    qfringe("run", "-", *SAVING, scene=SMALL, env={"QFRINGE_ISA": "baseline"})
+    assert (state.stat().st_ino, state.read_bytes()) == before and bits(tmp_path / "out.npz") == want
+    more = qfringe("run", "-", *SAVING, "--set", "solver.trajectories=400", scene=SMALL)
+    assert "not bit for bit" not in more.stderr
+
+
+def test_a_mix_of_devices_is_remembered(qfringe):
+    if "(baseline)" in qfringe("run", "-", *SAVING, scene=SMALL).stderr:
+        pytest.skip("one instruction set")
+    for trajectories in (400, 500, 600):
+        done = qfringe(
+            "run", "-", *SAVING, scene=fringes(12, 5, trajectories), env={"QFRINGE_ISA": "baseline"}
+        )
+        assert "not bit for bit" in done.stderr
+    assert done.stderr.count(", then ") == 1
+
+
 def test_a_foreign_or_damaged_checkpoint_is_refused_and_kept(qfringe, tmp_path):
     state = tmp_path / "state"
     qfringe("run", "-", *SAVING, scene=SMALL)
