@@ -92,7 +92,7 @@ LANEWISE Stepping stepping_for(const Program *program, const Point *point, real 
         real window = duration_of(program, point) * (scalar)(1 - program->skip);
         real span = real_min(real_min(period, window), 1 / (point->relaxation + point->dephasing + TINY));
         stepping.grading = real_min(radians * K(0.2), splat(K(0.6))) / refinement;
-        stepping.shortest = real_max(span * (K(0.1) * budget / refinement), period * (8 * REAL_EPSILON));
+        stepping.shortest = span * (K(0.1) * budget / refinement) + TINY;
     }
     return stepping;
 }

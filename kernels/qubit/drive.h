@@ -60,7 +60,9 @@ LANEWISE real graded_density(const Program *program, const Point *point, Steppin
     if (program->cosine)
         curvature += real_abs(point->amplitude) * K(TWO_PI * TWO_PI);
     real turning = (real_abs(slope) + real_sqrt(curvature * gap)) / gap;
-    return real_max(stepping.density, real_min(turning / stepping.grading, 1 / stepping.shortest));
+    real density = real_max(stepping.density, real_min(turning / stepping.grading, 1 / stepping.shortest));
+    // A step must move the position. Where it would not, the bound on rounding puts the result in doubt.
+    return real_min(density, splat(1 / (8 * REAL_EPSILON * (scalar)program->segments)));
 }
 
 // cos(θ + δs) = j₀(δ) cos θ − 3j₁(δ) sin θ·P₁(s) − 5j₂(δ) cos θ·P₂(s) + …, in spherical Bessel functions.

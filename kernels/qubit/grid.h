@@ -32,6 +32,10 @@ LANEWISE real snapping_factor(const Program *program, const Point *point) {
     real factor = K(0.1) * damping * across;
     if (program->mode == MODE_MEAN)
         factor += K(0.2) * rate / (duration_of(program, point) * (scalar)(1 - program->skip) + TINY);
+    // Each corner of the drive puts a kink in the motion, at the same place on the grid in every period.
+    // A bath and an observable along z feel it only through the transverse field.
+    real kinks = K(0.15) * real_abs(point->amplitude) * (scalar)program->variation;
+    factor += program->form == FORM_ALIGNED ? kinks * real_abs(point->transverse) / rate : kinks;
     if (program->form == FORM_MOVING)
         factor += K(0.01) * square(rate);
     return factor;

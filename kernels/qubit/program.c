@@ -101,16 +101,18 @@ static const double *compile_drive(const Plan *plan, Program *program) {
         program->segments = 1;
         return &unused;
     }
-    if (qubit->shape != SHAPE_SAMPLES) {
-        program->segments = qubit->shape == SHAPE_TRIANGLE ? COUNT_OF(TRIANGLE) : COUNT_OF(SQUARE);
-        return qubit->shape == SHAPE_TRIANGLE ? TRIANGLE : SQUARE;
-    }
-    const double *samples = plan_payload(plan);
-    program->segments = (int32_t)qubit->sample_count;
+    const double *samples = qubit->shape == SHAPE_TRIANGLE ? TRIANGLE
+                            : qubit->shape == SHAPE_SQUARE ? SQUARE
+                                                           : plan_payload(plan);
+    size_t count = qubit->shape == SHAPE_TRIANGLE ? COUNT_OF(TRIANGLE)
+                   : qubit->shape == SHAPE_SQUARE ? COUNT_OF(SQUARE)
+                                                  : qubit->sample_count;
+    program->segments = (int32_t)count;
     program->highest_sample = program->lowest_sample = samples[0];
-    for (uint32_t i = 1; i < qubit->sample_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         program->highest_sample = fmax(program->highest_sample, samples[i]);
         program->lowest_sample = fmin(program->lowest_sample, samples[i]);
+        program->variation += fabs(samples[(i + 1) % count] - samples[i]) / (double)count;
     }
     return samples;
 }

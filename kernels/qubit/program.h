@@ -75,6 +75,7 @@ typedef struct {
     bool interpolate; // between the samples, rather than hold each
     int32_t segments;
     double highest_sample, lowest_sample;
+    double variation; // the mean size of the change from one sample to the next
     int32_t harmonic; // of the second tone; 0 where there is none
 
     Basis relaxation_basis, dephasing_basis;

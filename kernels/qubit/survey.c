@@ -54,6 +54,26 @@ static void survey_jumps(const Program *program, const Point *point, Stepping st
         weight * (program->mode == MODE_MEAN ? FEWEST_READINGS + 2 * candidates : 1 + candidates);
 }
 
+// The cells of a table are most at a duration of one period, which may lie between the points surveyed.
+static void survey_one_period(const Plan *plan, const Program *program, MapPoint at, Survey *survey) {
+    int axis = program->source[QUANTITY_DURATION].axis;
+    if (axis == NOT_SWEPT)
+        return;
+    double swept[MAX_AXES], periods[2];
+    load_swept(program, at, swept);
+    for (uint32_t end = 0; end < 2; end++) {
+        swept[axis] = program->numbers[program->axis_offset[axis] + end * (plan->axis[axis].points - 1)];
+        periods[end] = timeline_at(program, swept).periods;
+    }
+    if ((periods[0] < 1) == (periods[1] < 1))
+        return;
+    Timeline timeline;
+    Point point = load_point(program, at, &timeline);
+    point.periods = 1;
+    raise_to(&survey->cells, cells_wanted(program, &point,
+                                          stepping_for(program, &point, coherence_time(program, &point)), 1));
+}
+
 static void survey_point(const Program *program, Method method, MapPoint at, double weight, Survey *survey) {
     Timeline timeline;
     Point point = load_point(program, at, &timeline);
@@ -88,6 +108,8 @@ static Survey survey_plan(const Plan *plan, const Program *program) {
                                 span_of(index[AXIS_Y], count[AXIS_Y], y) *
                                 span_of(index[AXIS_Z], count[AXIS_Z], z);
                 survey_point(program, plan->method, at, weight, &survey);
+                if (plan->method == METHOD_JUMPS)
+                    survey_one_period(plan, program, at, &survey);
             }
     return survey;
 }

@@ -31,6 +31,10 @@ def test_the_estimate_is_recorded(qfringe, tmp_path, device, method):
             "solver": {"precision": "single"},
         },
         {"parameters": {"amplitude": 2, "relaxation": 1e-30}, "measure": {"mode": "steady"}},
+        {
+            "parameters": {"amplitude": 3, "frequency": 1e-16, "time": 1000, "phase": 4, "relaxation": 0.01},
+            "bath": {"basis": "instantaneous"},
+        },
     ],
 )
 def test_an_unmet_tolerance_exits_3_with_numbers_written(qfringe, tmp_path, device, scene):

@@ -149,6 +149,49 @@ static void test_tables_too_large_for_fast_memory(void **device) {
     free(plan);
 }
 
+static void check_against_master(Device *device, Plan *plan) {
+    Solution jumps = solve_plan(device, plan);
+    assert_true(jumps.error_estimate <= plan_allowed_error(plan));
+    Plan *exact = plan_copy(plan);
+    exact->method = METHOD_MASTER;
+    exact->tolerance = 1e-6;
+    Solution master = solve_plan(device, exact);
+    for (size_t i = 0; i < jumps.count; i++)
+        assert_near(jumps.values[i], master.values[i], allowed_difference(plan, &jumps, i));
+    solution_free(&jumps);
+    solution_free(&master);
+    free(exact);
+    free(plan);
+}
+
+static void test_corners_do_not_alias_on_the_grid(void **device) {
+    GString *zigzag = g_string_new("1, -1");
+    for (int i = 1; i < 32; i++)
+        g_string_append(zigzag, ", 1, -1");
+    check_against_master(
+        *device,
+        plan_of("{'parameters': {'periods': 40, 'delta': 0, 'epsilon': 0.3, 'relaxation': 0.02},"
+                "'drive': {'shape': 'samples', 'axis': 'x', 'interpolation': 'step', 'samples': [%s]},"
+                "'sweep': {'x': {'parameter': 'amplitude', 'from': 1, 'to': 6, 'points': 11}},"
+                "'measure': {'observable': 'sy', 'mode': 'mean'}, 'solver': {'method': 'jumps', "
+                "'trajectories': 5000}}",
+                zigzag->str));
+    g_string_free(zigzag, true);
+    check_against_master(*device, plan_of("{'parameters': {'periods': 100, 'delta': 0.02, 'phase': 1.57, "
+                                          "'relaxation': 0.001, 'amplitude': 0.5667},"
+                                          "'initial': [1, 0, 0], 'drive': {'shape': 'square'}, 'measure': "
+                                          "{'observable': 'sx', 'mode': 'mean'},"
+                                          "'solver': {'method': 'jumps', 'trajectories': 300000}}"));
+}
+
+static void test_tables_have_room_at_a_duration_of_one_period(void **device) {
+    check_against_master(
+        *device, plan_of("{'parameters': {'amplitude': 10, 'relaxation': 0.001}, 'measure': {'mode': 'mean', "
+                         "'skip': 0.95},"
+                         "'sweep': {'x': {'parameter': 'periods', 'from': 0, 'to': 100, 'points': 256}},"
+                         "'solver': {'method': 'jumps', 'trajectories': 300}}"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_one_trajectory_of_decay_is_0_or_1),
@@ -156,6 +199,8 @@ int main(void) {
         cmocka_unit_test(test_error_falls_as_the_root_of_the_count),
         cmocka_unit_test(test_bits_do_not_depend_on_the_tile),
         cmocka_unit_test(test_a_point_equals_a_fresh_run_of_it),
+        cmocka_unit_test(test_corners_do_not_alias_on_the_grid),
+        cmocka_unit_test(test_tables_have_room_at_a_duration_of_one_period),
         cmocka_unit_test(test_tables_too_large_for_fast_memory),
     };
     return run_tests_on_each_device(tests);
