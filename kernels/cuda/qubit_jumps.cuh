@@ -115,7 +115,7 @@ LANEWISE bool follow_trajectories(const Ensemble *ensemble, const Readings *read
         unsigned free_lanes = __ballot_sync(WHOLE_WARP, ended);
         if (ended) {
             tally_add(tally, (int64_t)tally_value(readings, &trajectory, true, mean, &sound));
-            restart(ensemble, &trajectory, true, next + __popc(free_lanes & lanes_before));
+            restart(ensemble, &trajectory, true, next + __popc(free_lanes & lanes_before), mean);
         }
         next += __popc(free_lanes);
     }

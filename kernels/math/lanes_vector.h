@@ -168,7 +168,12 @@ LANEWISE Longs multiply_low_halves(Longs a, uint32_t b) {
 
 LANEWISE word multiply_words(word a, uint32_t b, word *high) {
     Longs even = multiply_low_halves((Longs)a, b);
-#if REAL_BITS == 32
+#if REAL_BITS == 32 && VECTOR_BYTES == 64
+    // A masked shuffle moves half of each product and merges it in one instruction.
+    __m512i odd = (__m512i)multiply_low_halves((Longs)a >> 32, b);
+    *high = (word)_mm512_mask_shuffle_epi32(odd, 0x5555, (__m512i)even, _MM_PERM_CDAB);
+    return (word)_mm512_mask_shuffle_epi32((__m512i)even, 0xAAAA, odd, _MM_PERM_CDAB);
+#elif REAL_BITS == 32
     Longs odd = multiply_low_halves((Longs)a >> 32, b);
     *high = (word)(even >> 32 | (odd & ~(uint64_t)UINT32_MAX));
     return (word)((even & UINT32_MAX) | odd << 32);

@@ -88,12 +88,12 @@ LANEWISE void records_store_all(Records records, int32_t first, const real *fiel
 #define EVERY_OTHER(lane, first) (2 * (lane) + (first))
 #define INTERLEAVED(lane, half) ((lane) / 2 + (half)*LANES / 2 + (lane) % 2 * LANES)
 
-// The v-th vector's worth of the lanes' records, laid end to end.
-LANEWISE real records_piece(Records records, word index, int v) {
-    const scalar *from = records[index[v * LANES / RECORD_FIELDS]] + v * LANES % RECORD_FIELDS;
+// The v-th vector's worth of the lanes' records, laid end to end. `offset` says where each begins.
+LANEWISE real records_piece(const scalar *numbers, const word *offset, int v) {
+    const scalar *from = numbers + (*offset)[v * LANES / RECORD_FIELDS] + v * LANES % RECORD_FIELDS;
 #if VECTOR_BYTES == 64 && REAL_BITS == 32
     return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(from)),
-                              _mm256_loadu_ps(records[index[2 * v + 1]]), 1);
+                              _mm256_loadu_ps(numbers + (*offset)[2 * v + 1]), 1);
 #else
     real piece;
     memcpy(&piece, from, sizeof piece);
@@ -103,9 +103,11 @@ LANEWISE real records_piece(Records records, word index, int v) {
 
 // Whole records and three rounds of shuffles are several times faster than eight gathers.
 LANEWISE void records_load(Records records, word index, real *fields) {
+    word offset = index * RECORD_FIELDS;
+    __asm__("" : "+m"(offset)); // lanes are read from memory more cheaply than they are extracted
     UNROLLED
     for (int v = 0; v < RECORD_FIELDS; v++)
-        fields[v] = records_piece(records, index, v);
+        fields[v] = records_piece((const scalar *)records, &offset, v);
     UNROLLED
     for (int round = 0; round < 3; round++) {
         real was[RECORD_FIELDS];

@@ -78,17 +78,21 @@ LANEWISE Trajectory trajectory_at_start(const Ensemble *ensemble, word number) {
 }
 
 // Starts another trajectory in the lanes that have ended.
-LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask ended, word number) {
+LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask ended, word number, bool mean) {
     Trajectory fresh = trajectory_at_start(ensemble, number);
     Walker *walker = &trajectory->walker;
     walker->state = choose_spinor(ended, fresh.walker.state, walker->state);
     walker->place = choose(ended, fresh.walker.place, walker->place);
-    walker->stretch_end = choose(ended, fresh.walker.stretch_end, walker->stretch_end);
-    walker->to_entry = choose(ended, fresh.walker.to_entry, walker->to_entry);
+    if (ensemble->crosses) {
+        walker->stretch_end = choose(ended, fresh.walker.stretch_end, walker->stretch_end);
+        walker->to_entry = choose(ended, fresh.walker.to_entry, walker->to_entry);
+    }
     trajectory->number = choose_word(ended, fresh.number, trajectory->number);
     trajectory->draws = choose_word(ended, fresh.draws, trajectory->draws);
-    trajectory->readings = choose(ended, fresh.readings, trajectory->readings);
-    trajectory->sum = choose(ended, fresh.sum, trajectory->sum);
+    if (mean) {
+        trajectory->readings = choose(ended, fresh.readings, trajectory->readings);
+        trajectory->sum = choose(ended, fresh.sum, trajectory->sum);
+    }
 }
 
 LANEWISE Words4 next_random(const Ensemble *ensemble, Trajectory *trajectory) {

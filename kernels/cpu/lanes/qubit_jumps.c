@@ -24,7 +24,7 @@ LANEWISE bool run_trajectories(const Ensemble *ensemble, const Readings *reading
             real value = tally_value(readings, &sets[s], counted, mean, &sound);
             memcpy(&values[s * LANES], &value, sizeof value);
             counted_lanes |= (uint64_t)mask_bits(counted) << s * LANES;
-            restart(ensemble, &sets[s], ended, sets[s].number + (uint32_t)(set_count * LANES));
+            restart(ensemble, &sets[s], ended, sets[s].number + (uint32_t)(set_count * LANES), mean);
         }
         for (; counted_lanes; counted_lanes &= counted_lanes - 1)
             tally_add(&total, (int64_t)values[__builtin_ctzll(counted_lanes)]);
@@ -44,11 +44,14 @@ double LANES_NAME(qubit_jumps)(const Program *program, MapPoint at, uint32_t fir
     Readings readings = readings_for(&ensemble, &grid);
 
     bool mean = program->mode == MODE_MEAN, sound;
-    if (program->form != FORM_ALIGNED)
+    if (program->form != FORM_ALIGNED) {
         sound = run_trajectories(&ensemble, &readings, first, count, tally, false, mean);
-    else if (mean)
-        sound = run_trajectories(&ensemble, &readings, first, count, tally, true, true);
-    else
-        sound = run_trajectories(&ensemble, &readings, first, count, tally, true, false);
+    } else if (ensemble.mixed || ensemble.crosses) {
+        sound = run_trajectories(&ensemble, &readings, first, count, tally, true, mean);
+    } else {
+        ensemble.mixed = ensemble.crosses = false; // as constants, for shorter loops in the commonest cases
+        sound = mean ? run_trajectories(&ensemble, &readings, first, count, tally, true, true)
+                     : run_trajectories(&ensemble, &readings, first, count, tally, true, false);
+    }
     return sound && !grid.too_coarse ? 0 : 1;
 }
