@@ -8,7 +8,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void check_listing(const Listing *listing, const char *text) {
-    g_autofree Model *model = g_malloc0(sizeof *model + sizeof listing->instruction);
+    Model *model = g_malloc0(sizeof *model + sizeof listing->instruction);
     model->instructions = listing->count;
     for (int i = 0; i < listing->count; i++) {
         Instruction step = ((Instruction *)(model + 1))[i] = listing->instruction[i];
@@ -18,6 +18,7 @@ static void check_listing(const Listing *listing, const char *text) {
     }
     double parameters[MAX_PARAMETERS] = {1, -2, 0.5}, values[MAX_INSTRUCTIONS];
     model_evaluate(model, parameters, 0.3, 4, values);
+    g_free(model);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
