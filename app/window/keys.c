@@ -3,6 +3,7 @@
 #include <SDL.h>
 #include <math.h>
 
+#include "app/window/state/exports.h"
 #include "app/window/state/files.h"
 #include "app/window/state/playback.h"
 

@@ -407,6 +407,28 @@ def test_presenting(view, tmp_path):
     window.wait(lambda state: not state["presenting"])
 
 
+def test_slow_motion_gives_way_to_the_solver_and_the_trajectories(view):
+    window = view(*JUMPS)
+    window.key("s", "j")
+    window.settle(
+        lambda state: state["scene"]["solver"]["method"] == "master" and not state["map"]["trajectories"]
+    )
+    window.key("j", "s")
+    window.click("solver.trajectories value")
+    window.enter("7")
+    window.settle(lambda state: state["map"]["trajectories"] == 7)
+
+
+def test_one_trajectory_claims_no_error_and_a_new_page_no_readout(view):
+    window = view("--set", "solver.method=jumps", "--set", "solver.trajectories=1")
+    window.point("map")
+    assert "±" not in window.settle(lambda state: state["readout"])["readout"]
+    window.key("Next", "Next")
+    assert not window.settle(lambda state: state["name"] == "02-rabi-chevron")["readout"]
+    window.point("map", 0.4)
+    window.wait(lambda state: state["readout"])
+
+
 def test_the_gallery_has_a_picture_for_each_scene(view):
     window = view()
     window.key("g")

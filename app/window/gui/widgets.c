@@ -24,7 +24,7 @@ bool button(Ui *ui, Rect place, const char *label, ButtonLook look, const char *
     return touch.clicked && look != BUTTON_DISABLED;
 }
 
-void draw_icon(Ui *ui, Rect place, Icon icon, Rgba colour) {
+static void draw_icon(Ui *ui, Rect place, Icon icon, Rgba colour) {
     Point middle = middle_of(place);
     double x = middle.x, y = middle.y, r = 4.5 * ui->scale, thickness = 1.5 * ui->scale;
     double lean = icon == ICON_LEFT ? r / 2 : -r / 2;

@@ -19,7 +19,6 @@ double button_width(Ui *ui, const char *label);
 bool button(Ui *ui, Rect place, const char *label, ButtonLook look, const char *hint);
 
 typedef enum { ICON_PLAY, ICON_PAUSE, ICON_CLOSE, ICON_LEFT, ICON_RIGHT, ICON_DOWN } Icon;
-void draw_icon(Ui *ui, Rect place, Icon icon, Rgba colour);
 bool icon_button(Ui *ui, const char *name, Rect place, Icon icon, bool on, const char *hint);
 
 typedef struct {

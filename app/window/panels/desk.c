@@ -59,6 +59,7 @@ static void follow_session(Desk *desk) {
     if (desk->laid_out != session->document) {
         desk->laid_out = session->document;
         desk->last_knob[0] = '\0';
+        desk->left_pointer = gui_pointer();
         forget_magnification(desk);
     }
     if (session->newer_on_disk && desk->dialog == DIALOG_NONE)

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "app/window/panels/panels.h"
-#include "app/window/state/files.h"
+#include "app/window/state/exports.h"
 
 static const char *const ENDINGS[] = {"png", "pdf", "svg", "npz", "csv", "txt", "mp4", "gif"};
 enum { MOVIE_ENDINGS = 2 };

@@ -138,6 +138,10 @@ static void read_out(Desk *desk, int slot, Point pointer) {
     ui_bubble(&desk->ui, (Rect){pointer.x + reach, pointer.y - reach, 0, 2 * reach}, desk->readout);
 }
 
+static bool same_point(Point a, Point b) {
+    return a.x == b.x && a.y == b.y;
+}
+
 void navigate(Desk *desk, int slot) {
     static const char *const names[SLOT_COUNT][2] = {{"map", "map frame"}, {"side map", "side map frame"}};
     Ui *ui = &desk->ui;
@@ -154,8 +158,7 @@ void navigate(Desk *desk, int slot) {
         navigation->start_range[AXIS_X] = plot->spec.x;
         navigation->start_range[AXIS_Y] = plot->spec.y;
     }
-    if ((touch.held || touch.released) &&
-        (pointer.x != navigation->last.x || pointer.y != navigation->last.y)) {
+    if ((touch.held || touch.released) && !same_point(pointer, navigation->last)) {
         navigation->last = pointer;
         navigation->pans |=
             hypot(pointer.x - navigation->start.x, pointer.y - navigation->start.y) > px(ui, CLICK_PIXELS);
@@ -164,10 +167,16 @@ void navigate(Desk *desk, int slot) {
         else if (navigation->pans)
             pan(desk, slot, pointer);
     }
-    if (touch.clicked && !navigation->pans)
+    if (touch.clicked && !navigation->pans) {
+        if (!scene_has_probe(session_scene(desk->session))) // the map is about to shrink for the panels
+            desk->left_pointer = pointer;
         pin(desk, slot, pointer);
+    }
     if ((touch.hovered || over_frame) && !touch.held && gui_wheel() != 0)
         zoom(desk, slot, pointer, gui_wheel());
-    if (touch.hovered && !(touch.held && navigation->pans && !navigation->drags_probe))
+    if (!same_point(pointer, desk->left_pointer))
+        desk->left_pointer = (Point){NAN, NAN};
+    if (touch.hovered && isnan(desk->left_pointer.x) &&
+        !(touch.held && navigation->pans && !navigation->drags_probe))
         read_out(desk, slot, pointer);
 }

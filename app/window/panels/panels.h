@@ -68,6 +68,7 @@ typedef struct {
     Dialog dialog;
     bool quits_after_saving, quits;
     char readout[256];
+    Point left_pointer; // where it lay when the map changed under it; no read-out until it moves
 
     const Document *laid_out; // with `laid_out_on`, what the magnification and the plot's pixels belong to
     Rect laid_out_on;
@@ -94,6 +95,7 @@ bool desk_present_knob(const Desk *desk, Knob *knob);
 void toolbar(Desk *desk, Rect place);
 void presenter_title(Desk *desk, Rect place);
 void status_line(Desk *desk, Rect place);
+void workers_menu(Desk *desk, Rect anchor);
 void sidebar(Desk *desk, Rect place);
 void stage(Desk *desk, Rect place);
 void dialogs(Desk *desk);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "app/window/panels/panels.h"
+#include "app/window/state/exports.h"
 #include "app/window/state/files.h"
 
 enum { MOST_ENTRIES = 2000 };

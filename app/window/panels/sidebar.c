@@ -89,7 +89,7 @@ static void solver_switch(Desk *desk, Rect *room) {
 
 static void slow_motion_switch(Desk *desk, Rect *room) {
     Session *session = desk->session;
-    if (session_scene(session)->plan->method != METHOD_JUMPS && !session->playback.slow_trajectories)
+    if (!session_has_jumps(session))
         return;
     if (switch_row(&desk->ui, room, "Slow motion", session->playback.slow_trajectories,
                    "Build the map up from 1 trajectory to 10, 100 and 1,000 (S)"))

@@ -8,6 +8,8 @@
 static const double NARROW_CONTROLS = 220, WIDE_CONTROLS = 240; // a presenter's, on 4:3 and on wider screens
 // The notes give way rather than leave less than this to the map and the probe.
 static const double LEAST_HEIGHT_WITH_PROBE = 680;
+// In a room narrower than this, two maps side by side would be slivers between their labels.
+static const double STACKING_ASPECT = 1.5;
 
 static void notes(Desk *desk, Rect *stage_room) {
     Ui *ui = &desk->ui;
@@ -58,6 +60,10 @@ static void side_column(Desk *desk, Rect *room) {
     int probed = probed_slot(desk->session);
     if (!has_side && probed < 0)
         return;
+    if (probed < 0 && room->width < STACKING_ASPECT * room->height) {
+        map_panel(desk, SLOT_SIDE, cut_bottom(room, round(0.44 * room->height)));
+        return;
+    }
     Rect column = cut_right(room, round(room->width * (probed < 0 ? 0.44 : has_side ? 0.38 : 0.3)));
     cut_right(room, px(&desk->ui, GAP));
     if (has_side)
@@ -118,13 +124,15 @@ void stage(Desk *desk, Rect place) {
     const Scene *scene = session_scene(desk->session);
     bool has_probe = scene_has_probe(scene), has_axes = scene->plan->axis_count > 0;
     notes(desk, &place);
+    if (!desk->presenting)
+        view_bar(desk, cut_top(&place, px(ui, 42)));
+    if (has_probe) {
+        Rect row = cut_bottom(&place, round(place.height * (has_axes ? 0.37 : 0.65)));
+        motion_panels(desk, inset(row, px(ui, 10), px(ui, 2)));
+    }
     if (desk->presenting)
         sidebar(desk, cut_right(&place, px(ui, place.width < px(ui, 950) ? NARROW_CONTROLS : WIDE_CONTROLS)));
-    else
-        view_bar(desk, cut_top(&place, px(ui, 42)));
     place = inset(place, px(ui, 10), px(ui, 4));
-    if (has_probe)
-        motion_panels(desk, cut_bottom(&place, round(place.height * (has_axes ? 0.36 : 0.65))));
     frame_slider(desk, &place);
     Rect plots = place;
     side_column(desk, &place);

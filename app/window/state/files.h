@@ -1,4 +1,4 @@
-// A session's dealings with files: opening, turning to another scene, reloading, saving and exporting.
+// A session's dealings with files: opening, turning to another scene, reloading and saving.
 #pragma once
 
 #include "app/window/state/session.h"
@@ -20,15 +20,5 @@ bool session_save(Session *session, const char *path);
 // Settles what becomes of `newer_on_disk`.
 void session_answer_reload(Session *session, bool reload);
 
-// Whether there is such a file, or an export is about to make one.
-bool session_will_find_file(const Session *session, const char *path);
-// Gives a figure these panels (see change_panels), and the standard error in place of the map where that is
-// shown.
-void session_add_export_panels(const Session *session, Changes *changes, unsigned panels);
-// The changes apply to the file alone.
-bool session_export(Session *session, const char *path, const Changes *changes);
-// A PNG in the working folder, under a name that no file has.
-void session_export_quickly(Session *session);
-
-// Reloads and collects exports. Returns the seconds after which it must be called again, or infinity.
-double session_follow_files(Session *session);
+// Reloads the present scene if its file has changed.
+void session_follow_file(Session *session);

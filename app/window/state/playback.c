@@ -34,7 +34,10 @@ static double advance_knob(Session *session, double now) {
 
 static double advance_slow_motion(Session *session, double now) {
     Playback *playback = &session->playback;
-    if (session_scene(session)->plan->mode == MODE_STEADY)
+    const Plan *plan = session_scene(session)->plan;
+    // Slow motion overrides the solver and the trajectories, so it gives way to whoever changes them.
+    if (plan->mode == MODE_STEADY || plan->method != playback->slow_over_method ||
+        plan->trajectories != playback->slow_over_trajectories)
         playback->slow_trajectories = 0;
     if (playback->slow_trajectories == SLOW_LAST_STAGE || !maps_are_complete(&session->maps) ||
         session->maps.wish.trajectories != playback->slow_trajectories || !playback->slow_trajectories)
@@ -90,7 +93,8 @@ void playback_toggle_knob(Session *session, const Knob *knob) {
 
 void playback_toggle_slow_motion(Session *session) {
     Playback *playback = &session->playback;
-    if (session_scene(session)->plan->mode == MODE_STEADY) {
+    const Plan *plan = session_scene(session)->plan;
+    if (plan->mode == MODE_STEADY) {
         Error error;
         error_set(&error, STATUS_BAD_INPUT,
                   "slow motion follows trajectories, and a steady state has none; choose the mode \"mean\"");
@@ -99,6 +103,8 @@ void playback_toggle_slow_motion(Session *session) {
     }
     playback->slow_trajectories = !playback->slow_trajectories;
     playback->slow_complete_at = 0;
+    playback->slow_over_method = plan->method;
+    playback->slow_over_trajectories = plan->trajectories;
 }
 
 void playback_toggle_motion(Session *session) {

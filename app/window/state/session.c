@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "app/window/state/exports.h"
 #include "app/window/state/files.h"
 #include "app/window/state/playback.h"
 #include "kernels/clock.h"
@@ -63,7 +64,7 @@ static Quantity side_quantity(const Session *session, bool has_jumps) {
 // Also drops what the present scene no longer allows.
 static Wish make_wish(Session *session) {
     const Scene *scene = session_scene(session);
-    bool has_jumps = scene->plan->method == METHOD_JUMPS || session->playback.slow_trajectories;
+    bool has_jumps = session_has_jumps(session);
     if ((needs_jumps(session->quantity) && !has_jumps) ||
         (quantity_needs_held(session->quantity) && !session->held))
         session->quantity = QUANTITY_VALUE;
@@ -87,7 +88,8 @@ static double expire_message(Message *message) {
 }
 
 double session_update(Session *session) {
-    double wait = session_follow_files(session);
+    session_follow_file(session);
+    double wait = session_collect_exports(session);
     Wish wish = make_wish(session);
     maps_follow(&session->maps, &wish); // playback goes by what has arrived
     wait = fmin(wait, playback_advance(session));
@@ -222,7 +224,7 @@ void session_reset_axes(Session *session) {
 void session_show(Session *session, Quantity quantity) {
     if (quantity_needs_held(quantity) && !session->held)
         return;
-    if (needs_jumps(quantity) && session_scene(session)->plan->method != METHOD_JUMPS) {
+    if (needs_jumps(quantity) && !session_has_jumps(session)) {
         if (!session_set(session, "solver.method=jumps"))
             return;
         session_say(session, "This view needs trajectories, so the solver is now quantum jumps");
@@ -266,7 +268,7 @@ void session_toggle_hold(Session *session) {
     session->quantity = QUANTITY_VALUE;
     Range values = session_value_range(session);
     session->threshold[0] = session->threshold[1] = knob_value_at(&(Knob){.range = values}, 0.5);
-    session_say(session, "Held. Now change something, and compare the two above the map");
+    session_say(session, "Held. Now change something, and press 4, 5 or 6 to compare the two");
 }
 
 Range session_value_range(const Session *session) {

@@ -25,6 +25,8 @@ typedef struct {
     double knob_phase, knob_moved_at;
     uint32_t slow_trajectories; // 0 unless slow motion is on
     double slow_complete_at;    // 0 until this stage is on the screen
+    Method slow_over_method;    // the scene's own when slow motion began
+    uint32_t slow_over_trajectories;
     bool motion_plays;
     double moment, moment_moved_at; // where the probe's panels are in time, from 0 to 1
 } Playback;
@@ -72,6 +74,11 @@ bool session_is_settled(const Session *session);
 
 static inline const Scene *session_scene(const Session *session) {
     return session->document->scene;
+}
+
+// Whether the map comes from trajectories: by the scene's solver, or in slow motion.
+static inline bool session_has_jumps(const Session *session) {
+    return session_scene(session)->plan->method == METHOD_JUMPS || session->playback.slow_trajectories;
 }
 
 void session_say(Session *session, const char *format, ...) __attribute__((format(printf, 2, 3)));

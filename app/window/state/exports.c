@@ -1,0 +1,66 @@
+#include "app/window/state/exports.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double EXPORT_PROGRESS_SECONDS = 0.25;
+
+void session_add_export_panels(const Session *session, Changes *changes, unsigned panels) {
+    bool errors = session->quantity == QUANTITY_ERROR && session_scene(session)->plan->method == METHOD_JUMPS;
+    change_panels(changes, session_scene(session), errors ? PANEL_BIT(PANEL_MAP) : 0,
+                  panels | (errors ? PANEL_BIT(PANEL_STDERR) : 0));
+}
+
+bool session_export(Session *session, const char *path, const Changes *changes) {
+    Error error;
+    const Scene *scene = scene_edit(session_scene(session), changes_edits(changes), &error);
+    ExportTask *task = NULL;
+    if (scene) {
+        const Feed *live = &session->maps.live;
+        bool at_hand = scene->plan->axis[AXIS_Z].points == 1 && feed_is_complete(live, scene, 0);
+        task = export_task_start(session->runner, scene, at_hand ? live->snapshot : NULL, path, &error);
+    }
+    scene_release(scene);
+    if (task)
+        g_ptr_array_add(session->exports, task);
+    else
+        session_complain(session, &error);
+    return task != NULL;
+}
+
+bool session_will_find_file(const Session *session, const char *path) {
+    for (guint i = 0; i < session->exports->len; i++)
+        if (strcmp(export_task_path(session->exports->pdata[i]), path) == 0)
+            return true;
+    return g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
+}
+
+void session_export_quickly(Session *session) {
+    g_autofree char *stem = document_stem(session->document);
+    for (unsigned number = 1;; number++) {
+        g_autofree char *name = g_strdup_printf("%s-%03u.png", stem, number);
+        g_autofree char *path = g_canonicalize_filename(name, NULL);
+        if (!session_will_find_file(session, path)) {
+            g_autoptr(Changes) changes = changes_new();
+            session_add_export_panels(session, changes, 0);
+            session_export(session, path, changes);
+            return;
+        }
+    }
+}
+
+double session_collect_exports(Session *session) {
+    for (guint i = session->exports->len; i-- > 0;) {
+        const ExportTask *task = session->exports->pdata[i];
+        Error error;
+        JobState state = export_task_state(task, &error);
+        if (state == JOB_RUNNING)
+            continue;
+        if (state == JOB_FINISHED)
+            session_say(session, "Wrote %s", export_task_path(task));
+        else
+            session_complain(session, &error);
+        g_ptr_array_remove_index(session->exports, i);
+    }
+    return session->exports->len ? EXPORT_PROGRESS_SECONDS : (double)INFINITY;
+}

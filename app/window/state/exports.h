@@ -1,0 +1,17 @@
+// The figures and results that a session writes in the background.
+#pragma once
+
+#include "app/window/state/session.h"
+
+// Whether there is such a file, or an export is about to make one.
+bool session_will_find_file(const Session *session, const char *path);
+// Gives a figure these panels (see change_panels), and the standard error in place of the map where that is
+// shown.
+void session_add_export_panels(const Session *session, Changes *changes, unsigned panels);
+// The changes apply to the file alone.
+bool session_export(Session *session, const char *path, const Changes *changes);
+// A PNG in the working folder, under a name that no file has.
+void session_export_quickly(Session *session);
+
+// Reports those that have ended. Returns the seconds after which it must be called again, or infinity.
+double session_collect_exports(Session *session);
