@@ -1,4 +1,4 @@
-// How many steps a point needs, and how far rounding can move its value. docs/methods.md derives the rules.
+// How many steps a point needs, and how far rounding can move its value. docs/methods.md explains the rules.
 #pragma once
 
 #include "kernels/qubit/point.h"

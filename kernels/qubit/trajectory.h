@@ -14,7 +14,7 @@ typedef struct {
     Vector observable;                   // at the end, or always if it does not move
     // A walker at the end has the component (signal · s)/(norm · s), with s the `sizes` of its state.
     real signal[4], norm[4];
-    real offset, gain; // from the sum of a trajectory's readings to a Tally's units
+    real offset, gain; // from a component to a Tally's units
 } Readings;
 
 typedef struct {
