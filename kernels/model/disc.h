@@ -82,22 +82,28 @@ LANEWISE_CALLED Disc disc_log(Disc a) {
     return disc_bounded(log(a.centre), -log1p(-a.radius / fabs(a.centre)), 0, a.analytic);
 }
 
+// Whether samples of a root can be trusted. What is exactly 0 at the centre has either cancelled all along,
+// as x + |x| does, or has its kink in the middle of the samples, where it cannot hide.
+LANEWISE bool disc_has_tame_root(Disc a) {
+    return a.analytic && (a.radius < a.centre || a.centre == 0);
+}
+
 // With a constant exponent, by the binomial series.
 LANEWISE_CALLED Disc disc_raise(Disc a, double exponent) {
     double value = pow(a.centre, exponent), share = a.radius / fabs(a.centre), power = fabs(exponent);
-    bool whole = exponent == rint(exponent), clear = share < 1;
+    bool whole = exponent == rint(exponent);
     double growth = expm1(power * (whole && exponent > 0 ? log1p(share) : -log1p(-share)));
     double most = pow(exponent > 0 ? disc_most(a) : a.least, exponent);
     double least = pow(exponent > 0 ? a.least : disc_most(a), exponent);
     double radius = fmin(growth < 1 ? fabs(value) * growth : HUGE_VAL, most + fabs(value));
-    return disc_bounded(value, radius, least, a.analytic && (whole || clear));
+    return disc_bounded(value, radius, least, whole ? a.analytic : disc_has_tame_root(a));
 }
 
 LANEWISE Disc disc_sqrt(Disc a) {
     double value = sqrt(a.centre);
     bool clear = a.radius < a.centre;
     double radius = clear ? a.radius / (value + sqrt(a.centre - a.radius)) : value + sqrt(disc_most(a));
-    return disc_bounded(value, radius, sqrt(a.least), a.analytic && clear);
+    return disc_bounded(value, radius, sqrt(a.least), disc_has_tame_root(a));
 }
 
 LANEWISE Disc disc_operate(Operation operation, Disc a, Disc b) {

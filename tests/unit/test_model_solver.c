@@ -135,6 +135,9 @@ static void no_pulse_or_corner_is_stepped_over(void **state) {
         {"(sin(theta) + abs(sin(theta)))/200 + 0*epsilon", 2},
         {"sqrt(1 - cos(theta - epsilon))/100", 4 * M_SQRT2},
         {"theta/1000 + 0*epsilon", 0.2 * PI * PI},
+        {"sqrt(sin(theta) + abs(sin(theta)))/100 + 0*epsilon", sqrt(TWO_PI) * tgamma(0.75) / tgamma(1.25)},
+        {"(1 - (t - epsilon)^2 + abs(1 - (t - epsilon)^2))^0.5", PI / M_SQRT2},
+        {"exp(-1e4*sqrt((t - epsilon)^2))*1e4", 2},
     };
     size_t stride = device_info(*state)->gpu == HOST_MEMORY ? 1 : 4;
     for (size_t p = 0; p < COUNT_OF(pulses); p += stride)
