@@ -91,15 +91,42 @@ static const Instruction *origin_of_fault(const Model *model, int term, const do
     return at;
 }
 
-static bool explain_term(const Plan *plan, const double *parameter, FaultKind kind, int term, double time,
-                         Error *error) {
-    const Model *model = plan_model(plan);
-    int64_t root = model_terms(model)[term].coefficient;
-    Words where = describe_point(plan, parameter, model_instructions(model)[root].follows, time), key;
+static Words term_key(const Model *model, int term) {
+    Words key;
     if (term < model->hamiltonian_terms)
         snprintf(key.text, sizeof key.text, "model.hamiltonian[%d].coefficient", term);
     else
         snprintf(key.text, sizeof key.text, "model.jumps[%d].rate", term - model->hamiltonian_terms);
+    return key;
+}
+
+// The steps run out on the way to a pole, before the coefficient is seen to be infinite.
+static Words describe_largest_term(const Plan *plan, const double *parameter, double time) {
+    const Model *model = plan_model(plan);
+    const ModelTerm *terms = model_terms(model);
+    double values[MAX_INSTRUCTIONS], theta = theta_at(plan, parameter, time);
+    model_evaluate(model, parameter, time, theta, values);
+    int largest = 0;
+    for (int k = 1; k < model->terms; k++)
+        if (fabs(values[terms[k].coefficient]) > fabs(values[terms[largest].coefficient]))
+            largest = k;
+    Words words = {""};
+    if (model->terms == 0 || !isfinite(values[terms[largest].coefficient]))
+        return words;
+    uint32_t follows = model_instructions(model)[terms[largest].coefficient].follows;
+    int length = snprintf(words.text, sizeof words.text, " (%.64s is %.3g", term_key(model, largest).text,
+                          values[terms[largest].coefficient]);
+    snprintf(words.text + length, sizeof words.text - (size_t)length, follows ? " at %s = %.6g)" : ")",
+             follows & FOLLOWS_TIME ? "t" : "theta", follows & FOLLOWS_TIME ? time : theta);
+    return words;
+}
+
+static bool explain_term(const Plan *plan, const double *parameter, FaultKind kind, int term, double time,
+                         Error *error) {
+    const Model *model = plan_model(plan);
+    int64_t root = model_terms(model)[term].coefficient;
+    Words where = describe_point(plan, parameter, model_instructions(model)[root].follows, time);
+    Words key = term_key(model, term);
     if (kind == FAULT_NEGATIVE_RATE)
         return error_set(error, STATUS_BAD_INPUT, "%s turns negative%s, but a rate must be at least 0",
                          key.text, where.text);
@@ -125,13 +152,14 @@ bool model_explain(const Plan *plan, const double *parameter, FaultKind kind, in
         return error_set(
             error, STATUS_BAD_INPUT,
             "the model needs more than %d steps a period%s; raise frequency or solver.tolerance, "
-            "or lower the model's largest energy or rate",
-            MAX_MODEL_STEPS_A_PERIOD, where.text);
+            "or lower the model's largest energy or rate%s",
+            MAX_MODEL_STEPS_A_PERIOD, where.text, describe_largest_term(plan, parameter, time).text);
     case FAULT_STEPS:
         return error_set(error, STATUS_BAD_INPUT,
                          "the model needs more than %d steps%s; lower %s or the model's largest energy or "
-                         "rate, or raise solver.tolerance",
-                         MAX_MODEL_STEPS, where.text, duration);
+                         "rate, or raise solver.tolerance%s",
+                         MAX_MODEL_STEPS, where.text, duration,
+                         describe_largest_term(plan, parameter, time).text);
     case FAULT_JUMPS:
         return error_set(error, STATUS_BAD_INPUT,
                          "a trajectory may make more than %d jumps%s; lower %s or the rates in model.jumps, "

@@ -24,7 +24,7 @@ static double step_cost(const Equations *equations) {
 }
 
 static bool refuse(const Engine *engine, uint32_t point, FaultKind fault, Error *error) {
-    Report report = {.fault = fault, .fault_point = point};
+    Report report = {.fault = fault, .fault_point = point, .fault_time = engine->batch.courses[point].time};
     return setup_explain(engine->setup, &engine->batch.tile, &report, error);
 }
 

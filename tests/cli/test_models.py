@@ -115,6 +115,13 @@ def test_a_fault_between_the_checked_points_stops_the_run(qfringe, tmp_path, dev
     assert not (tmp_path / "out.csv").exists()
 
 
+@pytest.mark.parametrize("pole, near", [("1/(t - 3)^2", "at t = 2.99"), ("tan(theta)^2", "at theta = 1.57")])
+def test_a_pole_that_uses_up_the_steps_is_named(qfringe, pole, near):
+    hamiltonian = [{"operator": "Z", "coefficient": 5}, {"operator": "X", "coefficient": pole}]
+    done = qfringe("check", "-", scene={"model": {"hamiltonian": hamiltonian}}, status=2)
+    assert "model.hamiltonian[1].coefficient" in done.stderr and near in done.stderr
+
+
 def test_damping_too_weak_for_double_precision_is_reported(qfringe):
     hamiltonian = [
         {"operator": "Z", "coefficient": "0.3 + cos(theta)"},
