@@ -47,6 +47,7 @@ static bool check_accuracy(const Result *result, Error *error) {
                "the values are written, but their error may reach %.2g, above the tolerance of %.2g; %s",
                result->error_estimate, allowed,
                plan->precision == PRECISION_SINGLE ? "set solver.precision to auto, or raise solver.tolerance"
+               : plan->mode == MODE_STEADY         ? "raise solver.tolerance, or the weakest rate"
                                                    : "raise solver.tolerance, or shorten the duration");
 }
 
