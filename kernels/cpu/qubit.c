@@ -3,11 +3,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
 
 #include "kernels/cpu/pool.h"
+#include "kernels/cpu/subnormals.h"
 #include "kernels/family.h"
 #include "kernels/qubit/survey.h"
 
@@ -33,25 +31,6 @@ typedef struct {
     uint32_t slices; // of each point's trajectories
 } Work;
 
-// Decayed amplitudes become subnormal, which some processors handle a hundred times more slowly.
-static unsigned flush_subnormals(void) {
-#ifdef __x86_64__
-    unsigned was = _mm_getcsr();
-    _mm_setcsr(was | _MM_FLUSH_ZERO_ON);
-    return was;
-#else
-    return 0;
-#endif
-}
-
-static void restore_subnormals(unsigned was) {
-#ifdef __x86_64__
-    _mm_setcsr(was);
-#else
-    (void)was;
-#endif
-}
-
 QubitLanes qubit_lanes(Isa isa, bool double_precision) {
     static QubitMaster *const master[ISA_COUNT][2] = {LANES_TABLE(qubit_master)};
     static QubitJumps *const jumps[ISA_COUNT][2] = {LANES_TABLE(qubit_jumps)};
@@ -60,11 +39,11 @@ QubitLanes qubit_lanes(Isa isa, bool double_precision) {
 
 static void master_range(void *context, size_t first, size_t end, int thread) {
     Work *work = context;
-    unsigned was = flush_subnormals();
+    bool flushed = flush_subnormals(true);
     double doubt =
         work->solver->lanes.master(&work->program, work->tile, (uint32_t)first, (uint32_t)end, work->cells);
     work->solver->doubt[thread] = fmax(work->solver->doubt[thread], doubt);
-    restore_subnormals(was);
+    flush_subnormals(flushed);
 }
 
 static void jumps_range(void *context, size_t first, size_t end, int thread) {
@@ -72,7 +51,7 @@ static void jumps_range(void *context, size_t first, size_t end, int thread) {
     const Tile *tile = work->tile;
     QubitJumps *jumps = work->solver->lanes.jumps;
     void *table = work->solver->tables + (size_t)thread * work->solver->table_bytes;
-    unsigned was = flush_subnormals();
+    bool flushed = flush_subnormals(true);
     double doubt = work->solver->doubt[thread];
     for (size_t i = first; i < end && !cancel_raised(work->program.cancel); i++) {
         uint64_t slice = i % work->slices;
@@ -82,7 +61,7 @@ static void jumps_range(void *context, size_t first, size_t end, int thread) {
                                   tile->first_trajectory + from, to - from, table, (Tally *)work->cells + i));
     }
     work->solver->doubt[thread] = doubt;
-    restore_subnormals(was);
+    flush_subnormals(flushed);
 }
 
 static size_t range_size(size_t count, int threads, double operations_each, size_t multiple) {

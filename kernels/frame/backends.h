@@ -54,12 +54,10 @@ typedef struct {
     double value, error;
 } Estimate;
 
-__extension__ typedef unsigned __int128 Wide;
-
 // The squared standard error is (nΣq² − (Σq)²) / (n²(n − 1)). Its numerator, below 2¹²², is exact.
 PORTABLE Estimate tally_estimate(const Tally *tally, double observable_norm) {
     uint64_t size = tally->sum < 0 ? -(uint64_t)tally->sum : (uint64_t)tally->sum;
-    Wide spread = ((Wide)tally->squares_high << 64 | tally->squares_low) * tally->count - (Wide)size * size;
+    Squares spread = tally_squares(tally) * tally->count - (Squares)size * size;
     double numerator = (double)(uint64_t)(spread >> 64) * 0x1p64 + (double)(uint64_t)spread;
     double n = (double)(int64_t)tally->count, unit = observable_norm / TALLY_SCALE;
     Estimate estimate = {(double)tally->sum / n * unit,

@@ -1,5 +1,6 @@
 // A model's sparse matrices, read from their tables.
 #include "kernels/cpu/model_lanes.h"
+#include "kernels/cpu/subnormals.h"
 #include "kernels/math/lanes.h"
 
 typedef Equations System;
@@ -69,20 +70,8 @@ static void step_vector(const Equations *equations, const Batch *batch, const ui
         step_points(equations, batch, points, count, x, 0, 1, 1);
 }
 
-// What has decayed to nothing would otherwise be a hundred times slower to compute with. Returns the old
-// setting.
-static bool flush_denormals(bool flush) {
-#ifdef X86
-    unsigned before = _mm_getcsr() & _MM_FLUSH_ZERO_MASK;
-    _mm_setcsr((_mm_getcsr() ^ before) | (flush ? _MM_FLUSH_ZERO_ON : 0));
-    return before;
-#else
-    return flush;
-#endif
-}
-
 static void step(const Equations *equations, const Batch *batch) {
-    bool flushed = flush_denormals(true);
+    bool flushed = flush_subnormals(true);
     uint32_t points[LANES];
     int count = 0;
     for (uint32_t point = 0; point < batch->tile.count; point++) {
@@ -93,7 +82,7 @@ static void step(const Equations *equations, const Batch *batch) {
             count = 0;
         }
     }
-    flush_denormals(flushed);
+    flush_subnormals(flushed);
 }
 
 #if REAL_BITS == 64
