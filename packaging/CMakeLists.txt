@@ -29,7 +29,8 @@ if(QFRINGE_WINDOW)
 endif()
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "the qfringe developers")
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/Maintainer.cmake)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/DebianPolicy.cmake)
 set(CPACK_PACKAGE_DESCRIPTION
     "qfringe computes Landau-Zener-Stückelberg maps by quantum jumps and by the
 master equation, on processors and NVIDIA GPUs. It shows them live in a window,
