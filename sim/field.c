@@ -36,6 +36,12 @@ void grid_free(Grid *grid) {
     }
 }
 
+void grid_transpose(Grid *grid) {
+    GridAxis x = grid->axis[AXIS_X];
+    grid->axis[AXIS_X] = grid->axis[AXIS_Y];
+    grid->axis[AXIS_Y] = x;
+}
+
 static double distance(const GridAxis *axis, uint32_t index, double value) {
     double ratio = value / axis->at[index];
     return axis->logarithmic && ratio > 0 ? fabs(log(ratio)) : fabs(value - axis->at[index]);

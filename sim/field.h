@@ -26,6 +26,7 @@ typedef struct {
 Grid grid_of_scene(const Scene *scene);
 Grid grid_copy(const Grid *grid);
 void grid_free(Grid *grid);
+void grid_transpose(Grid *grid);
 
 static inline bool grid_has_axis(const Grid *grid, int axis) {
     return grid->axis[axis].at != NULL;

@@ -5,10 +5,9 @@
 #include "app/running.h"
 #include "app/warnings.h"
 #include "render/figure/export.h"
+#include "render/figure/plot.h"
 #include "sim/result/reprocess.h"
 #include "sim/result/result_file.h"
-
-enum { MAX_RESULTS = 26 };
 
 // The stored scene after --set, which may change how values are processed and drawn, but not the values.
 static const Scene *restyle(const Scene *stored, const char *path, Edits edits, Error *error) {
@@ -17,8 +16,7 @@ static const Scene *restyle(const Scene *stored, const char *path, Edits edits, 
         error_prefix(error, "%s with --set", path);
         return NULL;
     }
-    if (scene->plan->bytes == stored->plan->bytes &&
-        memcmp(scene->plan, stored->plan, stored->plan->bytes) == 0) {
+    if (plan_equal(scene->plan, stored->plan)) {
         print_scene_warnings(scene);
         return scene;
     }
@@ -60,8 +58,8 @@ static bool load_result(const char *path, Edits edits, Result **result, const Ca
 }
 
 static bool render_results(Words inputs, Edits edits, Words outputs, const Cancel *cancel, Error *error) {
-    Result *results[MAX_RESULTS] = {0};
-    const Scene *scenes[MAX_RESULTS];
+    Result *results[MAX_PLOTS] = {0};
+    const Scene *scenes[MAX_PLOTS];
     bool going = true;
     for (size_t i = 0; going && i < inputs.count; i++) {
         going = load_result(inputs.text[i], edits, &results[i], cancel, error);
@@ -103,7 +101,7 @@ const Command render_command = {
     .name = "render",
     .operands = "RESULT...",
     .fewest_operands = 1,
-    .most_operands = MAX_RESULTS,
+    .most_operands = MAX_PLOTS,
     .summary = "Draw stored results again; several become panels (a), (b)",
     .details =
         "A RESULT is an .npz file that qfringe wrote. --set may change view, process, title and notes:\n"

@@ -54,10 +54,10 @@ static Linear parameter_over_plot(const Scene *scene, const Grid *grid, uint32_t
                                      : (Linear){.per_x = a == AXIS_X, .per_y = a == AXIS_Y};
     }
     const Plan *plan = scene->plan;
-    for (int a = 0; a < plan->axis_count; a++)
-        if (plan->axis[a].parameter == parameter)
-            return (Linear){.constant = a == AXIS_Z ? axis_value(&plan->axis[a], frame) : (double)NAN};
-    return (Linear){.constant = plan->parameter[parameter]};
+    int swept = scene_axis_of(scene, parameter);
+    if (swept < 0)
+        return (Linear){.constant = plan->parameter[parameter]};
+    return (Linear){.constant = swept == AXIS_Z ? axis_value(&plan->axis[swept], frame) : (double)NAN};
 }
 
 // The line on which the quantity is zero, which is curved if an axis is logarithmic.

@@ -35,13 +35,6 @@ static bool add_slots(Sheet *sheet, const Scene *scene, size_t source, bool alon
     return true;
 }
 
-static bool is_swept(const Plan *plan, int parameter) {
-    for (int a = 0; a < plan->axis_count; a++)
-        if (plan->axis[a].parameter == parameter)
-            return true;
-    return false;
-}
-
 static bool differs_among(const Scene *const *scenes, size_t count, const Scene *scene, int parameter) {
     for (size_t i = 0; i < count; i++) {
         int same = scene_find_parameter(scenes[i], scene->parameter[parameter].name);
@@ -56,7 +49,7 @@ static char *differences(const Scene *const *scenes, size_t count, const Scene *
     GString *text = g_string_new(NULL);
     int named = 0;
     for (int p = 0; p < scene->parameter_count; p++) {
-        if (!scene_uses_parameter(scene, p) || is_swept(scene->plan, p) ||
+        if (!scene_uses_parameter(scene, p) || scene_axis_of(scene, p) >= 0 ||
             !differs_among(scenes, count, scene, p))
             continue;
         g_autofree char *part = label_of_parameter_value(scene, p, scene->plan->parameter[p]);
@@ -114,11 +107,9 @@ bool sheet_plan(Sheet *sheet, const Scene *const *scenes, size_t count, FigureFo
 static bool shows_population(const Subject *subject) {
     if (subject->panel == PANEL_STDERR || subject->panel == PANEL_FOURIER)
         return false;
-    for (int i = 0; subject->panel != PANEL_RAW && i < subject->scene->step_count; i++) {
-        StepOp op = subject->scene->step[i].op;
-        if (op == STEP_WINDOW || op == STEP_FOURIER || op == STEP_DERIVATIVE)
+    for (int i = 0; subject->panel != PANEL_RAW && i < subject->scene->step_count; i++)
+        if (step_changes_quantity(subject->scene->step[i].op))
             return false;
-    }
     return observable_is_population(observable_name(subject->scene));
 }
 

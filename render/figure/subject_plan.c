@@ -43,9 +43,7 @@ static uint32_t probe_index(const Scene *scene, const GridAxis *axis) {
 }
 
 static void turn(Subject *subject) {
-    GridAxis x = subject->grid.axis[AXIS_X];
-    subject->grid.axis[AXIS_X] = subject->grid.axis[AXIS_Y];
-    subject->grid.axis[AXIS_Y] = x;
+    grid_transpose(&subject->grid);
     char *x_label = subject->x_label;
     subject->x_label = subject->y_label;
     subject->y_label = x_label;

@@ -95,12 +95,11 @@ static const char *choose_member(Npz *npz, const char *path, const char *wanted,
 
 // Arrays x, y and z of the right lengths are the axes of the values beside them.
 static bool read_axes(Npz *npz, Dataset *dataset, Error *error) {
-    static const char *const names[MAX_AXES] = {"x", "y", "z"};
     int rank = dataset->array.rank;
     bool found = rank >= 1 && rank <= MAX_AXES && array_count(&dataset->array) > 0;
     for (int a = 0; found && a < rank; a++) {
         Array axis;
-        found = npz_has(npz, names[a]) && npz_describe(npz, names[a], &axis, error) && axis.rank == 1 &&
+        found = npz_has(npz, axis_key(a)) && npz_describe(npz, axis_key(a), &axis, error) && axis.rank == 1 &&
                 axis.shape[0] == dataset->array.shape[rank - 1 - a] && axis.shape[0] <= UINT32_MAX;
     }
     for (int a = 0; found && a < MAX_AXES; a++) {
@@ -109,9 +108,9 @@ static bool read_axes(Npz *npz, Dataset *dataset, Error *error) {
         Array stored;
         if (a >= rank)
             continue;
-        if (!npz_read(npz, names[a], &stored, error))
+        if (!npz_read(npz, axis_key(a), &stored, error))
             return false;
-        g_strlcpy(axis->name, names[a], sizeof axis->name);
+        g_strlcpy(axis->name, axis_key(a), sizeof axis->name);
         axis->points = (uint32_t)stored.shape[0];
         axis->at = g_new(double, axis->points);
         for (uint32_t i = 0; i < axis->points; i++)

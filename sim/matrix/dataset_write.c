@@ -29,13 +29,12 @@ bool dataset_check_format(const Dataset *dataset, const char *path, Error *error
 }
 
 static bool write_archive(const Dataset *dataset, const char *path, Error *error) {
-    static const char *const names[MAX_AXES] = {"x", "y", "z"};
     NpzEntry entries[1 + MAX_AXES] = {{.name = "values", .array = dataset->array}};
     size_t count = 1;
     for (int a = 0; a < MAX_AXES; a++) {
         const GridAxis *axis = &dataset->grid.axis[a];
         if (axis->at)
-            entries[count++] = (NpzEntry){names[a], {NUMBER_FLOAT64, 1, {axis->points}, axis->at}, NULL};
+            entries[count++] = (NpzEntry){axis_key(a), {NUMBER_FLOAT64, 1, {axis->points}, axis->at}, NULL};
     }
     return npz_write(path, entries, count, (Pause){0}, error);
 }

@@ -31,15 +31,8 @@ typedef struct {
 } Stage;
 
 static bool advance_grid(Steps steps, int index, Grid *grid, size_t first[2], Error *error) {
-    static const char *const names[] = {[STEP_TRANSPOSE] = "transpose",
-                                        [STEP_WINDOW] = "window",
-                                        [STEP_FOURIER] = "fourier",
-                                        [STEP_BLUR] = "blur",
-                                        [STEP_DERIVATIVE] = "derivative",
-                                        [STEP_CROP] = "crop",
-                                        [STEP_CUT] = "cut"};
     return step_grid(&steps.step[index], grid, first, error) ||
-           error_prefix(error, "process[%d] (%s)", index, names[steps.step[index].op]);
+           error_prefix(error, "process[%d] (%s)", index, step_name(steps.step[index].op));
 }
 
 bool process_grid(Steps steps, const Grid *before, Grid *after, Error *error) {

@@ -9,8 +9,6 @@ static const double STEP_SLACK = 1e-6;
 // Steps may differ by this share and still count as even, since a table may give its axes in few digits.
 static const double UNEVEN_SHARE = 0.05;
 
-static const char *const axis_letter[] = {"x", "y"};
-
 double axis_spacing(const GridAxis *axis) {
     return fabs(axis->at[axis->points - 1] - axis->at[0]) / (axis->points - 1);
 }
@@ -18,7 +16,7 @@ double axis_spacing(const GridAxis *axis) {
 static bool need_axis(const Grid *grid, int a, Error *error) {
     return grid_has_axis(grid, a) ||
            error_set(error, STATUS_BAD_INPUT, "it needs a%s %s axis, and there is none at this step",
-                     a == AXIS_X ? "n" : "", axis_letter[a]);
+                     a == AXIS_X ? "n" : "", axis_key(a));
 }
 
 static bool need_length(const GridAxis *axis, Error *error) {
@@ -42,12 +40,6 @@ static bool need_even_spacing(const GridAxis *axis, Error *error) {
             return error_set(error, STATUS_BAD_INPUT,
                              "it needs evenly spaced points, and those of %s are not", axis->name);
     return true;
-}
-
-static void swap_axes(Grid *grid) {
-    GridAxis x = grid->axis[AXIS_X];
-    grid->axis[AXIS_X] = grid->axis[AXIS_Y];
-    grid->axis[AXIS_Y] = x;
 }
 
 static const char *conjugate_unit(const char *unit) {
@@ -137,7 +129,7 @@ static bool cut_grid(const ProcessStep *step, Grid *grid, size_t first[2], Error
     g_free(grid->axis[a].at);
     grid->axis[a] = (GridAxis){.points = 1};
     if (a == AXIS_X)
-        swap_axes(grid);
+        grid_transpose(grid);
     return true;
 }
 
@@ -149,7 +141,7 @@ bool step_grid(const ProcessStep *step, Grid *grid, size_t first[2], Error *erro
     case STEP_TRANSPOSE:
         if (!need_axis(grid, AXIS_Y, error))
             return false;
-        swap_axes(grid);
+        grid_transpose(grid);
         return true;
     case STEP_WINDOW: return true;
     case STEP_FOURIER: return fourier_grid(grid, error);

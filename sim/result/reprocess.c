@@ -24,21 +24,6 @@ bool process_frame_here(Steps steps, const Grid *grid, const double *values, dou
     return done;
 }
 
-static bool same_step(const ProcessStep *a, const ProcessStep *b) {
-    bool same = a->op == b->op;
-    for (int i = 0; i < 2; i++)
-        same = same && a->given[i] == b->given[i] && a->value[i] == b->value[i] &&
-               a->span[i][0] == b->span[i][0] && a->span[i][1] == b->span[i][1];
-    return same;
-}
-
-static bool same_steps(const Scene *a, const Scene *b) {
-    bool same = a->step_count == b->step_count;
-    for (int i = 0; same && i < a->step_count; i++)
-        same = same_step(&a->step[i], &b->step[i]);
-    return same;
-}
-
 static bool refill(Result *to, const Result *from, char **warning, const Cancel *cancel, Error *error) {
     Device *device = device_open_processors(processor_count(), error);
     if (!device)
@@ -70,7 +55,7 @@ bool result_adopt_scene(Result **result, const Scene *scene, char **warning, con
                         Error *error) {
     Result *old = *result;
     *warning = NULL;
-    if (same_steps(old->scene, scene)) {
+    if (scene_same_steps(old->scene, scene)) {
         const Scene *previous = old->scene;
         old->scene = scene_retain(scene);
         scene_release(previous);

@@ -50,7 +50,7 @@ static NpzEntry *list_field(NpzEntry *entry, cJSON *info, const Field *field, co
         if (!axis->at)
             continue;
         *entry++ = (NpzEntry){.name = keys->axis[a], .array = array_on_axis(axis, axis->at)};
-        cJSON *described = cJSON_AddObjectToObject(axes, shown_keys.axis[a]);
+        cJSON *described = cJSON_AddObjectToObject(axes, axis_key(a));
         cJSON_AddStringToObject(described, "name", axis->name);
         cJSON_AddStringToObject(described, "unit", axis->unit);
         cJSON_AddStringToObject(described, "scale", axis->logarithmic ? "log" : "linear");

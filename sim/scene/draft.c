@@ -32,10 +32,7 @@ void draft_warn(Draft *draft, const char *format, ...) {
 }
 
 int draft_axis_of(const Draft *draft, int parameter) {
-    for (int a = 0; a < draft->plan->axis_count; a++)
-        if (draft->plan->axis[a].parameter == parameter)
-            return a;
-    return -1;
+    return scene_axis_of(&draft->scene, parameter);
 }
 
 Extent draft_extent(const Draft *draft, int parameter) {

@@ -16,7 +16,7 @@ static Meaning meaning_of(const Draft *draft) {
     Grid grid = grid_of_scene(&draft->scene);
     for (int i = 0; i < draft->scene.step_count; i++) {
         const ProcessStep *step = &draft->scene.step[i];
-        if (step->op == STEP_WINDOW || step->op == STEP_FOURIER || step->op == STEP_DERIVATIVE)
+        if (step_changes_quantity(step->op))
             g_string_append_printf(meaning.steps, "%d %s;", (int)step->op,
                                    step->op == STEP_DERIVATIVE ? grid.axis[step->given[AXIS_Y]].name : "");
         size_t first[2];

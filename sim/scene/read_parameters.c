@@ -86,8 +86,8 @@ static bool read_axis(Draft *draft, const Node *node, Axis *axis, Error *error) 
         return false;
     int rival = MAX(draft_axis_of(draft, parameter), draft_axis_of(draft, parameter_partner(parameter)));
     if (rival >= 0)
-        return node_refuse(&name, error, "another parameter, since sweep.%c varies %s already", "xyz"[rival],
-                           draft -> scene.parameter[draft->plan->axis[rival].parameter].name);
+        return node_refuse(&name, error, "another parameter, since sweep.%s varies %s already",
+                           axis_key(rival), draft->scene.parameter[draft->plan->axis[rival].parameter].name);
     axis->parameter = parameter;
     axis->points = (uint32_t)resolved_number(node, "points");
     axis->logarithmic = resolved_keyword(node, "scale");

@@ -97,7 +97,8 @@ static bool check_t2(const Draft *draft, Error *error) {
     if (t2 <= 2 * t1 * ROUNDING)
         return true;
     int axis = draft_axis_of(draft, PARAMETER_T2);
-    Phrase subject = axis < 0 ? phrase("parameters.t2 is") : phrase("sweep.%c takes t2 up to", "xyz"[axis]);
+    Phrase subject =
+        axis < 0 ? phrase("parameters.t2 is") : phrase("sweep.%s takes t2 up to", axis_key(axis));
     const char *unit = draft->scene.units == UNITS_GHZ ? " ns" : "";
     return error_set(error, STATUS_BAD_INPUT, "%s %.10g%s, but t2 must be at most 2·T1, which %s %.10g%s; %s",
                      subject.text, t2, unit,

@@ -3,10 +3,8 @@
 #include "sim/scene/draft.h"
 #include "sim/scene/quantity.h"
 
-static const char *const axis_names[] = {"x", "y"};
-
 static bool read_step_axis(const Draft *draft, const Node *node, int a, ProcessStep *step, Error *error) {
-    Node member = node_member(node, axis_names[a]);
+    Node member = node_member(node, axis_key(a));
     Units units = draft->scene.units;
     Kind kind = draft->step_kind[node->index][a];
     Range range = ANY_NUMBER;
@@ -22,10 +20,13 @@ static bool read_step_axis(const Draft *draft, const Node *node, int a, ProcessS
     return true;
 }
 
+const char *step_name(StepOp op) {
+    return key_at("process")->item->members[op].name;
+}
+
 static StepOp step_op(const Node *node) {
-    const Key *forms = key_at("process")->item->members;
     StepOp op = 0;
-    while (!g_str_equal(forms[op].name, resolved_text(node, "op")))
+    while (!g_str_equal(step_name(op), resolved_text(node, "op")))
         op++;
     return op;
 }

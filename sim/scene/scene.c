@@ -55,8 +55,8 @@ static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error
     if (!may_set_swept || (coordinate && swept != parameter))
         return error_set(
             error, STATUS_BAD_INPUT,
-            "%s cannot be set, since sweep.%c varies %s; set sweep.%c.from and sweep.%c.to instead", name,
-            "xyz"[axis], draft -> scene.parameter[swept].name, "xyz"[axis], "xyz"[axis]);
+            "%s cannot be set, since sweep.%s varies %s; set sweep.%s.from and sweep.%s.to instead", name,
+            axis_key(axis), draft->scene.parameter[swept].name, axis_key(axis), axis_key(axis));
     if (coordinate && axis <= AXIS_Y)
         cJSON_ReplaceItemInArray(json_find(draft->root.json, "view.probe"), axis,
                                  cJSON_CreateNumber(draft->plan->parameter[parameter]));
@@ -164,6 +164,13 @@ int scene_find_parameter(const Scene *scene, const char *name) {
     return built_in_parameter(name);
 }
 
+int scene_axis_of(const Scene *scene, int parameter) {
+    for (int a = 0; a < scene->plan->axis_count; a++)
+        if (scene->plan->axis[a].parameter == parameter)
+            return a;
+    return -1;
+}
+
 bool scene_uses_parameter(const Scene *scene, int parameter) {
     return draft_of(scene)->used[parameter];
 }
@@ -187,4 +194,24 @@ const char *const *scene_keywords(const Scene *scene, const char *path) {
     if (key && key->keywords && key->with_model && scene->plan->model == MODEL_LEVELS)
         return key == key_at("initial") ? draft_of(scene)->level_names : draft_of(scene)->population_names;
     return key ? (key->item ? key->item : key)->keywords : NULL;
+}
+
+static bool same_step(const ProcessStep *a, const ProcessStep *b) {
+    bool same = a->op == b->op;
+    for (int i = 0; i < 2; i++)
+        same = same && a->given[i] == b->given[i] && a->value[i] == b->value[i] &&
+               a->span[i][0] == b->span[i][0] && a->span[i][1] == b->span[i][1];
+    return same;
+}
+
+bool scene_same_steps(const Scene *a, const Scene *b) {
+    bool same = a->step_count == b->step_count;
+    for (int i = 0; same && i < a->step_count; i++)
+        same = same_step(&a->step[i], &b->step[i]);
+    return same;
+}
+
+const char *axis_key(int axis) {
+    static const char *const keys[MAX_AXES] = {"x", "y", "z"};
+    return keys[axis];
 }

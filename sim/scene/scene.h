@@ -70,6 +70,8 @@ const Scene *scene_at_probe(const Scene *scene, Error *error);
 
 // -1 where there is none of that name.
 int scene_find_parameter(const Scene *scene, const char *name);
+// The axis that sweeps a parameter, or -1.
+int scene_axis_of(const Scene *scene, int parameter);
 // Whether a parameter has an effect: not the unused one of a pair, nor one that a model ignores.
 bool scene_uses_parameter(const Scene *scene, int parameter);
 // The number at a parameter's name or a dotted path.
@@ -77,5 +79,10 @@ bool scene_number(const Scene *scene, const char *path, double *value);
 // The keyword at a dotted path such as "drive.shape", and those allowed there (ending with NULL).
 const char *scene_keyword(const Scene *scene, const char *path);
 const char *const *scene_keywords(const Scene *scene, const char *path);
+// Whether two scenes have the same `process`.
+bool scene_same_steps(const Scene *a, const Scene *b);
+
+// "x", "y" or "z".
+const char *axis_key(int axis);
 // "GHz", "ns", "1/ns", "rad" or "".
 const char *unit_name(Units units, Kind kind);

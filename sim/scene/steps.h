@@ -22,3 +22,11 @@ typedef struct {
     double value[2];   // blur: σ; cut: the position
     double span[2][2]; // crop: the two ends
 } ProcessStep;
+
+// As after "op".
+const char *step_name(StepOp op);
+
+// Whether the values become another quantity, with another size or unit.
+static inline bool step_changes_quantity(StepOp op) {
+    return op == STEP_WINDOW || op == STEP_FOURIER || op == STEP_DERIVATIVE;
+}
