@@ -67,10 +67,10 @@ static PlotSpec describe(const Subject *subject, const Series *series, GStringCh
     return spec;
 }
 
-// A label that the panel below or to the left has already is left out.
+// A label that the panel below or to the left has already is left out, unless it is a lone number's value.
 static void drop_repeated_labels(PlotSpec *specs, int count, int columns) {
     for (int i = 0; i + columns < count; i++)
-        if (g_strcmp0(specs[i].x_label, specs[i + columns].x_label) == 0)
+        if (!specs[i].hide_x_ticks && g_strcmp0(specs[i].x_label, specs[i + columns].x_label) == 0)
             specs[i].x_label = NULL;
     for (int i = count - 1; i > 0; i--)
         if (i % columns && g_strcmp0(specs[i].y_label, specs[i - 1].y_label) == 0)

@@ -155,9 +155,8 @@ bool sheet_attach(Sheet *sheet, const Result *const *results, const Cancel *canc
         bool another_frame = i > 0 && slot->source == slot[-1].source && slot->frame != slot[-1].frame;
         if (!subject_attach(&slot->subject, results[slot->source], error))
             return false;
-        if (another_frame)
-            slot->subject.scale = slot[-1].subject.scale;
-        else if (!subject_find_scale(&slot->subject, cancel, error))
+        if (!(another_frame ? subject_copy_scale(&slot->subject, &slot[-1].subject, error)
+                            : subject_find_scale(&slot->subject, cancel, error)))
             return false;
     }
     share_colors(sheet);

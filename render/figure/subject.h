@@ -37,8 +37,10 @@ int subject_count(const Scene *scene);
 // Says why if the scene cannot have that panel. Needs subject_free even then.
 bool subject_plan(Subject *subject, const Scene *scene, int index, Error *error);
 bool subject_attach(Subject *subject, const Result *result, Error *error);
-// Goes through all the frames for their range.
+// Goes through all the frames for their range, and crops a spectrum to where any of them shows.
 bool subject_find_scale(Subject *subject, const Cancel *cancel, Error *error);
+// In place of that, for another frame of the same panel.
+bool subject_copy_scale(Subject *subject, const Subject *from, Error *error);
 void subject_free(Subject *subject);
 
 // The frame's values on the subject's grid, as a series if they are a curve. They last until the next fetch.

@@ -145,3 +145,9 @@ bool subject_find_scale(Subject *subject, const Cancel *cancel, Error *error) {
         subject->scale.range = range_for_curves(bounds, view->logarithmic);
     return !is_spectrum || crop_spectrum(subject, reach, error);
 }
+
+bool subject_copy_scale(Subject *subject, const Subject *from, Error *error) {
+    subject->scale = from->scale;
+    bool is_cropped = from->step_count > subject->step_count;
+    return !is_cropped || subject_add_step(subject, from->step[subject->step_count], error);
+}

@@ -312,6 +312,20 @@ def test_a_still_of_a_stack_names_each_frame(qfringe):
     assert all(f"Δ = {delta:.2f}" in text for delta in np.linspace(1, 2, 5))
 
 
+def test_the_spectra_of_a_stack_are_cropped_alike(draw):
+    wave = np.cos(np.linspace(0, 6 * np.pi, 64)) * np.ones((64, 1))
+    image = draw([wave, wave], panels=["fourier"], bare=True, width=600, height=200, columns=2)
+    first, second = (image[:, run] for run in runs((image != 255).any(axis=(0, 2))))
+    alone = draw(wave, panels=["fourier"], bare=True, width=first.shape[1], height=200)
+    np.testing.assert_array_equal(first, alone)
+    np.testing.assert_array_equal(second, alone)
+
+
+def test_equal_numbers_are_each_written_out(qfringe):
+    save_result("a.npz", 0.375)
+    assert pdf_text(qfringe, "render", "a.npz", "a.npz", *view(columns=1)).count("0.375") == 2
+
+
 def test_a_missing_or_failing_ffmpeg_is_explained(qfringe, tmp_path):
     save_result("in.npz", STACK)
     (tmp_path / "a.mp4").write_text("old")
