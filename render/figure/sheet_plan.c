@@ -105,7 +105,7 @@ bool sheet_plan(Sheet *sheet, const Scene *const *scenes, size_t count, FigureFo
 }
 
 static bool shows_population(const Subject *subject) {
-    if (subject->panel == PANEL_STDERR || subject->panel == PANEL_FOURIER)
+    if (subject->result->derived || subject->panel == PANEL_STDERR || subject->panel == PANEL_FOURIER)
         return false;
     for (int i = 0; subject->panel != PANEL_RAW && i < subject->scene->step_count; i++)
         if (step_changes_quantity(subject->scene->step[i].op))

@@ -101,11 +101,12 @@ bool operation_keep_scene(const Engine *engine, const Operation *operation, doub
     if (!result)
         return false;
     ProcessStep step;
-    bool same_raw = operation_step(operation, &step);
-    result->devices = g_strdup(leader->devices);
-    result->error_estimate = same_raw ? leader->error_estimate : (double)NAN;
-    if (!same_raw || !leader->raw.errors)
+    result_inherit(result, leader);
+    if (!operation_step(operation, &step)) {
+        result->derived = true;
+        result->error_estimate = (double)NAN;
         result->raw.errors = NULL;
+    }
     fill(result->processed.values ? &result->processed : &result->raw, &output->array);
     if (result->processed.values && !fill_raw(engine, operation, scalar, inputs, &result->raw, error)) {
         result_free(result);

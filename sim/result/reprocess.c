@@ -28,10 +28,7 @@ static bool refill(Result *to, const Result *from, char **warning, const Cancel 
     Device *device = device_open_processors(processor_count(), error);
     if (!device)
         return false;
-    to->devices = g_strdup(from->devices);
-    to->error_estimate = from->error_estimate;
-    if (!from->raw.errors)
-        to->raw.errors = NULL;
+    result_inherit(to, from);
     Steps steps = {to->scene->step, to->scene->step_count};
     size_t points = grid_frame_points(&to->raw.grid),
            processed_points = grid_frame_points(&to->processed.grid);

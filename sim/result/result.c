@@ -81,6 +81,14 @@ void result_free(Result *result) {
     g_free(result);
 }
 
+void result_inherit(Result *result, const Result *from) {
+    result->devices = g_strdup(from->devices);
+    result->error_estimate = from->error_estimate;
+    result->derived = from->derived;
+    if (!from->raw.errors)
+        result->raw.errors = NULL;
+}
+
 // The file keeps what is dropped, so it is safe to drop whole pages that reach into other frames. Touching
 // one page maps its neighbours too, so some of the frames before may have come back, and go as well.
 static void drop_frames(const Result *result, double *values, const Grid *grid, uint32_t first,

@@ -9,6 +9,7 @@ typedef struct {
     Field processed; // after the scene's `process`; its values are NULL where there is none
     char *devices;   // their names, one a line; for g_free
     double error_estimate;
+    bool derived;        // by arithmetic on results, so that its values are not the scene's observable
     bool backed_by_file; // see result_rest_frames
 } Result;
 
@@ -16,6 +17,10 @@ typedef struct {
 // The result retains the scene, and has its grids filled in. `raw` has errors where the method is jumps.
 Result *result_create(const Scene *scene, Error *error);
 void result_free(Result *result); // NULL is allowed
+
+// For a result that is made from another: takes over what is known of its values, and drops the room for
+// standard errors where the other has none.
+void result_inherit(Result *result, const Result *from);
 
 // Says that these frames will not be used again soon. A long stack is backed by a file, and they leave
 // memory.

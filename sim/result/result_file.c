@@ -73,6 +73,8 @@ bool result_write(const Result *result, const char *path, const Cancel *cancel, 
         end = list_field(end, info, &result->processed, &shown_keys);
     end = list_field(end, info, &result->raw, keys_of_raw(result->scene));
     list_devices(info, result->devices);
+    if (result->derived)
+        cJSON_AddTrueToObject(info, "derived");
     Transfer transfer = {result, cancel};
     return archive_write(path, entries, (size_t)(end - entries), result->scene, info,
                          (Pause){pause_transfer, &transfer}, error);
@@ -136,6 +138,7 @@ static Result *read_archive(const Archive *archive, const Cancel *cancel, Error 
         return NULL;
     result->devices = read_devices(archive->info);
     result->error_estimate = archive_error_estimate(archive);
+    result->derived = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(archive->info, "derived"));
     Transfer transfer = {result, cancel};
     Pause pause = {pause_transfer, &transfer};
     if (read_field(archive, &result->raw, keys_of_raw(result->scene), pause, error) &&

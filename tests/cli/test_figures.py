@@ -188,6 +188,15 @@ def test_results_side_by_side_share_one_colour_bar(qfringe):
     assert "one result" in qfringe("render", "a.npz", "b.npz", "-o", "out.csv", status=2).stderr
 
 
+@pytest.mark.parametrize("edits", [(), ('--set=process=[{"op": "transpose"}]',)])
+def test_a_difference_is_not_drawn_as_a_population(qfringe, edits):
+    save_result("a.npz", RAMP)
+    save_result("b.npz", RAMP[::-1])
+    qfringe("matrix", "subtract", "a.npz", "b.npz", "-o", "difference.npz", "--device=cpu")
+    text = pdf_text(qfringe, "render", "a.npz", "difference.npz", *edits)
+    assert "Population" in text and "Difference" in text
+
+
 @pytest.mark.parametrize("along", ["x", "y"])
 def test_a_cut_is_marked_on_the_map_and_shows_that_line(draw, along):
     values = np.zeros((5, 5))
