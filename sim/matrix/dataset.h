@@ -27,7 +27,7 @@ typedef struct {
 // The content decides the format. "-" is the standard input. Clear the dataset whether or not this fails.
 bool dataset_read(const char *path, const ReadOptions *options, Dataset *dataset, Error *error);
 void dataset_clear(Dataset *dataset);
-// Any file, as a row of bytes.
+// The same for any file, as a row of bytes.
 bool dataset_read_bytes(const char *path, Dataset *dataset, Error *error);
 
 typedef enum { FORMAT_NPY, FORMAT_NPZ, FORMAT_CSV, FORMAT_TXT, FORMAT_OTHER } DatasetFormat;

@@ -5,8 +5,11 @@
 #include "sim/matrix/dataset.h"
 #include "sim/matrix/long_form.h"
 #include "sim/matrix/numbers.h"
+#include "sim/result/memory.h"
 #include "sim/result/npz.h"
 #include "sim/result/result_file.h"
+
+enum { FIRST_READ_BYTES = 1 << 20 };
 
 void notify(Notices notices, const char *format, ...) {
     va_list values;
@@ -28,23 +31,39 @@ static bool is_standard_input(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
+// To the end, since a pipe does not tell its size. errno says why it fails.
+static bool read_stream(FILE *stream, Array *bytes) {
+    size_t *size = bytes->shape;
+    while (!feof(stream) && !ferror(stream)) {
+        size_t more = MAX(*size / 4, FIRST_READ_BYTES);
+        char *larger = more <= memory_at_hand() ? realloc(bytes->data, *size + more) : NULL;
+        if (!larger) {
+            errno = ENOMEM;
+            return false;
+        }
+        bytes->data = larger;
+        *size += fread(larger + *size, 1, more, stream);
+    }
+    return !ferror(stream);
+}
+
 bool dataset_read_bytes(const char *path, Dataset *dataset, Error *error) {
-    *dataset = (Dataset){.name = is_standard_input(path) ? "the standard input" : path};
-    dataset->array = (Array){.type = NUMBER_UINT8, .rank = 1};
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return error_set(error, STATUS_BAD_INPUT, "cannot read %s: it is a folder", path);
-    char *bytes;
-    if (!g_file_get_contents(is_standard_input(path) ? "/dev/stdin" : path, &bytes, dataset->array.shape,
-                             NULL))
-        return error_set(error, STATUS_BAD_INPUT, "cannot read %s: %s", dataset->name, strerror(errno));
-    dataset->array.data = bytes; // GLib's memory is malloc's
-    return true;
+    *dataset = (Dataset){.name = is_standard_input(path) ? "the standard input" : path,
+                         .array = {.type = NUMBER_UINT8, .rank = 1}};
+    FILE *stream = is_standard_input(path) ? stdin : fopen(path, "rbe");
+    bool read = (stream && read_stream(stream, &dataset->array)) ||
+                error_set(error, STATUS_BAD_INPUT, "cannot read %s: %s", dataset->name, g_strerror(errno));
+    if (stream && stream != stdin)
+        fclose(stream);
+    return read;
 }
 
 static bool read_text(const char *path, const ReadOptions *options, Dataset *dataset, Error *error) {
     Dataset file;
-    if (!dataset_read_bytes(path, &file, error))
+    if (!dataset_read_bytes(path, &file, error)) {
+        dataset_clear(&file);
         return false;
+    }
     dataset->name = file.name;
     CsvMatrix table;
     bool parsed = csv_parse(file.array.data, file.array.shape[0], options->csv, &table, error);
@@ -136,7 +155,8 @@ static bool read_archive(const char *path, const char *wanted, Dataset *dataset,
 // A pipe can be read only once, so it is taken to be text.
 static bool starts_with(const char *path, const char *magic) {
     char start[8] = "";
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rb") : NULL;
+    bool is_file = !is_standard_input(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    FILE *file = is_file ? fopen(path, "rbe") : NULL;
     bool found = file && fread(start, strlen(magic), 1, file) == 1 && strcmp(start, magic) == 0;
     if (file)
         fclose(file);

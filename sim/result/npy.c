@@ -94,10 +94,14 @@ static bool holds_text(const NpyHeader *header) {
     return header->kind == 'U' || header->kind == 'S';
 }
 
+bool npy_check_numbers(const NpyHeader *header, Error *error) {
+    return !holds_text(header) || error_set(error, STATUS_BAD_INPUT, "the array holds text, not numbers");
+}
+
 bool npy_read_numbers(const NpySource *source, const NpyHeader *header, void *into, Array *array,
                       Error *error) {
-    if (holds_text(header))
-        return error_set(error, STATUS_BAD_INPUT, "the array holds text, not numbers");
+    if (!npy_check_numbers(header, error))
+        return false;
     void *data = into ? into : allocate(array_count(&header->array) * number_size(header->array.type), error);
     if (!data || !read_in_order(source, header, data, error)) {
         if (!into)

@@ -21,6 +21,8 @@ typedef struct {
 
 // On success, the source is known to be long enough for the data.
 bool npy_read_header(const NpySource *source, NpyHeader *header, Error *error);
+// Refuses text, for which the header's `array` has no type.
+bool npy_check_numbers(const NpyHeader *header, Error *error);
 // Both go on after the header. The first fills `into`, or where that is NULL new memory for free().
 bool npy_read_numbers(const NpySource *source, const NpyHeader *header, void *into, Array *array,
                       Error *error);

@@ -11,7 +11,7 @@ void npz_close(Npz *npz); // NULL is allowed
 size_t npz_count(const Npz *npz);
 const char *npz_name(const Npz *npz, size_t index);
 bool npz_has(const Npz *npz, const char *name);
-// The type and shape alone.
+// The type and shape alone, of an array of numbers.
 bool npz_describe(Npz *npz, const char *name, Array *array, Error *error);
 bool npz_read(Npz *npz, const char *name, Array *array, Error *error);
 // A single string, as UTF-8 for g_free.

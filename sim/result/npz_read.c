@@ -118,7 +118,7 @@ static bool member_close(const Npz *npz, const char *name, Member *member, bool 
 
 bool npz_describe(Npz *npz, const char *name, Array *array, Error *error) {
     Member member = {0};
-    bool opened = member_open(npz, name, &member, error);
+    bool opened = member_open(npz, name, &member, error) && npy_check_numbers(&member.header, error);
     *array = member.header.array;
     return member_close(npz, name, &member, opened, error);
 }
@@ -157,7 +157,8 @@ bool npz_read_into(Npz *npz, const char *name, const Array *array, Pause pause, 
     Member member = {.pause = pause};
     Array found;
     bool read =
-        member_open(npz, name, &member, error) && check_form(&member.header.array, array, error) &&
+        member_open(npz, name, &member, error) && npy_check_numbers(&member.header, error) &&
+        check_form(&member.header.array, array, error) &&
         (!array->data || (npy_read_numbers(&member.source, &member.header, array->data, &found, error) &&
                           member_verify(&member, error)));
     return member_close(npz, name, &member, read, error);

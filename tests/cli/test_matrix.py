@@ -1,7 +1,12 @@
 """`qfringe matrix` against NumPy."""
 
+import os
+import socket
+import subprocess
+
 import numpy as np
 import pytest
+from conftest import PROGRAM
 from launching import mpirun
 from results import spectrum
 
@@ -117,6 +122,30 @@ def test_arrays_in_a_foreign_archive(qfringe, tmp_path):
     assert_same(np.load(tmp_path / "sum.npz")["values"], a + 2 * a)
 
 
+def test_text_in_an_archive_is_neither_a_matrix_nor_an_axis(qfringe, tmp_path):
+    np.savez(tmp_path / "noted.npz", data=[[1, 2]], note="at 20 mK")
+    np.savez(tmp_path / "named.npz", values=[[1, 2]], x=["left", "right"], y=[0])
+    for name in ("noted.npz", "named.npz"):
+        assert qfringe("matrix", "transpose", name, "--device=cpu").stdout == "1\n2\n"
+    assert "holds text" in qfringe("matrix", "transpose", "noted.npz", "--array=note", status=2).stderr
+
+
+@pytest.mark.parametrize("through", ["a file", "a socket"])
+def test_standard_input_is_read_from_where_it_stands(tmp_path, through):
+    text = b"9,9\n1,2\n"
+    if through == "a file":
+        (tmp_path / "in.csv").write_bytes(text)
+        source = (tmp_path / "in.csv").open("rb", buffering=0)
+    else:
+        source, sender = socket.socketpair()
+        with sender:
+            sender.sendall(text)
+    with source:
+        os.read(source.fileno(), len(b"9,9\n"))
+        command = [PROGRAM, "matrix", "transpose", "-", "--device=cpu"]
+        assert subprocess.run(command, stdin=source, capture_output=True).stdout == b"1\n2\n"
+
+
 def test_bad_requests_say_what_is_wrong(matrix, qfringe, tmp_path):
     a = np.array([[1, 2, 3], [4, 0.5, np.nan]])
     assert "0.npy is 2×3, but 1.npy is 3×2" in matrix("add", a, a.T, status=2)
@@ -130,4 +159,5 @@ def test_bad_requests_say_what_is_wrong(matrix, qfringe, tmp_path):
     assert "transpose, multiply" in matrix("invert", a, status=2)
     assert "must end in .npy" in matrix("transpose", a, options=["-o", "t.png"], status=2)
     assert "No such file" in qfringe("matrix", "transpose", "none.csv", status=2).stderr
+    assert "Is a directory" in qfringe("matrix", "transpose", ".", status=2).stderr
     assert not (tmp_path / "out.npy").exists()
