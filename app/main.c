@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "app/commands/commands.h"
+#include "app/messages.h"
 #include "sim/cluster/cluster.h"
 
 // The first is the one meant where none is named.
@@ -58,7 +59,7 @@ static Status run_and_report(const char **text, size_t count) {
         succeeded = error_set(&error, STATUS_FAILED, "cannot write to standard output");
     if (succeeded)
         return STATUS_DONE;
-    fprintf(stderr, "qfringe: %s\n", error.message);
+    print_message(error.message);
     return error.status;
 }
 

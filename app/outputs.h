@@ -7,3 +7,8 @@
 Words output_paths(const Arguments *arguments);
 // Whether a path is among them, however it is spelt.
 bool outputs_include(Words outputs, const char *path);
+
+typedef bool (*OutputWriter)(const void *content, const char *path, const Cancel *cancel, Error *error);
+// For what was costly to compute: one file that fails does not cost the others.
+bool outputs_write(Words outputs, OutputWriter write, const void *content, const Cancel *cancel,
+                   Error *error);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "app/messages.h"
 #include "kernels/clock.h"
 #include "sim/job/devices.h"
 
@@ -123,7 +124,7 @@ static bool show_progress(void *context, JobProgress progress) {
 
 static void show_notice(void *context, const char *text) {
     clear_bar(context);
-    fprintf(stderr, "qfringe: %s\n", text);
+    print_message(text);
 }
 
 static void print_workers(const Runner *runner, const WorkerShare *shares, const char *unit) {

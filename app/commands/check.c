@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "app/commands/commands.h"
+#include "app/messages.h"
 #include "app/running.h"
-#include "app/warnings.h"
 #include "sim/scene/keys.h"
 
 static const Option schema_option = {"schema", 0, NULL, "print the JSON Schema of scenes, for an editor"};
@@ -33,16 +33,11 @@ static bool run_check(const Arguments *arguments, Error *error) {
     if (!sources.count)
         return error_set(error, STATUS_BAD_INPUT, "check needs SCENE...; see qfringe check --help");
 
-    // Every bad scene gets its message; main prints the last.
     bool all_good = true;
     for (size_t i = 0; i < sources.count; i++) {
         Error fault;
-        if (check_scene(sources.text[i], arguments_edits(arguments), &fault))
-            continue;
-        if (!all_good)
-            fprintf(stderr, "qfringe: %s\n", error->message);
-        *error = fault;
-        all_good = false;
+        if (!check_scene(sources.text[i], arguments_edits(arguments), &fault))
+            keep_failure(&fault, &all_good, error);
     }
     return all_good;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "app/commands/commands.h"
+#include "app/messages.h"
 #include "app/outputs.h"
 #include "app/running.h"
 #include "render/figure/export.h"
@@ -23,10 +24,6 @@ typedef struct {
     Words inputs, outputs;
     Runner *runner; // from its first use
 } Order;
-
-static void tell(const char *text) {
-    fprintf(stderr, "qfringe: %s\n", text);
-}
 
 static bool run_tiles(void *context, const MatrixRequest *request, Error *error) {
     Order *order = context;
@@ -98,7 +95,7 @@ static bool read_inputs(const Order *order, Dataset *inputs, Error *error) {
         return dataset_read_bytes(order->inputs.text[0], inputs, error);
     ReadOptions options = {.csv.labels = arguments_last(order->arguments, &labels_option) != NULL,
                            .member = arguments_last(order->arguments, &array_option),
-                           .notices = {tell}};
+                           .notices = {print_message}};
     const char *decimal = arguments_last(order->arguments, &decimal_option);
     if (decimal && strcmp(decimal, "point") != 0 && strcmp(decimal, "comma") != 0)
         return error_set(error, STATUS_BAD_INPUT, "--decimal is \"%s\", but must be point or comma", decimal);
@@ -138,7 +135,7 @@ static bool write_outputs(const Order *order, const Dataset *output, Error *erro
 }
 
 static bool compute(Order *order, Dataset inputs[2], Dataset *output, Error *error) {
-    Engine engine = {run_tiles, open_device, order, {tell}};
+    Engine engine = {run_tiles, open_device, order, {print_message}};
     bool plain = arguments_last(order->arguments, &plain_option) != NULL;
     for (int i = 0; plain && i < 2; i++)
         grid_free(&inputs[i].grid);

@@ -2,10 +2,11 @@
 #include <string.h>
 
 #include "app/commands/commands.h"
+#include "app/messages.h"
 #include "app/running.h"
-#include "app/warnings.h"
 #include "render/figure/export.h"
 #include "render/figure/plot.h"
+#include "sim/result/output.h"
 #include "sim/result/reprocess.h"
 #include "sim/result/result_file.h"
 
@@ -32,7 +33,7 @@ static const Scene *restyle(const Scene *stored, const char *path, Edits edits, 
 // A scene or a figure in place of a result is an easy slip, with an easy cure.
 static bool advise(const char *path, Error *error) {
     Error ignored;
-    bool is_result = g_str_has_suffix(path, ".npz") || strcmp(path, "-") == 0;
+    bool is_result = g_ascii_strcasecmp(output_ending(path), ".npz") == 0 || strcmp(path, "-") == 0;
     const Scene *scene = is_result ? NULL : scene_load(path, (Edits){0}, &ignored);
     if (scene)
         error_set(

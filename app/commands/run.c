@@ -1,10 +1,9 @@
-#include <stdio.h>
 #include <string.h>
 
 #include "app/commands/commands.h"
+#include "app/messages.h"
 #include "app/outputs.h"
 #include "app/running.h"
-#include "app/warnings.h"
 #include "kernels/solver.h"
 #include "render/figure/export.h"
 
@@ -20,22 +19,8 @@ static bool check_checkpoint_path(const char *checkpoint, Words paths, Error *er
            error_set(error, STATUS_BAD_INPUT, "%s cannot be both the checkpoint and an output", checkpoint);
 }
 
-// One file that fails does not cost the others. Its message comes last, and any earlier ones at once.
-static bool write_outputs(const Result *result, Words paths, Error *error) {
-    const Cancel *cancel = catch_interrupts();
-    bool all_written = true;
-    for (size_t i = 0; i < paths.count; i++) {
-        Error failure;
-        if (export_result(result, paths.text[i], cancel, &failure))
-            continue;
-        if (!all_written)
-            fprintf(stderr, "qfringe: %s\n", error->message);
-        *error = failure;
-        all_written = false;
-        if (!cancel_check(cancel, error))
-            break;
-    }
-    return all_written;
+static bool write_result(const void *result, const char *path, const Cancel *cancel, Error *error) {
+    return export_result(result, path, cancel, error);
 }
 
 static bool check_accuracy(const Result *result, Error *error) {
@@ -57,13 +42,14 @@ static bool run_scene(const Arguments *arguments, const Scene *scene, Error *err
     if (!export_check(scene, paths.text, paths.count, error) ||
         !check_checkpoint_path(checkpoint, paths, error))
         return false;
-    catch_interrupts();
+    const Cancel *cancel = catch_interrupts();
     Runner *runner = runner_from_arguments(arguments, error);
     if (!runner)
         return false;
     Result *result = compute_at_terminal(arguments, runner, scene, checkpoint, error);
     runner_destroy(runner);
-    bool done = result && write_outputs(result, paths, error) && check_accuracy(result, error);
+    bool done =
+        result && outputs_write(paths, write_result, result, cancel, error) && check_accuracy(result, error);
     result_free(result);
     return done;
 }

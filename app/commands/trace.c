@@ -2,13 +2,14 @@
 #include <inttypes.h>
 
 #include "app/commands/commands.h"
+#include "app/messages.h"
 #include "app/outputs.h"
 #include "app/running.h"
-#include "app/warnings.h"
 #include "kernels/solver.h"
 #include "render/figure/export.h"
 #include "sim/result/decimal.h"
 #include "sim/result/output.h"
+#include "sim/result/result_file.h"
 #include "sim/scene/edit.h"
 
 enum { DEFAULT_SAMPLES = 1000, MAX_SAMPLES = 10000000 };
@@ -79,23 +80,30 @@ static void write_jump(void *stream, uint32_t trajectory, double time, const cha
     fprintf(stream, "%" PRIu32 ",%s,%s\n", trajectory, text, channel);
 }
 
-static bool compute_and_export(const TraceOrder *order, FILE *jumps, double *error_estimate, Error *error) {
+// Writes the jumps as they come, where `jumps` is not NULL.
+static bool compute(const TraceOrder *order, Output *jumps, Trace *trace, Error *error) {
     const Plan *plan = order->point->plan;
     TraceRequest request = {.samples = order->samples, .trajectories = plan->trajectories};
     if (jumps) {
-        fputs("trajectory,time,channel\n", jumps);
+        fputs("trajectory,time,channel\n", output_stream(jumps));
         request.on_jump = write_jump;
-        request.context = jumps;
+        request.context = output_stream(jumps);
     }
-    Trace trace;
-    if (!trace_compute(plan, &request, &trace, order->cancel, error))
-        return false;
-    bool written = true;
-    for (size_t i = 0; written && i < order->outputs.count; i++)
-        written = export_trace(order->point, &trace, order->outputs.text[i], order->cancel, error);
-    *error_estimate = trace.error_estimate;
-    trace_free(&trace);
-    return written;
+    return trace_compute(plan, &request, trace, order->cancel, error);
+}
+
+static bool write_trace(const void *content, const char *path, const Cancel *cancel, Error *error) {
+    const StoredTrace *computed = content;
+    return export_trace(computed->scene, &computed->trace, path, cancel, error);
+}
+
+static bool check_accuracy(const Plan *plan, const Trace *trace, Error *error) {
+    double allowed = plan_allowed_error(plan);
+    return trace->error_estimate <= allowed ||
+           error_set(error, STATUS_INACCURATE,
+                     "the trace is written, but its error may be %.2g, above the %.2g allowed; raise "
+                     "solver.tolerance or shorten the duration",
+                     trace->error_estimate, allowed);
 }
 
 static bool carry_out(const TraceOrder *order, Error *error) {
@@ -105,16 +113,19 @@ static bool carry_out(const TraceOrder *order, Error *error) {
     Output *jumps = order->jumps_path ? output_open(order->jumps_path, error) : NULL;
     if (order->jumps_path && !jumps)
         return false;
-    double estimate = 0, allowed = plan_allowed_error(order->point->plan);
-    bool done = compute_and_export(order, jumps ? output_stream(jumps) : NULL, &estimate, error);
-    if (jumps)
-        done = output_close(jumps, done, error);
-    return done &&
-           (estimate <= allowed ||
-            error_set(error, STATUS_INACCURATE,
-                      "the trace is written, but its error may be %.2g, above the %.2g allowed; raise "
-                      "solver.tolerance or shorten the duration",
-                      estimate, allowed));
+    StoredTrace computed = {.scene = order->point};
+    if (!compute(order, jumps, &computed.trace, error)) {
+        if (jumps)
+            output_close(jumps, false, error);
+        return false;
+    }
+    bool written = outputs_write(order->outputs, write_trace, &computed, order->cancel, error);
+    Error failure;
+    if (jumps && !output_close(jumps, true, &failure))
+        keep_failure(&failure, &written, error);
+    bool done = written && check_accuracy(order->point->plan, &computed.trace, error);
+    trace_free(&computed.trace);
+    return done;
 }
 
 static bool run_trace(const Arguments *arguments, Error *error) {

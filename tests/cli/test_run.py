@@ -77,6 +77,16 @@ def test_bad_arguments_are_found_before_computing(qfringe, tmp_path, arguments, 
     assert not list(tmp_path.iterdir())
 
 
+def test_files_that_fail_do_not_cost_the_others(qfringe, tmp_path):
+    for name in ("a.csv", "c.csv"):
+        (tmp_path / name).symlink_to("/dev/full")
+    done = qfringe(
+        "run", "-", "-q", "-o=a.csv", "-o=b.npz", "-o=c.csv", scene={"parameters": {"time": 1}}, status=1
+    )
+    assert done.stderr == "".join(f"qfringe: cannot write {x}.csv: No space left on device\n" for x in "ac")
+    assert np.load(tmp_path / "b.npz")["values"] == pytest.approx(np.sin(0.5) ** 2, abs=1e-3)
+
+
 def test_with_no_gpu_auto_falls_back_and_gpu_fails(qfringe):
     hidden = {"CUDA_VISIBLE_DEVICES": ""}
     assert "no GPU can be used" in qfringe("run", "-", scene={}, env=hidden).stderr

@@ -92,6 +92,18 @@ def test_bad_input_touches_no_file(qfringe, tmp_path, options, cause):
     assert (tmp_path / "old.csv").read_text() == "precious"
 
 
+@pytest.mark.parametrize("full", ["a.csv", "b.csv", "jumps.csv"])
+def test_a_file_that_fails_does_not_cost_the_others(qfringe, tmp_path, full):
+    rows = {"a.csv": 5, "b.csv": 5, "jumps.csv": 4000}
+    (tmp_path / full).symlink_to("/dev/full")
+    done = qfringe(
+        "trace", "-", "-o=a.csv", "-o=b.csv", "--jumps=jumps.csv", "--samples=5", scene=DECAY, status=1
+    )
+    assert done.stderr == f"qfringe: cannot write {full}: No space left on device\n"
+    del rows[full]
+    assert {name: len(table((tmp_path / name).read_text())) for name in rows} == rows
+
+
 def test_a_trace_that_misses_the_tolerance_is_written_and_says_so(qfringe):
     scene = {"parameters": {"amplitude": 30, "periods": 1e9}, "solver": {"tolerance": 1e-9}}
     done = qfringe("trace", "-", "--samples", 3, scene=scene, status=3)
