@@ -10,6 +10,7 @@
 #include "app/messages.h"
 #include "kernels/clock.h"
 #include "sim/job/devices.h"
+#include "sim/phrase.h"
 
 // A terminal's bar is redrawn in place. A log gets a line now and then.
 static const double FIRST_BAR_SECONDS = 0.3, BAR_SECONDS = 0.1, LOG_SECONDS = 10;
@@ -76,22 +77,15 @@ static void clear_bar(Display *display) {
     display->bar_shown = false;
 }
 
-typedef struct {
-    char text[32];
-} Phrase;
-
 static Phrase duration_phrase(double seconds) {
-    Phrase phrase;
+    const double minute = 60, hour = 60 * minute, day = 24 * hour;
     if (seconds < 1)
-        snprintf(phrase.text, sizeof phrase.text, "%.*f ms", seconds < 0.01, 1e3 * seconds);
-    else if (seconds < 120)
-        snprintf(phrase.text, sizeof phrase.text, "%.*f s", seconds < 10 ? 2 : 1, seconds);
-    else if (seconds < 7200)
-        snprintf(phrase.text, sizeof phrase.text, "%.1f min", seconds / 60);
-    else
-        snprintf(phrase.text, sizeof phrase.text, "%.3g %s", seconds / (seconds < 172800 ? 3600 : 86400),
-                 seconds < 172800 ? "h" : "days");
-    return phrase;
+        return phrase("%.*f ms", seconds < 0.01, 1e3 * seconds);
+    if (seconds < 2 * minute)
+        return phrase("%.*f s", seconds < 10 ? 2 : 1, seconds);
+    if (seconds < 2 * hour)
+        return phrase("%.1f min", seconds / minute);
+    return seconds < 2 * day ? phrase("%.3g h", seconds / hour) : phrase("%.3g days", seconds / day);
 }
 
 static Phrase count_phrase(double count) {
@@ -99,24 +93,26 @@ static Phrase count_phrase(double count) {
     size_t word = 0;
     for (; count >= 999.5 && word + 1 < COUNT_OF(words); word++)
         count /= 1000;
-    Phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.3g%s", count, words[word]);
-    return phrase;
+    return phrase("%.3g%s", count, words[word]);
+}
+
+// Empty while it is unknown.
+static Phrase time_left_phrase(double seconds) {
+    if (!(seconds >= 0))
+        return (Phrase){""};
+    return seconds < 120 ? phrase(", %.0f s left", ceil(seconds))
+                         : phrase(", %s left", duration_phrase(seconds).text);
 }
 
 static bool show_progress(void *context, JobProgress progress) {
     Display *display = context;
     if (!display->quiet && progress.seconds_elapsed >= display->next_at && progress.done < 1) {
         display->next_at = progress.seconds_elapsed + (display->terminal ? BAR_SECONDS : LOG_SECONDS);
-        char bar[BAR_WIDTH + 1] = "", left[64] = "";
+        char bar[BAR_WIDTH + 1] = "";
         for (int i = 0; i < BAR_WIDTH; i++)
             bar[i] = i + 1 <= progress.done * BAR_WIDTH ? '#' : '-';
-        if (progress.seconds_left >= 0 && progress.seconds_left < 120)
-            snprintf(left, sizeof left, ", %.0f s left", ceil(progress.seconds_left));
-        else if (progress.seconds_left >= 0)
-            snprintf(left, sizeof left, ", %s left", duration_phrase(progress.seconds_left).text);
         fprintf(stderr, display->terminal ? "\r[%s] %.0f%%%s\033[K" : "[%s] %.0f%%%s\n", bar,
-                floor(100 * progress.done), left);
+                floor(100 * progress.done), time_left_phrase(progress.seconds_left).text);
         display->bar_shown = display->terminal;
     }
     return atomic_exchange(&save_wanted, false);

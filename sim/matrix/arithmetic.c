@@ -50,7 +50,7 @@ static bool check_whole(const Dataset *input, Error *error) {
             return error_set(
                 error, STATUS_BAD_INPUT,
                 "`or` needs integers that fit int64, and %s has %.17Lg at %s; `threshold` makes a mask",
-                input->name, value, array_place_text(&input->array, i).text);
+                input->name, value, array_place_phrase(&input->array, i).text);
     }
     return true;
 }

@@ -38,18 +38,11 @@ static void split(Reader *reader, guint line) {
     csv_split(g_array_index(reader->lines, CsvLine, line).text, reader->separator, reader->cells);
 }
 
-typedef struct {
-    char text[4 * LONGEST_QUOTE];
-} Quote;
-
-static Quote quote(Span cell) {
+static Phrase quote(Span cell) {
     g_autofree char *valid = g_utf8_make_valid(cell.start, (gssize)MIN(span_length(cell), LONGEST_QUOTE));
     for (char *c = valid; *c; c++)
         *c = g_ascii_iscntrl(*c) ? ' ' : *c;
-    Quote quoted;
-    g_snprintf(quoted.text, sizeof quoted.text, "\"%s%s\"", valid,
-               span_length(cell) > LONGEST_QUOTE ? "..." : "");
-    return quoted;
+    return phrase("\"%s%s\"", valid, span_length(cell) > LONGEST_QUOTE ? "..." : "");
 }
 
 static bool starts_like_number(Span cell) {

@@ -99,7 +99,8 @@ static const char *choose_member(Npz *npz, const char *path, const char *wanted,
         if (!npz_describe(npz, npz_name(npz, i), &array, error))
             continue;
         only = npz_name(npz, i);
-        g_string_append_printf(names, "%s%s (%s)", count++ ? ", " : "", only, array_shape_text(&array).text);
+        g_string_append_printf(names, "%s%s (%s)", count++ ? ", " : "", only,
+                               array_shape_phrase(&array).text);
     }
     if (count == 1 && (!wanted || npz_count(npz) == 1))
         return only;

@@ -24,7 +24,7 @@ bool dataset_check_format(const Dataset *dataset, const char *path, Error *error
             "%s must end in .npy, .npz, .csv or .txt; a figure needs the scene of a qfringe .npz", path);
     if (format != FORMAT_NPY && format != FORMAT_NPZ && dataset->array.rank > 2 && !dataset_has_axes(dataset))
         return error_set(error, STATUS_BAD_INPUT, "text cannot hold a %s stack; write a .npy or .npz",
-                         array_shape_text(&dataset->array).text);
+                         array_shape_phrase(&dataset->array).text);
     return true;
 }
 

@@ -59,7 +59,7 @@ bool array_allocate(Array *array, Error *error) {
     if (!array->data)
         error_set(error, STATUS_BAD_INPUT,
                   "a %s matrix of %s needs %.0f MB, which is more than the memory at hand",
-                  array_shape_text(array).text, number_name(array->type), (double)bytes / 1e6);
+                  array_shape_phrase(array).text, number_name(array->type), (double)bytes / 1e6);
     return array->data != NULL;
 }
 
@@ -73,20 +73,15 @@ bool array_convert(const Array *from, NumberType type, Array *to, Error *error) 
     return true;
 }
 
-ShapeText array_shape_text(const Array *array) {
-    ShapeText shape = {"a single number"};
-    for (int i = 0, used = 0; i < array->rank; i++)
-        used += g_snprintf(shape.text + used, sizeof shape.text - (size_t)used, "%s%zu", i ? "×" : "",
-                           array->shape[i]);
+Phrase array_shape_phrase(const Array *array) {
+    Phrase shape = array->rank ? phrase("%zu", array->shape[0]) : phrase("a single number");
+    for (int i = 1; i < array->rank; i++)
+        shape = phrase("%s×%zu", shape.text, array->shape[i]);
     return shape;
 }
 
-ShapeText array_place_text(const Array *array, size_t index) {
-    ShapeText place;
-    if (array->rank == 2)
-        g_snprintf(place.text, sizeof place.text, "row %zu, column %zu", index / array->shape[1] + 1,
-                   index % array->shape[1] + 1);
-    else
-        g_snprintf(place.text, sizeof place.text, "element %zu", index + 1);
-    return place;
+Phrase array_place_phrase(const Array *array, size_t index) {
+    if (array->rank != 2)
+        return phrase("element %zu", index + 1);
+    return phrase("row %zu, column %zu", index / array->shape[1] + 1, index % array->shape[1] + 1);
 }

@@ -1,6 +1,7 @@
 // Arrays of any of NumPy's real number types.
 #pragma once
 
+#include "sim/phrase.h"
 #include "sim/result/npy.h"
 
 bool number_is_float(NumberType type);
@@ -17,11 +18,7 @@ bool array_allocate(Array *array, Error *error);
 // A new array of the same shape, whose type must hold the values or be a float.
 bool array_convert(const Array *from, NumberType type, Array *to, Error *error);
 
-typedef struct {
-    char text[MAX_ARRAY_RANK * 24];
-} ShapeText;
-
 // Such as "3×4".
-ShapeText array_shape_text(const Array *array);
+Phrase array_shape_phrase(const Array *array);
 // Such as "row 2, column 3", counted from 1.
-ShapeText array_place_text(const Array *array, size_t index);
+Phrase array_place_phrase(const Array *array, size_t index);

@@ -62,7 +62,7 @@ static bool shapes_match(const Array *a, const Array *b) {
 static bool check_pair(const Engine *engine, const Dataset *a, const Dataset *b, Error *error) {
     if (!shapes_match(&a->array, &b->array))
         return error_set(error, STATUS_BAD_INPUT, "the shapes differ: %s is %s, but %s is %s", a->name,
-                         array_shape_text(&a->array).text, b->name, array_shape_text(&b->array).text);
+                         array_shape_phrase(&a->array).text, b->name, array_shape_phrase(&b->array).text);
     if (dataset_has_axes(a) && dataset_has_axes(b) && !grids_match(&a->grid, &b->grid))
         notify(engine->notices,
                "%s and %s have different axes; the points are paired by position, on the axes of %s", a->name,
@@ -103,12 +103,12 @@ static bool check_transformable(const Dataset *input, Error *error) {
     size_t count = array_count(&input->array);
     if (count == 0)
         return error_set(error, STATUS_BAD_INPUT, "%s is %s, so it has nothing to transform", input->name,
-                         array_shape_text(&input->array).text);
+                         array_shape_phrase(&input->array).text);
     for (size_t i = 0; i < count; i++)
         if (!isfinite(array_get(&input->array, i)))
             return error_set(error, STATUS_BAD_INPUT,
                              "%s has %Lg at %s, and a Fourier transform needs finite numbers", input->name,
-                             array_get(&input->array, i), array_place_text(&input->array, i).text);
+                             array_get(&input->array, i), array_place_phrase(&input->array, i).text);
     return true;
 }
 

@@ -5,24 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/result/decimal.h"
-
 enum { LONGEST_QUOTE = 60, LINE_WIDTH = 110, INDENT = 2 };
-
-Phrase phrase(const char *format, ...) {
-    Phrase result;
-    va_list arguments;
-    va_start(arguments, format);
-    g_vsnprintf(result.text, sizeof result.text, format, arguments);
-    va_end(arguments);
-    return result;
-}
-
-Phrase number_phrase(double number) {
-    Phrase result;
-    decimal_format(number, result.text);
-    return result;
-}
 
 static void print_by_cjson(GString *out, const cJSON *json) {
     char *text = cJSON_PrintUnformatted(json);

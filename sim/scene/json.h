@@ -4,6 +4,7 @@
 #include <cJSON.h>
 
 #include "kernels/error.h"
+#include "sim/phrase.h"
 
 enum { MAX_SCENE_BYTES = 16 << 20, MAX_NESTING = 64 };
 
@@ -12,14 +13,6 @@ cJSON *json_parse(const char *bytes, size_t size, Error *error);
 // Indented text whose numbers read back exactly. For g_free.
 char *json_print(const cJSON *json);
 
-// Short text, returned by value so that it can stand among a message's arguments.
-typedef struct {
-    char text[320];
-} Phrase;
-
-Phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
-// The fewest digits that read back exactly.
-Phrase number_phrase(double number);
 // A value or a piece of the user's text as JSON spells it, cut short where it is long.
 Phrase json_phrase(const cJSON *json);
 Phrase quoted_phrase(const char *text);

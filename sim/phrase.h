@@ -1,0 +1,10 @@
+// Short text, returned by value so that it can stand among a message's arguments.
+#pragma once
+
+typedef struct {
+    char text[320];
+} Phrase;
+
+Phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// The fewest digits that read back exactly.
+Phrase number_phrase(double number);
