@@ -51,7 +51,7 @@ const Command bench_command = {
     .name = "bench",
     .operands = "[SECTION]...",
     .most_operands = COUNT_OF(sections),
-    .summary = "Measure this machine.",
+    .summary = "Measure this machine",
     .details = "Each section checks its results before it times them. All run unless some are named:\n"
                "  solvers    the two benchmark scenes, beside the plain methods\n"
                "  variants   other drives, baths, axes and sizes\n"

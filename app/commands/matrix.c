@@ -1,4 +1,3 @@
-#include <math.h>
 #include <string.h>
 
 #include "app/commands/commands.h"
@@ -9,6 +8,7 @@
 #include "sim/job/devices.h"
 #include "sim/matrix/operation.h"
 #include "sim/result/output.h"
+#include "sim/scene/quantity.h"
 
 static const Option by_option = {"by", 0, "X", "the factor for scale, or the whole number for shift"};
 static const Option above_option = {"above", 0, "X", "threshold marks the values above this"};
@@ -65,9 +65,7 @@ static bool read_scalar(Order *order, Error *error) {
         return read;
     }
     const char *text = arguments_last(order->arguments, needed);
-    char *end;
-    order->scalar = g_ascii_strtod(text, &end);
-    return (end > text && !*end && isfinite(order->scalar)) ||
+    return number_parse(text, &order->scalar) ||
            error_set(error, STATUS_BAD_INPUT, "--%s is \"%s\", but must be a number such as -0.5",
                      needed->name, text);
 }
@@ -135,12 +133,12 @@ static bool write_outputs(const Order *order, const Dataset *output, Error *erro
 }
 
 static bool compute(Order *order, Dataset inputs[2], Dataset *output, Error *error) {
-    Engine engine = {run_tiles, open_device, order, {print_message}};
+    Executor executor = {run_tiles, open_device, order, {print_message}};
     bool plain = arguments_last(order->arguments, &plain_option) != NULL;
     for (int i = 0; plain && i < 2; i++)
         grid_free(&inputs[i].grid);
-    return operation_run(&engine, order->operation, order->scalar, inputs, output, error) &&
-           (plain || operation_keep_scene(&engine, order->operation, order->scalar, inputs, output, error));
+    return operation_run(&executor, order->operation, order->scalar, inputs, output, error) &&
+           (plain || operation_keep_scene(&executor, order->operation, order->scalar, inputs, output, error));
 }
 
 static bool run(const Arguments *arguments, Error *error) {

@@ -24,7 +24,7 @@ static Types all_of(NumberType type) {
 }
 
 // Integers are added and multiplied as 64-bit words, which is right wherever the result fits one.
-static Types integer_types(const Engine *engine, MatrixOp op, const Dataset *inputs, NumberType usual) {
+static Types integer_types(const Executor *executor, MatrixOp op, const Dataset *inputs, NumberType usual) {
     long double low = 0, high = 0;
     for (size_t i = 0, count = array_count(&inputs->array); i < count; i++) {
         long double a = array_get(&inputs[0].array, i), b = array_get(&inputs[1].array, i);
@@ -37,7 +37,7 @@ static Types integer_types(const Engine *engine, MatrixOp op, const Dataset *inp
         return (Types){word, word, usual};
     Types wider = number_holds(NUMBER_INT64, low, high) ? (Types){word, NUMBER_INT64, NUMBER_INT64}
                                                         : all_of(NUMBER_FLOAT64);
-    notify(engine->notices, "the result reaches %.0Lf, which does not fit %s, so it is %s",
+    notify(executor->notices, "the result reaches %.0Lf, which does not fit %s, so it is %s",
            number_holds(usual, 0, high) ? low : high, number_name(usual), number_name(wider.result));
     return wider;
 }
@@ -55,7 +55,7 @@ static bool check_whole(const Dataset *input, Error *error) {
     return true;
 }
 
-static bool choose_types(const Engine *engine, MatrixOp op, const Dataset *inputs, Types *types,
+static bool choose_types(const Executor *executor, MatrixOp op, const Dataset *inputs, Types *types,
                          Error *error) {
     NumberType first = inputs[0].array.type;
     NumberType usual = matrix_input_count(op) == 2 ? number_promote(first, inputs[1].array.type) : first;
@@ -68,7 +68,7 @@ static bool choose_types(const Engine *engine, MatrixOp op, const Dataset *input
         *types = all_of(number_is_float(usual) ? NUMBER_INT64 : usual);
         return !number_is_float(usual) || (check_whole(&inputs[0], error) && check_whole(&inputs[1], error));
     default:
-        *types = number_is_float(usual) ? all_of(usual) : integer_types(engine, op, inputs, usual);
+        *types = number_is_float(usual) ? all_of(usual) : integer_types(executor, op, inputs, usual);
         return true;
     }
 }
@@ -84,10 +84,10 @@ static bool narrow(Array *array, NumberType type, Error *error) {
     return true;
 }
 
-bool arithmetic_run(const Engine *engine, MatrixOp op, double scalar, const Dataset *inputs, Array *out,
+bool arithmetic_run(const Executor *executor, MatrixOp op, double scalar, const Dataset *inputs, Array *out,
                     Error *error) {
     Types types;
-    if (!choose_types(engine, op, inputs, &types, error))
+    if (!choose_types(executor, op, inputs, &types, error))
         return false;
     out->type = types.computed;
     bool going = array_allocate(out, error);
@@ -99,7 +99,7 @@ bool arithmetic_run(const Engine *engine, MatrixOp op, double scalar, const Data
         going = input->type == types.operands || array_convert(input, types.operands, &converted[i], error);
         request.input[i] = converted[i].data ? converted[i].data : input->data;
     }
-    going = going && engine->run(engine->context, &request, error);
+    going = going && executor->run(executor->context, &request, error);
     free(converted[0].data);
     free(converted[1].data);
     return going && narrow(out, types.result, error);

@@ -9,5 +9,5 @@
 Element element_of(NumberType type);
 
 // The inputs have as many elements as `out`, whose shape is set. It gets its type and its data.
-bool arithmetic_run(const Engine *engine, MatrixOp op, double scalar, const Dataset *inputs, Array *out,
+bool arithmetic_run(const Executor *executor, MatrixOp op, double scalar, const Dataset *inputs, Array *out,
                     Error *error);

@@ -57,8 +57,8 @@ static Dataset raw_of(const Dataset *input) {
 
 // A processed result also holds its unprocessed values. A new step leaves them as they are, and an
 // element-wise operation is done to them too.
-static bool fill_raw(const Engine *engine, const Operation *operation, double scalar, const Dataset *inputs,
-                     Field *field, Error *error) {
+static bool fill_raw(const Executor *executor, const Operation *operation, double scalar,
+                     const Dataset *inputs, Field *field, Error *error) {
     ProcessStep step;
     Dataset raws[2] = {raw_of(inputs)}, output;
     if (operation_step(operation, &step)) {
@@ -69,7 +69,7 @@ static bool fill_raw(const Engine *engine, const Operation *operation, double sc
     }
     if (matrix_input_count(operation->op) == 2)
         raws[1] = raw_of(&inputs[1]);
-    bool done = operation_run(engine, operation, scalar, raws, &output, error);
+    bool done = operation_run(executor, operation, scalar, raws, &output, error);
     if (done)
         fill(field, &output.array);
     dataset_clear(&output);
@@ -90,7 +90,7 @@ static const Result *leading_result(const Operation *operation, const Dataset *i
     return leader && (!leader->processed.values || raws_match) ? leader : NULL;
 }
 
-bool operation_keep_scene(const Engine *engine, const Operation *operation, double scalar,
+bool operation_keep_scene(const Executor *executor, const Operation *operation, double scalar,
                           const Dataset *inputs, Dataset *output, Error *error) {
     const Result *leader = leading_result(operation, inputs);
     if (!leader)
@@ -108,7 +108,7 @@ bool operation_keep_scene(const Engine *engine, const Operation *operation, doub
         result->raw.errors = NULL;
     }
     fill(result->processed.values ? &result->processed : &result->raw, &output->array);
-    if (result->processed.values && !fill_raw(engine, operation, scalar, inputs, &result->raw, error)) {
+    if (result->processed.values && !fill_raw(executor, operation, scalar, inputs, &result->raw, error)) {
         result_free(result);
         return false;
     }

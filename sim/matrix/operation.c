@@ -59,12 +59,12 @@ static bool shapes_match(const Array *a, const Array *b) {
     return a->rank == b->rank && memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0;
 }
 
-static bool check_pair(const Engine *engine, const Dataset *a, const Dataset *b, Error *error) {
+static bool check_pair(const Executor *executor, const Dataset *a, const Dataset *b, Error *error) {
     if (!shapes_match(&a->array, &b->array))
         return error_set(error, STATUS_BAD_INPUT, "the shapes differ: %s is %s, but %s is %s", a->name,
                          array_shape_phrase(&a->array).text, b->name, array_shape_phrase(&b->array).text);
     if (dataset_has_axes(a) && dataset_has_axes(b) && !grids_match(&a->grid, &b->grid))
-        notify(engine->notices,
+        notify(executor->notices,
                "%s and %s have different axes; the points are paired by position, on the axes of %s", a->name,
                b->name, a->name);
     return true;
@@ -82,7 +82,7 @@ static MatrixRequest frames_of(const Dataset *dataset) {
     return request;
 }
 
-static bool transpose(const Engine *engine, const Dataset *input, Array *out, Error *error) {
+static bool transpose(const Executor *executor, const Dataset *input, Array *out, Error *error) {
     *out = input->array;
     if (out->rank > 1) {
         out->shape[out->rank - 1] = input->array.shape[out->rank - 2];
@@ -95,7 +95,7 @@ static bool transpose(const Engine *engine, const Dataset *input, Array *out, Er
     request.work.element = element_of(out->type);
     request.input[0] = input->array.data;
     request.output = out->data;
-    return request.frames == 0 || engine->run(engine->context, &request, error);
+    return request.frames == 0 || executor->run(executor->context, &request, error);
 }
 
 // One NaN would spread to the whole transform.
@@ -112,13 +112,13 @@ static bool check_transformable(const Dataset *input, Error *error) {
     return true;
 }
 
-static bool transform_in_place(const Engine *engine, Device *device, MatrixRequest frames, double *values,
+static bool transform_in_place(const Executor *executor, Device *device, MatrixRequest frames, double *values,
                                Error *error) {
     size_t points = frames.work.rows * frames.work.columns, bytes = points * sizeof *values;
     Fourier *fourier = fourier_create(device, error);
     double *room = fourier ? device_allocate(device, 2 * bytes, error) : NULL;
     if (room && fourier_notice(fourier))
-        notify(engine->notices, "%s", fourier_notice(fourier));
+        notify(executor->notices, "%s", fourier_notice(fourier));
     bool going = room != NULL;
     for (size_t frame = 0; going && frame < frames.frames; frame++, values += points)
         going = device_copy(device, room, values, bytes, error) &&
@@ -130,20 +130,20 @@ static bool transform_in_place(const Engine *engine, Device *device, MatrixReque
     return going;
 }
 
-static bool transform(const Engine *engine, const Dataset *input, Array *out, Error *error) {
+static bool transform(const Executor *executor, const Dataset *input, Array *out, Error *error) {
     if (!check_transformable(input, error) || !array_convert(&input->array, NUMBER_FLOAT64, out, error))
         return false;
-    Device *device = engine->open_device(engine->context, error);
-    bool done = device && transform_in_place(engine, device, frames_of(input), out->data, error);
+    Device *device = executor->open_device(executor->context, error);
+    bool done = device && transform_in_place(executor, device, frames_of(input), out->data, error);
     device_close(device);
     return done;
 }
 
-bool operation_run(const Engine *engine, const Operation *operation, double scalar, const Dataset *inputs,
+bool operation_run(const Executor *executor, const Operation *operation, double scalar, const Dataset *inputs,
                    Dataset *output, Error *error) {
     *output = (Dataset){.name = operation->name};
     bool pair = matrix_input_count(operation->op) == 2;
-    if (pair && !check_pair(engine, &inputs[0], &inputs[1], error))
+    if (pair && !check_pair(executor, &inputs[0], &inputs[1], error))
         return false;
     const Dataset *leader =
         pair && !dataset_has_axes(&inputs[0]) && dataset_has_axes(&inputs[1]) ? &inputs[1] : inputs;
@@ -154,9 +154,9 @@ bool operation_run(const Engine *engine, const Operation *operation, double scal
     if (!operation_step(operation, &step)) {
         output->array = leader->array;
         output->array.data = NULL;
-        return arithmetic_run(engine, operation->op, scalar, inputs, &output->array, error);
+        return arithmetic_run(executor, operation->op, scalar, inputs, &output->array, error);
     }
     if (dataset_has_axes(inputs) && !step_grid(&step, &output->grid, unused, error))
         return error_prefix(error, "%s of %s", operation->name, inputs->name);
-    return (operation->fourier ? transform : transpose)(engine, inputs, &output->array, error);
+    return (operation->fourier ? transform : transpose)(executor, inputs, &output->array, error);
 }

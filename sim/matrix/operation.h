@@ -22,15 +22,15 @@ typedef struct {
     Device *(*open_device)(void *context, Error *error);
     void *context;
     Notices notices;
-} Engine;
+} Executor;
 
 // `inputs` has as many datasets as the operation takes. The output gets the axes that follow from theirs, and
 // no result. Clear it whether or not this fails.
-bool operation_run(const Engine *engine, const Operation *operation, double scalar, const Dataset *inputs,
+bool operation_run(const Executor *executor, const Operation *operation, double scalar, const Dataset *inputs,
                    Dataset *output, Error *error);
 
 // Makes that output a result with the first input's scene, so that it can be drawn, where the inputs allow.
-bool operation_keep_scene(const Engine *engine, const Operation *operation, double scalar,
+bool operation_keep_scene(const Executor *executor, const Operation *operation, double scalar,
                           const Dataset *inputs, Dataset *output, Error *error);
 
 // The `process` step that does the same, if there is one.

@@ -51,10 +51,6 @@ const char *kind_name(Kind kind) {
     return kinds[kind].name;
 }
 
-const char *kind_unit(Kind kind) {
-    return kinds[kind].unit_in_text;
-}
-
 const char *unit_name(Units units, Kind kind) {
     return units == UNITS_GHZ || kind == KIND_ANGLE ? kinds[kind].unit : "";
 }
@@ -143,7 +139,7 @@ bool quantity_in_hertz(const char *text) {
 }
 
 Phrase quantity_phrase(double value, Kind kind) {
-    return phrase("%s %s", number_phrase(value).text, kind_unit(kind));
+    return phrase("%s %s", number_phrase(value).text, kinds[kind].unit_in_text);
 }
 
 static bool say_what_is_allowed(const char *text, Units units, Kind kind, Error *error) {

@@ -22,5 +22,3 @@ bool quantity_in_hertz(const char *text);
 Phrase quantity_phrase(double value, Kind kind);
 // "energy", "time", "rate", "angle" or "number".
 const char *kind_name(Kind kind);
-// The unit that a plain number of this kind has in GHz units, as a scene spells it; "" for KIND_NUMBER.
-const char *kind_unit(Kind kind);

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             continue;
         }
         g_assert_true(isfinite(value) && (!natural || again == value));
-        Phrase plain = phrase("%s %s", number_phrase(value).text, kind_unit(kind));
+        Phrase plain = quantity_phrase(value, kind);
         g_assert_true(quantity_parse(plain.text, UNITS_GHZ, kind, &again, &error) && again == value);
     }
     Length length;
