@@ -4,6 +4,9 @@ pkg_check_modules(FIGURE_LIBRARIES REQUIRED IMPORTED_TARGET pangocairo libpng)
 find_sources(figure_sources figure/*.c)
 add_library(figure STATIC ${figure_sources})
 target_link_libraries(figure PUBLIC sim PkgConfig::FIGURE_LIBRARIES)
+if(QFRINGE_SANITIZE) # in each program itself, since the linker takes nothing unasked for from a library
+  target_sources(figure INTERFACE leak_suppressions.c)
+endif()
 
 if(QFRINGE_WINDOW)
   add_subdirectory(gl)
