@@ -63,7 +63,7 @@ run_stages() {
     for name in "${names[@]}"; do
         say "=== $name"
         set +e # a tested status would switch off -e inside the stage
-        { time (set -e && "stage_${name//-/_}") 2>&3; } 3>&2 2>"$timing"
+        { time { (set -e && "stage_${name//-/_}") 2>&3; }; } 3>&2 2>"$timing"
         local outcome=$? verdict=passed
         set -e
         ((outcome == 0)) || verdict=FAILED status=1
