@@ -1,8 +1,7 @@
 #include "app/outputs.h"
 
-#include <glib.h>
-
 #include "app/messages.h"
+#include "sim/result/output.h"
 
 Words output_paths(const Arguments *arguments) {
     static const char *const standard_output[] = {"-"};
@@ -11,12 +10,9 @@ Words output_paths(const Arguments *arguments) {
 }
 
 bool outputs_include(Words outputs, const char *path) {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    for (size_t i = 0; i < outputs.count; i++) {
-        g_autofree char *output = g_canonicalize_filename(outputs.text[i], NULL);
-        if (g_str_equal(output, whole))
+    for (size_t i = 0; i < outputs.count; i++)
+        if (output_same_place(outputs.text[i], path))
             return true;
-    }
     return false;
 }
 

@@ -77,6 +77,22 @@ static void target_free(Target *target) {
     g_free(target->folder);
 }
 
+// One spelling for each place, for g_free.
+static char *place_of(const char *path) {
+    Target target = target_find(path);
+    g_autofree char *folder = realpath(target.folder, NULL), *name = g_path_get_basename(target.path);
+    char *place = target.descriptor != NOT_OPEN
+                      ? g_strdup_printf("/dev/fd/%d", target.descriptor)
+                      : g_build_filename(folder ? folder : target.folder, name, NULL);
+    target_free(&target);
+    return place;
+}
+
+bool output_same_place(const char *a, const char *b) {
+    g_autofree char *first = place_of(a), *second = place_of(b);
+    return g_str_equal(first, second);
+}
+
 static bool target_is_file(const Target *target) {
     return target->descriptor == NOT_OPEN && (!target->exists || S_ISREG(target->status.st_mode));
 }

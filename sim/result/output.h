@@ -15,6 +15,8 @@ bool output_is_standard(const char *path);
 // What names the format, such as ".PNG", or "" if there is nothing. A stream has no ending, and takes ".csv".
 const char *output_ending(const char *path);
 
+// Whether two paths lead to one place, through any links. The file need not exist yet.
+bool output_same_place(const char *a, const char *b);
 // Whether output_open can be expected to work. Touches nothing, and fails with STATUS_BAD_INPUT.
 bool output_check(const char *path, Error *error);
 

@@ -92,6 +92,16 @@ def test_bad_input_touches_no_file(qfringe, tmp_path, options, cause):
     assert (tmp_path / "old.csv").read_text() == "precious"
 
 
+@pytest.mark.parametrize(
+    ("output", "jumps"), [("-", "/dev/stdout"), ("a.csv", "link.csv"), ("here/a.csv", "a.csv")]
+)
+def test_one_place_under_two_names_is_not_written_twice(qfringe, tmp_path, output, jumps):
+    (tmp_path / "link.csv").symlink_to("a.csv")
+    (tmp_path / "here").symlink_to(".")
+    done = qfringe("trace", "-", "-o", output, "--jumps", jumps, scene=DECAY, status=2)
+    assert "a file each" in done.stderr and done.stdout == "" and not (tmp_path / "a.csv").exists()
+
+
 @pytest.mark.parametrize("full", ["a.csv", "b.csv", "jumps.csv"])
 def test_a_file_that_fails_does_not_cost_the_others(qfringe, tmp_path, full):
     rows = {"a.csv": 5, "b.csv": 5, "jumps.csv": 4000}
