@@ -19,9 +19,10 @@ typedef struct {
     ProcessStep step[3];  // that a Fourier panel applies to the field
     int step_count;
     char *x_label, *y_label, *value_label;
-    char *caption;         // where a cut or a trace was taken, or NULL
-    ProbeMarks cuts, ring; // a cut is taken at the nearest point, and a trace at the probe itself
-    View view;             // the scene's, with the range and scale that hold for this panel
+    bool label_names_observable; // the values have the default label
+    char *caption;               // where a cut or a trace was taken, or NULL
+    ProbeMarks cuts, ring;       // a cut is taken at the nearest point, and a trace at the probe itself
+    View view;                   // the scene's, with the range and scale that hold for this panel
 
     // Once it has a result:
     const Result *result;

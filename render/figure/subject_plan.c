@@ -100,6 +100,7 @@ static void choose_labels(Subject *subject, bool processed) {
                            : subject->panel == PANEL_FOURIER
                                ? g_strdup("Fourier magnitude")
                                : label_or(given.value_label, label_of_values(scene, processed));
+    subject->label_names_observable = !given.value_label && subject->panel != PANEL_FOURIER;
 }
 
 // So are its range and scale. A cut keeps the scale, but shows all of its curve.

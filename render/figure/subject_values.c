@@ -94,6 +94,10 @@ bool subject_attach(Subject *subject, const Result *result, Error *error) {
     subject->result = result;
     subject->field =
         subject->panel == PANEL_RAW || subject->panel == PANEL_STDERR ? &result->raw : result_shown(result);
+    if (result->derived && subject->label_names_observable) {
+        g_free(subject->value_label);
+        subject->value_label = g_strdup("Derived value");
+    }
     return subject->panel != PANEL_STDERR || subject->field->errors ||
            error_set(error, STATUS_BAD_INPUT,
                      "view.panels has \"stderr\", but the result holds no standard errors");

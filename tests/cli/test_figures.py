@@ -188,13 +188,20 @@ def test_results_side_by_side_share_one_colour_bar(qfringe):
     assert "one result" in qfringe("render", "a.npz", "b.npz", "-o", "out.csv", status=2).stderr
 
 
-@pytest.mark.parametrize("edits", [(), ('--set=process=[{"op": "transpose"}]',)])
-def test_a_difference_is_not_drawn_as_a_population(qfringe, edits):
+@pytest.mark.parametrize(
+    ("edits", "label"),
+    [
+        ((), "Difference"),
+        (('--set=process=[{"op": "transpose"}]',), "Difference"),
+        (('--set=process=[{"op": "blur"}]', *view(panels=["raw"])), "Derived"),
+    ],
+)
+def test_a_difference_is_not_drawn_as_a_population(qfringe, edits, label):
     save_result("a.npz", RAMP)
     save_result("b.npz", RAMP[::-1])
     qfringe("matrix", "subtract", "a.npz", "b.npz", "-o", "difference.npz", "--device=cpu")
     text = pdf_text(qfringe, "render", "a.npz", "difference.npz", *edits)
-    assert "Population" in text and "Difference" in text
+    assert text.count("Population") == text.count(label) == 1
 
 
 @pytest.mark.parametrize("along", ["x", "y"])
