@@ -11,7 +11,14 @@ static const Command *const commands[] = {
     &matrix_command, &scenes_command, &devices_command, &bench_command,
 };
 
-static void print_overview(void) {
+// Of the command named, or else of them all.
+static void print_help(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(name, commands[i]->name) == 0) {
+            command_print_help(commands[i]);
+            return;
+        }
+    }
     puts("qfringe computes and draws the interference maps of a driven qubit.\n\n"
          "Usage: qfringe [COMMAND] [ARGUMENT]...\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
@@ -38,7 +45,7 @@ static bool run_words(const char **text, size_t count, Error *error) {
             return puts("qfringe " QFRINGE_VERSION), true;
     const char *first = words.count ? words.text[0] : "";
     if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0)
-        return print_overview(), true;
+        return print_help(words.count > 1 ? words.text[1] : ""), true;
 
     const Command *command = take_command(text, &words.count);
     bool wants_help;

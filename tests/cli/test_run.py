@@ -122,6 +122,10 @@ def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
     assert shown.startswith(b"\r[-----")
 
 
+def test_help_takes_a_commands_name(qfringe):
+    assert qfringe("help", "run").stdout == qfringe("run", "--help").stdout != qfringe("help").stdout
+
+
 def test_options_may_come_before_the_command(qfringe):
     scene = {"parameters": {"time": 1}}
     usual = qfringe("run", "-", "-q", "--set", "delta=2", scene=scene).stdout
