@@ -172,8 +172,8 @@ static bool check_texture(const Bench *bench, Window *window, const char *scene,
         return false;
     checksum[16] = '\0';
     report_text(bench->report, scene);
-    report_text(bench->report, runner_worker(session->runner, 0)->device.name);
-    report_number(bench->report, runner_worker_count(session->runner));
+    report_text(bench->report, runner_worker(session->sources.runner, 0)->device.name);
+    report_number(bench->report, runner_worker_count(session->sources.runner));
     report_text(bench->report, texture->by_interop ? "interop" : "upload");
     report_number(bench->report, (double)count);
     report_text(bench->report, checksum);

@@ -32,12 +32,11 @@ static bool start(Window *window, const WindowOptions *options, Error *error) {
     runner.polite = true;
     runner.on_change = session->wake = wake;
     runner.context = session->wake_context = window;
-    return (session->runner = runner_create(&runner, error)) != NULL;
+    return sources_open(&session->sources, &runner, error);
 }
 
 static void stop(Window *window) {
-    if (window->session.runner)
-        runner_destroy(window->session.runner);
+    sources_close(&window->session.sources);
     map_painter_destroy(window->session.painter);
     triangles_destroy(window->triangles);
     display_close(&window->display);

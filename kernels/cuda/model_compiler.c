@@ -105,6 +105,10 @@ static bool load_nvrtc(Nvrtc *nvrtc, int driver_major, Error *error) {
         chosen ? chosen : "libnvrtc.so");
 }
 
+bool model_find_compiler(int driver_major, Error *error) {
+    return load_nvrtc(&(Nvrtc){0}, driver_major, error);
+}
+
 typedef struct {
     const Nvrtc *nvrtc;
     const char *source;

@@ -17,6 +17,9 @@ typedef struct {
 bool model_compile(char *const *sources, int count, int capability, int driver_major, GpuImage *images,
                    Error *error);
 
+// Fails as that would if it had to compile.
+bool model_find_compiler(int driver_major, Error *error);
+
 // The cache is $XDG_CACHE_HOME/qfringe, or else ~/.cache/qfringe. It is only ever a help: a file that is
 // missing, damaged or cannot be written is no error. `key` is compared in full.
 bool image_cache_load(const char *key, GpuImage *image);

@@ -47,12 +47,20 @@ static bool succeeded(const Driver *driver, CUresult status, const char *doing, 
                      cause ? cause : "no cause given");
 }
 
-static bool load(const Gpu *gpu, ModelProgram *program, Error *error) {
-    GpuImage images[MOST_PARTS];
+static int driver_major() {
     int version = 0;
     cudaDriverGetVersion(&version);
+    return version / 1000;
+}
+
+bool model_has_compiler(Error *why_not) {
+    return model_find_compiler(driver_major(), why_not);
+}
+
+static bool load(const Gpu *gpu, ModelProgram *program, Error *error) {
+    GpuImage images[MOST_PARTS];
     if (!open_driver(&program->driver, error) ||
-        !model_compile(program->source, program->parts, gpu->compute_capability, version / 1000, images,
+        !model_compile(program->source, program->parts, gpu->compute_capability, driver_major(), images,
                        error))
         return false;
     bool loaded = true;

@@ -102,4 +102,10 @@ static Solver *create_solver(Device *device, const Plan *plan, Error *error) {
     return ON_DEVICE(device, model_solver_on_processors, model_solver_on_gpu)(device, setup, error);
 }
 
+#if !HAVE_CUDA
+bool model_has_compiler(Error *why_not) {
+    return error_set(why_not, STATUS_FAILED, "this build has no CUDA");
+}
+#endif
+
 const Family model_family = {check_limits, calibrate, cost, create_solver, model_trace};

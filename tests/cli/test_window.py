@@ -45,11 +45,11 @@ def view(display, tmp_path):
     """Opens the window, by default on scene.json."""
     windows = []
 
-    def start(*arguments, scene=SCENE, launcher=()):
+    def start(*arguments, scene=SCENE, launcher=(), device="cpu"):
         if scene is not None:
             (tmp_path / "scene.json").write_text(json.dumps(scene))
             arguments = ("scene.json", *arguments)
-        windows.append(Window(display, tmp_path, [*arguments, "--device", "cpu"], launcher))
+        windows.append(Window(display, tmp_path, [*arguments, "--device", device], launcher))
         windows[-1].focus()
         return windows[-1]
 
@@ -234,6 +234,13 @@ def test_menus_change_the_axes_and_the_processing(view, solve):
     state = window.settle(lambda state: state["scene"]["process"][0]["x"] > 0.08)
     assert state["map"]["extent"] == extent(solve(state["scene"])["values"])
 
+    window.key("f")
+    steps = json.dumps([*state["scene"]["process"], {"op": "window"}, {"op": "fourier"}])
+    spectrum = solve(state["scene"], "--set", f"process={steps}")["values"]
+    side = window.settle(lambda state: "side_map" in state)["side_map"]
+    assert side["extent"][1] == pytest.approx(spectrum.max(), rel=1e-5)
+    window.key("f")
+
     window.choose("process", "Fourier transform")
     window.settle(lambda state: state["scene"]["view"]["scale"] == "log")
     window.click("process.1 remove")
@@ -310,6 +317,96 @@ def test_saving_exporting_and_opening(view, qfringe, solve, tmp_path):
     window.click("map.npz")
     window.click("Open file")
     assert window.settle(lambda state: state["name"] == "map.npz")["map"] == edited["map"]
+
+
+def export(window, folder, name):
+    window.key("ctrl+e")
+    window.enter(name)
+    window.wait(lambda state: name in state["message"] and not state["exports"])
+    return folder / name
+
+
+def test_an_export_holds_the_comparison_that_is_shown(view, solve, tmp_path):
+    frames = {"parameter": "dephasing", "from": 0.1, "to": 0.3, "points": 2}
+    window = view(*JUMPS, scene={**SCENE, "sweep": {**SCENE["sweep"], "z": frames}})
+    scene = window.settle()["scene"]
+    held, master = solve(scene), solve(scene, "--set", "solver.method=master")
+    window.key("3")
+    difference = np.load(export(window, tmp_path, "3.npz"))
+    assert np.array_equal(difference["values"], held["values"] - master["values"])
+    assert np.array_equal(difference["stderr"], held["stderr"])
+
+    window.key("bracketright", "h")
+    window.click("delta", 0.75)
+    live, held = solve(window.settle(lambda state: state["modified"])["scene"])["values"], held["values"][1]
+    window.key("f")
+    for key, want in {"4": live - held, "5": live * held, "6": live * ((live > 0.5) | (held > 0.5))}.items():
+        window.key(key)
+        compared = np.load(export(window, tmp_path, f"{key}.npz"))
+        assert np.array_equal(compared["values"], want) and "stderr" not in compared
+        assert json.loads(str(compared["scene"]))["view"]["value_label"] == window.settle()["map"]["label"]
+
+
+def test_an_exported_figure_has_the_screens_colours(view, tmp_path):
+    window = view("--set", "view.bare=true")
+    window.key("h")
+    window.click("delta", 0.75)
+    window.key("4")
+    window.xdotool("mousemove", 0, 0)
+    figure = np.asarray(Image.open(export(window, tmp_path, "minus.png")).convert("RGB"))
+    window.click("message")
+    window.xdotool("mousemove", 0, 0)
+    window.settle(lambda state: not state["message"] and not state["readout"])
+    got, want = (cell_centres(picture, (21, 41)) for picture in (window.pixels("map"), figure))
+    assert np.ptp(want[..., 0] - want[..., 2]) > 50 and np.abs(got - want).max() <= 3
+
+
+def rewrite_result(path, result, **arrays):
+    """Makes a file that no solve could give, and renames it into place."""
+    np.savez(path.with_name("new.npz"), **{**result, **arrays})
+    os.replace(path.with_name("new.npz"), path)
+
+
+def test_a_result_shows_its_stored_values_until_its_physics_changes(view, solve, tmp_path, device):
+    blurred = {**SCENE, "process": [{"op": "blur", "x": 0.3}]}
+    result = solve(blurred, *JUMPS)
+    values, raw = result["values"] ** 2, result["raw"] / 2
+    rewrite_result(tmp_path / "job.npz", result, values=values, raw=raw)
+    window = view("job.npz", scene=None, device=device)
+    assert window.settle(lambda state: state["stored"])["map"]["extent"] == extent(values)
+    assert np.array_equal(np.load(export(window, tmp_path, "copy.npz"))["values"], values)
+    window.key("2")
+    state = window.settle(lambda state: "error" in state["map"]["label"])
+    assert state["map"]["extent"] == extent(result["raw_stderr"])
+
+    window.key("h")
+    window.click("delta", 0.75)
+    live = solve(window.settle(lambda state: not state["stored"])["scene"], "--device", device)["values"]
+    window.key("4")
+    assert window.settle(lambda state: "−" in state["map"]["label"])["map"]["extent"] == extent(live - values)
+    window.key("1", "ctrl+z")
+    assert window.settle(lambda state: state["stored"])["map"]["extent"] == extent(values)
+
+    rewrite_result(tmp_path / "job.npz", result, values=-values, raw=raw)
+    window.settle(lambda state: state["map"]["extent"] == extent(-values))
+    window.click("Display")
+    window.click("process.0 remove")
+    assert window.settle(lambda state: state["modified"])["map"]["extent"] == extent(raw)
+
+
+def test_a_stored_stack_too_long_for_a_texture_is_thinned(view, solve, tmp_path):
+    points = {"x": 8194, "y": 2, "z": 2}
+    names = {"x": "epsilon", "y": "amplitude", "z": "phase"}
+    sweep = {a: {"parameter": names[a], "from": 0, "to": 8193, "points": points[a]} for a in points}
+    result = solve({"parameters": {"periods": 0}, "sweep": sweep}, *JUMPS)
+    del result["stderr"]
+    rewrite_result(tmp_path / "job.npz", result, values=np.arange(4 * 8194.0).reshape(2, 2, 8194))
+    window = view("job.npz", scene=None)
+    window.key("bracketright")
+    shown = window.settle(lambda state: state["frame"] == 1)["map"]
+    assert shown["points"] == [4097, 2] and shown["extent"] == [2 * 8194, 4 * 8194 - 2]
+    window.key("2")
+    window.settle(lambda state: "no standard errors" in state["message"])
 
 
 def test_it_resizes_and_then_rests(view):
@@ -481,6 +578,17 @@ def test_a_screenshot_waits_for_the_result(display, qfringe, tmp_path):
     assert picture[y : y + height, x : x + width].max() == pytest.approx(
         255 * last["map"]["extent"][1], abs=3
     )
+
+
+def test_without_nvrtc_the_processors_solve_a_model(gpu, qfringe, tmp_path):
+    scene = {"model": {"hamiltonian": [{"operator": "X", "coefficient": 0.5}]}, "parameters": {"time": 1}}
+    env = {"QFRINGE_NVRTC": "missing.so", "XDG_CACHE_HOME": str(tmp_path)}
+    command = ["view", "-", "--screenshot", "window.png", "--log", "frames.log"]
+    qfringe(*command, scene=scene, env=env)
+    last = json.loads((tmp_path / "frames.log").read_text().splitlines()[-1])
+    assert float(last["readout"]) == pytest.approx(np.sin(0.5) ** 2, abs=1e-3)
+    assert "warning" in last["targets"]
+    assert "needs NVRTC" in qfringe(*command, "--device", gpu, scene=scene, env=env, status=1).stderr
 
 
 def test_with_no_display_it_says_so(display, qfringe):

@@ -17,10 +17,7 @@ static const char *const SIZE_EDITS[][2] = {
 };
 
 double export_options_height(const Desk *desk) {
-    const Session *session = desk->session;
-    int more_rows =
-        (session_scene(session)->view.probe_count > 0) + quantity_needs_reference(session->quantity);
-    return px(&desk->ui, 96 + 30 * more_rows);
+    return px(&desk->ui, session_scene(desk->session)->view.probe_count ? 126 : 96);
 }
 
 static void format_row(Desk *desk, Rect *room) {
@@ -50,9 +47,6 @@ void export_options(Desk *desk, Rect room) {
     if (session_scene(session)->view.probe_count)
         picker->with_probe ^=
             switch_row(ui, &room, "With the probe's cuts and trace", picker->with_probe, NULL);
-    if (quantity_needs_reference(session->quantity))
-        ui_text(ui, FONT_SMALL, cut_top(&room, px(ui, 28)), ALIGN_LEFT, ui->colour->muted,
-                "The file will hold the live map, not this comparison.");
 }
 
 Changes *export_changes(const Desk *desk) {

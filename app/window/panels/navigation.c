@@ -18,13 +18,13 @@ static Range part_of(Range range, double from, double to) {
 
 // A finely sampled map has its spectrum in a speck at the centre, so the view starts there. An energy's
 // conjugate is a time: lemons follow each other at the drive's period, and are 2/ω high.
-static Range middle_of_spectrum(const Plan *plan, int axis, Range all) {
-    double bin = (all.to - all.from) / plan->axis[axis].points;
+static Range middle_of_spectrum(const Plan *plan, const GridAxis *axis) {
+    Range all = range_of_cells(axis);
+    double bin = (all.to - all.from) / axis->points;
     double frequency = plan->energy_scale * plan->parameter[PARAMETER_FREQUENCY];
-    int parameter = plan->axis[axis].parameter;
-    double reach = parameter == PARAMETER_EPSILON     ? 2.5 * TWO_PI / frequency
-                   : parameter == PARAMETER_AMPLITUDE ? 5 / frequency
-                                                      : USUAL_BINS * bin;
+    double reach = g_str_equal(axis->name, "k_epsilon")     ? 2.5 * TWO_PI / frequency
+                   : g_str_equal(axis->name, "k_amplitude") ? 5 / frequency
+                                                            : USUAL_BINS * bin;
     reach = fmax(reach, FEWEST_BINS * bin);
     return (Range){fmax(all.from, -reach), fmin(all.to, reach), false};
 }
@@ -36,7 +36,9 @@ Range visible_range(const Desk *desk, int slot, int axis) {
     Range all = range_of_cells(&shown->grid.axis[axis]);
     if (navigation->magnified[axis] && !shown->on_swept_grid)
         return part_of(all, navigation->hidden[axis][0], 1 - navigation->hidden[axis][1]);
-    return shown->quantity == QUANTITY_FOURIER ? middle_of_spectrum(maps->live_scene->plan, axis, all) : all;
+    return shown->quantity == QUANTITY_FOURIER
+               ? middle_of_spectrum(maps->live_scene->plan, &shown->grid.axis[axis])
+               : all;
 }
 
 static void magnify(Navigation *navigation, int axis, Range all, Range wanted) {

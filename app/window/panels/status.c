@@ -37,12 +37,16 @@ static const char *append_progress(GString *text, const Maps *maps, double *done
     if (maps_problem(maps)) {
         g_string_append(text, "Stopped");
     } else if (maps_are_complete(maps)) {
-        g_string_append(text, "Done in ");
-        append_duration(text, progress.seconds_elapsed);
+        g_string_append(text, maps->live.reading ? "Stored values" : "Done in ");
+        if (!maps->live.reading)
+            append_duration(text, progress.seconds_elapsed);
         const Snapshot *live = maps->live.snapshot;
         const Plan *plan = live->scene->plan;
-        bool inaccurate = !(live->error_estimate <= plan_allowed_error(plan));
+        bool unknown = maps->live.reading && isnan(live->error_estimate); // as of a comparison
+        bool inaccurate = !unknown && !(live->error_estimate <= plan_allowed_error(plan));
         return live->warning ? live->warning : inaccurate ? "the tolerance was not met" : NULL;
+    } else if (maps->live.reading && progress.state == JOB_RUNNING) {
+        g_string_append(text, "Reading the stored values");
     } else {
         *done = fmin(progress.done, maps->reference.job ? job_progress(maps->reference.job).done : 1);
         g_string_append_printf(text, "Computing %.0f%%", floor(100 * *done));
@@ -61,6 +65,8 @@ static void progress_part(Desk *desk, Rect room, Rect bar) {
     g_autoptr(GString) text = g_string_new(NULL);
     double done;
     const char *warning = append_progress(text, &session->maps, &done);
+    if (!warning && session->maps.wish.source.runner != session->sources.runner)
+        warning = session->sources.notice.message;
     append_size(text, &session->maps);
     if (session->exports->len)
         g_string_append_printf(text, "  ·  exporting %.0f%%",
@@ -80,8 +86,8 @@ static void progress_part(Desk *desk, Rect room, Rect bar) {
 static void device_part(Desk *desk, Rect *room) {
     Ui *ui = &desk->ui;
     const Session *session = desk->session;
-    int workers = runner_worker_count(session->runner);
-    g_autoptr(GString) text = g_string_new(runner_worker(session->runner, 0)->device.name);
+    int workers = runner_worker_count(session->maps.wish.source.runner);
+    g_autoptr(GString) text = g_string_new(runner_worker(session->maps.wish.source.runner, 0)->device.name);
     if (workers > 1)
         g_string_append_printf(text, " and %d more", workers - 1);
     g_string_append(text, session->maps.slot[SLOT_MAIN].now.texture.by_interop ? "  ·  CUDA–GL interop"

@@ -65,10 +65,10 @@ void view_bar(Desk *desk, Rect place) {
     Rect room = inset(cut_top(&place, px(ui, CONTROL_HEIGHT)), px(ui, MARGIN), 0);
     quantity_segments(desk, &room, (Choices){labels, COUNT_OF(labels), -1, hints}, quantities);
     Panel side = session_side_panel(session);
-    if (session_scene(session)->plan->axis_count > 1 &&
+    if (side != PANEL_MAP &&
         toggle_button(ui, &room, side == PANEL_RAW ? "Raw map" : "Fourier",
                       view_has_panel(&session_scene(session)->view, side),
-                      side == PANEL_RAW ? "Show the map before its transform beside it (F)"
+                      side == PANEL_RAW ? "Show the map as it was computed, beside this (F)"
                                         : "Show the Fourier transform beside the map (F)"))
         session_toggle_side(session);
     held_part(desk, &room);

@@ -15,7 +15,7 @@ static void table_row(Ui *ui, Rect row, Rgba colour, const char *const cell[5]) 
 
 static void worker_row(Desk *desk, Rect row, int index) {
     Ui *ui = &desk->ui;
-    const WorkerInfo *worker = runner_worker(desk->session->runner, index);
+    const WorkerInfo *worker = runner_worker(desk->session->maps.wish.source.runner, index);
     WorkerShare work = job_worker_share(desk->session->maps.live.job, index);
     char rank[16], share[16], rate[32];
     snprintf(rank, sizeof rank, "%d", worker->rank);
@@ -42,7 +42,7 @@ static char *explain_path(const Session *session) {
 void workers_menu(Desk *desk, Rect anchor) {
     Ui *ui = &desk->ui;
     Session *session = desk->session;
-    int workers = runner_worker_count(session->runner);
+    int workers = runner_worker_count(session->maps.wish.source.runner);
     g_autofree char *path = explain_path(session);
     double pad = px(ui, MARGIN), line = px(ui, 24), width = fmin(px(ui, 660), ui->screen.width - 2 * pad);
     double height = 2 * pad + (workers + 1) * line + px(ui, 36) +

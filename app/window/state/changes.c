@@ -22,6 +22,10 @@ Edits changes_edits(const Changes *changes) {
     return (Edits){.text = (const char *const *)changes->pdata, .count = changes->len};
 }
 
+const Scene *changes_apply(const Changes *changes, const Scene *scene, Error *error) {
+    return changes->len ? scene_edit(scene, changes_edits(changes), error) : scene_retain(scene);
+}
+
 const char *axis_letter(int axis) {
     return axis == AXIS_X ? "x" : axis == AXIS_Y ? "y" : "z";
 }

@@ -12,6 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, g_ptr_array_unref)
 Changes *changes_new(void);
 void changes_add(Changes *changes, const char *format, ...) __attribute__((format(printf, 2, 3)));
 Edits changes_edits(const Changes *changes);
+// The changed scene, for scene_release.
+const Scene *changes_apply(const Changes *changes, const Scene *scene, Error *error);
 
 // "x", "y" or "z".
 const char *axis_letter(int axis);

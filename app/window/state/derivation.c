@@ -2,8 +2,8 @@
 
 #include <glib.h>
 
-#include "app/window/state/feed.h"
-#include "kernels/matrix/matrix.h"
+#include "app/window/state/comparison.h"
+#include "sim/job/devices.h"
 
 struct Derivation {
     Runner *runner;
@@ -50,8 +50,7 @@ static bool prepare(Derivation *derivation, int gpu, size_t room, Error *error) 
     if (derivation->device && device_info(derivation->device)->gpu != gpu)
         leave_device(derivation);
     if (!derivation->device) {
-        derivation->device =
-            gpu == HOST_MEMORY ? device_open_processors(1, error) : device_open_gpu(gpu, error);
+        derivation->device = device_open(gpu, 1, error);
         if (!derivation->device)
             return false;
         derivation->processor = processor_create(derivation->device);
@@ -66,38 +65,32 @@ static bool prepare(Derivation *derivation, int gpu, size_t room, Error *error) 
 }
 
 static bool transform(Derivation *derivation, Error *error) {
-    Picture raw = picture_of_snapshot(derivation->recipe.live, QUANTITY_RAW);
+    Picture map = picture_of_snapshot(derivation->recipe.live, QUANTITY_VALUE);
     const char *warning;
-    return process_grid(fourier_steps(), raw.grid, &derivation->grid, error) &&
-           prepare(derivation, raw.gpu, grid_frame_points(raw.grid), error) &&
-           processor_run(derivation->processor, fourier_steps(), raw.grid, raw.values, derivation->memory,
+    return process_grid(fourier_steps(), map.grid, &derivation->grid, error) &&
+           prepare(derivation, map.gpu, grid_frame_points(map.grid), error) &&
+           processor_run(derivation->processor, fourier_steps(), map.grid, map.values, derivation->memory,
                          &warning, error);
 }
 
-static bool apply(const Derivation *derivation, MatrixOp op, double scalar, const double *a, const double *b,
-                  double *out, Error *error) {
-    MatrixWork work = {op, ELEMENT_DOUBLE, 1, grid_frame_points(&derivation->grid), scalar};
-    return matrix_apply(derivation->device, &work, a, b, out, error);
-}
-
+// Stored values are in the host's memory, and go to the GPU that has the other map.
 static bool compare(Derivation *derivation, Error *error) {
     const Recipe *recipe = &derivation->recipe;
-    Picture picture = picture_of_snapshot(recipe->live, QUANTITY_VALUE);
-    const double *live = picture.values,
-                 *held = picture_of_snapshot(recipe->reference, QUANTITY_VALUE).values;
-    derivation->grid = grid_copy(picture.grid);
-    size_t count = grid_frame_points(picture.grid), stride = (count + 7) / 8 * 8; // keeps the alignment
-    if (!prepare(derivation, picture.gpu, 2 * stride, error))
+    Picture live = picture_of_snapshot(recipe->live, QUANTITY_VALUE),
+            reference = picture_of_snapshot(recipe->reference, QUANTITY_VALUE);
+    Picture *visitor = live.gpu == reference.gpu ? NULL : live.gpu == HOST_MEMORY ? &live : &reference;
+    derivation->grid = grid_copy(live.grid);
+    size_t count = grid_frame_points(live.grid), stride = (count + 7) / 8 * 8; // keeps the alignment
+    if (!prepare(derivation, MAX(live.gpu, reference.gpu), (visitor ? 3 : 2) * stride, error))
         return false;
-    double *out = derivation->memory, *spare = out + stride;
-    if (recipe->quantity != QUANTITY_MASKED) {
-        MatrixOp op = recipe->quantity == QUANTITY_TIMES_HELD ? MATRIX_MULTIPLY : MATRIX_SUBTRACT;
-        return apply(derivation, op, 0, live, held, out, error);
+    double *out = derivation->memory, *spare = out + stride, *copy = spare + stride;
+    if (visitor) {
+        if (!device_copy(derivation->device, copy, visitor->values, count * sizeof *copy, error))
+            return false;
+        visitor->values = copy;
     }
-    return apply(derivation, MATRIX_MASK, recipe->threshold[0], live, NULL, out, error) &&
-           apply(derivation, MATRIX_MASK, recipe->threshold[1], held, NULL, spare, error) &&
-           apply(derivation, MATRIX_OR, 0, out, spare, out, error) &&
-           apply(derivation, MATRIX_MULTIPLY, 0, live, out, out, error);
+    return compare_maps(derivation->device, recipe->quantity, recipe->threshold, count, live.values,
+                        reference.values, out, spare, error);
 }
 
 static bool derive(void *context, const Cancel *cancel, Error *error) {
@@ -125,9 +118,13 @@ bool derivation_has_ended(const Derivation *derivation) {
 
 bool derivation_finish(Derivation *derivation, Picture *picture, Error *error) {
     bool finished = job_progress(derivation->job).state == JOB_FINISHED;
+    const Recipe *recipe = &derivation->recipe;
+    const double *errors = quantity_keeps_errors(recipe->quantity)
+                               ? picture_of_snapshot(recipe->live, QUANTITY_VALUE).errors
+                               : NULL;
     if (finished)
-        *picture = (Picture){&derivation->grid, derivation->memory, NULL, derivation->recipe.live->gpu,
-                             derivation->extent};
+        *picture = (Picture){&derivation->grid, derivation->memory, errors,
+                             device_info(derivation->device)->gpu, derivation->extent};
     else
         *error = *job_error(derivation->job);
     g_clear_pointer(&derivation->job, job_release);

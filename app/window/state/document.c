@@ -50,8 +50,10 @@ Document *document_open(const char *source, Edits preset, Error *error) {
     if (!version && gallery_find(source) >= 0)
         return document_of_gallery((size_t)gallery_find(source), preset, error);
     Document *document = document_of_scene(scene_load(source, preset, error), "scene", preset);
-    if (document && version)
+    if (document && version) {
         bind_to_file(document, source, g_steal_pointer(&version));
+        document->stored = stored_open(document->path);
+    }
     return document;
 }
 
@@ -65,6 +67,7 @@ void document_close(Document *document) {
     forget(&document->future);
     scene_release(document->scene);
     scene_release(document->original);
+    stored_release(document->stored);
     g_free(document->name);
     g_free(document->path);
     g_free(document->gesture);
@@ -158,7 +161,11 @@ const Scene *document_look_at_file(Document *document) {
     const Scene *scene = scene_load(document->path, document->preset, &error);
     g_free(document->file_problem);
     document->file_problem = scene ? NULL : g_strdup(error.message);
-    if (scene && same_scene(scene, document->original))
+    if (!scene)
+        return NULL;
+    stored_release(document->stored);
+    document->stored = stored_open(document->path);
+    if (same_scene(scene, document->original))
         g_clear_pointer(&scene, scene_release);
     return scene;
 }

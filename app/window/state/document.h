@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "sim/scene/scene.h"
+#include "app/window/state/stored.h"
 
 typedef struct {
     char *name;   // to show: the file's, or the gallery's
@@ -11,6 +11,7 @@ typedef struct {
     Edits preset; // the command line's, applied at each reading
     const Scene *scene;
     const Scene *original; // as last read or saved
+    Stored *stored;        // the values in the file that was last read, or NULL
     bool modified;         // `scene` differs from `original`
     GQueue past, future;
     char *gesture;      // edits of the same gesture make one step to undo
@@ -35,6 +36,7 @@ void document_reset(Document *document);
 bool document_save(Document *document, const char *path, Error *error);
 
 // The file's scene if the file has changed since the last look and is sound. Sets `file_problem` otherwise.
+// Takes a sound result's values in at once.
 const Scene *document_look_at_file(Document *document);
 // Makes it the original and the present scene, as a step that can be undone.
 void document_adopt(Document *document, const Scene *scene);

@@ -1,60 +1,149 @@
 #include "app/window/state/export_task.h"
 
-#include <glib.h>
+#include <math.h>
 #include <stdatomic.h>
 
-#include "app/window/state/feed.h"
+#include "app/window/state/comparison.h"
 #include "render/figure/export.h"
 #include "sim/job/compute.h"
+#include "sim/result/output.h"
+
+static const double WATCH_SECONDS = 0.05;
 
 struct ExportTask {
-    Runner *runner;
     Job *job;
-    const Scene *scene;
-    const Snapshot *finished;
+    Wish wish;
+    const Scene *reference, *compared;                // NULL unless the wish is for a comparison
+    const Scene *beside;                              // the live map's panel in a figure of that, or NULL
+    const Snapshot *live_at_hand, *reference_at_hand; // complete, or NULL
     char *path;
     _Atomic double done;
 };
 
+// The reference counts as the second half of the work.
 static bool note_progress(void *context, JobProgress progress) {
     ExportTask *task = context;
-    task->done = progress.done;
+    task->done = progress.done / (task->reference ? 2 : 1);
     return false;
 }
 
-static bool compute_and_write(void *context, const Cancel *cancel, Error *error) {
-    ExportTask *task = context;
-    ComputeRequest request = {.scene = task->scene,
+static Result *live_result(ExportTask *task, const Cancel *cancel, Error *error) {
+    const Source *source = &task->wish.source;
+    const Scene *scene = task->wish.scene;
+    if (stored_holds(source->stored, scene))
+        return stored_result(source->stored, scene, cancel, error);
+    if (task->live_at_hand)
+        return result_of_snapshot(source->runner, scene, task->live_at_hand, error);
+    ComputeRequest request = {.scene = scene,
                               .priority = PRIORITY_EXPORT,
                               .cancel = cancel,
                               .on_progress = note_progress,
                               .context = task};
-    Result *result = task->finished ? result_of_snapshot(task->runner, task->scene, task->finished, error)
-                                    : compute_result(task->runner, &request, error);
+    return compute_result(source->runner, &request, error);
+}
+
+// Leaves in `reference_at_hand` what goes with one of the live scene's frames.
+static bool find_reference(ExportTask *task, uint32_t frame, const Cancel *cancel, Error *error) {
+    MapRequest request = {.scene = task->reference,
+                          .frame = wish_reference_frame(&task->wish, frame),
+                          .priority = PRIORITY_EXPORT};
+    if (task->reference_at_hand && task->reference_at_hand->frame == request.frame)
+        return true;
+    g_clear_pointer(&task->reference_at_hand, snapshot_release);
+    double frames = task->wish.scene->plan->axis[AXIS_Z].points;
+    Feed feed = {0};
+    feed_follow(&feed, &task->wish.source, &request);
+    while (job_wait(feed.job, WATCH_SECONDS) == JOB_RUNNING && !cancel_raised(cancel))
+        task->done = (1 + (frame + job_progress(feed.job).done) / frames) / 2;
+    feed_follow(&feed, &task->wish.source, &request);
+    if (feed_failure(&feed, request.scene))
+        *error = *feed_failure(&feed, request.scene);
+    else if (cancel_check(cancel, error))
+        task->reference_at_hand = snapshot_retain(feed.snapshot);
+    feed_stop(&feed);
+    return task->reference_at_hand != NULL;
+}
+
+static bool write_comparison(ExportTask *task, const Result *live, const Cancel *cancel, Error *error) {
+    Result *compared = result_create(task->compared, error);
+    if (!compared)
+        return false;
+    compared->devices = g_strdup(live->devices);
+    compared->error_estimate = NAN;
+    if (!live->raw.errors || !quantity_keeps_errors(task->wish.quantity[SLOT_MAIN]))
+        compared->raw.errors = NULL;
+    bool going = true;
+    for (uint32_t frame = 0; going && frame < live->raw.grid.axis[AXIS_Z].points; frame++)
+        going = find_reference(task, frame, cancel, error) &&
+                comparison_fill(&task->wish, live, task->reference_at_hand, frame, compared, error);
     task->done = 1;
-    bool written = result && export_result(result, task->path, cancel, error);
-    result_free(result);
+    Result beside = *live;
+    beside.scene = task->beside;
+    going = going && export_panels((const Result *[]){compared, &beside}, task->beside ? 2 : 1, task->path,
+                                   cancel, error);
+    result_free(compared);
+    return going;
+}
+
+static bool compute_and_write(void *context, const Cancel *cancel, Error *error) {
+    ExportTask *task = context;
+    Result *live = live_result(task, cancel, error);
+    note_progress(task, (JobProgress){.done = 1});
+    bool written = live && (task->reference ? write_comparison(task, live, cancel, error)
+                                            : export_result(live, task->path, cancel, error));
+    result_free(live);
     return written;
 }
 
 static void dispose(void *context) {
     ExportTask *task = context;
-    scene_release(task->scene);
-    snapshot_release(task->finished);
+    wish_assign(&task->wish, NULL);
+    scene_release(task->reference);
+    scene_release(task->compared);
+    scene_release(task->beside);
+    snapshot_release(task->live_at_hand);
+    snapshot_release(task->reference_at_hand);
     g_free(task->path);
     g_free(task);
 }
 
-ExportTask *export_task_start(Runner *runner, const Scene *scene, const Snapshot *finished, const char *path,
-                              Error *error) {
-    if (!export_check(scene, &path, 1, error))
-        return NULL;
+static bool is_figure(const char *path) {
+    g_autofree char *ending = g_ascii_strdown(output_ending(path), -1);
+    return !g_strv_contains((const char *[]){".npz", ".csv", ".txt", NULL}, ending);
+}
+
+// As on the screen, the cuts go through the comparison, and the panel beside it is of the live map.
+static bool plan_comparison(ExportTask *task, Error *error) {
+    static const unsigned side_panel[] = {[QUANTITY_RAW] = PANEL_BIT(PANEL_RAW),
+                                          [QUANTITY_ERROR] = PANEL_BIT(PANEL_STDERR),
+                                          [QUANTITY_FOURIER] = PANEL_BIT(PANEL_FOURIER)};
+    const Wish *wish = &task->wish;
+    g_autoptr(Changes) compared = changes_new(), beside = changes_new();
+    comparison_describe(wish, compared);
+    change_panels(compared, wish->scene,
+                  PANEL_BIT(PANEL_RAW) | PANEL_BIT(PANEL_STDERR) | PANEL_BIT(PANEL_FOURIER), 0);
+    change_panels(beside, wish->scene, ~0u, side_panel[wish->quantity[SLOT_SIDE]]);
+    bool has_side = wish->quantity[SLOT_SIDE] != QUANTITY_NONE && is_figure(task->path);
+    return (task->reference = wish_reference_scene(wish, wish->scene, error)) &&
+           (task->compared = changes_apply(compared, wish->scene, error)) &&
+           (!has_side || (task->beside = changes_apply(beside, wish->scene, error)));
+}
+
+ExportTask *export_task_start(const Wish *wish, const Maps *maps, const char *path, Error *error) {
     ExportTask *task = g_new0(ExportTask, 1);
-    task->runner = runner;
-    task->scene = scene_retain(scene);
-    task->finished = finished ? snapshot_retain(finished) : NULL;
+    wish_assign(&task->wish, wish);
     task->path = g_strdup(path);
-    task->job = runner_post_task(runner, compute_and_write, task, dispose, PRIORITY_EXPORT);
+    if ((quantity_needs_reference(wish->quantity[SLOT_MAIN]) && !plan_comparison(task, error)) ||
+        !export_check_panels((const Scene *[]){task->compared ? task->compared : wish->scene, task->beside},
+                             task->beside ? 2 : 1, path, error)) {
+        dispose(task);
+        return NULL;
+    }
+    if (wish->scene->plan->axis[AXIS_Z].points == 1 && feed_is_complete(&maps->live, wish->scene, 0))
+        task->live_at_hand = snapshot_retain(maps->live.snapshot);
+    if (task->reference && feed_is_complete(&maps->reference, task->reference, wish_reference_frame(wish, 0)))
+        task->reference_at_hand = snapshot_retain(maps->reference.snapshot);
+    task->job = runner_post_task(wish->source.runner, compute_and_write, task, dispose, PRIORITY_EXPORT);
     return task;
 }
 

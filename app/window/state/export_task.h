@@ -1,13 +1,12 @@
-// Writes a scene's figure or data in the background, computing it first where that is needed.
+// Writes a figure or data in the background, computing what is not at hand.
 #pragma once
 
-#include "sim/job/runner.h"
+#include "app/window/state/maps.h"
 
 typedef struct ExportTask ExportTask;
 
-// `finished` is the complete snapshot of all the scene's values, or NULL.
-ExportTask *export_task_start(Runner *runner, const Scene *scene, const Snapshot *finished, const char *path,
-                              Error *error);
+// Of the wish's main quantity, at its scene's full size and in all frames. Takes what it can from `maps`.
+ExportTask *export_task_start(const Wish *wish, const Maps *maps, const char *path, Error *error);
 // Cancels it if it is still running.
 void export_task_release(ExportTask *task);
 

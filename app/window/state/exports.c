@@ -6,21 +6,18 @@
 static const double EXPORT_PROGRESS_SECONDS = 0.25;
 
 void session_add_export_panels(const Session *session, Changes *changes, unsigned panels) {
-    bool errors = session->quantity == QUANTITY_ERROR && session_scene(session)->plan->method == METHOD_JUMPS;
+    bool errors = session->quantity == QUANTITY_ERROR && session_has_jumps(session);
     change_panels(changes, session_scene(session), errors ? PANEL_BIT(PANEL_MAP) : 0,
                   panels | (errors ? PANEL_BIT(PANEL_STDERR) : 0));
 }
 
-bool session_export(Session *session, const char *path, const Changes *changes) {
+bool session_export(Session *session, const char *path, Changes *changes) {
     Error error;
-    const Scene *scene = scene_edit(session_scene(session), changes_edits(changes), &error);
-    ExportTask *task = NULL;
-    if (scene) {
-        const Feed *live = &session->maps.live;
-        bool at_hand = scene->plan->axis[AXIS_Z].points == 1 && feed_is_complete(live, scene, 0);
-        task = export_task_start(session->runner, scene, at_hand ? live->snapshot : NULL, path, &error);
-    }
-    scene_release(scene);
+    Wish wish = session_wish(session);
+    wish_change_solver(&wish, changes);
+    wish.scene = changes_apply(changes, wish.scene, &error);
+    ExportTask *task = wish.scene ? export_task_start(&wish, &session->maps, path, &error) : NULL;
+    scene_release(wish.scene);
     if (task)
         g_ptr_array_add(session->exports, task);
     else

@@ -8,8 +8,8 @@ bool session_will_find_file(const Session *session, const char *path);
 // Gives a figure these panels (see change_panels), and the standard error in place of the map where that is
 // shown.
 void session_add_export_panels(const Session *session, Changes *changes, unsigned panels);
-// The changes apply to the file alone.
-bool session_export(Session *session, const char *path, const Changes *changes);
+// Of what is shown. The changes, which it adds to, apply to the file alone.
+bool session_export(Session *session, const char *path, Changes *changes);
 // A PNG in the working folder, under a name that no file has.
 void session_export_quickly(Session *session);
 

@@ -2,23 +2,45 @@
 
 #include <math.h>
 
+#include "app/window/state/recipe.h"
+
 // While a slider moves, a job gets this long for its first picture before a newer one takes its place.
 // Replacing every job at once would show nothing until the slider stops.
 static const double FIRST_PICTURE_SECONDS = 0.1;
 
-static bool same_step(const ProcessStep *a, const ProcessStep *b) {
-    for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
-        if (a->given[axis] != b->given[axis] || a->value[axis] != b->value[axis] ||
-            a->span[axis][0] != b->span[axis][0] || a->span[axis][1] != b->span[axis][1])
-            return false;
-    return a->op == b->op;
+struct Reading {
+    Source source;
+    MapRequest request;
+    const Snapshot *snapshot; // once the job has finished
+};
+
+static bool read_frame(void *context, const Cancel *cancel, Error *error) {
+    Reading *reading = context;
+    reading->snapshot = stored_snapshot(reading->source.stored, reading->source.home, reading->request.scene,
+                                        reading->request.frame, cancel, error);
+    return reading->snapshot != NULL;
 }
 
-static bool same_steps(const Scene *a, const Scene *b) {
-    for (int i = 0; i < a->step_count && i < b->step_count; i++)
-        if (!same_step(&a->step[i], &b->step[i]))
-            return false;
-    return a->step_count == b->step_count;
+static void free_reading(void *context) {
+    Reading *reading = context;
+    snapshot_release(reading->snapshot);
+    scene_release(reading->request.scene);
+    stored_release(reading->source.stored);
+    g_free(reading);
+}
+
+static void post(Feed *feed, const Source *source, const MapRequest *wanted) {
+    feed->job_has_published = false;
+    feed->reading = NULL;
+    if (!stored_shows(source->stored, wanted->scene)) {
+        feed->job = runner_post_map(source->runner, wanted);
+        return;
+    }
+    feed->reading = g_new(Reading, 1);
+    *feed->reading = (Reading){*source, *wanted, NULL};
+    stored_retain(source->stored);
+    scene_retain(wanted->scene);
+    feed->job = runner_post_task(source->runner, read_frame, feed->reading, free_reading, wanted->priority);
 }
 
 void feed_stop(Feed *feed) {
@@ -29,7 +51,8 @@ void feed_stop(Feed *feed) {
 }
 
 static void take_snapshot(Feed *feed) {
-    const Snapshot *newest = job_snapshot(feed->job);
+    bool is_read = feed->reading && job_progress(feed->job).state == JOB_FINISHED;
+    const Snapshot *newest = is_read ? snapshot_retain(feed->reading->snapshot) : job_snapshot(feed->job);
     if (!newest)
         return;
     if (newest != feed->snapshot)
@@ -45,18 +68,21 @@ static void remember(Feed *feed, const MapRequest *request) {
     feed->request = *request;
 }
 
-static bool job_serves(const Feed *feed, const MapRequest *wanted) {
+static bool job_serves(const Feed *feed, const Stored *stored, const MapRequest *wanted) {
     const MapRequest *posted = &feed->request;
     if (!plan_equal(posted->scene->plan, wanted->scene->plan) || posted->frame != wanted->frame ||
         (wanted->track_workers && !posted->track_workers))
         return false;
+    if (feed->reading || stored_shows(stored, wanted->scene))
+        return feed->reading && feed->reading->source.stored == stored &&
+               same_steps(posted->scene, wanted->scene);
     return job_progress(feed->job).state != JOB_FAILED || same_steps(posted->scene, wanted->scene);
 }
 
-double feed_follow(Feed *feed, Runner *runner, const MapRequest *wanted) {
+double feed_follow(Feed *feed, const Source *source, const MapRequest *wanted) {
     if (feed->job) {
         take_snapshot(feed);
-        if (job_serves(feed, wanted)) {
+        if (job_serves(feed, source->stored, wanted)) {
             if (!same_steps(feed->request.scene, wanted->scene)) {
                 job_reprocess(feed->job, wanted->scene);
                 MapRequest reprocessed = feed->request;
@@ -72,8 +98,7 @@ double feed_follow(Feed *feed, Runner *runner, const MapRequest *wanted) {
         job_release(feed->job);
     }
     remember(feed, wanted);
-    feed->job = runner_post_map(runner, wanted);
-    feed->job_has_published = false;
+    post(feed, source, wanted);
     return INFINITY;
 }
 

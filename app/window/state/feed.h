@@ -1,15 +1,15 @@
-// Keeps one of the runner's jobs on the map that is wanted, and holds the newest snapshot.
+// Keeps a job on the map that is wanted, and holds the newest snapshot.
 #pragma once
 
-#include "sim/job/runner.h"
+#include "app/window/state/source.h"
 
-// Of the window's jobs.
-enum { PRIORITY_EXPORT, PRIORITY_LIVE, PRIORITY_THUMBNAIL };
+typedef struct Reading Reading;
 
 // All zero is an idle one.
 typedef struct {
     Job *job;
     MapRequest request; // the job's
+    Reading *reading;   // the job's, where it takes stored values and solves nothing
     bool job_has_published;
     const Snapshot *snapshot; // may be an earlier job's
     double done;              // the share of its job's work that the snapshot has
@@ -18,7 +18,7 @@ typedef struct {
 void feed_stop(Feed *feed);
 
 // Returns the seconds after which it must be called again even if the runner is silent, or infinity.
-double feed_follow(Feed *feed, Runner *runner, const MapRequest *wanted);
+double feed_follow(Feed *feed, const Source *source, const MapRequest *wanted);
 
 // Whether the snapshot is of the scene's plan and `process`, finished or not.
 bool feed_shows(const Feed *feed, const Scene *scene, uint32_t frame);

@@ -1,9 +1,5 @@
 #include "app/window/state/layer.h"
 
-#include <glib.h>
-
-#include "render/figure/labels.h"
-
 void layer_clear(Layer *layer) {
     if (layer_is_empty(layer))
         return;
@@ -32,30 +28,8 @@ bool layer_load(Layer *layer, MapPainter *painter, const Recipe *recipe, Picture
 }
 
 ColorScale layer_colours(const Layer *layer, Quantity quantity, const View *view) {
-    View own = {.colormap = view->colormap, .reversed = view->reversed};
-    switch (quantity) {
-    case QUANTITY_VALUE:
-    case QUANTITY_MASKED: own = *view; break;
-    case QUANTITY_FOURIER: own.logarithmic = true; break;
-    case QUANTITY_JUMPS_MINUS_MASTER:
-    case QUANTITY_MINUS_HELD: own = (View){.colormap = COLORMAP_DIVERGING}; break;
-    default: break;
-    }
+    View own = quantity_view(quantity, view);
     return color_scale_of_view(&own, layer_is_empty(layer) ? bounds_empty() : layer->bounds);
-}
-
-char *quantity_label(const Scene *scene, Quantity quantity) {
-    switch (quantity) {
-    case QUANTITY_RAW: return label_of_values(scene, false);
-    case QUANTITY_ERROR: return label_of_errors(scene);
-    case QUANTITY_FOURIER: return g_strdup("Fourier magnitude");
-    case QUANTITY_JUMPS_MINUS_MASTER: return g_strdup("Jumps − master equation");
-    case QUANTITY_MINUS_HELD: return g_strdup("Live − held");
-    case QUANTITY_TIMES_HELD: return g_strdup("Live × held");
-    case QUANTITY_MASKED: return g_strdup("Live, where either map is above its threshold");
-    default:
-        return scene->view.value_label ? g_strdup(scene->view.value_label) : label_of_values(scene, true);
-    }
 }
 
 bool layer_read(const Layer *layer, const MapPainter *painter, uint32_t x, uint32_t y, int axis,

@@ -3,23 +3,9 @@
 
 #include "app/window/state/feed.h"
 #include "app/window/state/slot.h"
-
-enum { SLOT_MAIN, SLOT_SIDE, SLOT_COUNT };
-
-typedef struct {
-    const Scene *scene;
-    uint32_t frame;
-    Quantity quantity[SLOT_COUNT];
-    const Scene *held; // or NULL
-    uint32_t held_frame;
-    double threshold[2];
-    uint32_t pixels[2];    // of the plot: a very fine map is computed no finer
-    uint32_t trajectories; // if not 0, in place of the scene's solver, and shown only when finished
-    bool tinted;
-} Wish;
+#include "app/window/state/wish.h"
 
 typedef struct {
-    Runner *runner;
     MapPainter *painter;
     Wish wish;
     const Scene *live_scene, *reference_scene; // what is really computed; the second may be NULL

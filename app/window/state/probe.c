@@ -3,8 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "app/window/state/changes.h"
-#include "app/window/state/feed.h"
+#include "app/window/state/source.h"
 
 enum { SAMPLES_A_PERIOD = 96, FEWEST_SAMPLES = 600, MOST_SAMPLES = 4000 };
 // While the probe moves, a task gets this long to finish before a newer one takes its place.
@@ -105,7 +104,7 @@ static const Scene *scene_at_point(const Scene *scene, uint32_t frame, Error *er
     const Axis *z = &scene->plan->axis[AXIS_Z];
     g_autoptr(Changes) changes = changes_new();
     changes_add(changes, "%s=%.17g", scene->parameter[z->parameter].name, axis_value(z, frame));
-    const Scene *in_frame = scene_edit(point, changes_edits(changes), error);
+    const Scene *in_frame = changes_apply(changes, point, error);
     scene_release(point);
     return in_frame;
 }

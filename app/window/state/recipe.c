@@ -1,8 +1,36 @@
 #include "app/window/state/recipe.h"
 
 #include <glib.h>
-#include <math.h>
 #include <string.h>
+
+#include "render/figure/labels.h"
+
+View quantity_view(Quantity quantity, const View *view) {
+    switch (quantity) {
+    case QUANTITY_VALUE:
+    case QUANTITY_MASKED: return *view;
+    case QUANTITY_JUMPS_MINUS_MASTER:
+    case QUANTITY_MINUS_HELD: return (View){.colormap = COLORMAP_DIVERGING};
+    default:
+        return (View){.colormap = view->colormap,
+                      .reversed = view->reversed,
+                      .logarithmic = quantity == QUANTITY_FOURIER};
+    }
+}
+
+char *quantity_label(const Scene *scene, Quantity quantity) {
+    switch (quantity) {
+    case QUANTITY_RAW: return label_of_values(scene, false);
+    case QUANTITY_ERROR: return label_of_errors(scene);
+    case QUANTITY_FOURIER: return g_strdup("Fourier magnitude");
+    case QUANTITY_JUMPS_MINUS_MASTER: return g_strdup("Jumps − master equation");
+    case QUANTITY_MINUS_HELD: return g_strdup("Live − held");
+    case QUANTITY_TIMES_HELD: return g_strdup("Live × held");
+    case QUANTITY_MASKED: return g_strdup("Live, where either map is above its threshold");
+    default:
+        return scene->view.value_label ? g_strdup(scene->view.value_label) : label_of_values(scene, true);
+    }
+}
 
 void recipe_assign(Recipe *to, const Recipe *from) {
     Recipe old = *to;
@@ -36,12 +64,15 @@ Steps fourier_steps(void) {
 }
 
 bool quantity_grid(const Scene *scene, Quantity quantity, Grid *grid, Error *error) {
-    Steps steps = quantity == QUANTITY_FOURIER ? fourier_steps() : (Steps){scene->step, scene->step_count};
-    if (quantity == QUANTITY_RAW || quantity == QUANTITY_ERROR)
-        steps.count = 0;
+    bool processed = quantity != QUANTITY_RAW && quantity != QUANTITY_ERROR;
     Grid swept = grid_of_scene(scene);
-    bool made = process_grid(steps, &swept, grid, error);
+    bool made = process_grid((Steps){scene->step, processed ? scene->step_count : 0}, &swept, grid, error);
     grid_free(&swept);
+    if (made && quantity == QUANTITY_FOURIER) {
+        Grid values = *grid;
+        made = process_grid(fourier_steps(), &values, grid, error);
+        grid_free(&values);
+    }
     return made;
 }
 
@@ -66,4 +97,19 @@ bool same_grid(const Grid *a, const Grid *b) {
             return false;
     }
     return same_axes(a, b);
+}
+
+static bool same_step(const ProcessStep *a, const ProcessStep *b) {
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
+        if (a->given[axis] != b->given[axis] || a->value[axis] != b->value[axis] ||
+            a->span[axis][0] != b->span[axis][0] || a->span[axis][1] != b->span[axis][1])
+            return false;
+    return a->op == b->op;
+}
+
+bool same_steps(const Scene *a, const Scene *b) {
+    for (int i = 0; i < a->step_count && i < b->step_count; i++)
+        if (!same_step(&a->step[i], &b->step[i]))
+            return false;
+    return a->step_count == b->step_count;
 }

@@ -4,13 +4,15 @@
 #include "sim/job/runner.h"
 #include "sim/matrix/process.h"
 
+enum { MOST_POINTS_ALONG_AN_AXIS = 8192 }; // of what is shown, since it must fit a texture
+
 typedef enum {
     QUANTITY_NONE,
     QUANTITY_VALUE, // after the scene's `process`
     QUANTITY_RAW,
     QUANTITY_ERROR,
     // The rest are computed from snapshots, on the device that holds them.
-    QUANTITY_FOURIER,
+    QUANTITY_FOURIER, // of the value
     // And these need a second map, the reference.
     QUANTITY_JUMPS_MINUS_MASTER,
     QUANTITY_MINUS_HELD,
@@ -29,6 +31,16 @@ static inline bool quantity_needs_reference(Quantity quantity) {
 static inline bool quantity_needs_held(Quantity quantity) {
     return quantity >= QUANTITY_MINUS_HELD;
 }
+
+// Whether a derived quantity has the live map's standard errors.
+static inline bool quantity_keeps_errors(Quantity quantity) {
+    return quantity == QUANTITY_JUMPS_MINUS_MASTER;
+}
+
+// How it is coloured, given the scene's view.
+View quantity_view(Quantity quantity, const View *view);
+// For g_free.
+char *quantity_label(const Scene *scene, Quantity quantity);
 
 typedef struct {
     Quantity quantity;
@@ -58,6 +70,8 @@ bool quantity_grid(const Scene *scene, Quantity quantity, Grid *grid, Error *err
 bool same_grid(const Grid *a, const Grid *b);
 // The same parameters and scales, over any ranges.
 bool same_axes(const Grid *a, const Grid *b);
+
+bool same_steps(const Scene *a, const Scene *b);
 
 // Window, then transform.
 Steps fourier_steps(void);

@@ -15,7 +15,7 @@ void session_init(Session *session, GPtrArray *documents, unsigned first) {
     session->documents = documents;
     session->pixels[AXIS_X] = session->pixels[AXIS_Y] = PIXELS_UNTIL_LAID_OUT;
     session->exports = g_ptr_array_new_with_free_func((GDestroyNotify)export_task_release);
-    maps_init(&session->maps, session->runner, session->painter);
+    maps_init(&session->maps, session->sources.runner, session->painter);
     session_select(session, documents->pdata[first]);
 }
 
@@ -51,18 +51,16 @@ static bool needs_jumps(Quantity quantity) {
 
 static Quantity side_quantity(const Session *session, bool has_jumps) {
     const Scene *scene = session_scene(session);
-    const Plan *plan = scene->plan;
-    if (plan->axis_count < 2)
+    if (scene->plan->axis_count < 2)
         return QUANTITY_NONE;
-    if (view_has_panel(&scene->view, PANEL_FOURIER))
+    if (view_has_panel(&scene->view, PANEL_FOURIER) && session_side_panel(session) == PANEL_FOURIER)
         return QUANTITY_FOURIER;
     if (view_has_panel(&scene->view, PANEL_RAW))
         return QUANTITY_RAW;
     return has_jumps && view_has_panel(&scene->view, PANEL_STDERR) ? QUANTITY_ERROR : QUANTITY_NONE;
 }
 
-// Also drops what the present scene no longer allows.
-static Wish make_wish(Session *session) {
+Wish session_wish(Session *session) {
     const Scene *scene = session_scene(session);
     bool has_jumps = session_has_jumps(session);
     if ((needs_jumps(session->quantity) && !has_jumps) ||
@@ -70,6 +68,7 @@ static Wish make_wish(Session *session) {
         session->quantity = QUANTITY_VALUE;
     session->frame = MIN(session->frame, scene->plan->axis[AXIS_Z].points - 1);
     return (Wish){.scene = scene,
+                  .source = source_of_scene(&session->sources, scene, session->document->stored),
                   .frame = session->frame,
                   .quantity = {session->quantity, side_quantity(session, has_jumps)},
                   .held = session->held,
@@ -90,14 +89,14 @@ static double expire_message(Message *message) {
 double session_update(Session *session) {
     session_follow_file(session);
     double wait = session_collect_exports(session);
-    Wish wish = make_wish(session);
+    Wish wish = session_wish(session);
     maps_follow(&session->maps, &wish); // playback goes by what has arrived
     wait = fmin(wait, playback_advance(session));
-    wish = make_wish(session);
+    wish = session_wish(session);
     wait = fmin(wait, maps_follow(&session->maps, &wish));
-    wait = fmin(wait, probe_follow(&session->probe, session->runner, wish.scene, wish.frame));
+    wait = fmin(wait, probe_follow(&session->probe, session->sources.runner, wish.scene, wish.frame));
     if (session->wants_thumbnails)
-        thumbnails_follow(&session->thumbnails, session->runner, session->painter);
+        thumbnails_follow(&session->thumbnails, &session->sources, session->painter);
     else
         feed_stop(&session->thumbnails.feed);
     return fmin(wait, expire_message(&session->message));
@@ -234,15 +233,18 @@ void session_show(Session *session, Quantity quantity) {
 
 Panel session_side_panel(const Session *session) {
     const Scene *scene = session_scene(session);
-    for (int i = 0; i < scene->step_count; i++)
-        if (scene->step[i].op == STEP_FOURIER)
+    Panel panel = scene->plan->axis_count > 1 ? PANEL_FOURIER : PANEL_MAP;
+    for (int i = 0; i < scene->step_count && panel != PANEL_MAP; i++)
+        if (scene->step[i].op == STEP_FOURIER || scene->step[i].op == STEP_CUT)
             return PANEL_RAW;
-    return PANEL_FOURIER;
+    return panel;
 }
 
 void session_toggle_side(Session *session) {
     const Scene *scene = session_scene(session);
     Panel panel = session_side_panel(session);
+    if (panel == PANEL_MAP)
+        return;
     bool shown = !view_has_panel(&scene->view, panel);
     Grid grid;
     Error error;

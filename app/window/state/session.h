@@ -32,7 +32,7 @@ typedef struct {
 } Playback;
 
 typedef struct {
-    Runner *runner;
+    Sources sources;
     MapPainter *painter;
     void (*wake)(void *context); // may be called from any thread
     void *wake_context;
@@ -64,6 +64,8 @@ typedef struct {
 void session_init(Session *session, GPtrArray *documents, unsigned first);
 void session_destroy(Session *session);
 
+// Also drops what the present scene no longer allows. Nothing is retained.
+Wish session_wish(Session *session);
 // Starts, replaces and collects work. Never waits. Returns the seconds after which it must be called again
 // even if nothing happens, or infinity.
 double session_update(Session *session);
@@ -96,7 +98,8 @@ void session_reset_axes(Session *session);
 
 // Changes to quantum jumps first where the quantity needs them.
 void session_show(Session *session, Quantity quantity);
-// What may stand beside the map: its transform, or the raw map where the scene is itself a transform.
+// What may stand beside the map: its transform, or the raw map where the scene is itself a transform or
+// a cut. PANEL_MAP where the scene has no map.
 Panel session_side_panel(const Session *session);
 void session_toggle_side(Session *session);
 void session_toggle_hold(Session *session);

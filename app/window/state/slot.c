@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "app/window/state/feed.h"
-
 void slot_init(Slot *slot, Runner *runner) {
     *slot = (Slot){.derivation = derivation_create(runner)};
 }
@@ -52,10 +50,10 @@ static bool differ_only_in_ranges(const Snapshot *a, const Snapshot *b) {
 }
 
 static bool show(Slot *slot, MapPainter *painter, Picture picture, Error *error) {
-    const Recipe *old = &slot->now.recipe, *new = &slot->begun;
+    const Recipe *old = &slot->now.recipe, *next = &slot->begun;
     bool navigating =
-        old->live && old->quantity == new->quantity &&differ_only_in_ranges(old->live, new->live);
-    if (!navigating || new->done == 1) {
+        old->live && old->quantity == next->quantity && differ_only_in_ranges(old->live, next->live);
+    if (!navigating || next->done == 1) {
         layer_clear(&slot->before);
     } else if (old->done == 1 ||
                (layer_is_empty(&slot->before) && !same_grid(&slot->now.grid, picture.grid))) {
@@ -64,7 +62,7 @@ static bool show(Slot *slot, MapPainter *painter, Picture picture, Error *error)
         slot->before = slot->now;
         slot->now = spare;
     }
-    return layer_load(&slot->now, painter, new, picture, error);
+    return layer_load(&slot->now, painter, next, picture, error);
 }
 
 bool slot_follow(Slot *slot, MapPainter *painter, const Recipe *recipe, Error *error) {

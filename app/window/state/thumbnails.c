@@ -18,18 +18,19 @@ static const Scene *small_scene(size_t index) {
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
         if (scene->plan->axis[axis].points > most[axis])
             changes_add(changes, "sweep.%s.points=%u", axis_letter(axis), most[axis]);
-    const Scene *small = scene_edit(scene, changes_edits(changes), &error);
+    const Scene *small = changes_apply(changes, scene, &error);
     scene_release(scene);
     return small;
 }
 
 // True once nothing more will come for it.
-static bool follow(Feed *feed, Thumbnail *thumbnail, Runner *runner, MapPainter *painter) {
+static bool follow(Feed *feed, Thumbnail *thumbnail, Sources *sources, MapPainter *painter) {
     const Scene *scene = thumbnail->scene;
     if (!scene)
         return true;
     uint32_t frame = scene->plan->axis[AXIS_Z].points / 4;
-    feed_follow(feed, runner, &(MapRequest){scene, frame, PRIORITY_THUMBNAIL, true, false});
+    Source source = source_of_scene(sources, scene, NULL);
+    feed_follow(feed, &source, &(MapRequest){scene, frame, PRIORITY_THUMBNAIL, true, false});
     if (feed->snapshot && feed->snapshot != thumbnail->layer.recipe.live) {
         Recipe recipe = {.quantity = QUANTITY_VALUE, .live = feed->snapshot};
         Error error;
@@ -40,7 +41,7 @@ static bool follow(Feed *feed, Thumbnail *thumbnail, Runner *runner, MapPainter 
     return feed_is_complete(feed, scene, frame) || feed_failure(feed, scene);
 }
 
-void thumbnails_follow(Thumbnails *thumbnails, Runner *runner, MapPainter *painter) {
+void thumbnails_follow(Thumbnails *thumbnails, Sources *sources, MapPainter *painter) {
     if (!thumbnails->item) {
         thumbnails->count = gallery_count();
         thumbnails->item = g_new0(Thumbnail, thumbnails->count);
@@ -48,7 +49,7 @@ void thumbnails_follow(Thumbnails *thumbnails, Runner *runner, MapPainter *paint
             thumbnails->item[i].scene = small_scene(i);
     }
     while (thumbnails->finished < thumbnails->count &&
-           follow(&thumbnails->feed, &thumbnails->item[thumbnails->finished], runner, painter)) {
+           follow(&thumbnails->feed, &thumbnails->item[thumbnails->finished], sources, painter)) {
         feed_stop(&thumbnails->feed);
         thumbnails->finished++;
     }

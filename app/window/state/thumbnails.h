@@ -16,5 +16,5 @@ typedef struct {
     Feed feed;
 } Thumbnails;
 
-void thumbnails_follow(Thumbnails *thumbnails, Runner *runner, MapPainter *painter);
+void thumbnails_follow(Thumbnails *thumbnails, Sources *sources, MapPainter *painter);
 void thumbnails_destroy(Thumbnails *thumbnails);

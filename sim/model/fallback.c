@@ -1,0 +1,14 @@
+#include "sim/model/fallback.h"
+
+#include <glib.h>
+
+#include "kernels/device.h"
+#include "kernels/model/levels.h"
+
+bool model_falls_back(const Plan *plan, const char *devices, Error *notice) {
+    bool automatic = !devices || g_ascii_strcasecmp(devices, "auto") == 0;
+    if (plan->model != MODEL_LEVELS || !automatic || gpu_count(notice) == 0 || model_has_compiler(notice))
+        return false;
+    error_prefix(notice, "using the processors");
+    return true;
+}
