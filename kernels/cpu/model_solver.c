@@ -62,9 +62,10 @@ static void solve_batch(void *context, size_t index, size_t end, int thread) {
     if (engine) {
         Tile *tile = &engine->batch.tile;
         *tile = *run->tile;
-        tile->first += point, tile->count = at_most(run->points, tile->count - point);
-        tile->first_trajectory += trajectory,
-            tile->trajectories = at_most(run->trajectories, tile->trajectories - trajectory);
+        tile->first += point;
+        tile->count = at_most(run->points, tile->count - point);
+        tile->first_trajectory += trajectory;
+        tile->trajectories = at_most(run->trajectories, tile->trajectories - trajectory);
         engine->batch.cells = jumps ? (void *)&tally : (double *)run->cells + point;
         engine->cancel = run->cancel;
         engine->error_estimate = 0;
@@ -86,17 +87,16 @@ static bool run_tile(Solver *base, const Tile *tile, void *cells, double *error_
                      const Cancel *cancel, Error *error) {
     ModelSolver *solver = (ModelSolver *)base;
     const Plan *plan = solver->setup->plan;
-    Run run = {solver,
-               tile,
-               cells,
-               cancel,
-               1,
-               0,
-               1,
-               PTHREAD_MUTEX_INITIALIZER,
-               SIZE_MAX,
-               error,
-               plan->error_estimate};
+    Run run = {.solver = solver,
+               .tile = tile,
+               .cells = cells,
+               .cancel = cancel,
+               .points = 1,
+               .parts = 1,
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .first_failure = SIZE_MAX,
+               .error = error,
+               .error_estimate = plan->error_estimate};
     uint64_t threads = (uint64_t)solver->threads;
     if (plan->method == METHOD_JUMPS) {
         memset(cells, 0, tile->count * sizeof(Tally));

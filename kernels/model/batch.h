@@ -105,6 +105,7 @@ typedef struct {
     double omega, phase, period;
     double coherence, memory; // times over which errors of phase and of population add up
     double horizon;           // how far `steady` looks ahead before it settles for a mean over time
+    double leak;              // the slowest rate at which a weak coupling may move population
     double density;           // steps in a unit of time, roughly
     bool active, in_double, mapped;
     bool unmixed;  // the map of `steady` had not forgotten the start when its memory ran out

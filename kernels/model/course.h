@@ -168,6 +168,33 @@ LANEWISE bool coefficients_allowed(const Batch *batch, uint32_t point, const dou
     return true;
 }
 
+// A constant model repeats with any period, so one that is far from its own times gives way to those. Jumps
+// keep to the doublings that a table has room for, and the master equation to whole numbers in a double.
+LANEWISE void course_suit_period(const Batch *batch, Course *course, Strength strength, double duration) {
+    const double fewest_radians = 1, most_radians = 1024;
+    double pace = strength.spread + strength.mixing;
+    if (!(pace > 1e-100 && pace < 1e100))
+        return;
+    course->period = fmin(fmax(course->period, fewest_radians / pace), most_radians / pace);
+    if (batch->plan.mode != MODE_STEADY)
+        course->period =
+            fmax(course->period, duration * (batch->plan.method == METHOD_JUMPS ? 0x1p-30 : 0x1p-52));
+}
+
+// By the golden rule, a coupling m between levels that are damped at γ moves population at about γ·(m/Ω)²,
+// which no rate in the scene shows. A coupling that is only the rounding of 0 does not count.
+LANEWISE double slowest_leak(const Form *form, const double *centre, const double *swing, Strength strength) {
+    double pace = strength.spread + strength.mixing, damping = 0, weakest = HUGE_VAL;
+    for (int k = 0; k < SIZE(form, terms); k++) {
+        double mixing = (fabs(centre[k]) + swing[k]) * form->effect[k].mixing;
+        if (form->effect[k].is_jump)
+            damping += mixing;
+        else if (mixing > 16 * DBL_EPSILON * pace)
+            weakest = fmin(weakest, mixing / pace);
+    }
+    return damping > 0 ? damping * weakest * weakest : HUGE_VAL;
+}
+
 // Samples the coefficients over a duration or a period, for the point's memory and a guess at its steps.
 LANEWISE bool course_survey(const Batch *batch, uint32_t point, Expressions *expressions, double duration) {
     enum { SAMPLES = 6 };
@@ -178,6 +205,8 @@ LANEWISE bool course_survey(const Batch *batch, uint32_t point, Expressions *exp
     for (int s = 0; s < SAMPLES; s++) {
         double time = (form->periodic ? fmin(duration, course->period) : duration) * (s + 0.13) / SAMPLES;
         expressions_values(expressions, time, course_theta(course, time), value);
+        for (int k = 0; k < SIZE(form, terms); k++) // no term acts in no time, so t/time may be 0/0
+            value[k] = duration > 0 ? value[k] : 0;
         if (!coefficients_allowed(batch, point, value, SIZE(form, terms), time))
             return false;
         for (int k = 0; k < SIZE(form, terms); k++) {
@@ -193,10 +222,13 @@ LANEWISE bool course_survey(const Batch *batch, uint32_t point, Expressions *exp
         if (form->effect[k].is_jump && (high[k] > 0 || k < SIZE(form, varying)))
             weakest_rate = fmin(weakest_rate, high[k] > 0 ? high[k] * form->effect[k].mixing : DBL_MAX);
     }
-    bool steady = batch->plan.mode == MODE_STEADY;
-    course_remember(form, course, low, steady ? course_look_ahead(batch, course, weakest_rate) : duration);
     Strength strength = strength_of(form, centre, swing);
     strength.frequency = form->follows_theta ? course->omega : 0;
+    if (SIZE(form, varying) == 0)
+        course_suit_period(batch, course, strength, duration);
+    bool steady = batch->plan.mode == MODE_STEADY;
+    course_remember(form, course, low, steady ? course_look_ahead(batch, course, weakest_rate) : duration);
+    course->leak = slowest_leak(form, centre, swing, strength);
     course->density = step_density(batch, course, strength);
     return true;
 }
@@ -217,7 +249,7 @@ LANEWISE void course_begin(const Batch *batch, uint32_t point, Expressions *expr
     bool steady = plan->mode == MODE_STEADY;
     if (!course_survey(batch, point, expressions, steady ? HUGE_VAL : periods * course->period))
         return;
-    periods = steady ? 0 : periods;
+    periods = steady ? 0 : periods * (TWO_PI / course->omega / course->period); // which may have changed
     double skipped = plan->mode == MODE_MEAN ? plan->skip * periods : 0;
     course->window_start = skipped * course->period;
     course->window = (periods - skipped) * course->period;
@@ -241,11 +273,13 @@ LANEWISE double course_value(const Batch *batch, uint32_t point, const Course *c
     return value;
 }
 
-// The error that `steady` may have from what lies beyond its horizon. A drift that rounding cannot explain
-// may go on to any value.
+// The error that `steady` may have from what lies beyond its horizon. A drift may go on to any value if
+// rounding cannot explain it, or if a leak that is as faint as the rounding can.
 LANEWISE double error_beyond_horizon(const Form *form, const Course *course, double rounding) {
-    return course->drifting && course->unsettled > 4 * rounding ? form->highest - form->lowest
-                                                                : course->unsettled;
+    double range = form->highest - form->lowest;
+    bool may_be_real =
+        course->unsettled > 4 * rounding || range * course->leak * course->horizon < 16 * rounding;
+    return course->drifting && may_be_real ? range : course->unsettled;
 }
 
 LANEWISE void course_lengthen_memory(Course *course) {

@@ -16,7 +16,8 @@ bool model_is_periodic(const Plan *plan);
 bool model_has_compiler(Error *why_not);
 
 // The eigenvalues of H(time) in rising order, at the values in plan->parameter (axes are ignored). Times and
-// energies are in the scene's own units. Takes microseconds, and fails where a coefficient is not finite.
-bool model_energy_levels(const Plan *plan, double time, double energies[MAX_LEVELS], Error *error);
+// energies are in the scene's own units. Takes microseconds, and gives NaN where a coefficient is not finite,
+// as sin(t)/t is at 0.
+void model_energy_levels(const Plan *plan, double time, double energies[MAX_LEVELS]);
 
 END_C

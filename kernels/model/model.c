@@ -35,19 +35,21 @@ static double theta_at(const Plan *plan, const double *parameter, double time) {
     return theta - TWO_PI * floor(theta / TWO_PI);
 }
 
-bool model_energy_levels(const Plan *plan, double time, double energies[MAX_LEVELS], Error *error) {
+void model_energy_levels(const Plan *plan, double time, double energies[MAX_LEVELS]) {
     const Model *model = plan_model(plan);
     double values[MAX_INSTRUCTIONS];
     model_evaluate(model, plan->parameter, time, theta_at(plan, plan->parameter, time), values);
     Operator hamiltonian = {0};
     for (int k = 0; k < model->hamiltonian_terms; k++) {
         const ModelTerm *term = &model_terms(model)[k];
-        if (!isfinite(values[term->coefficient]))
-            return model_explain(plan, plan->parameter, FAULT_NOT_FINITE, k, time, error);
+        if (!isfinite(values[term->coefficient])) {
+            for (int level = 0; level < model->levels; level++)
+                energies[level] = (double)NAN;
+            return;
+        }
         operator_add(&hamiltonian, (Amplitude){values[term->coefficient], 0}, &term->matrix, model->levels);
     }
     operator_eigenvalues(&hamiltonian, model->levels, energies);
-    return true;
 }
 
 typedef struct {
@@ -147,7 +149,8 @@ bool model_explain(const Plan *plan, const double *parameter, FaultKind kind, in
                    Error *error) {
     Words where = describe_point(plan, parameter, 0, time);
     const char *duration = plan->uses_time ? "time" : "periods";
-    switch (kind) {
+    bool constant = !model_follows(plan_model(plan)); // its period follows from its duration
+    switch (kind == FAULT_STEPS_A_PERIOD && constant && plan->mode != MODE_STEADY ? FAULT_STEPS : kind) {
     case FAULT_STEPS_A_PERIOD:
         return error_set(
             error, STATUS_BAD_INPUT,

@@ -1,8 +1,8 @@
 // Steps a state, or the columns of a map, through spans. A lane is a point, or a step of a table.
 //
 // A step alternates turns by the diagonal of H, which are exact, with flows by the rest, which are Taylor
-// series. Each part keeps the state
-// physical, so long steps shift the levels a little but add no false damping.
+// series. Each part keeps the state physical, so long steps shift the levels a little but add no false
+// damping.
 //
 // Columns come in groups of `width`, and a group holds row i of its column c at [i · width + c].
 // The back end first defines System, with these sparse products:

@@ -138,6 +138,14 @@ def test_a_slow_drift_is_followed_to_its_end(qfringe):
     assert table(done.stdout)["value"] == pytest.approx(0.5, abs=1e-3)
 
 
+@pytest.mark.parametrize("coupling, rate", [(1e-8, 5), (1, 1e9)])
+def test_a_drift_as_faint_as_rounding_is_not_taken_for_rest(qfringe, coupling, rate):
+    """The steady value is 0.5, and the population has hardly left 0 when double precision runs out."""
+    hamiltonian = [{"operator": "X", "coefficient": coupling}]
+    model = {"hamiltonian": hamiltonian, "jumps": [{"operator": "Z", "rate": rate}]}
+    qfringe("run", "-", scene={"model": model, "measure": {"mode": "steady"}}, status=3)
+
+
 def test_a_kernel_is_compiled_once(qfringe, tmp_path, gpu):
     def cached_files(*edits):
         qfringe(

@@ -544,7 +544,7 @@ def test_a_model_gets_its_own_sliders_and_panels(view):
         "levels": 4,
         "hamiltonian": [
             {"operator": "ZI", "coefficient": "epsilon + amplitude*cos(theta)"},
-            {"operator": "XX", "coefficient": "j"},
+            {"operator": "XX", "coefficient": "j*sin(t)/t"},  # no level can be drawn at t = 0
         ],
         "jumps": [{"operator": "-I", "rate": 0.1}],
     }

@@ -13,8 +13,7 @@ static void assert_value(const char *text, double expected) {
         text);
     const Scene *scene = read_scene(json);
     double energies[MAX_LEVELS];
-    Error error;
-    assert_succeeds(model_energy_levels(scene->plan, 2, energies, &error), &error);
+    model_energy_levels(scene->plan, 2, energies);
     assert_near(energies[1], expected, 1e-13);
     scene_release(scene);
 }

@@ -151,8 +151,7 @@ static void energy_levels_are_the_eigenvalues(void **state) {
         "{'operator': 'IZZ', 'coefficient': 0.5}]}, 'measure': {'observable': {'operator': 'YZX'}}}");
     const double expected[] = {-7.5, -6.5, -3.5, -2.5, 2.5, 3.5, 6.5, 7.5};
     double energies[MAX_LEVELS];
-    Error error;
-    assert_succeeds(model_energy_levels(scene->plan, 0.5, energies, &error), &error);
+    model_energy_levels(scene->plan, 0.5, energies);
     for (int i = 0; i < MAX_LEVELS; i++)
         assert_near(energies[i], expected[i], 1e-13);
     assert_near(scene->plan->observable_norm, 1, 1e-15);

@@ -207,6 +207,53 @@ static void no_duration_gives_the_start(void **state) {
                       &expected);
 }
 
+// A ramp of area π·time/2, and a rate that damps by 1/e however short the time.
+static void a_sweep_of_time_from_0_may_divide_by_it(void **state) {
+    const double turned[] = {0, 0.5, 1}, damped[] = {1, exp(-1), exp(-1)};
+#define FROM_TIME_0                                                                                          \
+    "'sweep': {'x': {'parameter': 'time', 'from': 0, 'to': 2, 'points': 3}}, 'solver': {'method': '%s'}}"
+    for (int jumps = 0; jumps < 2; jumps++) {
+        const char *method = jumps ? "jumps" : "master";
+        assert_values(
+            *state,
+            plan_of(
+                "{'model': {'hamiltonian': [{'operator': 'X', 'coefficient': 'pi*t/time/2'}]}, " FROM_TIME_0,
+                method),
+            turned);
+        assert_values(
+            *state,
+            plan_of("{'model': {'jumps': [{'operator': '-', 'rate': '1/time'}]}, 'initial': 1, " FROM_TIME_0,
+                    method),
+            damped);
+    }
+}
+
+// The optical Bloch equations, with every energy and rate scaled by delta and the frequency left at 1.
+static void a_constant_model_keeps_its_own_time(void **state) {
+#define BLOCH                                                                                                \
+    "{'model': {'hamiltonian': [{'operator': 'X', 'coefficient': 'delta/2'}], 'jumps': [{'operator': '-', "  \
+    "'rate': 'relaxation*delta'}]}, 'sweep': {'x': {'parameter': 'delta', 'from': %g, 'to': %g, 'points': "  \
+    "3, "                                                                                                    \
+    "'scale': 'log'}}, %s}"
+    const double third[] = {1.0 / 3, 1.0 / 3, 1.0 / 3}, half[] = {0.5, 0.5, 0.5};
+    assert_values(
+        *state, plan_of(BLOCH, 1e-20, 1e20, "'parameters': {'relaxation': 1}, 'measure': {'mode': 'steady'}"),
+        third);
+    assert_values(*state, plan_of(BLOCH, 1e-20, 1e20, "'measure': {'mode': 'steady'}"), half);
+    assert_values(*state, plan_of(BLOCH, 1e6, 1e15, "'parameters': {'relaxation': 1}"), third);
+    assert_values(*state,
+                  plan_of(BLOCH, 1e6, 1e15,
+                          "'parameters': {'relaxation': 1}, 'measure': {'mode': 'mean', 'skip': 0.3}"),
+                  third);
+    double turned[3];
+    for (int i = 0; i < 3; i++)
+        turned[i] = pow(sin(1e6 * pow(10, i) * 20.5 / 2), 2);
+    assert_values(*state, plan_of(BLOCH, 1e6, 1e8, "'parameters': {'time': 20.5}"), turned);
+    assert_values(*state,
+                  plan_of(BLOCH, 1e6, 1e8, "'parameters': {'time': 20.5}, 'solver': {'method': 'jumps'}"),
+                  turned);
+}
+
 static void single_precision_says_when_it_is_not_enough(void **state) {
     Plan *plan = plan_of(
         "{" QUBIT_MODEL
@@ -299,6 +346,8 @@ int main(void) {
         cmocka_unit_test(jumps_match_the_master_equation_at_the_extremes),
         cmocka_unit_test(a_steady_state_that_is_not_unique_remembers_the_start),
         cmocka_unit_test(no_duration_gives_the_start),
+        cmocka_unit_test(a_sweep_of_time_from_0_may_divide_by_it),
+        cmocka_unit_test(a_constant_model_keeps_its_own_time),
         cmocka_unit_test(single_precision_says_when_it_is_not_enough),
         cmocka_unit_test(a_cell_does_not_depend_on_its_tile),
         cmocka_unit_test(faults_name_their_key_and_point),

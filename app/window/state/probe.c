@@ -51,19 +51,17 @@ static void note_jump(void *context, uint32_t trajectory, double time, const cha
         g_array_append_val(times, time);
 }
 
-static bool find_levels(Motion *motion, Error *error) {
+static void find_levels(Motion *motion) {
     const Plan *plan = motion->scene->plan;
     double span = model_is_periodic(plan) ? motion_period(motion) : motion_duration(motion);
     motion->level_count = model_level_count(plan);
     for (int i = 0; i < LEVEL_SAMPLES; i++) {
         double energies[MAX_LEVELS];
         motion->level_time[i] = span * i / (LEVEL_SAMPLES - 1);
-        if (!model_energy_levels(plan, motion->level_time[i], energies, error))
-            return false;
+        model_energy_levels(plan, motion->level_time[i], energies);
         for (int level = 0; level < motion->level_count; level++)
             motion->level[level][i] = energies[level];
     }
-    return true;
 }
 
 static bool find_traces(Motion *motion, Plan *plan, const Cancel *cancel, Error *error) {
@@ -91,8 +89,9 @@ static bool find_motion(void *context, const Cancel *cancel, Error *error) {
     Plan *plan = plan_copy(motion->scene->plan);
     if (!plan)
         return error_set(error, STATUS_FAILED, "out of memory");
-    bool found = find_traces(motion, plan, cancel, error) &&
-                 (plan->model == MODEL_QUBIT || find_levels(motion, error));
+    if (plan->model != MODEL_QUBIT)
+        find_levels(motion);
+    bool found = find_traces(motion, plan, cancel, error);
     free(plan);
     return found;
 }
