@@ -119,13 +119,13 @@ bool check_model_parameters(Draft *draft, Error *error) {
         bool matters = draft->used[p] || p == PARAMETER_TIME;
         if (matters)
             used[used_count++] = scene->parameter[p].name;
-        if (matters && p < BUILT_IN_PARAMETERS && !draft->given[p] && draft_axis_of(draft, p) < 0)
+        if (matters && p < BUILT_IN_PARAMETERS && !draft->given[p] && scene_axis_of(scene, p) < 0)
             unset[unset_count++] = scene->parameter[p].name;
     }
     for (int p = 0; p < scene->parameter_count; p++) {
         const char *name = scene->parameter[p].name;
-        int axis = draft_axis_of(draft, p);
-        bool replaced = p < BUILT_IN_PARAMETERS && draft_axis_of(draft, parameter_partner(p)) >= 0;
+        int axis = scene_axis_of(scene, p);
+        bool replaced = p < BUILT_IN_PARAMETERS && scene_axis_of(scene, parameter_partner(p)) >= 0;
         if (draft->used[p] || replaced || (!draft->given[p] && axis < 0))
             continue;
         bool added = p >= BUILT_IN_PARAMETERS;
@@ -133,8 +133,8 @@ bool check_model_parameters(Draft *draft, Error *error) {
         Phrase hint = nearest ? phrase(" (did you mean \"%s\"?)", nearest) : phrase("%s", "");
         if (added && axis >= 0)
             return error_set(error, STATUS_BAD_INPUT,
-                             "sweep.%c.parameter is \"%s\", which no expression of the model uses%s",
-                             "xyz"[axis], name, hint.text);
+                             "sweep.%s.parameter is \"%s\", which no expression of the model uses%s",
+                             axis_key(axis), name, hint.text);
         if (added && (draft->edited[p] || nearest_name(unset, name)))
             return error_set(error, STATUS_BAD_INPUT,
                              "parameters.%s is an unknown key%s; no expression of the model uses it", name,

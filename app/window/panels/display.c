@@ -74,14 +74,14 @@ static void step_sliders(Desk *desk, Rect *room, int index, const ProcessStep *s
         const GridAxis *along = &grid->axis[axis];
         Range span = {along->at[0], along->at[along->points - 1], along->logarithmic};
         char path[64], label[96];
-        snprintf(path, sizeof path, "process.%d.%s", index, axis_letter(axis));
+        snprintf(path, sizeof path, "process.%d.%s", index, axis_key(axis));
         snprintf(label, sizeof label, "%s %s", step->op == STEP_BLUR ? "σ along" : "At", along->name);
         if (step->op == STEP_BLUR && !along->logarithmic)
             step_slider(desk, room, path, label, along, (Range){0, fabs(span.to - span.from) / 20, false});
         if (step->op == STEP_CUT && step->given[axis])
             step_slider(desk, room, path, label, along, span);
         for (int end = 0; step->op == STEP_CROP && step->given[axis] && end < 2; end++) {
-            snprintf(path, sizeof path, "process.%d.%s.%d", index, axis_letter(axis), end);
+            snprintf(path, sizeof path, "process.%d.%s.%d", index, axis_key(axis), end);
             snprintf(label, sizeof label, "%s %s", along->name, end ? "to" : "from");
             step_slider(desk, room, path, label, along, span);
         }
@@ -123,7 +123,7 @@ static char *new_step(StepOp op, int axis, const Grid *grid) {
         return g_strdup_printf("{\"op\": \"blur\", \"x\": %.2g}",
                                x->logarithmic ? 0 : fabs(last - first) / 200);
     case STEP_DERIVATIVE:
-        return g_strdup_printf("{\"op\": \"derivative\", \"along\": \"%s\"}", axis_letter(axis));
+        return g_strdup_printf("{\"op\": \"derivative\", \"along\": \"%s\"}", axis_key(axis));
     case STEP_CUT: return g_strdup_printf("{\"op\": \"cut\", \"y\": %.17g}", y->at[y->points / 2]);
     case STEP_CROP:
         return g_strdup_printf("{\"op\": \"crop\", \"x\": [%.17g, %.17g], \"y\": [%.17g, %.17g]}", first,

@@ -15,7 +15,7 @@ static void scene_number_row(Desk *desk, Rect *room, const char *path, const cha
 
 // The unused one of a pair, such as t1, can be swept too, and then replaces its partner.
 static bool can_sweep(const Scene *scene, int axis, int parameter) {
-    if (axis >= scene->plan->axis_count && axis_of_parameter(scene->plan, parameter) >= 0)
+    if (axis >= scene->plan->axis_count && scene_axis_of(scene, parameter) >= 0)
         return false;
     return scene->plan->model == MODEL_QUBIT || scene_uses_parameter(scene, parameter);
 }
@@ -35,13 +35,13 @@ static void axis_menu(Desk *desk, Rect *room, int axis) {
     for (int i = 0; i < scene->parameter_count; i++) {
         if (!can_sweep(scene, axis, i))
             continue;
-        if (axis_of_parameter(plan, i) == axis)
+        if (scene_axis_of(scene, i) == axis)
             choices.chosen = choices.count;
         parameter_label(&scene->parameter[i], text[i], sizeof text[i]);
         label[choices.count] = text[i];
         parameter[choices.count++] = i;
     }
-    snprintf(name, sizeof name, "sweep.%s", axis_letter(axis));
+    snprintf(name, sizeof name, "sweep.%s", axis_key(axis));
     int picked =
         menu(&desk->ui, name, labelled_row(&desk->ui, room, rows[axis]),
              choices.count ? label[choices.chosen] : "", choices, "The parameter that this axis sweeps");
@@ -57,7 +57,7 @@ static void axis_menu(Desk *desk, Rect *room, int axis) {
 }
 
 static void axis_field(Desk *desk, Rect place, int axis, const char *key, double value, const char *hint) {
-    g_autofree char *path = g_strdup_printf("sweep.%s.%s", axis_letter(axis), key);
+    g_autofree char *path = g_strdup_printf("sweep.%s.%s", axis_key(axis), key);
     const char *typed = number_field(&desk->ui, path, place, value, hint);
     if (typed)
         session_set(desk->session, "%s=%s", path, typed);
@@ -76,11 +76,10 @@ static void axis_rows(Desk *desk, Rect *room, int axis) {
     axis_field(desk, cut_right(&ends, half), axis, "to", swept.to, "The last value");
     axis_field(desk, cut_left(&points, half), axis, "points", swept.points,
                "How many values, both ends included");
-    g_autofree char *label = g_strdup_printf("log %s", axis_letter(axis));
+    g_autofree char *label = g_strdup_printf("log %s", axis_key(axis));
     if (button(ui, cut_right(&points, half), label, swept.logarithmic ? BUTTON_ON : BUTTON_PLAIN,
                "Space the values evenly in their logarithm"))
-        session_set(desk->session, "sweep.%s.scale=%s", axis_letter(axis),
-                    swept.logarithmic ? "linear" : "log");
+        session_set(desk->session, "sweep.%s.scale=%s", axis_key(axis), swept.logarithmic ? "linear" : "log");
     cut_top(room, px(ui, 6));
 }
 
@@ -96,7 +95,7 @@ static void axes_section(Desk *desk, Rect *room) {
         g_autoptr(Changes) changes = changes_new();
         Rect area = desk->map[SLOT_MAIN].chart.plot.area;
         for (int axis = AXIS_X; axis < drawn; axis++)
-            changes_add(changes, "sweep.%s.points=%.0f", axis_letter(axis),
+            changes_add(changes, "sweep.%s.points=%.0f", axis_key(axis),
                         axis == AXIS_X ? area.width : area.height);
         session_change(session, changes, NULL);
     }

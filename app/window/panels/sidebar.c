@@ -49,7 +49,7 @@ static void list_knobs(const Session *session, Knobs *knobs) {
     for (int swept = 0; swept < 2; swept++)
         for (int i = 0; i < scene->parameter_count; i++) {
             int parameter = parameter_in_place(scene, i);
-            int axis = axis_of_parameter(scene->plan, parameter);
+            int axis = scene_axis_of(scene, parameter);
             if (swept ? axis == AXIS_X || axis == AXIS_Y : axis < 0 && scene_uses_parameter(scene, parameter))
                 add_knob(knobs, scene, knob_of_parameter(session->document, parameter, session->frame));
         }

@@ -26,17 +26,6 @@ const Scene *changes_apply(const Changes *changes, const Scene *scene, Error *er
     return changes->len ? scene_edit(scene, changes_edits(changes), error) : scene_retain(scene);
 }
 
-const char *axis_letter(int axis) {
-    return axis == AXIS_X ? "x" : axis == AXIS_Y ? "y" : "z";
-}
-
-int axis_of_parameter(const Plan *plan, int parameter) {
-    for (int axis = 0; axis < plan->axis_count; axis++)
-        if (plan->axis[axis].parameter == parameter)
-            return axis;
-    return -1;
-}
-
 double round_to_decade(double value, double step) {
     if (!(step > 0) || !isfinite(value))
         return value;
@@ -58,7 +47,7 @@ static void set_axis(Changes *changes, int axis, const char *parameter, Range ra
     changes_add(changes,
                 "sweep.%s={\"parameter\": \"%s\", \"from\": %.17g, \"to\": %.17g, \"points\": %u, "
                 "\"scale\": \"%s\"}",
-                axis_letter(axis), parameter, range.from, range.to, points,
+                axis_key(axis), parameter, range.from, range.to, points,
                 range.logarithmic ? "log" : "linear");
 }
 
@@ -73,7 +62,7 @@ void change_axis_like(Changes *changes, int axis, const Scene *from, int from_ax
 
 void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int parameter, Range range) {
     const Plan *plan = scene->plan;
-    int other = axis_of_parameter(plan, parameter);
+    int other = scene_axis_of(scene, parameter);
     if (other == axis)
         return;
     uint32_t points = axis < plan->axis_count ? plan->axis[axis].points
@@ -95,7 +84,7 @@ void change_remove_axis(Changes *changes, const Scene *scene, int axis) {
     const Axis *leaving = &scene->plan->axis[axis];
     double value =
         axis < scene->view.probe_count ? scene->view.probe[axis] : axis_value(leaving, leaving->points / 2);
-    changes_add(changes, "sweep.%s=null", axis_letter(axis));
+    changes_add(changes, "sweep.%s=null", axis_key(axis));
     changes_add(changes, "%s=%.17g", scene->parameter[leaving->parameter].name, value);
     if (axis != AXIS_Z) {
         changes_add(changes, "view.probe=null");

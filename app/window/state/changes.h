@@ -15,11 +15,6 @@ Edits changes_edits(const Changes *changes);
 // The changed scene, for scene_release.
 const Scene *changes_apply(const Changes *changes, const Scene *scene, Error *error);
 
-// "x", "y" or "z".
-const char *axis_letter(int axis);
-// The axis that sweeps a parameter, or -1.
-int axis_of_parameter(const Plan *plan, int parameter);
-
 // Another observable also lets go of the colour range.
 void change_keyword(Changes *changes, const char *path, const char *keyword);
 

@@ -24,7 +24,7 @@ bool compare_maps(Device *device, Quantity quantity, const double threshold[2], 
 static void append_held_parameters(GString *notes, const Scene *live, const Scene *held) {
     const char *joint = " The held map has";
     for (int p = 0; p < held->parameter_count; p++) {
-        if (!scene_uses_parameter(held, p) || axis_of_parameter(held->plan, p) >= 0 ||
+        if (!scene_uses_parameter(held, p) || scene_axis_of(held, p) >= 0 ||
             held->plan->parameter[p] == live->plan->parameter[p])
             continue;
         g_string_append_printf(notes, "%s %s = %.6g", joint, held->parameter[p].name,

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "app/window/state/recipe.h"
-
 // While a slider moves, a job gets this long for its first picture before a newer one takes its place.
 // Replacing every job at once would show nothing until the slider stops.
 static const double FIRST_PICTURE_SECONDS = 0.1;
@@ -75,15 +73,15 @@ static bool job_serves(const Feed *feed, const Stored *stored, const MapRequest 
         return false;
     if (feed->reading || stored_shows(stored, wanted->scene))
         return feed->reading && feed->reading->source.stored == stored &&
-               same_steps(posted->scene, wanted->scene);
-    return job_progress(feed->job).state != JOB_FAILED || same_steps(posted->scene, wanted->scene);
+               scene_same_steps(posted->scene, wanted->scene);
+    return job_progress(feed->job).state != JOB_FAILED || scene_same_steps(posted->scene, wanted->scene);
 }
 
 double feed_follow(Feed *feed, const Source *source, const MapRequest *wanted) {
     if (feed->job) {
         take_snapshot(feed);
         if (job_serves(feed, source->stored, wanted)) {
-            if (!same_steps(feed->request.scene, wanted->scene)) {
+            if (!scene_same_steps(feed->request.scene, wanted->scene)) {
                 job_reprocess(feed->job, wanted->scene);
                 MapRequest reprocessed = feed->request;
                 reprocessed.scene = wanted->scene;
@@ -105,7 +103,7 @@ double feed_follow(Feed *feed, const Source *source, const MapRequest *wanted) {
 bool feed_shows(const Feed *feed, const Scene *scene, uint32_t frame) {
     const Snapshot *snapshot = feed->snapshot;
     return snapshot && feed->job_has_published && snapshot->frame == frame &&
-           plan_equal(snapshot->scene->plan, scene->plan) && same_steps(snapshot->scene, scene);
+           plan_equal(snapshot->scene->plan, scene->plan) && scene_same_steps(snapshot->scene, scene);
 }
 
 bool feed_is_complete(const Feed *feed, const Scene *scene, uint32_t frame) {

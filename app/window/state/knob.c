@@ -43,7 +43,7 @@ Range parameter_travel(const Document *document, int parameter) {
     for (const Control *control = scene->control; control < scene->control + scene->control_count; control++)
         if (strcmp(control->path, info->name) == 0)
             return (Range){control->from, control->to, control->logarithmic};
-    int index = scene_find_parameter(scene, info->name), axis = axis_of_parameter(scene->plan, index);
+    int index = scene_find_parameter(scene, info->name), axis = scene_axis_of(scene, index);
     if (axis >= 0 && scene->plan->axis[axis].from != scene->plan->axis[axis].to) {
         const Axis *swept = &scene->plan->axis[axis];
         return (Range){swept->from, swept->to, swept->logarithmic};
@@ -66,7 +66,7 @@ Knob knob_of_parameter(const Document *document, int parameter, uint32_t frame) 
                  .help = info->help,
                  .range = parameter_travel(document, parameter),
                  .value = scene->plan->parameter[parameter],
-                 .axis = axis_of_parameter(scene->plan, parameter)};
+                 .axis = scene_axis_of(scene, parameter)};
     g_strlcpy(knob.path, info->name, sizeof knob.path);
     parameter_label(info, knob.label, sizeof knob.label);
     if (knob.axis >= 0) {

@@ -24,7 +24,7 @@ static double advance_knob(Session *session, double now) {
     playback->knob_moved_at = now;
     const Scene *scene = session_scene(session);
     int parameter = scene_find_parameter(scene, playback->knob.path);
-    if (parameter >= 0 && axis_of_parameter(scene->plan, parameter) != playback->knob.axis)
+    if (parameter >= 0 && scene_axis_of(scene, parameter) != playback->knob.axis)
         playback->knob_plays = false; // it has been put on an axis, or taken off one
     else
         session_turn_knob(session, &playback->knob,

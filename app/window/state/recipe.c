@@ -98,18 +98,3 @@ bool same_grid(const Grid *a, const Grid *b) {
     }
     return same_axes(a, b);
 }
-
-static bool same_step(const ProcessStep *a, const ProcessStep *b) {
-    for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
-        if (a->given[axis] != b->given[axis] || a->value[axis] != b->value[axis] ||
-            a->span[axis][0] != b->span[axis][0] || a->span[axis][1] != b->span[axis][1])
-            return false;
-    return a->op == b->op;
-}
-
-bool same_steps(const Scene *a, const Scene *b) {
-    for (int i = 0; i < a->step_count && i < b->step_count; i++)
-        if (!same_step(&a->step[i], &b->step[i]))
-            return false;
-    return a->step_count == b->step_count;
-}

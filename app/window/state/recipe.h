@@ -71,7 +71,5 @@ bool same_grid(const Grid *a, const Grid *b);
 // The same parameters and scales, over any ranges.
 bool same_axes(const Grid *a, const Grid *b);
 
-bool same_steps(const Scene *a, const Scene *b);
-
 // Window, then transform.
 Steps fourier_steps(void);

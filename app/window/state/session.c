@@ -203,18 +203,17 @@ void session_type_knob(Session *session, const Knob *knob, const char *text) {
 
 void session_reset_axes(Session *session) {
     const Document *document = session->document;
-    const Plan *plan = document->scene->plan, *original = document->original->plan;
+    const Plan *plan = document->scene->plan;
     g_autoptr(Changes) changes = changes_new();
     for (int axis = AXIS_X; axis < MIN(plan->axis_count, 2); axis++) {
         int parameter = plan->axis[axis].parameter;
-        if (axis_of_parameter(original, parameter) == axis) {
+        if (scene_axis_of(document->original, parameter) == axis) {
             change_axis_like(changes, axis, document->original, axis);
         } else {
             Range travel = parameter_travel(document, parameter);
-            changes_add(changes, "sweep.%s.scale=%s", axis_letter(axis),
-                        travel.logarithmic ? "log" : "linear");
-            changes_add(changes, "sweep.%s.from=%.17g", axis_letter(axis), travel.from);
-            changes_add(changes, "sweep.%s.to=%.17g", axis_letter(axis), travel.to);
+            changes_add(changes, "sweep.%s.scale=%s", axis_key(axis), travel.logarithmic ? "log" : "linear");
+            changes_add(changes, "sweep.%s.from=%.17g", axis_key(axis), travel.from);
+            changes_add(changes, "sweep.%s.to=%.17g", axis_key(axis), travel.to);
         }
     }
     session_change(session, changes, NULL);

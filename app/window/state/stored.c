@@ -29,8 +29,8 @@ void stored_thin(const Scene *scene, Changes *changes) {
         uint32_t step = thinning(scene->plan, axis), last = (swept->points - 1) / step;
         if (step == 1)
             continue;
-        changes_add(changes, "sweep.%s.points=%u", axis_letter(axis), last + 1);
-        changes_add(changes, "sweep.%s.to=%.17g", axis_letter(axis), axis_value(swept, last * step));
+        changes_add(changes, "sweep.%s.points=%u", axis_key(axis), last + 1);
+        changes_add(changes, "sweep.%s.to=%.17g", axis_key(axis), axis_value(swept, last * step));
     }
 }
 
@@ -149,8 +149,8 @@ const Snapshot *stored_snapshot(Stored *stored, Home *home, const Scene *scene, 
     grid_free(&grid);
     const Snapshot *snapshot = copy_raw(result, values, error) ? snapshot_create(values, scene, error) : NULL;
     values_release(values);
-    if (snapshot && scene->step_count && stored_holds(stored, scene) && same_steps(scene, stored->scene) &&
-        !copy_processed(result, home, (Snapshot *)snapshot, error))
+    if (snapshot && scene->step_count && stored_holds(stored, scene) &&
+        scene_same_steps(scene, stored->scene) && !copy_processed(result, home, (Snapshot *)snapshot, error))
         g_clear_pointer(&snapshot, snapshot_release);
     result_rest_frames(result, frame, 1);
     return snapshot;

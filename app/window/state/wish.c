@@ -43,7 +43,7 @@ static void limit_points(const Wish *wish, Changes *changes) {
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
         uint32_t most = MIN(too_fine ? wish->pixels[axis] : UINT32_MAX, (uint32_t)MOST_POINTS_ALONG_AN_AXIS);
         if (plan->axis[axis].points > most)
-            changes_add(changes, "sweep.%s.points=%u", axis_letter(axis), most);
+            changes_add(changes, "sweep.%s.points=%u", axis_key(axis), most);
     }
 }
 
@@ -68,7 +68,7 @@ const Scene *wish_reference_scene(const Wish *wish, const Scene *live, Error *er
         if (axis < live->plan->axis_count)
             change_axis_like(changes, axis, live, axis);
         else
-            changes_add(changes, "sweep.%s=null", axis_letter(axis));
+            changes_add(changes, "sweep.%s=null", axis_key(axis));
     }
     changes_add(changes, "view=null");
     change_process(changes, live, NULL);
