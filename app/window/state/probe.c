@@ -89,9 +89,9 @@ static bool find_motion(void *context, const Cancel *cancel, Error *error) {
     Plan *plan = plan_copy(motion->scene->plan);
     if (!plan)
         return error_set(error, STATUS_FAILED, "out of memory");
-    if (plan->model != MODEL_QUBIT)
-        find_levels(motion);
     bool found = find_traces(motion, plan, cancel, error);
+    if (found && plan->model != MODEL_QUBIT)
+        find_levels(motion);
     free(plan);
     return found;
 }
