@@ -27,5 +27,5 @@ void main() {
         rgb = mix(rgb, texelFetch(palette, ivec2(worker, 1), 0).rgb, 0.45);
     }
     bool finite = (words.y & 0x7ff00000u) != 0x7ff00000u;
-    colour = finite ? vec4(rgb, 1.0) : vec4(0.0);
+    colour = vec4(finite ? rgb : vec3(0.5), 1.0); // opaque, so that it needs no blending
 }

@@ -2,8 +2,8 @@ uniform vec2 screen; // pixels
 layout(location = 0) in vec2 position;
 layout(location = 1) in vec2 texture_position;
 layout(location = 2) in vec4 straight_colour;
-noperspective out vec2 uv;
-noperspective out vec4 tint;
+out vec2 uv;
+out vec4 tint;
 
 void main() {
     uv = texture_position;

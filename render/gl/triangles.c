@@ -4,8 +4,10 @@
 
 #include "render/gl/objects.h"
 
+typedef enum { SHADING_FLAT, SHADING_GLYPHS, SHADING_IMAGE, SHADINGS } Shading;
+
 struct Triangles {
-    GLuint program, layout, vertices, indices, glyphs;
+    GLuint program[SHADINGS], layout, vertices, indices, glyphs;
     int screen_height;
 };
 
@@ -19,11 +21,15 @@ static void describe_attribute(GLuint location, GLint count, GLenum type, size_t
 }
 
 Triangles *triangles_create(Error *error) {
-    GLuint program = program_create("triangles", "", error);
-    if (!program)
-        return NULL;
     Triangles *triangles = g_new0(Triangles, 1);
-    triangles->program = program;
+    for (Shading shading = 0; shading < SHADINGS; shading++) {
+        g_autofree char *definitions = g_strdup_printf("const bool TINTED = bool(%d), TEXTURED = bool(%d);\n",
+                                                       shading != SHADING_IMAGE, shading != SHADING_FLAT);
+        if (!(triangles->program[shading] = program_create("triangles", definitions, error))) {
+            triangles_destroy(triangles);
+            return NULL;
+        }
+    }
     glGenVertexArrays(1, &triangles->layout);
     glGenBuffers(1, &triangles->vertices);
     glGenBuffers(1, &triangles->indices);
@@ -45,7 +51,8 @@ void triangles_destroy(Triangles *triangles) {
     glDeleteBuffers(1, &triangles->indices);
     glDeleteBuffers(1, &triangles->vertices);
     glDeleteVertexArrays(1, &triangles->layout);
-    glDeleteProgram(triangles->program);
+    for (Shading shading = 0; shading < SHADINGS; shading++)
+        glDeleteProgram(triangles->program[shading]);
     g_free(triangles);
 }
 
@@ -67,10 +74,12 @@ void triangles_begin(Triangles *triangles, int width, int height, uint32_t backg
     glClearColor(channel(background, 0), channel(background, 1), channel(background, 2), 1);
     glClear(GL_COLOR_BUFFER_BIT);
     glEnable(GL_SCISSOR_TEST);
-    glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    glUseProgram(triangles->program);
-    glUniform2f(glGetUniformLocation(triangles->program, "screen"), (float)width, (float)height);
+    for (Shading shading = 0; shading < SHADINGS; shading++) {
+        GLuint program = triangles->program[shading];
+        glUseProgram(program);
+        glUniform2f(glGetUniformLocation(program, "screen"), (float)width, (float)height);
+    }
     glBindVertexArray(triangles->layout);
 }
 
@@ -87,6 +96,10 @@ void triangles_draw(const Triangles *triangles, const TriangleRun *run) {
         return;
     glScissor((GLint)run->left, triangles->screen_height - (GLint)run->bottom,
               (GLsizei)(run->right - run->left), (GLsizei)(run->bottom - run->top));
+    glUseProgram(triangles->program[!run->texture                       ? SHADING_FLAT
+                                    : run->texture == triangles->glyphs ? SHADING_GLYPHS
+                                                                        : SHADING_IMAGE]);
+    (run->opaque ? glDisable : glEnable)(GL_BLEND);
     glBindTexture(GL_TEXTURE_2D, run->texture);
     glDrawElementsBaseVertex(GL_TRIANGLES, (GLsizei)run->index_count, GL_UNSIGNED_SHORT,
                              (void *)buffer_offset(run->first_index * sizeof(uint16_t)),

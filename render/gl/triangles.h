@@ -22,8 +22,10 @@ void triangles_begin(Triangles *triangles, int width, int height, uint32_t backg
 void triangles_load(Triangles *triangles, const Vertex *vertices, size_t vertex_count,
                     const uint16_t *indices, size_t index_count);
 
+// A software renderer pays for each look-up and each blend, so a run says which it needs.
 typedef struct {
-    unsigned texture; // with premultiplied alpha
+    unsigned texture; // with premultiplied alpha, or 0 for none. Only the glyphs take the vertices' colours
+    bool opaque;
     unsigned first_vertex, first_index, index_count;
     float left, top, right, bottom; // nothing is drawn outside
 } TriangleRun;

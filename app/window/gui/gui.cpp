@@ -31,6 +31,11 @@ static ImVec2 end_of(Rect place) {
     return vector(place.x + place.width, place.y + place.height);
 }
 
+// ImGui keeps one word for each run of triangles, which holds TriangleRun's `texture` and `opaque`.
+static ImTextureID paint(unsigned texture, bool opaque) {
+    return (ImTextureID)((uintptr_t)texture << 1 | opaque);
+}
+
 static const struct {
     SDL_Keycode sdl;
     ImGuiKey imgui;
@@ -98,7 +103,7 @@ void gui_set_fonts(const FontPart *parts, size_t count, Triangles *triangles) {
     unsigned char *coverage;
     int width, height;
     atlas->GetTexDataAsAlpha8(&coverage, &width, &height);
-    atlas->SetTexID((ImTextureID)(uintptr_t)triangles_set_glyphs(triangles, coverage, width, height));
+    atlas->SetTexID(paint(triangles_set_glyphs(triangles, coverage, width, height), false));
 }
 
 void gui_set_look(const GuiLook *look) {
@@ -190,7 +195,9 @@ void gui_render(Triangles *triangles) {
                        list->IdxBuffer.Data, list->IdxBuffer.Size);
         for (const ImDrawCmd &command : list->CmdBuffer) {
             ImVec4 clip = command.ClipRect;
-            TriangleRun run = {(unsigned)(uintptr_t)command.GetTexID(),
+            uintptr_t word = (uintptr_t)command.GetTexID();
+            TriangleRun run = {unsigned(word >> 1),
+                               bool(word & 1),
                                command.VtxOffset,
                                command.IdxOffset,
                                command.ElemCount,
@@ -305,7 +312,13 @@ void gui_pop_clip(void) {
 }
 
 void gui_fill(Rect place, Rgba colour, double rounding) {
+    const double large = 10000; // pixels, from which a run of its own is cheaper than the glyphs' texture
+    bool apart = place.width * place.height >= large;
+    if (apart)
+        sheet()->PushTextureID(paint(0, rounding == 0 && colour >> 24 == 0xFF));
     sheet()->AddRectFilled(start_of(place), end_of(place), colour, (float)rounding);
+    if (apart)
+        sheet()->PopTextureID();
 }
 
 void gui_outline(Rect place, Rgba colour, double rounding, double thickness) {
@@ -334,9 +347,8 @@ void gui_ring(Point centre, double radius, Rgba colour, double thickness) {
     sheet()->AddCircle(vector(centre.x, centre.y), (float)radius, colour, 0, (float)thickness);
 }
 
-void gui_image(unsigned texture, Rect place, Rect part) {
-    sheet()->AddImage((ImTextureID)(uintptr_t)texture, start_of(place), end_of(place), start_of(part),
-                      end_of(part));
+void gui_image(unsigned texture, bool opaque, Rect place, Rect part) {
+    sheet()->AddImage(paint(texture, opaque), start_of(place), end_of(place), start_of(part), end_of(part));
 }
 
 static ImFont *glyphs(Font font) {

@@ -77,7 +77,8 @@ void gui_line(const Point *points, size_t count, Rgba colour, double thickness);
 void gui_polygon(const Point *points, size_t count, Rgba colour); // convex, clockwise
 void gui_disc(Point centre, double radius, Rgba colour);
 void gui_ring(Point centre, double radius, Rgba colour, double thickness);
-void gui_image(unsigned texture, Rect place, Rect part); // `part` is in 0..1, and may run backwards
+// `part` is in 0..1, and may run backwards.
+void gui_image(unsigned texture, bool opaque, Rect place, Rect part);
 void gui_text(Font font, Point at, Rgba colour, const char *text);
 Point gui_text_size(Font font, const char *text);
 // The bytes of the text's first line when it is wrapped to this width.

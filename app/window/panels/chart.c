@@ -33,7 +33,7 @@ cairo_t *chart_draw(const Ui *ui, Chart *chart, const PlotSpec *spec, bool pans)
 void canvas_show(const Canvas *canvas) {
     Rect all = canvas->place;
     for (const Rect *part = canvas->part; part < canvas->part + canvas->part_count; part++)
-        gui_image(canvas->texture, *part,
+        gui_image(canvas->texture, false, *part,
                   (Rect){(part->x - all.x) / all.width, (part->y - all.y) / all.height,
                          part->width / all.width, part->height / all.height});
 }

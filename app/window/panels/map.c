@@ -43,7 +43,7 @@ static void draw_layer(MapPainter *painter, Layer *layer, const Plot *plot, cons
     unsigned picture =
         map_texture_picture(painter, &layer->texture, colours, fabs(right - left) / layer->texture.width,
                             fabs(top - bottom) / layer->texture.height);
-    gui_image(picture, (Rect){x0, y0, x1 - x0, y1 - y0},
+    gui_image(picture, true, (Rect){x0, y0, x1 - x0, y1 - y0},
               (Rect){(x0 - left) / (right - left), (y0 - bottom) / (top - bottom), (x1 - x0) / (right - left),
                      (y1 - y0) / (top - bottom)});
 }
