@@ -345,6 +345,13 @@ def test_an_export_holds_the_comparison_that_is_shown(view, solve, tmp_path):
         compared = np.load(export(window, tmp_path, f"{key}.npz"))
         assert np.array_equal(compared["values"], want) and "stderr" not in compared
         assert json.loads(str(compared["scene"]))["view"]["value_label"] == window.settle()["map"]["label"]
+    assert json.loads(str(compared["info"]))["derived"]
+
+    window.drop(tmp_path / "4.npz")
+    opened = window.settle(lambda state: state["stored"])["map"]
+    assert opened["label"] == "Live − held" and opened["extent"] == extent(live[0] - held)
+    window.click("delta", 0.1)
+    assert "Population" in window.settle(lambda state: not state["stored"])["map"]["label"]
 
 
 def test_an_exported_figure_has_the_screens_colours(view, tmp_path):

@@ -5,15 +5,7 @@
 #include "app/window/panels/chart.h"
 #include "render/figure/labels.h"
 #include "render/figure/overlay.h"
-
-// The observable where a trace has it, and otherwise the nearest thing.
-static const char *observed_column(const Motion *motion) {
-    static const char *const columns[] = {
-        [OBSERVE_P1] = "p1",      [OBSERVE_P0] = "p0",       [OBSERVE_SX] = "sx",
-        [OBSERVE_SY] = "sy",      [OBSERVE_SZ] = "sz",       [OBSERVE_GROUND] = "p1",
-        [OBSERVE_EXCITED] = "p1", [OBSERVE_LOWER] = "upper", [OBSERVE_UPPER] = "upper"};
-    return motion->level_count ? "value" : columns[motion->scene->plan->qubit.observable];
-}
+#include "render/figure/subject.h"
 
 static Series series_of(const Trace *trace, const char *column, int colour) {
     return (Series){
@@ -47,7 +39,7 @@ static void follow_time(Desk *desk, const char *name, const Chart *chart, const 
 }
 
 static void draw_history(Desk *desk, const Motion *motion) {
-    const char *column = observed_column(motion);
+    const char *column = subject_trace_column(motion->scene);
     Series series[SINGLE_TRAJECTORIES + 2];
     for (int i = 0; i < SINGLE_TRAJECTORIES; i++)
         series[i] = series_of(&motion->single[i], column, SINGLE_COLOUR + i);

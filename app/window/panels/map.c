@@ -74,8 +74,11 @@ static void draw_probe(Ui *ui, const Plot *plot, const View *view) {
     Point at = {floor(plot_x(plot, view->probe[AXIS_X])), floor(plot_y(plot, view->probe[AXIS_Y]))};
     double line = px(ui, 1), radius = px(ui, 6);
     gui_push_clip(area);
-    gui_fill((Rect){area.x, at.y, area.width, line}, faded(white, 0.55), 0);
-    gui_fill((Rect){at.x, area.y, line, area.height}, faded(white, 0.55), 0);
+    const Rect hairs[] = {{area.x, at.y, area.width, line}, {at.x, area.y, line, area.height}};
+    for (size_t i = 0; i < COUNT_OF(hairs); i++) {
+        gui_fill(inset(hairs[i], -line, -line), faded(black, 0.25), 0);
+        gui_fill(hairs[i], faded(white, 0.7), 0);
+    }
     if (contains(area, at)) {
         at = (Point){at.x + line / 2, at.y + line / 2};
         gui_ring(at, radius, faded(black, 0.7), 4 * ui->scale);

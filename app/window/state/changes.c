@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "render/figure/subject.h"
+
 enum { NEW_AXIS_POINTS = 384, NEW_FRAMES = 24 };
 
 Changes *changes_new(void) {
@@ -81,11 +83,9 @@ void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int p
 
 void change_remove_axis(Changes *changes, const Scene *scene, int axis) {
     // The curve that is left is the cut through the probe, or through the middle.
-    const Axis *leaving = &scene->plan->axis[axis];
-    double value =
-        axis < scene->view.probe_count ? scene->view.probe[axis] : axis_value(leaving, leaving->points / 2);
+    const char *leaving = scene->parameter[scene->plan->axis[axis].parameter].name;
     changes_add(changes, "sweep.%s=null", axis_key(axis));
-    changes_add(changes, "%s=%.17g", scene->parameter[leaving->parameter].name, value);
+    changes_add(changes, "%s=%.17g", leaving, probe_coordinate(scene, axis));
     if (axis != AXIS_Z) {
         changes_add(changes, "view.probe=null");
         changes_add(changes, "view.panels=null");

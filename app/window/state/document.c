@@ -103,8 +103,14 @@ static void advance(Document *document, const Scene *scene, const char *gesture)
     document->modified = !same_scene(document->scene, document->original);
 }
 
-bool document_edit(Document *document, Edits edits, const char *gesture, Error *error) {
-    const Scene *scene = scene_edit(document->scene, edits, error);
+bool document_edit(Document *document, const Changes *changes, const char *gesture, Error *error) {
+    const Scene *edited = scene_edit(document->scene, changes_edits(changes), error);
+    if (!edited)
+        return false;
+    g_autoptr(Changes) labels = changes_new();
+    stored_relabel(document->stored, document->scene, edited, labels);
+    const Scene *scene = changes_apply(labels, edited, error);
+    scene_release(edited);
     if (!scene)
         return false;
     advance(document, scene, gesture);

@@ -26,7 +26,7 @@ Document *document_of_gallery(size_t index, Edits preset, Error *error);
 void document_close(Document *document);
 
 // `gesture` may be NULL, for a step of its own.
-bool document_edit(Document *document, Edits edits, const char *gesture, Error *error);
+bool document_edit(Document *document, const Changes *changes, const char *gesture, Error *error);
 void document_end_gesture(Document *document);
 void document_undo(Document *document);
 void document_redo(Document *document);

@@ -68,9 +68,10 @@ static bool write_comparison(ExportTask *task, const Result *live, const Cancel 
     Result *compared = result_create(task->compared, error);
     if (!compared)
         return false;
-    compared->devices = g_strdup(live->devices);
+    result_inherit(compared, live);
+    compared->derived = true;
     compared->error_estimate = NAN;
-    if (!live->raw.errors || !quantity_keeps_errors(task->wish.quantity[SLOT_MAIN]))
+    if (!quantity_keeps_errors(task->wish.quantity[SLOT_MAIN]))
         compared->raw.errors = NULL;
     bool going = true;
     for (uint32_t frame = 0; going && frame < live->raw.grid.axis[AXIS_Z].points; frame++)

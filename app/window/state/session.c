@@ -7,6 +7,7 @@
 #include "app/window/state/files.h"
 #include "app/window/state/playback.h"
 #include "kernels/clock.h"
+#include "render/figure/subject.h"
 
 static const double NOTICE_SECONDS = 5, PROBLEM_SECONDS = 12;
 static const uint32_t PIXELS_UNTIL_LAID_OUT = 256;
@@ -118,7 +119,7 @@ bool session_is_settled(const Session *session) {
 
 bool session_change(Session *session, const Changes *changes, const char *gesture) {
     Error error;
-    if (!document_edit(session->document, changes_edits(changes), gesture, &error))
+    if (!document_edit(session->document, changes, gesture, &error))
         return session_complain(session, &error), false;
     if (session->message.is_problem)
         session->message.text[0] = '\0';
@@ -160,12 +161,7 @@ void session_pin_probe(Session *session, double x, double y) {
 
 static void move_probe(Session *session, int moved, double value) {
     const Scene *scene = session_scene(session);
-    double at[2];
-    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
-        const Axis *swept = &scene->plan->axis[axis];
-        at[axis] =
-            axis < scene->view.probe_count ? scene->view.probe[axis] : axis_value(swept, swept->points / 2);
-    }
+    double at[2] = {probe_coordinate(scene, AXIS_X), probe_coordinate(scene, AXIS_Y)};
     at[moved] = value;
     set_probe(session, at);
 }

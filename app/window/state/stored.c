@@ -5,13 +5,14 @@
 
 #include "app/window/state/recipe.h"
 #include "sim/job/snapshot.h"
-#include "sim/result/npz.h"
+#include "sim/result/archive.h"
 #include "sim/result/reprocess.h"
 #include "sim/result/result_file.h"
 
 struct Stored {
     char *path;
     const Scene *scene, *thinned;
+    bool derived; // as in a Result
     pthread_mutex_t reading;
     Result *result; // once a snapshot has needed it
 };
@@ -36,10 +37,12 @@ void stored_thin(const Scene *scene, Changes *changes) {
 
 Stored *stored_open(const char *path) {
     Error not_a_result;
-    Npz *archive = npz_open(path, &not_a_result);
-    const Scene *scene =
-        archive && !result_file_is_trace(path) ? scene_load(path, (Edits){0}, &not_a_result) : NULL;
-    npz_close(archive);
+    Archive archive;
+    if (!archive_open(path, &archive, &not_a_result))
+        return NULL;
+    const Scene *scene = archive_columns(&archive) ? NULL : archive_scene(&archive, &not_a_result);
+    bool derived = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(archive.info, "derived"));
+    archive_close(&archive);
     if (!scene)
         return NULL;
     g_autoptr(Changes) changes = changes_new();
@@ -47,6 +50,7 @@ Stored *stored_open(const char *path) {
     Stored *stored = g_atomic_rc_box_new0(Stored);
     stored->path = g_strdup(path);
     stored->scene = scene;
+    stored->derived = derived;
     stored->thinned = changes_apply(changes, scene, &not_a_result);
     pthread_mutex_init(&stored->reading, NULL);
     return stored;
@@ -77,6 +81,18 @@ bool stored_holds(const Stored *stored, const Scene *scene) {
 bool stored_shows(const Stored *stored, const Scene *scene) {
     return stored_holds(stored, scene) ||
            (stored && stored->thinned && plan_equal(stored->thinned->plan, scene->plan));
+}
+
+void stored_relabel(const Stored *stored, const Scene *before, const Scene *after, Changes *changes) {
+    if (!stored_holds(stored, before) || !stored->derived)
+        return;
+    if (!stored_holds(stored, after)) {
+        changes_add(changes, "view.value_label=null");
+        changes_add(changes, "view.colormap=null");
+        changes_add(changes, "notes=null");
+    } else if (!after->view.value_label) {
+        changes_add(changes, "view.value_label=Derived value");
+    }
 }
 
 Result *stored_result(const Stored *stored, const Scene *scene, const Cancel *cancel, Error *error) {

@@ -20,6 +20,10 @@ bool stored_shows(const Stored *stored, const Scene *scene);
 // Leaves every second point, or every third and so on, of a scene that is too large for a texture.
 void stored_thin(const Scene *scene, Changes *changes);
 
+// Derived values, such as a difference, are not the scene's observable. So what describes them must go when
+// an edit starts a solve, and the observable's label must not come while they stay.
+void stored_relabel(const Stored *stored, const Scene *before, const Scene *after, Changes *changes);
+
 // These two read the file, so they are for a task. The scene is one that it holds, or shows.
 Result *stored_result(const Stored *stored, const Scene *scene, const Cancel *cancel, Error *error);
 // `home` is in the host's memory.
