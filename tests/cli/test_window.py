@@ -354,18 +354,17 @@ def test_an_export_holds_the_comparison_that_is_shown(view, solve, tmp_path):
     assert "Population" in window.settle(lambda state: not state["stored"])["map"]["label"]
 
 
-def test_an_exported_figure_has_the_screens_colours(view, tmp_path):
-    window = view("--set", "view.bare=true")
-    window.key("h")
-    window.click("delta", 0.75)
-    window.key("4")
-    window.xdotool("mousemove", 0, 0)
-    figure = np.asarray(Image.open(export(window, tmp_path, "minus.png")).convert("RGB"))
-    window.click("message")
-    window.xdotool("mousemove", 0, 0)
-    window.settle(lambda state: not state["message"] and not state["readout"])
-    got, want = (cell_centres(picture, (21, 41)) for picture in (window.pixels("map"), figure))
+def test_an_export_has_the_screens_colours_and_trajectories(view, tmp_path):
+    window = view(*JUMPS, "--set", "view.bare=true")
+    window.key("3")
+    window.settle(lambda state: "master" in state["map"]["label"])
+    got = cell_centres(window.pixels("map"), (21, 41))
+    want = cell_centres(np.asarray(Image.open(export(window, tmp_path, "3.png")).convert("RGB")), (21, 41))
     assert np.ptp(want[..., 0] - want[..., 2]) > 50 and np.abs(got - want).max() <= 3
+
+    window.key("1", "s")
+    stage = json.loads(str(np.load(export(window, tmp_path, "slow.npz"))["scene"]))["solver"]
+    assert stage["trajectories"] in (1, 10, 100, 1000)
 
 
 def rewrite_result(path, result, **arrays):

@@ -209,7 +209,7 @@ static void no_duration_gives_the_start(void **state) {
 
 // A ramp of area π·time/2, and a rate that damps by 1/e however short the time.
 static void a_sweep_of_time_from_0_may_divide_by_it(void **state) {
-    const double turned[] = {0, 0.5, 1}, damped[] = {1, exp(-1), exp(-1)};
+    static const double turned[] = {0, 0.5, 1}, damped[] = {1, 1 / M_E, 1 / M_E};
 #define FROM_TIME_0                                                                                          \
     "'sweep': {'x': {'parameter': 'time', 'from': 0, 'to': 2, 'points': 3}}, 'solver': {'method': '%s'}}"
     for (int jumps = 0; jumps < 2; jumps++) {
@@ -235,7 +235,7 @@ static void a_constant_model_keeps_its_own_time(void **state) {
     "'rate': 'relaxation*delta'}]}, 'sweep': {'x': {'parameter': 'delta', 'from': %g, 'to': %g, 'points': "  \
     "3, "                                                                                                    \
     "'scale': 'log'}}, %s}"
-    const double third[] = {1.0 / 3, 1.0 / 3, 1.0 / 3}, half[] = {0.5, 0.5, 0.5};
+    static const double third[] = {1.0 / 3, 1.0 / 3, 1.0 / 3}, half[] = {0.5, 0.5, 0.5};
     assert_values(
         *state, plan_of(BLOCH, 1e-20, 1e20, "'parameters': {'relaxation': 1}, 'measure': {'mode': 'steady'}"),
         third);
@@ -245,9 +245,7 @@ static void a_constant_model_keeps_its_own_time(void **state) {
                   plan_of(BLOCH, 1e6, 1e15,
                           "'parameters': {'relaxation': 1}, 'measure': {'mode': 'mean', 'skip': 0.3}"),
                   third);
-    double turned[3];
-    for (int i = 0; i < 3; i++)
-        turned[i] = pow(sin(1e6 * pow(10, i) * 20.5 / 2), 2);
+    const double turned[] = {pow(sin(10.25e6), 2), pow(sin(10.25e7), 2), pow(sin(10.25e8), 2)};
     assert_values(*state, plan_of(BLOCH, 1e6, 1e8, "'parameters': {'time': 20.5}"), turned);
     assert_values(*state,
                   plan_of(BLOCH, 1e6, 1e8, "'parameters': {'time': 20.5}, 'solver': {'method': 'jumps'}"),
