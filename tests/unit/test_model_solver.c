@@ -209,9 +209,9 @@ static void no_duration_gives_the_start(void **state) {
 
 // A ramp of area π·time/2, and a rate that damps by 1/e however short the time.
 static void a_sweep_of_time_from_0_may_divide_by_it(void **state) {
-    static const double turned[] = {0, 0.5, 1}, damped[] = {1, 1 / M_E, 1 / M_E};
+    const double turned[] = {0, 0.5, 1, 0.5, 0}, damped[] = {1, exp(-1), exp(-1), exp(-1), exp(-1)};
 #define FROM_TIME_0                                                                                          \
-    "'sweep': {'x': {'parameter': 'time', 'from': 0, 'to': 2, 'points': 3}}, 'solver': {'method': '%s'}}"
+    "'sweep': {'x': {'parameter': 'time', 'from': 0, 'to': 4, 'points': 5}}, 'solver': {'method': '%s'}}"
     for (int jumps = 0; jumps < 2; jumps++) {
         const char *method = jumps ? "jumps" : "master";
         assert_values(
@@ -230,26 +230,32 @@ static void a_sweep_of_time_from_0_may_divide_by_it(void **state) {
 
 // The optical Bloch equations, with every energy and rate scaled by delta and the frequency left at 1.
 static void a_constant_model_keeps_its_own_time(void **state) {
-#define BLOCH                                                                                                \
-    "{'model': {'hamiltonian': [{'operator': 'X', 'coefficient': 'delta/2'}], 'jumps': [{'operator': '-', "  \
-    "'rate': 'relaxation*delta'}]}, 'sweep': {'x': {'parameter': 'delta', 'from': %g, 'to': %g, 'points': "  \
-    "3, "                                                                                                    \
-    "'scale': 'log'}}, %s}"
-    static const double third[] = {1.0 / 3, 1.0 / 3, 1.0 / 3}, half[] = {0.5, 0.5, 0.5};
-    assert_values(
-        *state, plan_of(BLOCH, 1e-20, 1e20, "'parameters': {'relaxation': 1}, 'measure': {'mode': 'steady'}"),
-        third);
-    assert_values(*state, plan_of(BLOCH, 1e-20, 1e20, "'measure': {'mode': 'steady'}"), half);
-    assert_values(*state, plan_of(BLOCH, 1e6, 1e15, "'parameters': {'relaxation': 1}"), third);
-    assert_values(*state,
-                  plan_of(BLOCH, 1e6, 1e15,
-                          "'parameters': {'relaxation': 1}, 'measure': {'mode': 'mean', 'skip': 0.3}"),
-                  third);
-    const double turned[] = {pow(sin(10.25e6), 2), pow(sin(10.25e7), 2), pow(sin(10.25e8), 2)};
-    assert_values(*state, plan_of(BLOCH, 1e6, 1e8, "'parameters': {'time': 20.5}"), turned);
-    assert_values(*state,
-                  plan_of(BLOCH, 1e6, 1e8, "'parameters': {'time': 20.5}, 'solver': {'method': 'jumps'}"),
-                  turned);
+    enum { POINTS = 5 };
+    const struct {
+        double from, to;
+        const char *rest;
+        double value; // or NaN for the free turning
+    } cases[] = {
+        {1e-20, 1e20, "'parameters': {'relaxation': 1}, 'measure': {'mode': 'steady'}", 1.0 / 3},
+        {1e-20, 1e20, "'measure': {'mode': 'steady'}", 0.5},
+        {1e6, 1e15, "'parameters': {'relaxation': 1}", 1.0 / 3},
+        {1e6, 1e15, "'parameters': {'relaxation': 1}, 'measure': {'mode': 'mean', 'skip': 0.3}", 1.0 / 3},
+        {1e6, 1e8, "'parameters': {'time': 20.5}", NAN},
+        {1e6, 1e8, "'parameters': {'time': 20.5}, 'solver': {'method': 'jumps'}", NAN},
+    };
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        Plan *plan =
+            plan_of("{'model': {'hamiltonian': [{'operator': 'X', 'coefficient': 'delta/2'}],"
+                    "'jumps': [{'operator': '-', 'rate': 'relaxation*delta'}]}, 'sweep': {'x':"
+                    "{'parameter': 'delta', 'from': %g, 'to': %g, 'points': %d, 'scale': 'log'}}, %s}",
+                    cases[c].from, cases[c].to, POINTS, cases[c].rest);
+        double expected[POINTS];
+        for (uint32_t x = 0; x < POINTS; x++) {
+            double angle = axis_value(&plan->axis[AXIS_X], x) * plan->parameter[PARAMETER_TIME];
+            expected[x] = isnan(cases[c].value) ? pow(sin(angle / 2), 2) : cases[c].value;
+        }
+        assert_values(*state, plan, expected);
+    }
 }
 
 static void single_precision_says_when_it_is_not_enough(void **state) {
