@@ -31,12 +31,8 @@ void draft_warn(Draft *draft, const char *format, ...) {
     va_end(arguments);
 }
 
-int draft_axis_of(const Draft *draft, int parameter) {
-    return scene_axis_of(&draft->scene, parameter);
-}
-
 Extent draft_extent(const Draft *draft, int parameter) {
-    int a = draft_axis_of(draft, parameter);
+    int a = scene_axis_of(&draft->scene, parameter);
     if (a < 0)
         return (Extent){draft->plan->parameter[parameter], draft->plan->parameter[parameter]};
     const Axis *axis = &draft->plan->axis[a];

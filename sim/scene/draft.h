@@ -47,8 +47,6 @@ bool draft_read_value(const Draft *draft, const Node *node, int parameter, doubl
 void draft_set_payload(Draft *draft, const void *payload, size_t bytes);
 void draft_warn(Draft *draft, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-// The axis that sweeps a parameter, or -1.
-int draft_axis_of(const Draft *draft, int parameter);
 // The least and greatest value that a parameter takes over the sweep.
 typedef struct {
     double least, greatest;

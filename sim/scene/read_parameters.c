@@ -73,7 +73,7 @@ void write_parameters(Draft *draft) {
         if (p >= BUILT_IN_PARAMETERS)
             cJSON_AddItemToObject(parameters, draft->scene.parameter[p].name,
                                   write_added_parameter(draft, p));
-        else if (draft->given[p] || (draft->used[p] && draft_axis_of(draft, p) < 0))
+        else if (draft->given[p] || (draft->used[p] && scene_axis_of(&draft->scene, p) < 0))
             cJSON_AddNumberToObject(parameters, draft->scene.parameter[p].name, draft->plan->parameter[p]);
     json_set(draft->root.json, "parameters", parameters);
 }
@@ -84,7 +84,8 @@ static bool read_axis(Draft *draft, const Node *node, Axis *axis, Error *error) 
     int parameter;
     if (!draft_read_parameter_name(draft, &name, &parameter, error))
         return false;
-    int rival = MAX(draft_axis_of(draft, parameter), draft_axis_of(draft, parameter_partner(parameter)));
+    int rival = MAX(scene_axis_of(&draft->scene, parameter),
+                    scene_axis_of(&draft->scene, parameter_partner(parameter)));
     if (rival >= 0)
         return node_refuse(&name, error, "another parameter, since sweep.%s varies %s already",
                            axis_key(rival), draft->scene.parameter[draft->plan->axis[rival].parameter].name);
@@ -107,7 +108,8 @@ static bool choose_from_pairs(Draft *draft, Error *error) {
         if (!parameter_is_alternative(second))
             continue;
         int first = parameter_partner(second);
-        bool first_swept = draft_axis_of(draft, first) >= 0, second_swept = draft_axis_of(draft, second) >= 0;
+        bool first_swept = scene_axis_of(&draft->scene, first) >= 0,
+             second_swept = scene_axis_of(&draft->scene, second) >= 0;
         if (draft->given[first] && draft->given[second]) {
             if (!first_swept && !second_swept)
                 return error_set(error, STATUS_BAD_INPUT,

@@ -96,14 +96,14 @@ static bool check_t2(const Draft *draft, Error *error) {
     double t2 = draft_extent(draft, PARAMETER_T2).greatest;
     if (t2 <= 2 * t1 * ROUNDING)
         return true;
-    int axis = draft_axis_of(draft, PARAMETER_T2);
+    int axis = scene_axis_of(&draft->scene, PARAMETER_T2);
     Phrase subject =
         axis < 0 ? phrase("parameters.t2 is") : phrase("sweep.%s takes t2 up to", axis_key(axis));
     const char *unit = draft->scene.units == UNITS_GHZ ? " ns" : "";
     return error_set(error, STATUS_BAD_INPUT, "%s %.10g%s, but t2 must be at most 2·T1, which %s %.10g%s; %s",
                      subject.text, t2, unit,
-                     draft_axis_of(draft, relaxation) < 0 ? "is" : "falls in the sweep to", 2 * t1, unit,
-                     plan->uses_t1 ? "lower t2 or raise t1" : "lower t2 or relaxation");
+                     scene_axis_of(&draft->scene, relaxation) < 0 ? "is" : "falls in the sweep to", 2 * t1,
+                     unit, plan->uses_t1 ? "lower t2 or raise t1" : "lower t2 or relaxation");
 }
 
 bool read_qubit(Draft *draft, Error *error) {

@@ -47,7 +47,8 @@ static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error
     if (parameter < 0 || !draft->given[parameter])
         return true;
     draft->edited[parameter] = true;
-    int axis = MAX(draft_axis_of(draft, parameter), draft_axis_of(draft, parameter_partner(parameter)));
+    int axis = MAX(scene_axis_of(&draft->scene, parameter),
+                   scene_axis_of(&draft->scene, parameter_partner(parameter)));
     if (axis < 0)
         return true;
     int swept = draft->plan->axis[axis].parameter;
