@@ -54,6 +54,12 @@ LANEWISE void fill_later_periods(const Grid *grid, Records table) {
     }
 }
 
+LANEWISE void project_stretches(const Grid *grid, Records table, Pair pair) {
+    for (int entry = threadIdx.x; entry < stretch_entries(grid); entry += blockDim.x)
+        if (grid->stretches == 1 ? entry < grid->stretch_cells : (entry + 1) % (grid->stretch_cells + 1))
+            project_entries(table, entry, entry + 1, pair);
+}
+
 // What a block's threads share of their point.
 struct Setup {
     Point point;
@@ -83,6 +89,9 @@ LANEWISE_CALLED void set_up(const Program *program, MapPoint at, Records table, 
         setup->readings = readings_for(&setup->ensemble, &setup->grid);
     }
     __syncthreads();
+    if (program->one_basis)
+        project_stretches(&setup->grid, table, setup->ensemble.relaxation_pair);
+    __syncthreads();
 }
 
 LANEWISE void add_warp_tally(Tally *into, Tally tally) {
@@ -95,6 +104,7 @@ LANEWISE void add_warp_tally(Tally *into, Tally tally) {
     if (threadIdx.x % WARP)
         return;
     typedef unsigned long long Count;
+    atomicAdd((Count *)&into->count, tally.count);
     atomicAdd((Count *)&into->sum, (Count)tally.sum);
     Count low = atomicAdd((Count *)&into->squares_low, tally.squares_low);
     atomicAdd((Count *)&into->squares_high, tally.squares_high + (low + tally.squares_low < low));
@@ -103,18 +113,18 @@ LANEWISE void add_warp_tally(Tally *into, Tally tally) {
 // A warp follows the trajectories [first, end). Whichever lane is free takes the next, so that all end
 // together.
 LANEWISE bool follow_trajectories(const Ensemble *ensemble, const Readings *readings, uint32_t first,
-                                  uint32_t end, Tally *tally, bool aligned, bool mean) {
+                                  uint32_t end, Levels *levels, bool mean) {
     const unsigned lane = threadIdx.x % WARP, lanes_before = (1u << lane) - 1;
     Trajectory trajectory = trajectory_at_start(ensemble, first + lane);
     bool sound = true;
     for (uint32_t next = first + WARP; next < end + WARP;) {
         bool busy = trajectory.number < end;
         if (busy)
-            advance(ensemble, readings, &trajectory, 1, aligned, mean);
+            advance(ensemble, readings, &trajectory, 1, mean);
         bool ended = busy && has_ended(readings, &trajectory, mean);
         unsigned free_lanes = __ballot_sync(WHOLE_WARP, ended);
         if (ended) {
-            tally_add(tally, (int64_t)tally_value(readings, &trajectory, true, mean, &sound));
+            levels_add(levels, level_of(ensemble, readings, &trajectory, true, mean, &sound));
             restart(ensemble, &trajectory, true, next + __popc(free_lanes & lanes_before), mean);
         }
         next += __popc(free_lanes);
@@ -122,7 +132,7 @@ LANEWISE bool follow_trajectories(const Ensemble *ensemble, const Readings *read
     return sound;
 }
 
-template <bool aligned, bool mean>
+template <bool one_basis, bool mean>
 LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t first, uint32_t count,
                         Tally *cell) {
     uint32_t warps = blockDim.x / WARP, each = (count + warps - 1) / warps,
@@ -130,24 +140,23 @@ LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t 
     uint32_t from = first + before, to = first + min(before + each, count);
     Ensemble ensemble = setup->ensemble;
     ensemble.program = &launch.program;
+    ensemble.one_basis = one_basis;
     Readings readings = setup->readings;
-    Tally tally = {};
+    Levels levels = {};
     bool sound;
-    if (aligned && !ensemble.mixed && !ensemble.crosses) {
-        ensemble.mixed = ensemble.crosses = false; // as constants, for a shorter loop in the commonest case
-        sound = follow_trajectories(&ensemble, &readings, from, to, &tally, aligned, mean);
+    if (one_basis && is_plain(&ensemble)) {
+        assume_plain(&ensemble);
+        sound = follow_trajectories(&ensemble, &readings, from, to, &levels, mean);
     } else {
-        sound = follow_trajectories(&ensemble, &readings, from, to, &tally, aligned, mean);
+        sound = follow_trajectories(&ensemble, &readings, from, to, &levels, mean);
     }
     if (!sound || setup->grid.too_coarse)
         raise_doubt(launch, 1);
-    add_warp_tally(cell, tally);
-    if (threadIdx.x == 0)
-        atomicAdd((unsigned long long *)&cell->count, count);
+    add_warp_tally(cell, levels_tally(&levels, threadIdx.x == 0 ? count : 0));
 }
 
-template <bool aligned, bool mean>
-static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(aligned ? 7 : 6, 4))
+template <bool one_basis, bool mean>
+static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(one_basis ? 7 : 6, 4))
     jumps_kernel(const __grid_constant__ QubitLaunch launch) {
     extern __shared__ float4 shared_table[];
     __shared__ Setup setup;
@@ -158,7 +167,7 @@ static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(aligne
         uint32_t before = min(item % launch.slices * each, tile.trajectories);
         set_up(&launch.program, tile_point(&tile, index), records_in(memory, launch.program.table_entries),
                &setup);
-        run_slice<aligned, mean>(launch, &setup, tile.first_trajectory + before,
+        run_slice<one_basis, mean>(launch, &setup, tile.first_trajectory + before,
                                  min(each, tile.trajectories - before), (Tally *)launch.cells + index);
         __syncthreads();
     }
@@ -169,6 +178,6 @@ static void launch_jumps(const QubitLaunch &launch, cudaStream_t stream) {
                                                 {jumps_kernel<true, false>, jumps_kernel<true, true>}};
     const Program &program = launch.program;
     size_t shared_bytes = launch.tables ? 0 : launch.table_bytes;
-    kernels[program.form == FORM_ALIGNED]
+    kernels[program.one_basis]
            [program.mode == MODE_MEAN]<<<launch.blocks, launch.block_threads, shared_bytes, stream>>>(launch);
 }

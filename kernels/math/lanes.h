@@ -53,6 +53,10 @@ LANEWISE bool all(mask m) {
     return !any(mask_not(m));
 }
 
+LANEWISE mask no_lanes(void) {
+    return splat(0) != 0;
+}
+
 LANEWISE real real_clamp(real x, real low, real high) {
     return real_min(real_max(x, low), high);
 }

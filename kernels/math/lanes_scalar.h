@@ -98,7 +98,7 @@ LANEWISE real real_exp(real x) {
     return IN_PRECISION(exp)(x);
 }
 
-// Of a positive, normal number. On a GPU in single precision the error is about 4e-7 near x = 1.
+// Of a positive, normal number. In single precision the error near x = 1 is not relative: up to 4e-7.
 LANEWISE real real_log(real x) {
 #if defined(__CUDACC__) && REAL_BITS == 32
     return __logf(x);

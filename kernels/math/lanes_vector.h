@@ -158,23 +158,23 @@ LANEWISE real real_of_word(word x) {
 #endif
 }
 
-LANEWISE Longs multiply_low_halves(Longs a, uint32_t b) {
+LANEWISE Longs multiply_low_halves(Longs a, Longs b) {
 #ifdef X86
-    return (Longs)X86(mul_epu32)((X86Integers)a, (X86Integers)(b + (Longs){0}));
+    return (Longs)X86(mul_epu32)((X86Integers)a, (X86Integers)b);
 #else
-    return (a & UINT32_MAX) * b;
+    return (a & UINT32_MAX) * (b & UINT32_MAX);
 #endif
 }
 
 LANEWISE word multiply_words(word a, uint32_t b, word *high) {
-    Longs even = multiply_low_halves((Longs)a, b);
+    Longs factor = b + (Longs){0}, even = multiply_low_halves((Longs)a, factor);
 #if REAL_BITS == 32 && VECTOR_BYTES == 64
     // A masked shuffle moves half of each product and merges it in one instruction.
-    __m512i odd = (__m512i)multiply_low_halves((Longs)a >> 32, b);
+    __m512i odd = (__m512i)multiply_low_halves((Longs)a >> 32, factor);
     *high = (word)_mm512_mask_shuffle_epi32(odd, 0x5555, (__m512i)even, _MM_PERM_CDAB);
     return (word)_mm512_mask_shuffle_epi32((__m512i)even, 0xAAAA, odd, _MM_PERM_CDAB);
 #elif REAL_BITS == 32
-    Longs odd = multiply_low_halves((Longs)a >> 32, b);
+    Longs odd = multiply_low_halves((Longs)a >> 32, factor);
     *high = (word)(even >> 32 | (odd & ~(uint64_t)UINT32_MAX));
     return (word)((even & UINT32_MAX) | odd << 32);
 #else
@@ -195,13 +195,32 @@ LANEWISE real real_exp(real x) {
     return sum * (real)(word_of_real(k + K(EXPONENT_BIAS)) << (int)FRACTION_BITS);
 }
 
+#if REAL_BITS == 32
+// x = 2ᵏ·(1.5 + f), with a minimax fit of ln(1.5 + f) that is good to 3e-8 for |f| ≤ ½.
+LANEWISE real real_log(real x) {
+    static const scalar fit[] = {-6.299943539e-3f, 1.024388777e-2f,  -1.426410769e-2f, 2.596730370e-2f, -4.942121703e-2f,
+                                 9.879175485e-2f,  -2.222207883e-1f, 6.666661660e-1f,  4.054650993e-1f};
+#if VECTOR_BYTES == 64
+    real k = _mm512_getexp_ps(x), f = _mm512_getmant_ps(x, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero) - K(1.5);
+#else
+    real k = real_of_word(((word)x >> (int)FRACTION_BITS) - (uint32_t)EXPONENT_BIAS);
+    real f = (real)(((word)x & ((1u << FRACTION_BITS) - 1)) | (word)splat(1)) - K(1.5);
+#endif
+    real sum = splat(fit[0]);
+    UNROLLED
+    for (size_t n = 1; n < COUNT_OF(fit); n++)
+        sum = sum * f + fit[n];
+    return k * K(M_LN2) + sum;
+}
+#else
 // x = 2ᵏ·m with m near 1, and ln m = 2·artanh(s) with s = (m − 1)/(m + 1).
 LANEWISE real real_log(real x) {
-    word exponent = ((word)x + ((word)splat(1) - (word)splat(K(M_SQRT1_2)))) >> (int)FRACTION_BITS;
+    word exponent = ((word)x + ((word)splat(1) - (word)splat(M_SQRT1_2))) >> (int)FRACTION_BITS;
     real m = (real)((word)x + (word)splat(1) - (exponent << (int)FRACTION_BITS));
     real s = (m - 1) / (m + 1), sum = splat(0);
     UNROLLED
-    for (int n = BY_PRECISION(9, 21); n > 0; n -= 2)
-        sum = sum * (s * s) + K(2.0 / n);
-    return (real_of_word(exponent) - K(EXPONENT_BIAS)) * K(M_LN2) + s * sum;
+    for (int n = 21; n > 0; n -= 2)
+        sum = sum * (s * s) + 2.0 / n;
+    return (real_of_word(exponent) - K(EXPONENT_BIAS)) * M_LN2 + s * sum;
 }
+#endif

@@ -60,11 +60,6 @@ LANEWISE void records_load(Records records, word index, real *fields) {
     records_load_one(records, (int32_t)index, fields);
 }
 
-// Every lane's record, from `first` on.
-LANEWISE void records_store_all(Records records, int32_t first, const real *fields) {
-    records_store(records, first, fields, 0);
-}
-
 #else
 
 // Lists f(lane, n) for each lane, as the indices of a shuffle.
@@ -89,7 +84,7 @@ LANEWISE void records_store_all(Records records, int32_t first, const real *fiel
 #define INTERLEAVED(lane, half) ((lane) / 2 + (half)*LANES / 2 + (lane) % 2 * LANES)
 
 // The v-th vector's worth of the lanes' records, laid end to end. `offset` says where each begins.
-LANEWISE real records_piece(const scalar *numbers, const word *offset, int v) {
+LANEWISE real records_piece(const scalar *numbers, const mask *offset, int v) {
     const scalar *from = numbers + (*offset)[v * LANES / RECORD_FIELDS] + v * LANES % RECORD_FIELDS;
 #if VECTOR_BYTES == 64 && REAL_BITS == 32
     return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(from)),
@@ -103,8 +98,9 @@ LANEWISE real records_piece(const scalar *numbers, const word *offset, int v) {
 
 // Whole records and three rounds of shuffles are several times faster than eight gathers.
 LANEWISE void records_load(Records records, word index, real *fields) {
-    word offset = index * RECORD_FIELDS;
-    __asm__("" : "+m"(offset)); // lanes are read from memory more cheaply than they are extracted
+    // Lanes are read from memory more cheaply than they are extracted. Unsigned, gcc would still extract them.
+    mask offset = (mask)(index * RECORD_FIELDS);
+    __asm__("" : "+m"(offset));
     UNROLLED
     for (int v = 0; v < RECORD_FIELDS; v++)
         fields[v] = records_piece((const scalar *)records, &offset, v);
@@ -138,4 +134,11 @@ LANEWISE void records_store_all(Records records, int32_t first, const real *fiel
 }
 
 #endif
+#endif
+
+#ifndef VECTOR_BYTES
+// Every lane's record, from `first` on.
+LANEWISE void records_store_all(Records records, int32_t first, const real *fields) {
+    records_store(records, first, fields, 0);
+}
 #endif

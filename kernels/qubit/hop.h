@@ -2,7 +2,8 @@
 //
 // Candidate jumps come at a constant rate that bounds the true one, and each is accepted by its true rate
 // (thinning). The state is kept as it would have been at the start of its stretch, so one table entry
-// brings it to an event and the entry's inverse takes it back.
+// brings it to an event and the entry's inverse takes it back. With one basis it need not even go there: the
+// entry holds the bath's projectors as they are seen from that start, and they act on a density.
 #pragma once
 
 #include "kernels/math/philox.h"
@@ -22,11 +23,14 @@ typedef struct {
     word number;         // the point's, for its random numbers
     Spinor start[2];     // the eigenstates of the start
     real start_chance;   // of the first
+    bool one_basis;      // as in the program
     bool mixed, crosses; // the start is mixed; the duration has more than one stretch
+    bool warm;
 } Ensemble;
 
 typedef struct {
-    Spinor state;
+    Hermitian density;       // with one basis
+    Spinor state;            // otherwise
     real place, stretch_end; // in cells
     real to_entry;           // from a place in this stretch to its entry in the table
 } Walker;
@@ -57,29 +61,50 @@ LANEWISE Ensemble ensemble_for(const Program *program, const Point *point, const
     ensemble.start[0] = spinor_along(scaled(start, sign));
     ensemble.start[1] = spinor_along(scaled(start, -sign));
     ensemble.start_chance = splat((scalar)((1 + fabs(program->start_length)) / 2));
+    ensemble.one_basis = program->one_basis;
+    ensemble.warm = any(point->temperature > 0);
     ensemble.mixed = fabs(program->start_length) < 1;
     ensemble.crosses = (scalar)(grid->end + 0.5) >= (scalar)grid->stretch_cells;
     return ensemble;
+}
+
+// The commonest kind of ensemble. Saying so again with constants gives it shorter loops.
+LANEWISE bool is_plain(const Ensemble *ensemble) {
+    return ensemble->one_basis && !ensemble->mixed && !ensemble->crosses && !ensemble->warm;
+}
+
+LANEWISE void assume_plain(Ensemble *ensemble) {
+    ensemble->one_basis = true;
+    ensemble->mixed = ensemble->crosses = ensemble->warm = false;
 }
 
 LANEWISE Words4 draw_random(const Ensemble *ensemble, word trajectory, word draw) {
     return trajectory_random(ensemble->program->seed, ensemble->number, trajectory, draw);
 }
 
+LANEWISE void set_state(const Ensemble *ensemble, Walker *walker, mask changed, Spinor state) {
+    if (ensemble->one_basis)
+        walker->density = choose_hermitian(changed, density_of(state), walker->density);
+    else
+        walker->state = choose_spinor(changed, state, walker->state);
+}
+
 // A mixed start is one of its two eigenstates, picked by a draw that no event reaches.
 LANEWISE Walker walker_at_start(const Ensemble *ensemble, word trajectory) {
-    Walker walker = {ensemble->start[0], splat(K(0.5)), ensemble->stretch_cells, splat(0)};
+    Spinor state = ensemble->start[0];
     if (ensemble->mixed) {
         real pick = uniform(draw_random(ensemble, trajectory, splat_word(UINT32_MAX)).w[0]);
-        walker.state = choose_spinor(pick < ensemble->start_chance, ensemble->start[0], ensemble->start[1]);
+        state = choose_spinor(pick < ensemble->start_chance, state, ensemble->start[1]);
     }
+    Walker walker = {density_of(state), state, splat(K(0.5)), ensemble->stretch_cells, splat(0)};
     return walker;
 }
 
+// This also makes a density pure again, before relaxation can magnify what rounding has mixed into it.
 LANEWISE void carry_state(const Ensemble *ensemble, Walker *walker, mask moved, word entry) {
-    Spinor state = propagate(table_load(ensemble->table, entry), walker->state);
-    walker->state =
-        choose_spinor(moved, scaled_spinor(state, real_rsqrt(norm_squared(state))), walker->state);
+    Spinor state = ensemble->one_basis ? spinor_of(walker->density) : walker->state;
+    state = propagate(table_load(ensemble->table, entry), state);
+    set_state(ensemble, walker, moved, scaled_spinor(state, real_rsqrt(norm_squared(state))));
 }
 
 // Brings the state towards the stretch that holds the walker's place.
@@ -105,18 +130,23 @@ LANEWISE void cross_stretches(const Ensemble *ensemble, Walker *walker) {
     walker->stretch_end = choose(beyond, walker->stretch_end + cells, walker->stretch_end);
 }
 
-// Moves to the next candidate, or to `limit` if that comes first. True for a candidate.
-// Waits have no memory, so a fresh one may be drawn after any event.
-LANEWISE mask hop(const Ensemble *ensemble, Walker *walker, real limit, word random) {
-    real place = walker->place + real_abs(real_log(uniform(random))) * ensemble->mean_wait;
+// In cells. Waits have no memory, so a fresh one may be drawn after any event.
+LANEWISE real wait_for_candidate(const Ensemble *ensemble, word random) {
+    return real_abs(real_log(uniform(random))) * ensemble->mean_wait;
+}
+
+// Moves on by the wait, or to `limit` if that comes first. True for a candidate.
+LANEWISE mask hop(const Ensemble *ensemble, Walker *walker, real limit, real wait) {
+    real place = walker->place + wait;
     walker->place = real_min(place, limit);
     while (ensemble->crosses && any(walker->place >= walker->stretch_end))
         cross_stretches(ensemble, walker);
     return place < limit;
 }
 
+// The fraction goes first, or the sum could round up to the stretch's last entry.
 LANEWISE word nearest_entry(const Ensemble *ensemble, const Walker *walker) {
-    return word_of_real(ensemble->crosses ? walker->place + walker->to_entry : walker->place);
+    return word_of_real(ensemble->crosses ? real_floor(walker->place) + walker->to_entry : walker->place);
 }
 
 // At the walker's own time and not the node's, since a basis can turn over within a cell.
@@ -125,58 +155,4 @@ LANEWISE real field_here(const Ensemble *ensemble, const Walker *walker) {
     cells = real_max(cells - ensemble->period_cells * real_floor(cells / ensemble->period_cells), splat(0));
     return field_at(ensemble->program, ensemble->point, ensemble->point->start + cells * ensemble->width,
                     &slope);
-}
-
-typedef struct {
-    mask dephased, relaxed, excited;
-} Outcome;
-
-// `pick` is uniform on (0, 1). The bath's second state holds `raised` of the population.
-LANEWISE Outcome pick_outcome(const Ensemble *ensemble, real pick, real raised, real polarised) {
-    real half = K(0.5) * ensemble->relaxation_share, down = half + half * polarised,
-         up = half - half * polarised;
-    mask dephased = pick < ensemble->dephasing_share;
-    mask up_to_relaxed = pick < ensemble->dephasing_share + down * raised;
-    // Excitation takes the top of the range, so that neither test waits for the other.
-    Outcome outcome = {dephased, (mask)(mask_not(dephased) & up_to_relaxed), pick > (1 - up) + up * raised};
-    return outcome;
-}
-
-LANEWISE Spinor jump_aligned(const Ensemble *ensemble, Spinor psi, real pick, Outcome *outcome) {
-    real scale = real_rsqrt(norm_squared(psi));
-    *outcome = pick_outcome(ensemble, pick, size_squared(psi.down) * square(scale), ensemble->polarisation);
-    real up = choose(outcome->relaxed | outcome->excited, splat(0), scale),
-         down = choose(outcome->dephased, -up, up);
-    Spinor after = {{choose(outcome->relaxed, splat(1), up * psi.up.re), up * psi.up.im},
-                    {choose(outcome->excited, splat(1), down * psi.down.re), down * psi.down.im}};
-    return after;
-}
-
-LANEWISE Spinor jump_tilted(const Ensemble *ensemble, const Walker *walker, Spinor psi, real pick,
-                            Outcome *outcome) {
-    const Program *program = ensemble->program;
-    Pair n = ensemble->relaxation_pair, m = ensemble->dephasing_pair;
-    real polarised = ensemble->polarisation;
-    if (program->form == FORM_MOVING) {
-        real field = field_here(ensemble, walker);
-        n = pair_of(program, ensemble->point, program->relaxation_basis, field);
-        m = pair_of(program, ensemble->point, program->dephasing_basis, field);
-        polarised = polarisation(ensemble->point, n);
-    }
-    psi = scaled_spinor(psi, real_rsqrt(norm_squared(psi)));
-    Vector axis = {n.x, splat(0), n.z}, r = bloch_vector(psi);
-    *outcome = pick_outcome(ensemble, pick, K(0.5) * (1 - n.x * r.x - n.z * r.z), polarised);
-    Spinor landed = spinor_along(scaled(axis, choose(outcome->relaxed, splat(1), splat(-1))));
-    psi = choose_spinor(outcome->dephased, apply_pair(splat(0), splat(1), m, psi), psi);
-    return choose_spinor(outcome->relaxed | outcome->excited, landed, psi);
-}
-
-// Decides the candidates. `u` is the walker's entry, and psi the state that it leads to.
-LANEWISE Outcome try_jump(const Ensemble *ensemble, Walker *walker, mask candidate, Propagator u, Spinor psi,
-                          word random, bool aligned) {
-    Outcome outcome;
-    psi = aligned ? jump_aligned(ensemble, psi, uniform(random), &outcome)
-                  : jump_tilted(ensemble, walker, psi, uniform(random), &outcome);
-    walker->state = choose_spinor(candidate, propagate(backwards(u), psi), walker->state);
-    return outcome;
 }

@@ -176,8 +176,8 @@ static void choose_shortcuts(const Plan *plan, Program *program) {
                                                observable != OBSERVE_SX && observable != OBSERVE_SY);
     bool moving = bath == BASIS_INSTANTANEOUS || program->dephasing_basis == BASIS_INSTANTANEOUS ||
                   (integrated && program->observable.basis == BASIS_INSTANTANEOUS);
-    bool aligned = !program->transverse_drive && bath == BASIS_FIXED &&
-                   program->dephasing_basis == BASIS_FIXED && program->integrates_bath;
+    program->one_basis = !moving && program->dephasing_basis == bath && program->integrates_bath;
+    bool aligned = program->one_basis && bath == BASIS_FIXED && !program->transverse_drive;
     program->form = moving ? FORM_MOVING : aligned ? FORM_ALIGNED : FORM_TILTED;
 
     Source phase2 = program->source[QUANTITY_PHASE2];

@@ -87,6 +87,7 @@ typedef struct {
 
     Form form;
     bool integrates_bath; // the integrated row is the bath's source, and not the observable
+    bool one_basis;       // one fixed pair of states serves both rates, and the observable if it is integrated
     bool mirrored;        // the second half of a period is the first half backwards
 
     bool double_precision;

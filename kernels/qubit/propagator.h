@@ -99,6 +99,17 @@ LANEWISE Propagator backwards(Propagator u) {
     return adjugate;
 }
 
+LANEWISE Complex conjugate(Complex a) {
+    Complex mirrored = {a.re, -a.im};
+    return mirrored;
+}
+
+LANEWISE Propagator adjoint(Propagator u) {
+    Propagator dagger = {{conjugate(u.of_up.up), conjugate(u.of_down.up)},
+                         {conjugate(u.of_up.down), conjugate(u.of_down.down)}};
+    return dagger;
+}
+
 LANEWISE Propagator squared_and_rescaled(Propagator u) {
     u = then(u, u);
     real factor = real_rsqrt(K(0.5) * (norm_squared(u.of_up) + norm_squared(u.of_down)));

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/math/records.h"
+#include "kernels/qubit/density.h"
 #include "kernels/qubit/grid.h"
-#include "kernels/qubit/propagator.h"
 
 LANEWISE Propagator propagator_from(const real *e) {
     Propagator u = {{{e[0], e[1]}, {e[2], e[3]}}, {{e[4], e[5]}, {e[6], e[7]}}};
@@ -32,6 +32,29 @@ LANEWISE Propagator table_load_one(Records table, int32_t entry) {
 LANEWISE void table_store(Records table, int32_t entry, Propagator u, int lane) {
     const real fields[RECORD_FIELDS] = FIELDS_OF(u);
     records_store(table, entry, fields, lane);
+}
+
+// Where the program has one basis, the nodes' entries end up as its projectors. A stretch's last entry and the
+// extra ones stay propagators.
+LANEWISE Projectors table_load_projectors(Records table, word entry) {
+    real e[RECORD_FIELDS];
+    records_load(table, entry, e);
+    Projectors projectors = {{e[0], e[1], e[2], e[3]}, {e[4], e[5], e[6], e[7]}};
+    return projectors;
+}
+
+// Turns the entries from `first` on into projectors, one a lane, but none from `end` on.
+LANEWISE void project_entries(Records table, int32_t first, int32_t end, Pair pair) {
+    real fields[RECORD_FIELDS], lane = lane_numbers();
+    records_load(table, (uint32_t)first + word_of_real(lane), fields);
+    Vector axis = {pair.x, splat(0), pair.z};
+    Projectors p = projectors_through(propagator_from(fields), axis);
+    const real projected[RECORD_FIELDS] = {p.first.up,  p.first.down,  p.first.re,  p.first.im,
+                                           p.second.up, p.second.down, p.second.re, p.second.im};
+    UNROLLED
+    for (int f = 0; f < RECORD_FIELDS; f++)
+        fields[f] = choose(lane < (scalar)(end - first), projected[f], fields[f]);
+    records_store_all(table, first, fields);
 }
 
 // The entry of a period's node, as the end of the cell before it.

@@ -8,7 +8,7 @@
 #include "kernels/qubit/period.h"
 #include "kernels/qubit/survey.h"
 #include "kernels/qubit/table_serial.h"
-#include "kernels/qubit/trajectory.h"
+#include "kernels/qubit/jump.h"
 
 enum { TIME, P0, P1, SX, SY, SZ, UPPER, EPSILON, DELTA, TRACE_COLUMNS };
 
@@ -95,12 +95,13 @@ static void follow_trajectory(const Tracer *tracer, const TraceRequest *request,
     Walker walker = walker_at_start(ensemble, number);
     for (uint32_t sample = 0, draw = 0; sample < request->samples && !interrupted(tracer->program); draw++) {
         Words4 random = draw_random(ensemble, number, draw);
-        bool candidate = hop(ensemble, &walker, grid->end * share_at(tracer, sample) + 0.5, random.w[0]);
+        bool candidate = hop(ensemble, &walker, grid->end * share_at(tracer, sample) + 0.5,
+                             wait_for_candidate(ensemble, random.w[0]));
         Propagator u =
             candidate ? table_load(ensemble->table, nearest_entry(ensemble, &walker)) : to_sample[sample];
         Spinor psi = propagate(u, walker.state);
         if (candidate) {
-            Outcome outcome = try_jump(ensemble, &walker, true, u, psi, random.w[1], false);
+            Outcome outcome = jump_in_any_basis(ensemble, &walker, true, u, psi, uniform(random.w[1]));
             report_jump(tracer, request, number, (walker.place - 0.5) / grid->end, outcome);
         } else {
             Vector r = bloch_vector(psi), sum = stored_vector(tracer->trace, sample);
@@ -176,6 +177,7 @@ static bool trace_calibrated(const Plan *plan, const TraceRequest *request, Trac
         !qubit_prepare(plan, &prepared, error))
         return false;
     prepared.program.cancel = cancel;
+    prepared.program.one_basis = false; // a trace needs the whole state at each sample
     Tracer tracer = {.program = &prepared.program, .trace = trace};
     tracer.point = load_point(tracer.program, (MapPoint){0, 0}, &tracer.timeline);
     double period = TWO_PI / (plan->energy_scale * plan->parameter[PARAMETER_FREQUENCY]);

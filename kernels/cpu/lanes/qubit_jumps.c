@@ -5,31 +5,27 @@
 
 // Each lane of each set takes every so many trajectories. One that has run out goes on, uncounted.
 LANEWISE bool run_trajectories(const Ensemble *ensemble, const Readings *readings, uint32_t first,
-                               uint32_t count, Tally *tally, bool aligned, bool mean) {
+                               uint32_t count, Tally *tally, bool mean) {
     int set_count = count > LANES * (MOST_SETS - 1) ? MOST_SETS : (int)(count + LANES - 1) / LANES;
     Trajectory sets[MOST_SETS];
     for (int s = 0; s < MOST_SETS; s++)
         sets[s] = trajectory_at_start(ensemble, first + (uint32_t)(s * LANES) + word_of_real(lane_numbers()));
-    Tally total = {0};
+    Levels levels = {0};
     bool sound = true;
-    while (total.count < count && !interrupted(ensemble->program)) {
-        advance(ensemble, readings, sets, set_count, aligned, mean);
-        scalar values[MOST_SETS * LANES];
-        uint64_t counted_lanes = 0;
+    for (uint32_t done = 0; done < count && !interrupted(ensemble->program);) {
+        advance(ensemble, readings, sets, set_count, mean);
         for (int s = 0; s < set_count; s++) {
             mask ended = has_ended(readings, &sets[s], mean);
             if (!any(ended))
                 continue;
             mask counted = ended & (mask)(sets[s].number < first + count);
-            real value = tally_value(readings, &sets[s], counted, mean, &sound);
-            memcpy(&values[s * LANES], &value, sizeof value);
-            counted_lanes |= (uint64_t)mask_bits(counted) << s * LANES;
+            word level = level_of(ensemble, readings, &sets[s], counted, mean, &sound);
+            levels_add(&levels, choose_word(counted, level, splat_word(0)));
+            done += (uint32_t)__builtin_popcount(mask_bits(counted));
             restart(ensemble, &sets[s], ended, sets[s].number + (uint32_t)(set_count * LANES), mean);
         }
-        for (; counted_lanes; counted_lanes &= counted_lanes - 1)
-            tally_add(&total, (int64_t)values[__builtin_ctzll(counted_lanes)]);
     }
-    *tally = total;
+    *tally = levels_tally(&levels, count);
     return sound;
 }
 
@@ -44,14 +40,12 @@ double LANES_NAME(qubit_jumps)(const Program *program, MapPoint at, uint32_t fir
     Readings readings = readings_for(&ensemble, &grid);
 
     bool mean = program->mode == MODE_MEAN, sound;
-    if (program->form != FORM_ALIGNED) {
-        sound = run_trajectories(&ensemble, &readings, first, count, tally, false, mean);
-    } else if (ensemble.mixed || ensemble.crosses) {
-        sound = run_trajectories(&ensemble, &readings, first, count, tally, true, mean);
+    if (is_plain(&ensemble)) {
+        assume_plain(&ensemble);
+        sound = mean ? run_trajectories(&ensemble, &readings, first, count, tally, true)
+                     : run_trajectories(&ensemble, &readings, first, count, tally, false);
     } else {
-        ensemble.mixed = ensemble.crosses = false; // as constants, for shorter loops in the commonest cases
-        sound = mean ? run_trajectories(&ensemble, &readings, first, count, tally, true, true)
-                     : run_trajectories(&ensemble, &readings, first, count, tally, true, false);
+        sound = run_trajectories(&ensemble, &readings, first, count, tally, mean);
     }
     return sound && !grid.too_coarse ? 0 : 1;
 }
