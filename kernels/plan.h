@@ -90,6 +90,7 @@ typedef struct {
     Precision precision;
     double tolerance;
     uint32_t trajectories;
+    bool point_by_point; // no work is shared along a row, which suits a sparse tile; no scene sets this
     uint64_t seed;
 
     // Written by plan_calibrate, and zero before it.

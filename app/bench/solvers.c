@@ -11,7 +11,9 @@
 enum { CHECKED_SIDE = 7, QUICKLY_CHECKED_SIDE = 2 };
 static const double PLAIN_STEP_ERROR = 1e-7;
 // On processors, slow methods are timed on about this many points, and the time is scaled to the whole map.
-enum { BASELINE_SIDE = 64, JUMPS_BASELINE_SIDE = 4, LANES_SIDE = 256, JUMPS_LANES_SIDE = 10 };
+enum { BASELINE_SIDE = 64, JUMPS_BASELINE_SIDE = 4 };
+// Likewise for the narrower lanes, on one point in the square of this.
+enum { LANES_STEP = 8, JUMPS_LANES_STEP = 10 };
 
 typedef struct {
     Trial trial;
@@ -118,6 +120,12 @@ static bool time_solver(Contest *contest, Error *error) {
     report_row(contest, "solver, plan to snapshot", whole, false, worst, (double)NAN);
     report_row(contest, "its kernels", kernels, false, worst, operations / kernels / contest->ceiling);
     report_row(contest, "its error control", control, false, (double)NAN, (double)NAN);
+    if (cost.point_by_point == 0)
+        return true;
+    if (!trial_seconds_point_by_point(trial, &kernels, error))
+        return false;
+    report_row(contest, "kernels, point by point", kernels, false, (double)NAN,
+               trial->tile.count * cost.point_by_point / kernels / contest->ceiling);
     return true;
 }
 
@@ -147,7 +155,7 @@ static bool time_baseline(Contest *contest, Error *error) {
 
 static bool time_lanes(Contest *contest, Error *error) {
     Trial part = contest->trial;
-    part.tile = lattice_of_side(contest, with_jumps(contest) ? JUMPS_LANES_SIDE : LANES_SIDE);
+    part.tile = trial_sample(&part, with_jumps(contest) ? JUMPS_LANES_STEP : LANES_STEP);
     double scale = (double)contest->trial.tile.count / part.tile.count, seconds;
     for (int n = 0; baseline_lanes_name(n); n++) {
         part.solver = baseline_lanes_solver(part.device, part.plan, n, error);

@@ -53,6 +53,16 @@ bool trial_seconds(Trial *trial, double *seconds, Error *error) {
     return median_seconds(trial->bench, solve, trial, seconds, error);
 }
 
+bool trial_seconds_point_by_point(const Trial *trial, double *seconds, Error *error) {
+    Trial alone = *trial;
+    g_autofree Plan *plan = g_memdup2(trial->plan, trial->plan->bytes);
+    plan->point_by_point = true;
+    alone.solver = solver_create(trial->device, plan, error);
+    bool timed = alone.solver && trial_seconds(&alone, seconds, error);
+    solver_destroy(alone.solver);
+    return timed;
+}
+
 Tile trial_lattice(const Trial *trial, uint32_t step) {
     Tile tile = tile_of_plan(trial->plan);
     step = MIN(step, MIN(tile.columns, plan_rows(trial->plan)));
@@ -60,6 +70,16 @@ Tile trial_lattice(const Trial *trial, uint32_t step) {
     tile.x_step = tile.row_step = step;
     tile.columns /= step;
     tile.count = tile.columns * (plan_rows(trial->plan) / step);
+    return tile;
+}
+
+Tile trial_sample(const Trial *trial, uint32_t step) {
+    if (trial->plan->method == METHOD_JUMPS)
+        return trial_lattice(trial, step);
+    Tile tile = tile_of_plan(trial->plan);
+    tile.row_step = MIN(step * step, plan_rows(trial->plan));
+    tile.row0 = tile.row_step / 2;
+    tile.count = tile.columns * (plan_rows(trial->plan) / tile.row_step);
     return tile;
 }
 

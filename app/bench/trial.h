@@ -22,8 +22,14 @@ void trial_close(Trial *trial);
 // The median time of solving trial->tile with trial->solver.
 bool trial_seconds(Trial *trial, double *seconds, Error *error);
 
+// The same with each point integrated by itself.
+bool trial_seconds_point_by_point(const Trial *trial, double *seconds, Error *error);
+
 // Every `step`-th point of every `step`-th row, from the middle of the first step.
 Tile trial_lattice(const Trial *trial, uint32_t step);
+
+// As many points as that, which cost their share of the map: whole rows, where a row's points can share work.
+Tile trial_sample(const Trial *trial, uint32_t step);
 
 // Calls `measure` with each device that --device names, and the text that names that device alone.
 typedef bool (*DeviceMeasure)(const Bench *bench, Device *device, const char *choice, Error *error);

@@ -6,7 +6,7 @@
 #include "kernels/baseline/baseline.h"
 #include "sim/job/devices.h"
 
-// Processors take every so many points of each axis.
+// Processors take one point in the square of this.
 enum { WIDE_STEP = 8, CLASSIC_STEP = 5 };
 
 typedef struct {
@@ -35,38 +35,44 @@ static const Variant variants[] = {
     {"dephasing axis", {AXIS("x", "dephasing", "0.02", "0.1")}},
 };
 
+typedef struct {
+    double seconds;
+    double a_step; // with each point integrated by itself; for the master equation
+} Timing;
+
 static bool time_variant(const Bench *bench, Device *device, const char *scene, const char *const *edits,
-                         double *seconds, double *steps, Error *error) {
+                         Timing *timing, Error *error) {
     Trial trial;
     bool done = trial_open(&trial, bench, device, scene, edits, error);
     if (done) {
+        bool jumps = trial.plan->method == METHOD_JUMPS;
         if (device_info(device)->gpu == HOST_MEMORY)
-            trial.tile = trial_lattice(&trial, trial.plan->method == METHOD_JUMPS ? CLASSIC_STEP : WIDE_STEP);
-        *steps = baseline_steps(trial.plan);
-        done = trial_seconds(&trial, seconds, error);
+            trial.tile = trial_sample(&trial, jumps ? CLASSIC_STEP : WIDE_STEP);
+        timing->a_step = 0;
+        done = trial_seconds(&trial, &timing->seconds, error) &&
+               (jumps || trial_seconds_point_by_point(&trial, &timing->a_step, error));
+        timing->a_step /= baseline_steps(trial.plan);
     }
     trial_close(&trial);
     return done;
 }
 
 static bool measure_variants(const Bench *bench, Device *device, const char *description, Error *error) {
-    static const char *const columns[] = {"variant",       "wide, times",    "its steps, times",
-                                          "a step, times", "classic, times", NULL};
+    static const char *const columns[] = {"variant", "wide, times", "a step, times", "classic, times", NULL};
     g_autofree char *title = g_strdup_printf("Variants on %s", description);
     report_table(bench->report, title, columns);
-    double plain_wide = 1, plain_steps = 1, plain_classic = 1;
+    Timing plain_wide = {1, 1}, plain_classic = {1, 1};
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
-        double wide, steps, classic, cells;
-        if (!time_variant(bench, device, "wide", variants[i].edits, &wide, &steps, error) ||
-            !time_variant(bench, device, "classic", variants[i].edits, &classic, &cells, error))
+        Timing wide, classic;
+        if (!time_variant(bench, device, "wide", variants[i].edits, &wide, error) ||
+            !time_variant(bench, device, "classic", variants[i].edits, &classic, error))
             return false;
         if (i == 0)
-            plain_wide = wide, plain_steps = steps, plain_classic = classic;
+            plain_wide = wide, plain_classic = classic;
         report_text(bench->report, variants[i].name);
-        report_number(bench->report, wide / plain_wide);
-        report_number(bench->report, steps / plain_steps);
-        report_number(bench->report, wide / plain_wide / (steps / plain_steps));
-        report_number(bench->report, classic / plain_classic);
+        report_number(bench->report, wide.seconds / plain_wide.seconds);
+        report_number(bench->report, wide.a_step / plain_wide.a_step);
+        report_number(bench->report, classic.seconds / plain_classic.seconds);
     }
     return true;
 }
@@ -83,13 +89,13 @@ static bool measure_sizes(const Bench *bench, Device *device, const char *descri
     g_autofree char *title = g_strdup_printf("Sizes on %s", description);
     report_table(bench->report, title, columns);
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        double small, large, steps;
-        if (!time_variant(bench, device, sizes[i].scene, NULL, &small, &steps, error) ||
-            !time_variant(bench, device, sizes[i].scene, sizes[i].edit, &large, &steps, error))
+        Timing small, large;
+        if (!time_variant(bench, device, sizes[i].scene, NULL, &small, error) ||
+            !time_variant(bench, device, sizes[i].scene, sizes[i].edit, &large, error))
             return false;
         report_text(bench->report, sizes[i].scene);
         report_text(bench->report, sizes[i].what);
-        report_number(bench->report, bench->quick ? (double)NAN : large / small);
+        report_number(bench->report, bench->quick ? (double)NAN : large.seconds / small.seconds);
     }
     return true;
 }

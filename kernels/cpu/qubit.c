@@ -33,15 +33,16 @@ typedef struct {
 
 QubitLanes qubit_lanes(Isa isa, bool double_precision) {
     static QubitMaster *const master[ISA_COUNT][2] = {LANES_TABLE(qubit_master)};
+    static QubitSpans *const spans[ISA_COUNT][2] = {LANES_TABLE(qubit_spans)};
     static QubitJumps *const jumps[ISA_COUNT][2] = {LANES_TABLE(qubit_jumps)};
-    return (QubitLanes){master[isa][double_precision], jumps[isa][double_precision]};
+    return (QubitLanes){master[isa][double_precision], spans[isa][double_precision], jumps[isa][double_precision]};
 }
 
 static void master_range(void *context, size_t first, size_t end, int thread) {
     Work *work = context;
     bool flushed = flush_subnormals(true);
-    double doubt =
-        work->solver->lanes.master(&work->program, work->tile, (uint32_t)first, (uint32_t)end, work->cells);
+    QubitMaster *solve = work->program.span_points ? work->solver->lanes.spans : work->solver->lanes.master;
+    double doubt = solve(&work->program, work->tile, (uint32_t)first, (uint32_t)end, work->cells);
     work->solver->doubt[thread] = fmax(work->solver->doubt[thread], doubt);
     flush_subnormals(flushed);
 }
@@ -67,6 +68,15 @@ static void jumps_range(void *context, size_t first, size_t end, int thread) {
 static size_t range_size(size_t count, int threads, double operations_each, size_t multiple) {
     double size = fmin(OPERATIONS_A_RANGE / operations_each, (double)count / threads / SLICES_A_THREAD);
     return multiple * (size_t)fmax(size / (double)multiple, 1);
+}
+
+static void run_master(Work *work, int threads) {
+    const Program *program = &work->program;
+    double per_point = work->solver->prepared.cost.per_point;
+    size_t count = program->span_points ? spans_of_tile(program, work->tile) : work->tile->count;
+    size_t grain = program->span_points ? range_size(count, threads, per_point * program->span_points, 1)
+                                        : range_size(count, threads, per_point, WIDEST_VECTOR);
+    pool_for(device_pool(work->solver->device), count, grain, master_range, work);
 }
 
 // Too few points for the threads are cut into slices of trajectories, whose tallies are added afterwards.
@@ -103,12 +113,10 @@ static bool run(Solver *base, const Tile *tile, void *cells, double *error_estim
     work.program.cancel = cancel;
     for (int t = 0; t < threads; t++)
         solver->doubt[t] = 0;
-    if (!solver->tables) {
-        size_t grain = range_size(tile->count, threads, solver->prepared.cost.per_point, WIDEST_VECTOR);
-        pool_for(device_pool(solver->device), tile->count, grain, master_range, &work);
-    } else if (tile->count && !run_jumps(&work, threads, error)) {
+    if (tile->count && !solver->tables)
+        run_master(&work, threads);
+    else if (tile->count && !run_jumps(&work, threads, error))
         return false;
-    }
     *error_estimate = solver->prepared.error_estimate;
     for (int t = 0; t < threads; t++)
         *error_estimate = fmax(*error_estimate, solver->doubt[t]);

@@ -6,6 +6,8 @@
 
 static const unsigned WHOLE_WARP = 0xffffffff;
 
+extern __shared__ float4 shared_table[];
+
 LANEWISE Propagator from_lane(Propagator u, int lane) {
     real parts[RECORD_FIELDS] = FIELDS_OF(u);
     UNROLLED
@@ -144,8 +146,9 @@ LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t 
     Readings readings = setup->readings;
     Levels levels = {};
     bool sound;
-    if (one_basis && is_plain(&ensemble)) {
+    if (one_basis && is_plain(&ensemble) && !launch.tables) {
         assume_plain(&ensemble);
+        ensemble.table = records_in(shared_table, launch.program.table_entries); // now known to be shared
         sound = follow_trajectories(&ensemble, &readings, from, to, &levels, mean);
     } else {
         sound = follow_trajectories(&ensemble, &readings, from, to, &levels, mean);
@@ -158,7 +161,6 @@ LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t 
 template <bool one_basis, bool mean>
 static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(one_basis ? 7 : 6, 4))
     jumps_kernel(const __grid_constant__ QubitLaunch launch) {
-    extern __shared__ float4 shared_table[];
     __shared__ Setup setup;
     char *memory = launch.tables ? launch.tables + blockIdx.x * launch.table_bytes : (char *)shared_table;
     const Tile &tile = launch.tile;

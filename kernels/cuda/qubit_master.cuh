@@ -2,9 +2,9 @@
 #pragma once
 
 #include "kernels/cuda/qubit_launch.cuh"
-#include "kernels/qubit/master.h"
+#include "kernels/qubit/span.h"
 
-enum { MASTER_THREADS = 128 };
+enum { MASTER_THREADS = 128, SPANS_A_BLOCK = 4, SPAN_THREADS = SPANS_A_BLOCK * SPAN_NODES };
 
 template <Form form, bool steady>
 static __global__ void __launch_bounds__(MASTER_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 4 : 3, 2))
@@ -13,17 +13,50 @@ static __global__ void __launch_bounds__(MASTER_THREADS, BY_PRECISION(form == FO
     if (index >= launch.tile.count)
         return;
     Point point = load_points(&launch.program, &launch.tile, index);
-    Answer answer = solve_master(&launch.program, &point, form, steady);
+    Answer answer = solve_system(system_at(&launch.program, &point, form), steady);
     ((double *)launch.cells)[index] = answer.value;
     raise_doubt(launch, (float)answer.doubt);
 }
 
+// Half a warp takes a span: first a node a thread, and then a point.
+template <Form form, bool steady>
+static __global__ void __launch_bounds__(SPAN_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 8 : 6, 4))
+    span_kernel(const __grid_constant__ QubitLaunch launch) {
+    __shared__ Nodes nodes[SPANS_A_BLOCK][steady ? 1 : LEGS];
+    const Program *program = &launch.program;
+    Nodes *legs = nodes[threadIdx.x / SPAN_NODES];
+    uint32_t number = blockIdx.x * SPANS_A_BLOCK + threadIdx.x / SPAN_NODES, thread = threadIdx.x % SPAN_NODES;
+    SpanPart part = {};
+    if (number < spans_of_tile(program, &launch.tile))
+        part = span_part(program, &launch.tile, number);
+    Span span;
+    if (part.count) {
+        span = span_holding(program, part.first);
+        integrate_nodes(program, &span, form, thread, legs);
+    }
+    __syncwarp();
+    for (uint32_t at = thread; at < part.count; at += SPAN_NODES) {
+        Answer answer = solve_in_span(program, &span, legs, &part, launch.tile.x_step, at, form, steady);
+        ((double *)launch.cells)[part.index + at] = answer.value;
+        raise_doubt(launch, (float)answer.doubt);
+    }
+}
+
 static void launch_master(const QubitLaunch &launch, cudaStream_t stream) {
-    void (*const kernels[FORMS][2])(QubitLaunch) = {
+    void (*const by_point[FORMS][2])(QubitLaunch) = {
         {master_kernel<FORM_ALIGNED, false>, master_kernel<FORM_ALIGNED, true>},
         {master_kernel<FORM_TILTED, false>, master_kernel<FORM_TILTED, true>},
         {master_kernel<FORM_MOVING, false>, master_kernel<FORM_MOVING, true>}};
-    uint32_t blocks = (launch.tile.count + MASTER_THREADS - 1) / MASTER_THREADS;
-    kernels[launch.program.form][launch.program.mode == MODE_STEADY]<<<blocks, MASTER_THREADS, 0, stream>>>(
-        launch);
+    void (*const by_span[FORM_MOVING][2])(QubitLaunch) = {
+        {span_kernel<FORM_ALIGNED, false>, span_kernel<FORM_ALIGNED, true>},
+        {span_kernel<FORM_TILTED, false>, span_kernel<FORM_TILTED, true>}};
+    const Program &program = launch.program;
+    bool steady = program.mode == MODE_STEADY;
+    if (program.span_points) {
+        uint32_t blocks = (spans_of_tile(&program, &launch.tile) + SPANS_A_BLOCK - 1) / SPANS_A_BLOCK;
+        by_span[program.form][steady]<<<blocks, SPAN_THREADS, 0, stream>>>(launch);
+    } else {
+        uint32_t blocks = (launch.tile.count + MASTER_THREADS - 1) / MASTER_THREADS;
+        by_point[program.form][steady]<<<blocks, MASTER_THREADS, 0, stream>>>(launch);
+    }
 }

@@ -11,7 +11,7 @@ static Cost cost(const Plan *plan) {
     Prepared prepared;
     Error error;
     if (!qubit_prepare(plan, &prepared, &error))
-        return (Cost){1, 1}; // solver_create will report it
+        return (Cost){.per_point = 1, .per_trajectory = 1}; // solver_create will report it
     program_free(&prepared.program);
     return prepared.cost;
 }

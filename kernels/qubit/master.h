@@ -17,8 +17,9 @@ LANEWISE Answer answer_from(const Program *program, real component, real doubt) 
     return answer;
 }
 
-LANEWISE Answer solve_master(const Program *program, const Point *point, Form form, bool steady) {
-    System system = {program, point, stepping_for(program, point, coherence_time(program, point)), form};
+LANEWISE Answer solve_system(System system, bool steady) {
+    const Program *program = system.program;
+    const Point *point = system.point;
     real memory = memory_time(program, point), component;
     Vector start = scaled(direction_at(program, point, &program->start, point->start),
                           splat((scalar)program->start_length));

@@ -3,6 +3,7 @@
 
 #include "kernels/qubit/evolve_aligned.h"
 #include "kernels/qubit/evolve_tilted.h"
+#include "kernels/qubit/interpolation.h"
 
 // One point in each lane, ready to evolve. `form` repeats the program's, as a constant for the compiler.
 typedef struct {
@@ -10,7 +11,17 @@ typedef struct {
     const Point *point;
     Stepping stepping;
     Form form;
+    // In a span, a leg's map is interpolated at `place` between the nodes in legs[LEGS].
+    bool interpolated;
+    const Nodes *legs;
+    real place;
 } System;
+
+LANEWISE System system_at(const Program *program, const Point *point, Form form) {
+    Stepping stepping = stepping_for(program, point, coherence_time(program, point));
+    System system = {program, point, stepping, form, false, NULL, splat(0)};
+    return system;
+}
 
 LANEWISE BlochMap evolve(const System *system, real from, real to) {
     if (system->form == FORM_ALIGNED)
@@ -47,28 +58,55 @@ LANEWISE BlochMap period_map(const System *system, mask wanted) {
     return map;
 }
 
-LANEWISE State advance_part(const System *system, real from, real to, State state, real strength) {
-    if (!any(from < to))
+// Of any leg but the period. Rounding makes these differ a little from the timeline's own lengths.
+LANEWISE real leg_start(const Point *point, Leg leg) {
+    return leg == LEG_HEAD ? point->start + point->skipped_part : point->start;
+}
+
+LANEWISE real leg_end(const Point *point, Leg leg) {
+    return leg_start(point, leg) + (leg == LEG_HEAD ? point->head : leg == LEG_TAIL ? point->tail : point->skipped_part);
+}
+
+LANEWISE mask has_leg(const Program *program, const Point *point, Leg leg) {
+    if (program->mode == MODE_STEADY)
+        return leg == LEG_PERIOD ? mask_not(no_lanes()) : no_lanes();
+    if (leg == LEG_PERIOD)
+        return (point->skipped_periods > 0) | (point->whole_periods > 0);
+    return leg_start(point, leg) < leg_end(point, leg);
+}
+
+LANEWISE BlochMap leg_map(const System *system, Leg leg, mask wanted) {
+    if (system->interpolated)
+        return interpolate(&system->legs[leg], system->place);
+    if (leg == LEG_PERIOD)
+        return period_map(system, wanted);
+    return evolve(system, leg_start(system->point, leg), leg_end(system->point, leg));
+}
+
+// Adds the leg's length to *length.
+LANEWISE State advance_by(const System *system, Leg leg, State state, real strength, real *length) {
+    mask wanted = has_leg(system->program, system->point, leg);
+    if (!any(wanted))
         return state;
-    BlochMap map = evolve(system, from, to);
+    *length += leg_end(system->point, leg) - leg_start(system->point, leg);
+    BlochMap map = leg_map(system, leg, wanted);
     return apply(&map, state, strength);
 }
 
 // The state at the end. Its integral covers what `mean` does not skip, and *length is how long that is.
 LANEWISE State advance_to_end(const System *system, State state, real *length) {
     const Point *point = system->point;
-    real strength = source_strength(system), start = point->start;
-    BlochMap period = period_map(system, (point->skipped_periods > 0) | (point->whole_periods > 0));
-    real end = start + point->tail;
-    *length = point->whole_periods * (scalar)system->program->segments + (end - start);
+    real strength = source_strength(system);
+    mask repeats = has_leg(system->program, point, LEG_PERIOD);
+    BlochMap period = any(repeats) ? leg_map(system, LEG_PERIOD, repeats) : identity_map();
+    *length = splat(0);
     if (system->program->skip > 0) {
-        real opens = start + point->skipped_part, resumes = opens + point->head;
         state = apply_repeatedly(period, point->skipped_periods, state, strength);
-        state = advance_part(system, start, opens, state, strength);
-        state.integral = splat(0);
-        state = advance_part(system, opens, resumes, state, strength);
-        *length += resumes - opens;
+        state = advance_by(system, LEG_SKIPPED, state, strength, length);
+        state.integral = *length = splat(0);
+        state = advance_by(system, LEG_HEAD, state, strength, length);
     }
     state = apply_repeatedly(period, point->whole_periods, state, strength);
-    return advance_part(system, start, end, state, strength);
+    *length += point->whole_periods * (scalar)system->program->segments;
+    return advance_by(system, LEG_TAIL, state, strength, length);
 }

@@ -8,11 +8,12 @@
 #pragma once
 
 #include "kernels/error.h"
-#include "kernels/plan.h"
+#include "kernels/tile.h"
 
 BEGIN_C
 
-// Energies and rates are divided by a frequency of the plan, so that any units fit single precision.
+// Energies and rates, which come first, are divided by a frequency of the plan, so that any units fit single
+// precision.
 typedef enum {
     QUANTITY_TRANSVERSE,
     QUANTITY_BIAS,
@@ -33,6 +34,7 @@ enum { NOT_SWEPT = -1 };
 // Shares of the tolerance for the bounds on errors. The errors are independent, so their squares add.
 #define ROUNDING_SHARE 0.6
 #define MASTER_STEP_SHARE 0.7
+#define INTERPOLATION_SHARE 0.1
 #define JUMPS_STEP_SHARE 0.5
 #define SNAPPING_SHARE 0.5 // for jumping on a grid of times
 
@@ -58,6 +60,11 @@ typedef struct {
     double skipped_periods, skipped_part; // what `mean` leaves out
     double head, whole_periods, tail;     // the rest: up to a whole period, whole periods, and a last part
 } Timeline;
+
+// The intervals whose maps make up a duration: a period, the timeline's tail, skipped part and head.
+typedef enum { LEG_PERIOD, LEG_TAIL, LEG_SKIPPED, LEG_HEAD, LEGS } Leg;
+
+enum { SPAN_NODES = 16 };
 
 typedef struct {
     Source source[QUANTITIES];
@@ -93,10 +100,21 @@ typedef struct {
     bool double_precision;
     double tolerance, refinement;
     double step_budget; // the error that the steps may make in a component of the Bloch vector
+    uint32_t span_points;   // of a row, that share their nodes; 0 where each is integrated by itself
     uint64_t seed;
     uint32_t table_entries; // the room in a point's table of no-jump propagators
     const Cancel *cancel;   // on processors
 } Program;
+
+PORTABLE uint32_t spans_in_a_row(const Program *program) {
+    return (program->x_points - 1) / program->span_points + 1;
+}
+
+// In all the rows that a tile touches. Some may hold none of its points.
+PORTABLE uint32_t spans_of_tile(const Program *program, const Tile *tile) {
+    uint32_t rows = (tile->first % tile->columns + tile->count + tile->columns - 1) / tile->columns;
+    return rows * spans_in_a_row(program);
+}
 
 // Sets *number_count to the length of program->numbers, which is in the host's memory until program_free.
 bool program_compile(const Plan *plan, Program *program, size_t *number_count, Error *error);

@@ -80,8 +80,8 @@ LANEWISE real steady_integral(System *system, Vector start, real *memory) {
     BlochMap period = identity_map();
     real coherence = coherence_time(program, point);
     for (mask wanted = coherence >= 0; any(wanted) && !interrupted(program);) {
-        period = choose_map(wanted, period_map(system, wanted), period);
-        if (!any(closed))
+        period = choose_map(wanted, leg_map(system, LEG_PERIOD, wanted), period);
+        if (system->interpolated || !any(closed)) // a closed qubit has no spans
             break;
         real distance = distance_from_identity(&period);
         real needed = (scalar)program->segments / real_max(distance, splat(K(SAME_AS_IDENTITY)));

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #define REAL_BITS 64
+#include "kernels/qubit/span_length.h"
 #include "kernels/qubit/trajectory.h"
 
 // docs/methods.md states these limits.
@@ -15,7 +16,7 @@ static const double ROOMY_TABLE = 736;
 enum { SURVEYED = 5 };
 
 typedef struct {
-    double steps, cells, all_cells, candidates, snapping, rounding_growth;
+    double steps, cells, all_cells, candidates, snapping, rounding_growth, memory, longest_leg;
     double weight, total_steps, total_cells, total_events;
 } Survey;
 
@@ -80,7 +81,7 @@ static void survey_point(const Program *program, Method method, MapPoint at, dou
     Stepping stepping = stepping_for(program, &point, coherence_time(program, &point));
     double share = program->mode == MODE_STEADY ? 1 : fmin(point.periods, 1);
     double steps = steps_per_period(program, stepping) * share;
-    double growth = rounding_growth(program, stepping, memory_time(program, &point));
+    double memory = memory_time(program, &point), growth = rounding_growth(program, stepping, memory);
     // Without relaxation, a steady state hangs on small differences that only double precision holds.
     if (program->mode == MODE_STEADY && point.relaxation == 0)
         growth = fmax(growth, 1 / (double)FLT_EPSILON);
@@ -89,6 +90,8 @@ static void survey_point(const Program *program, Method method, MapPoint at, dou
     survey->weight += weight;
     raise_to(&survey->steps, steps);
     raise_to(&survey->rounding_growth, growth);
+    raise_to(&survey->memory, memory / program->segments);
+    raise_to(&survey->longest_leg, share);
     survey->total_steps += weight * steps;
     if (method == METHOD_JUMPS)
         survey_jumps(program, &point, stepping, weight, survey);
@@ -122,13 +125,17 @@ static bool single_is_enough(const Program *program, const Survey *survey) {
 // Multiplies, adds and fused multiply-adds: counted in the aligned form's compiled loops, and rough
 // otherwise.
 static Cost cost_of(const Program *program, Method method, const Survey *survey) {
-    static const double a_step[FORMS] = {350, 760, 1500}, an_event[FORMS] = {70, 120, 220};
+    static const double a_step[FORMS] = {350, 760, 1500}, an_event[FORMS] = {45, 100, 200};
     double slowness = program->double_precision ? 3 : 1;
     if (method == METHOD_JUMPS)
         return (Cost){slowness * (15000 + 1000 * survey->total_cells / survey->weight),
-                      slowness * an_event[program->form] * survey->total_events / survey->weight};
+                      slowness * an_event[program->form] * survey->total_events / survey->weight, 0};
     double steps = survey->total_steps / survey->weight * (program->mirrored ? 0.5 : 1);
-    return (Cost){slowness * (700 + a_step[program->form] * steps), 0};
+    double alone = slowness * (700 + a_step[program->form] * steps);
+    if (!program->span_points)
+        return (Cost){.per_point = alone};
+    double nodes_a_point = (double)SPAN_NODES * spans_in_a_row(program) / program->x_points;
+    return (Cost){.per_point = slowness * 700 + alone * nodes_a_point, .point_by_point = alone};
 }
 
 bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
@@ -150,6 +157,11 @@ bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
         program->table_entries = (uint32_t)entries + EXTRA_ENTRIES;
         prepared->table_bytes = (size_t)program->table_entries * RECORD_FIELDS *
                                 (program->double_precision ? sizeof(double) : sizeof(float));
+    }
+    if (plan->method == METHOD_MASTER && !plan->point_by_point) {
+        SpanLength span = span_length(plan, program, survey.memory, survey.longest_leg);
+        program->span_points = span.points;
+        prepared->interpolating = span.error;
     }
     prepared->cost = cost_of(program, plan->method, &survey);
     prepared->mean_steps = survey.total_steps / survey.weight;

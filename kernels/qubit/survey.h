@@ -18,6 +18,7 @@ typedef struct {
     double cells;      // likewise, in a table for jumps
     double candidates; // jumps in a trajectory, rejected ones included
     double snapping;   // the bias from jumping on a grid
+    double interpolating; // the bound on its error
     double rounding;   // the bound on its error, in the precision chosen
 } Prepared;
 

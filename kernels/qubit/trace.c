@@ -46,8 +46,7 @@ static double follow_master(const Tracer *tracer, double refinement) {
     Program program = *tracer->program;
     program.refinement = refinement;
     Point leg = tracer->point;
-    System system = {&program, &leg, stepping_for(&program, &leg, coherence_time(&program, &leg)),
-                     program.form};
+    System system = system_at(&program, &leg, program.form);
     State state =
         state_of(scaled(direction_at(&program, &leg, &program.start, leg.start), program.start_length));
     double periods = tracer->timeline.periods * share_at(tracer, 1), change = 0, length;

@@ -9,11 +9,12 @@ static int speed_kind(const Plan *plan) {
     return plan ? SPEED_OF_SOLVERS + 2 * (int)plan->model + (int)plan->method : SPEED_OF_MATRICES;
 }
 
-double runner_rate(Runner *runner, const Plan *plan) {
+double runner_rate(Runner *runner, const Plan *plan, int worker) {
     double rate = 0;
     pthread_mutex_lock(&runner->lock);
     for (int i = 0; i < runner->worker_count; i++)
-        rate += runner->workers[i].speed[speed_kind(plan)].rate;
+        if (worker == ALL_WORKERS || worker == i)
+            rate += runner->workers[i].speed[speed_kind(plan)].rate;
     pthread_mutex_unlock(&runner->lock);
     return rate;
 }

@@ -126,8 +126,9 @@ size_t assignment_ask(const Assignment *assignment, void *question);
 void assignment_deliver(const Assignment *assignment, const Outcome *outcome, const void *output, int gpu);
 void assignment_fail(const Assignment *assignment, const Error *error);
 void job_prepare(Job *job, int worker, Engine *engine);
-// The work a second of all the workers together.
-double runner_rate(Runner *runner, const Plan *plan);
+// The work a second of one worker, or of all together.
+enum { ALL_WORKERS = -1 };
+double runner_rate(Runner *runner, const Plan *plan, int worker);
 
 // runner.c, while the runner starts.
 void runner_add_worker(Runner *runner, const WorkerInfo *info, size_t tile_bytes, double latency);

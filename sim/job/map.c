@@ -54,19 +54,26 @@ static const Scene *retain_scene(MapJob *map) {
     return scene;
 }
 
-static void lay_out_work(MapJob *map) {
+// Whether the first pass is only a sketch, which the work that follows writes over.
+static bool sketches(const MapJob *map) {
+    return refines(map) && map->job.ledger.cost.point_by_point > 0;
+}
+
+// `worker` is the one that prepares the job, and so draws any sketch alone.
+static void lay_out_work(MapJob *map, int worker) {
     Ledger *ledger = &map->job.ledger;
     const SavedFrames *saved = map->request.saved;
     ledger->cost = plan_cost(map->plan);
-    double rate = runner_rate(map->job.runner, map->plan);
+    double rate = runner_rate(map->job.runner, map->plan, ALL_WORKERS);
     if (saved && saved->cells) {
         for (size_t i = 0; i < saved->open.count; i++)
             tiles_append(&ledger->waiting, saved->open.tile[i]);
         map->job.error_estimate = saved->error_estimate;
     } else if (map->request.map.progressive &&
                tile_work(&map->whole, ledger->cost) > UNREFINED_SECONDS * rate) {
-        passes_refine(map->whole, ledger->cost, FIRST_PASS_SECONDS * rate, &ledger->waiting);
-        map->first_pass = ledger->waiting.tile[0];
+        if (ledger->cost.point_by_point > 0)
+            rate = runner_rate(map->job.runner, map->plan, worker);
+        map->first_pass = passes_refine(map->whole, ledger->cost, FIRST_PASS_SECONDS * rate, &ledger->waiting);
         map->first_pass_left = tile_samples(&map->first_pass);
         map->finest_step = map->first_pass.x_step;
     } else {
@@ -102,11 +109,11 @@ static bool allocate_cells(MapJob *map, Device *device, Error *error) {
     return !(cells->tallies || saved) || device_clear(device, cells->cells, cell_bytes(map), error);
 }
 
-static bool set_up(MapJob *map, Error *error) {
+static bool set_up(MapJob *map, int worker, Error *error) {
     // Once the job is released, `saved` may be gone.
     if (!cancel_check(&map->job.cancel, error) || !check_room(map, error))
         return false;
-    lay_out_work(map);
+    lay_out_work(map, worker);
     if (map->request.map.track_workers) {
         map->owners = map->cells;
         map->owners.cells = g_new0(uint16_t, cells_count(&map->cells));
@@ -226,18 +233,20 @@ static bool forget_first_pass(MapJob *map, Error *error) {
     return done;
 }
 
-// Shows the first pass of the plan as it is before calibration, and then forgets it.
+// Shows the first pass of the plan as it is before calibration. Unless it is a sketch, it is then forgotten.
 static bool preview(MapJob *map, int worker, Engine *engine, Error *error) {
     Job *job = &map->job;
-    Order order = {.plan = map->plan, .tile = map->first_pass};
+    g_autofree Plan *plan = g_memdup2(map->plan, map->plan->bytes);
+    plan->point_by_point = true;
+    Order order = {.plan = plan, .tile = map->first_pass};
     Outcome outcome;
-    void *output = device_allocate(engine->device, order.tile.count * plan_cell_bytes(map->plan), error);
+    void *output = device_allocate(engine->device, order.tile.count * plan_cell_bytes(plan), error);
     bool done = output && engine_run(engine, &order, output, &outcome, &job->cancel, error);
     pthread_mutex_lock(&job->merging);
     done = done &&
            merge(job, &(Assignment){.worker = worker, .tile = order.tile}, output,
                  engine_output_memory(engine, &order), error) &&
-           publish(job, false, error) && forget_first_pass(map, error);
+           publish(job, false, error) && (sketches(map) || forget_first_pass(map, error));
     pthread_mutex_unlock(&job->merging);
     device_free(engine->device, output);
     return done;
@@ -245,7 +254,8 @@ static bool preview(MapJob *map, int worker, Engine *engine, Error *error) {
 
 static bool calibrate(MapJob *map, int worker, Engine *engine, Error *error) {
     Cost *cost = &map->job.ledger.cost;
-    if (refines(map) && cost->per_point > PREVIEW_POINT_WORK && !preview(map, worker, engine, error))
+    bool shown_first = sketches(map) || (refines(map) && cost->per_point > PREVIEW_POINT_WORK);
+    if (shown_first && !preview(map, worker, engine, error))
         return false;
     if (!plan_calibrate(map->plan, &map->job.cancel, error))
         return false;
@@ -259,7 +269,7 @@ static bool prepare(Job *job, int worker, Engine *engine, Error *error) {
     job->plan = map->plan;
     job->samples = tile_samples(&map->whole);
     pthread_mutex_lock(&job->merging);
-    bool done = set_up(map, error);
+    bool done = set_up(map, worker, error);
     pthread_mutex_unlock(&job->merging);
     return done && (map->request.calibrated || calibrate(map, worker, engine, error));
 }

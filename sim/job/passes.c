@@ -39,7 +39,27 @@ static uint32_t round_end(double wanted, uint32_t trajectories) {
     return 2 * wanted < trajectories ? (uint32_t)wanted : trajectories;
 }
 
-void passes_refine(Tile whole, Cost cost, double first_work, Tiles *pieces) {
+static Tile coarsest_lattice(Tile dense, Cost cost, double work) {
+    // The master equation solves a vector of 16 points in the time of one.
+    uint32_t fewest_points = dense.trajectories > 1 ? 4 : 16;
+    Tile coarsest = dense;
+    for (uint32_t step = 2; coarsest.count > fewest_points && tile_work(&coarsest, cost) > work; step *= 2)
+        coarsest = lattice(dense, 0, 0, step, step);
+    return coarsest;
+}
+
+static Tile refine_by_rows(Tile whole, Cost cost, double first_work, Tiles *pieces) {
+    Tile sketch = coarsest_lattice(whole, (Cost){.per_point = cost.point_by_point}, first_work);
+    add(pieces, lattice(whole, 0, 0, 1, sketch.row_step));
+    for (uint32_t step = sketch.row_step; step > 1; step /= 2)
+        add(pieces, lattice(whole, 0, step / 2, 1, step));
+    return sketch;
+}
+
+Tile passes_refine(Tile whole, Cost cost, double first_work, Tiles *pieces) {
+    if (cost.point_by_point > 0)
+        return refine_by_rows(whole, cost, first_work, pieces);
+
     // The first round's trajectories cost as much as setting their point up, which every round repeats.
     Tile round = whole;
     if (whole.trajectories > 1)
@@ -47,15 +67,9 @@ void passes_refine(Tile whole, Cost cost, double first_work, Tiles *pieces) {
             FEWEST_TRAJECTORIES * ceil(cost.per_point / cost.per_trajectory / FEWEST_TRAJECTORIES + 1e-9),
             whole.trajectories);
 
-    // The master equation solves a vector of 16 points in the time of one.
-    uint32_t step = 1, fewest_points = whole.trajectories > 1 ? 4 : 16;
-    Tile coarsest = round;
-    while (coarsest.count > fewest_points && tile_work(&coarsest, cost) > first_work) {
-        step *= 2;
-        coarsest = lattice(round, 0, 0, step, step);
-    }
+    Tile coarsest = coarsest_lattice(round, cost, first_work);
     add(pieces, coarsest);
-    for (; step > 1; step /= 2) {
+    for (uint32_t step = coarsest.x_step; step > 1; step /= 2) {
         add(pieces, lattice(round, step / 2, 0, step, step));
         add(pieces, lattice(round, 0, step / 2, step / 2, step));
     }
@@ -65,6 +79,7 @@ void passes_refine(Tile whole, Cost cost, double first_work, Tiles *pieces) {
         round.trajectories = round_end((double)done * ROUND_GROWTH, whole.trajectories) - done;
         add(pieces, round);
     }
+    return coarsest;
 }
 
 uint32_t pass_step(const Tile *tile, const Tile *whole) {

@@ -1,0 +1,80 @@
+// A Bloch map as a polynomial in one parameter, through its values at Chebyshev's nodes on [0, 1].
+#pragma once
+
+#include "kernels/qubit/bloch_map.h"
+
+// A map less the identity, so that the rounding of the weights is relative to what the map changes.
+typedef struct {
+    alignas(16) scalar column[COLUMNS][4];
+} NodeMap;
+
+typedef struct {
+    NodeMap at[SPAN_NODES];
+} Nodes;
+
+// sin²(πj/30). Both ends are nodes.
+LANEWISE double node_place(int j) {
+    const double place[SPAN_NODES] = {
+0, 0.010926199633097178, 0.043227271178699546, 0.09549150281252627, 0.16543469682057085, 0.25, 0.3454915028125263, 0.4477357683661733, 0.5522642316338265, 0.6545084971874737, 0.75, 0.834565303179429, 0.9045084971874736, 0.9567727288213006, 0.9890738003669027, 1};
+    return place[j];
+}
+
+// The nodes from `first` on, one a lane.
+LANEWISE real node_places(int first) {
+    real places = splat(0);
+    UNROLLED
+    for (int j = 1; j < SPAN_NODES; j++)
+        places = choose(lane_numbers() == (scalar)(j - first), splat(K(node_place(j))), places);
+    return places;
+}
+
+LANEWISE void store_nodes(Nodes *nodes, int first, BlochMap map) {
+    map.column[0].x -= 1;
+    map.column[1].y -= 1;
+    map.column[2].z -= 1;
+    for (int lane = 0; lane < LANES; lane++) {
+        UNROLLED
+        for (int c = 0; c < COLUMNS; c++) {
+            scalar *to = nodes->at[first + lane].column[c];
+            to[0] = LANE(map.column[c].x, lane);
+            to[1] = LANE(map.column[c].y, lane);
+            to[2] = LANE(map.column[c].z, lane);
+            to[3] = LANE(map.column[c].integral, lane);
+        }
+    }
+}
+
+// 1/∏(x_j − x_k) over the other nodes, as they are rounded. The compiler works it out.
+LANEWISE double lagrange_factor(int j) {
+    double product = 1;
+    UNROLLED
+    for (int k = 0; k < SPAN_NODES; k++)
+        product *= k == j ? 1 : (double)K(node_place(j)) - (double)K(node_place(k));
+    return 1 / product;
+}
+
+// By Lagrange's formula, with each weight's product taken as the part before its node and the part after.
+LANEWISE BlochMap interpolate(const Nodes *nodes, real place) {
+    real after[SPAN_NODES], before = splat(1);
+    after[SPAN_NODES - 1] = splat(1);
+    UNROLLED
+    for (int j = SPAN_NODES - 1; j > 0; j--)
+        after[j - 1] = after[j] * (place - K(node_place(j)));
+    BlochMap map = identity_map();
+    map.column[0].x = map.column[1].y = map.column[2].z = splat(0);
+    UNROLLED
+    for (int j = 0; j < SPAN_NODES; j++) {
+        real weight = K(lagrange_factor(j)) * before * after[j];
+        before *= place - K(node_place(j));
+        UNROLLED
+        for (int c = 0; c < COLUMNS; c++) {
+            const scalar *e = nodes->at[j].column[c];
+            State node = {splat(e[0]), splat(e[1]), splat(e[2]), splat(e[3])};
+            map.column[c] = add_multiple(map.column[c], node, weight);
+        }
+    }
+    map.column[0].x += 1;
+    map.column[1].y += 1;
+    map.column[2].z += 1;
+    return map;
+}
