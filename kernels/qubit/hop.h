@@ -144,9 +144,12 @@ LANEWISE mask hop(const Ensemble *ensemble, Walker *walker, real limit, real wai
     return place < limit;
 }
 
-// The fraction goes first, or the sum could round up to the stretch's last entry.
-LANEWISE word nearest_entry(const Ensemble *ensemble, const Walker *walker) {
-    return word_of_real(ensemble->crosses ? real_floor(walker->place) + walker->to_entry : walker->place);
+// The place's fraction goes first, or the sum could round up to the stretch's last entry.
+LANEWISE Entry nearest_entry(const Ensemble *ensemble, const Walker *walker) {
+    real index = ensemble->crosses ? real_floor(walker->place) + walker->to_entry : walker->place;
+    Entry entry;
+    records_load(ensemble->table, word_of_real(index), entry.field);
+    return entry;
 }
 
 // At the walker's own time and not the node's, since a basis can turn over within a cell.

@@ -65,16 +65,16 @@ LANEWISE Outcome jump_in_any_basis(const Ensemble *ensemble, Walker *walker, mas
 
 // Decides the candidates at the walker's place, and returns the component along `observable` before that.
 // With one basis, that must be the bath's axis.
-LANEWISE real meet_candidate(const Ensemble *ensemble, Walker *walker, mask candidate, real pick,
+LANEWISE real meet_candidate(const Ensemble *ensemble, Walker *walker, const Entry *entry, mask candidate, real pick,
                              Vector observable) {
     if (ensemble->one_basis) {
-        Projectors bath = table_load_projectors(ensemble->table, nearest_entry(ensemble, walker));
+        Projectors bath = projectors_from(entry->field);
         real first = trace_of_product(bath.first, walker->density),
              second = trace_of_product(bath.second, walker->density);
         jump_in_one_basis(ensemble, walker, candidate, bath, pick);
         return (first - second) / (first + second);
     }
-    Propagator u = table_load(ensemble->table, nearest_entry(ensemble, walker));
+    Propagator u = propagator_from(entry->field);
     Spinor psi = propagate(u, walker->state);
     if (any(candidate))
         jump_in_any_basis(ensemble, walker, candidate, u, psi, pick);

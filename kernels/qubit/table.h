@@ -5,6 +5,10 @@
 #include "kernels/qubit/density.h"
 #include "kernels/qubit/grid.h"
 
+typedef struct {
+    real field[RECORD_FIELDS];
+} Entry;
+
 LANEWISE Propagator propagator_from(const real *e) {
     Propagator u = {{{e[0], e[1]}, {e[2], e[3]}}, {{e[4], e[5]}, {e[6], e[7]}}};
     return u;
@@ -36,9 +40,7 @@ LANEWISE void table_store(Records table, int32_t entry, Propagator u, int lane) 
 
 // Where the program has one basis, the nodes' entries end up as its projectors. A stretch's last entry and the
 // extra ones stay propagators.
-LANEWISE Projectors table_load_projectors(Records table, word entry) {
-    real e[RECORD_FIELDS];
-    records_load(table, entry, e);
+LANEWISE Projectors projectors_from(const real *e) {
     Projectors projectors = {{e[0], e[1], e[2], e[3]}, {e[4], e[5], e[6], e[7]}};
     return projectors;
 }

@@ -97,7 +97,7 @@ static void follow_trajectory(const Tracer *tracer, const TraceRequest *request,
         bool candidate = hop(ensemble, &walker, grid->end * share_at(tracer, sample) + 0.5,
                              wait_for_candidate(ensemble, random.w[0]));
         Propagator u =
-            candidate ? table_load(ensemble->table, nearest_entry(ensemble, &walker)) : to_sample[sample];
+            candidate ? propagator_from(nearest_entry(ensemble, &walker).field) : to_sample[sample];
         Spinor psi = propagate(u, walker.state);
         if (candidate) {
             Outcome outcome = jump_in_any_basis(ensemble, &walker, true, u, psi, uniform(random.w[1]));

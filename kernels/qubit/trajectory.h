@@ -63,69 +63,105 @@ LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask end
     trajectory->number = choose_word(ended, fresh.number, trajectory->number);
     trajectory->draws = choose_word(ended, fresh.draws, trajectory->draws);
     if (mean) {
+        trajectory->next_reading = choose(ended, fresh.next_reading, trajectory->next_reading);
         trajectory->readings = choose(ended, fresh.readings, trajectory->readings);
         trajectory->sum = choose(ended, fresh.sum, trajectory->sum);
     }
+}
+
+// A processor follows several independent sets of lanes, and takes each short stage for all of them in turn,
+// so that their latencies overlap.
+enum { MOST_SETS = LANES > 1 ? 4 : 1 };
+#define EACH_SET(s, count) UNROLLED for (int s = 0; (s) < MOST_SETS && (s) < (count); (s)++)
+
+LANEWISE bool any_candidate(const Readings *readings, const Trajectory *sets, int count) {
+    real earliest = sets[0].walker.place;
+    EACH_SET(s, count)
+        earliest = s ? real_min(earliest, sets[s].walker.place) : earliest;
+    return any(earliest < readings->end);
 }
 
 // In `final`, a walker rests on its next candidate, so that it is known to have ended straight after its last.
 // A draw's last word gives a fresh trajectory its first wait. Each of the others decides a candidate and gives
 // the wait after it.
 enum { CANDIDATES_A_DRAW = 3 };
-LANEWISE void leave_start(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
-                          const Words4 *random) {
-    real wait = wait_for_candidate(ensemble, random->w[CANDIDATES_A_DRAW]);
-    hop(ensemble, &trajectory->walker, readings->end, choose((mask)(trajectory->draws == 0), wait, splat(0)));
+LANEWISE void take_candidates(const Ensemble *ensemble, const Readings *readings, Trajectory *sets, int count,
+                              const Words4 *random) {
+    real wait[MOST_SETS];
+    EACH_SET(s, count)
+        wait[s] = choose((mask)(sets[s].draws == 0), wait_for_candidate(ensemble, random[s].w[CANDIDATES_A_DRAW]), splat(0));
+    EACH_SET(s, count)
+        hop(ensemble, &sets[s].walker, readings->end, wait[s]);
+    UNROLLED_ON_GPU
+    for (int which = 0; which < CANDIDATES_A_DRAW && any_candidate(readings, sets, count); which++) {
+        Entry entry[MOST_SETS];
+        EACH_SET(s, count) {
+            entry[s] = nearest_entry(ensemble, &sets[s].walker);
+            wait[s] = wait_for_candidate(ensemble, random[s].w[which]);
+        }
+        EACH_SET(s, count) {
+            Walker *walker = &sets[s].walker;
+            meet_candidate(ensemble, walker, &entry[s], walker->place < readings->end,
+                           second_uniform(random[s].w[which]), readings->observable);
+            hop(ensemble, walker, readings->end, wait[s]);
+        }
+    }
 }
 
-LANEWISE void take_candidate(const Ensemble *ensemble, const Readings *readings, Walker *walker, word random) {
-    mask candidate = walker->place < readings->end;
-    if (!any(candidate))
-        return;
-    meet_candidate(ensemble, walker, candidate, second_uniform(random), readings->observable);
-    hop(ensemble, walker, readings->end, wait_for_candidate(ensemble, random));
-}
-
-// In `mean`, a draw leads to the next candidate or the next reading, whichever is first.
-LANEWISE void take_event(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
-                         const Words4 *random) {
-    const Program *program = ensemble->program;
+// Moves to the next candidate or the next reading, whichever is first. True for a candidate.
+LANEWISE mask hop_to_event(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
+                           const word *random) {
     Walker *walker = &trajectory->walker;
-    real reading = readings->window_start + (trajectory->readings + uniform(random->w[2])) * readings->part;
+    real reading = readings->window_start + (trajectory->readings + uniform(random[1])) * readings->part;
     reading = choose(trajectory->next_reading == 0, real_clamp(reading, walker->place, readings->end),
                      trajectory->next_reading);
-    mask candidate = hop(ensemble, walker, reading, wait_for_candidate(ensemble, random->w[0]));
-
-    Vector observable = readings->observable;
-    if (!ensemble->one_basis && program->observable.basis == BASIS_INSTANTANEOUS)
-        observable =
-            direction_in(program, ensemble->point, &program->observable, field_here(ensemble, walker));
-    real component = meet_candidate(ensemble, walker, candidate, uniform(random->w[1]), observable);
-    trajectory->sum += choose(candidate, splat(0), component);
-    trajectory->readings += choose(candidate, splat(0), splat(1));
+    mask candidate = hop(ensemble, walker, reading, wait_for_candidate(ensemble, random[0]));
     trajectory->next_reading = choose(candidate, reading, splat(0));
+    return candidate;
 }
 
-// Takes `count` sets of lanes one draw further. The sets are independent, and taking each stage for all of
-// them in turn lets a processor overlap their latencies. `mean` is a constant for the compiler.
-enum { MOST_SETS = LANES > 1 ? 4 : 1 };
+LANEWISE void meet_event(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
+                         const Entry *entry, mask candidate, real pick) {
+    const Program *program = ensemble->program;
+    Vector observable = readings->observable;
+    if (!ensemble->one_basis && program->observable.basis == BASIS_INSTANTANEOUS)
+        observable = direction_in(program, ensemble->point, &program->observable,
+                                  field_here(ensemble, &trajectory->walker));
+    real component = meet_candidate(ensemble, &trajectory->walker, entry, candidate, pick, observable);
+    mask read = mask_not(candidate) & (trajectory->readings < readings->count);
+    trajectory->sum += choose(read, component, splat(0));
+    trajectory->readings += choose(read, splat(1), splat(0));
+}
+
+// In `mean`, an event takes two words. An event after the last reading counts for nothing.
+enum { EVENTS_A_DRAW = 2 };
+LANEWISE void take_events(const Ensemble *ensemble, const Readings *readings, Trajectory *sets, int count,
+                          const Words4 *random) {
+    UNROLLED_ON_GPU
+    for (int which = 0; which < EVENTS_A_DRAW; which++) {
+        mask candidate[MOST_SETS];
+        Entry entry[MOST_SETS];
+        for (int s = 0; s < count; s++)
+            candidate[s] = hop_to_event(ensemble, readings, &sets[s], &random[s].w[2 * which]);
+        for (int s = 0; s < count; s++)
+            entry[s] = nearest_entry(ensemble, &sets[s].walker);
+        for (int s = 0; s < count; s++)
+            meet_event(ensemble, readings, &sets[s], &entry[s], candidate[s], second_uniform(random[s].w[2 * which]));
+    }
+}
+
+// Takes `count` sets one draw further. `mean` is a constant for the compiler.
 LANEWISE void advance(const Ensemble *ensemble, const Readings *readings, Trajectory *sets, int count,
                       bool mean) {
     Words4 random[MOST_SETS];
-    random[0] = draw_random(ensemble, sets[0].number, sets[0].draws);
-    for (int s = 1; s < count; s++)
+    EACH_SET(s, count)
         random[s] = draw_random(ensemble, sets[s].number, sets[s].draws);
-    for (int s = 0; s < count; s++) {
-        if (mean)
-            take_event(ensemble, readings, &sets[s], &random[s]);
-        else
-            leave_start(ensemble, readings, &sets[s], &random[s]);
+    if (mean)
+        take_events(ensemble, readings, sets, count, random);
+    else
+        take_candidates(ensemble, readings, sets, count, random);
+    EACH_SET(s, count)
         sets[s].draws += 1;
-    }
-    UNROLLED_ON_GPU
-    for (int which = 0; which < CANDIDATES_A_DRAW && !mean; which++)
-        for (int s = 0; s < count; s++)
-            take_candidate(ensemble, readings, &sets[s].walker, random[s].w[which]);
 }
 
 LANEWISE mask has_ended(const Readings *readings, const Trajectory *trajectory, bool mean) {

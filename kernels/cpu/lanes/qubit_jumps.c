@@ -1,12 +1,17 @@
 // Quantum jumps, a trajectory a lane.
+
+// gcc interleaves the sets' instructions only if asked. Before version 12, asking would undo other options.
+#if __GNUC__ >= 12 && !defined(__clang__) && !defined(SANITIZED)
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include "kernels/cpu/qubit.h"
 #include "kernels/qubit/table_serial.h"
 #include "kernels/qubit/trajectory.h"
 
 // Each lane of each set takes every so many trajectories. One that has run out goes on, uncounted.
 LANEWISE bool run_trajectories(const Ensemble *ensemble, const Readings *readings, uint32_t first,
-                               uint32_t count, Tally *tally, bool mean) {
-    int set_count = count > LANES * (MOST_SETS - 1) ? MOST_SETS : (int)(count + LANES - 1) / LANES;
+                               uint32_t count, Tally *tally, int set_count, bool mean) {
     Trajectory sets[MOST_SETS];
     for (int s = 0; s < MOST_SETS; s++)
         sets[s] = trajectory_at_start(ensemble, first + (uint32_t)(s * LANES) + word_of_real(lane_numbers()));
@@ -40,12 +45,14 @@ double LANES_NAME(qubit_jumps)(const Program *program, MapPoint at, uint32_t fir
     Readings readings = readings_for(&ensemble, &grid);
 
     bool mean = program->mode == MODE_MEAN, sound;
-    if (is_plain(&ensemble)) {
-        assume_plain(&ensemble);
-        sound = mean ? run_trajectories(&ensemble, &readings, first, count, tally, true)
-                     : run_trajectories(&ensemble, &readings, first, count, tally, false);
+    int sets = count > LANES * (MOST_SETS - 1) ? MOST_SETS : (int)(count + LANES - 1) / LANES;
+    // Each copy of the loop may fuse its multiply-adds differently, so only the point may choose between them.
+    if (!is_plain(&ensemble)) {
+        sound = run_trajectories(&ensemble, &readings, first, count, tally, sets, mean);
     } else {
-        sound = run_trajectories(&ensemble, &readings, first, count, tally, mean);
+        assume_plain(&ensemble);
+        sound = mean ? run_trajectories(&ensemble, &readings, first, count, tally, sets, true)
+                     : run_trajectories(&ensemble, &readings, first, count, tally, MOST_SETS, false);
     }
     return sound && !grid.too_coarse ? 0 : 1;
 }
