@@ -89,7 +89,8 @@ Solver *baseline_lanes_solver(Device *processors, const Plan *plan, int n, Error
     int isa = n - scalar_runs_here();
     Solver *solver = qubit_solver_on_processors(processors, plan, error);
     if (solver)
-        qubit_solver_use_lanes(solver, isa < 0 ? (QubitLanes){qubit_master_scalar_32, qubit_spans_scalar_32, qubit_jumps_scalar_32}
+        qubit_solver_use_lanes(solver, isa < 0 ? (QubitLanes){qubit_master_scalar_32, qubit_spans_scalar_32,
+                                                              qubit_jumps_scalar_32}
                                                : qubit_lanes((Isa)isa, false));
     return solver;
 }

@@ -35,7 +35,8 @@ QubitLanes qubit_lanes(Isa isa, bool double_precision) {
     static QubitMaster *const master[ISA_COUNT][2] = {LANES_TABLE(qubit_master)};
     static QubitSpans *const spans[ISA_COUNT][2] = {LANES_TABLE(qubit_spans)};
     static QubitJumps *const jumps[ISA_COUNT][2] = {LANES_TABLE(qubit_jumps)};
-    return (QubitLanes){master[isa][double_precision], spans[isa][double_precision], jumps[isa][double_precision]};
+    return (QubitLanes){master[isa][double_precision], spans[isa][double_precision],
+                        jumps[isa][double_precision]};
 }
 
 static void master_range(void *context, size_t first, size_t end, int thread) {

@@ -16,14 +16,20 @@ LANEWISE Propagator from_lane(Propagator u, int lane) {
     return propagator_from(parts);
 }
 
+LANEWISE void integrate_cells(const Program *program, const Point *point, Stepping stepping, const Grid *grid,
+                              Records table) {
+    for (int cell = threadIdx.x; cell < cells_to_integrate(grid); cell += blockDim.x)
+        table_store(table, entry_after_cell(grid, cell),
+                    cell_propagator(program, point, stepping, grid, (scalar)cell), 0);
+}
+
 // One warp does this, whatever the block's size, so that the products are always grouped in the same way.
-LANEWISE void fill_first_period(const Program *program, const Point *point, Stepping stepping,
-                                const Grid *grid, Records table) {
+LANEWISE void multiply_cells(const Grid *grid, Records table) {
     int lane = threadIdx.x, cells = cells_to_integrate(grid);
     Propagator carried = identity_propagator();
     for (int first = 0; first < cells; first += WARP) {
         int cell = min(first + lane, cells - 1), into_stretch = cell % grid->stretch_cells;
-        Propagator u = cell_propagator(program, point, stepping, grid, (scalar)cell);
+        Propagator u = table_load(table, entry_after_cell(grid, cell));
         __syncwarp();
         for (int reach = 1; reach < WARP; reach *= 2) {
             Propagator earlier = from_lane(u, lane - reach);
@@ -79,9 +85,11 @@ LANEWISE_CALLED void set_up(const Program *program, MapPoint at, Records table, 
         setup->stepping = stepping_for(program, &point, coherence_time(program, &point));
         setup->grid = grid_for(program, &point, setup->stepping, timeline.periods);
     }
-    __syncwarp();
+    __syncthreads();
+    integrate_cells(program, &setup->point, setup->stepping, &setup->grid, table);
+    __syncthreads();
     if (threadIdx.x < WARP)
-        fill_first_period(program, &setup->point, setup->stepping, &setup->grid, table);
+        multiply_cells(&setup->grid, table);
     __syncthreads();
     fill_later_periods(&setup->grid, table);
     __syncthreads();
@@ -170,7 +178,7 @@ static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(one_ba
         set_up(&launch.program, tile_point(&tile, index), records_in(memory, launch.program.table_entries),
                &setup);
         run_slice<one_basis, mean>(launch, &setup, tile.first_trajectory + before,
-                                 min(each, tile.trajectories - before), (Tally *)launch.cells + index);
+                                   min(each, tile.trajectories - before), (Tally *)launch.cells + index);
         __syncthreads();
     }
 }

@@ -25,7 +25,8 @@ static __global__ void __launch_bounds__(SPAN_THREADS, BY_PRECISION(form == FORM
     __shared__ Nodes nodes[SPANS_A_BLOCK][steady ? 1 : LEGS];
     const Program *program = &launch.program;
     Nodes *legs = nodes[threadIdx.x / SPAN_NODES];
-    uint32_t number = blockIdx.x * SPANS_A_BLOCK + threadIdx.x / SPAN_NODES, thread = threadIdx.x % SPAN_NODES;
+    uint32_t number = blockIdx.x * SPANS_A_BLOCK + threadIdx.x / SPAN_NODES,
+             thread = threadIdx.x % SPAN_NODES;
     SpanPart part = {};
     if (number < spans_of_tile(program, &launch.tile))
         part = span_part(program, &launch.tile, number);

@@ -198,8 +198,9 @@ LANEWISE real real_exp(real x) {
 #if REAL_BITS == 32
 // x = 2ᵏ·(1.5 + f), with a minimax fit of ln(1.5 + f) that is good to 3e-8 for |f| ≤ ½.
 LANEWISE real real_log(real x) {
-    static const scalar fit[] = {-6.299943539e-3f, 1.024388777e-2f,  -1.426410769e-2f, 2.596730370e-2f, -4.942121703e-2f,
-                                 9.879175485e-2f,  -2.222207883e-1f, 6.666661660e-1f,  4.054650993e-1f};
+    static const scalar fit[] = {-6.299943539e-3f, 1.024388777e-2f,  -1.426410769e-2f,
+                                 2.596730370e-2f,  -4.942121703e-2f, 9.879175485e-2f,
+                                 -2.222207883e-1f, 6.666661660e-1f,  4.054650993e-1f};
 #if VECTOR_BYTES == 64
     real k = _mm512_getexp_ps(x), f = _mm512_getmant_ps(x, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero) - K(1.5);
 #else

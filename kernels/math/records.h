@@ -98,7 +98,8 @@ LANEWISE real records_piece(const scalar *numbers, const mask *offset, int v) {
 
 // Whole records and three rounds of shuffles are several times faster than eight gathers.
 LANEWISE void records_load(Records records, word index, real *fields) {
-    // Lanes are read from memory more cheaply than they are extracted. Unsigned, gcc would still extract them.
+    // Lanes are read from memory more cheaply than they are extracted. Unsigned, gcc would still extract
+    // them.
     mask offset = (mask)(index * RECORD_FIELDS);
     __asm__("" : "+m"(offset));
     UNROLLED

@@ -13,7 +13,8 @@ static bool check_limits(const Plan *plan, Error *error) {
 static Cost cost(const Plan *plan) {
     Survey survey;
     Error ignored; // the first tile will meet the same fault
-    return model_survey(plan, &survey, &ignored) ? survey.cost : (Cost){.per_point = 1e6, .per_trajectory = 1e4};
+    return model_survey(plan, &survey, &ignored) ? survey.cost
+                                                 : (Cost){.per_point = 1e6, .per_trajectory = 1e4};
 }
 
 typedef struct {

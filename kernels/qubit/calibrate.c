@@ -62,7 +62,8 @@ bool qubit_calibrate(Plan *plan, const Cancel *cancel, Error *error) {
             break;
         plan->refinement = trial->refinement;
         plan->precision = trial->precision;
-        plan->error_estimate = fmin(fmax(hypot(found, prepared.snapping + prepared.interpolating), prepared.rounding), 1);
+        plan->error_estimate =
+            fmin(fmax(hypot(found, prepared.snapping + prepared.interpolating), prepared.rounding), 1);
         if (found <= target || found <= prepared.rounding)
             break;
         trial->refinement *= fmin(pow(2 * found / target, 0.25), 4);

@@ -70,34 +70,89 @@ LANEWISE void rotate(real *a, real *b, Turn turn) {
     *b = turn.cos * *b - turn.sin * was;
 }
 
-LANEWISE void turn_about_z(BlochMap *map, real angle) {
+// The map so far. Going backwards in time swaps the source with the integrated row, so where they differ the
+// map with the two swapped is `also` needed. It has the same 3×3 part.
+typedef struct {
+    BlochMap map;
+    bool also;
+    State swapped_source;
+    real swapped_row[SOURCE];
+} Course;
+
+LANEWISE void turn_about_z(Course *course, real angle) {
     Turn turn = small_turn(angle);
     UNROLLED
     for (int c = 0; c < COLUMNS; c++)
-        rotate(&map->column[c].x, &map->column[c].y, turn);
+        rotate(&course->map.column[c].x, &course->map.column[c].y, turn);
+    if (course->also)
+        rotate(&course->swapped_source.x, &course->swapped_source.y, turn);
 }
 
-LANEWISE void tilted_stage(BlochMap *map, Turn opening, const TiltedDamping *damping, Turn closing) {
+// Without a source, and with the integral left as it is.
+LANEWISE State damped(const TiltedDamping *damping, State state) {
+    Vector kept = multiply_in_plane(damping->kept, vector_of(state));
+    State now = {kept.x, damping->y_kept * state.y, kept.z, state.integral};
+    return now;
+}
+
+LANEWISE real swapped_integral(const TiltedDamping *damping, State state) {
+    return damping->x_gained * state.x + damping->z_gained * state.z;
+}
+
+LANEWISE void tilted_stage(Course *course, Turn opening, const TiltedDamping *damping, Turn closing) {
+    State *column = course->map.column;
+    UNROLLED
+    for (int c = 0; c < COLUMNS; c++)
+        rotate(&column[c].y, &column[c].z, opening);
+    if (course->also) {
+        UNROLLED
+        for (int c = 0; c < SOURCE; c++)
+            course->swapped_row[c] += swapped_integral(damping, column[c]);
+        State was = course->swapped_source;
+        rotate(&was.y, &was.z, opening);
+        State gain = {damping->gathered.x, -damping->gathered.y, damping->gathered.z,
+                      damping->fed + swapped_integral(damping, was)};
+        course->swapped_source = add_multiple(damped(damping, was), gain, splat(1));
+        rotate(&course->swapped_source.y, &course->swapped_source.z, closing);
+    }
     UNROLLED
     for (int c = 0; c < COLUMNS; c++) {
-        State was = map->column[c];
-        rotate(&was.y, &was.z, opening);
-        Vector kept = multiply_in_plane(damping->kept, vector_of(was));
-        State now = {kept.x, damping->y_kept * was.y, kept.z,
-                     was.integral + dot(damping->gathered, vector_of(was))};
+        State now = damped(damping, column[c]);
+        now.integral += dot(damping->gathered, vector_of(column[c]));
         if (c == SOURCE) {
             now.x += damping->x_gained;
             now.z += damping->z_gained;
             now.integral += damping->fed;
         }
         rotate(&now.y, &now.z, closing);
-        map->column[c] = now;
+        column[c] = now;
     }
 }
 
+LANEWISE void keep_step(Course *course, mask stepped, const Course *next) {
+    course->map = choose_map(stepped, next->map, course->map);
+    course->swapped_source = choose_state(stepped, next->swapped_source, course->swapped_source);
+    UNROLLED
+    for (int c = 0; c < SOURCE; c++)
+        course->swapped_row[c] = choose(stepped, next->swapped_row[c], course->swapped_row[c]);
+}
+
+LANEWISE BlochMap way_back(const Course *course) {
+    BlochMap swapped = course->map;
+    if (course->also) {
+        swapped.column[SOURCE] = course->swapped_source;
+        UNROLLED
+        for (int c = 0; c < SOURCE; c++)
+            swapped.column[c].integral = course->swapped_row[c];
+    }
+    return mirror(&swapped);
+}
+
+// Unless it is NULL, *back becomes the map under the same drive played backwards.
 LANEWISE BlochMap evolve_in_any_basis(const Program *program, const Point *point, Stepping stepping,
-                                      real from, real to, bool moving) {
-    BlochMap map = identity_map();
+                                      real from, real to, BlochMap *back, bool moving) {
+    const real o = splat(0);
+    Course course = {identity_map(), back && !program->integrates_bath, {o, o, o, o}, {o, o, o}};
     for (real at = from; any(at < to) && !interrupted(program);) {
         Run run = take_run(program, point, stepping, moving, &at, to);
         SideTurns side = side_turns(point->transverse * run.width);
@@ -109,7 +164,7 @@ LANEWISE BlochMap evolve_in_any_basis(const Program *program, const Point *point
             Profile field = step_field(program, point, &run, (scalar)step);
             real angle[STAGES + 1];
             turn_angles(field, run.width, angle);
-            BlochMap next = map;
+            Course next = course;
             UNROLLED_ON_GPU
             for (int j = 0; j < STAGES; j++) {
                 TiltedDamping damping = moving ? tilted_damping(program, point, field_at_stage(field, j),
@@ -119,18 +174,20 @@ LANEWISE BlochMap evolve_in_any_basis(const Program *program, const Point *point
                 tilted_stage(&next, side.opening[j], &damping, side.opening[STAGES - 1 - j]);
             }
             turn_about_z(&next, angle[STAGES]);
-            map = choose_map((scalar)step < run.count, next, map);
+            keep_step(&course, (scalar)step < run.count, &next);
         }
     }
-    return map;
+    if (back)
+        *back = way_back(&course);
+    return course.map;
 }
 
 LANEWISE_CALLED BlochMap evolve_tilted(const Program *program, const Point *point, Stepping stepping,
-                                       real from, real to) {
-    return evolve_in_any_basis(program, point, stepping, from, to, false);
+                                       real from, real to, BlochMap *back) {
+    return evolve_in_any_basis(program, point, stepping, from, to, back, false);
 }
 
 LANEWISE_CALLED BlochMap evolve_moving(const Program *program, const Point *point, Stepping stepping,
-                                       real from, real to) {
-    return evolve_in_any_basis(program, point, stepping, from, to, true);
+                                       real from, real to, BlochMap *back) {
+    return evolve_in_any_basis(program, point, stepping, from, to, back, true);
 }

@@ -12,14 +12,15 @@
 #define STRETCH_RELAXATION 4
 // The jump operators turn at up to twice the motion's frequency, which must not alias on the grid.
 #define LONGEST_CELL 2.0
-// After the stretches come the propagator to the very end, and the lap's powers 1, 2, 4…
-enum { LAP_POWERS = 31, EXTRA_ENTRIES = 1 + LAP_POWERS };
+// After the stretches come the propagator to the very end, and the lap's powers by hexadecimal digits: 0 to
+// 15, then 16 times each of those, and so on.
+enum { LAP_RADIX = 16 };
 
 typedef struct {
     int32_t period_cells;  // or the duration's, if that is shorter
     int32_t stretch_cells; // a stretch has one entry more
     int32_t stretches;     // in a lap; if there are several, the lap is a period
-    int32_t powers;        // that a trajectory can need
+    int32_t powers;        // of the lap, up to the last that a trajectory can need
     double width;          // of a cell, in segments
     double end;            // of the duration, in cells from the start
     bool too_coarse;       // the table had no room for enough cells
@@ -53,8 +54,16 @@ LANEWISE int32_t stretch_entries(const Grid *grid) {
     return grid->stretches * (grid->stretch_cells + 1);
 }
 
+// The powers that reach a number of laps.
+LANEWISE int32_t powers_for(double laps) {
+    int32_t powers = 0;
+    for (; laps >= LAP_RADIX; laps /= LAP_RADIX)
+        powers += LAP_RADIX;
+    return powers + (int32_t)laps + 1;
+}
+
 LANEWISE Grid grid_for(const Program *program, const Point *point, Stepping stepping, double periods) {
-    double room = program->table_entries - EXTRA_ENTRIES;
+    double room = program->table_entries - program->extra_entries;
     double span = program->segments * fmin(periods, 1.0), laps = fmax(periods, 1.0);
     double relaxing = (double)LANE(point->relaxation, 0) * span / STRETCH_RELAXATION;
     double wanted = cells_wanted(program, point, stepping, periods), cells = fmin(wanted, floor(0.6 * room));
@@ -74,7 +83,7 @@ LANEWISE Grid grid_for(const Program *program, const Point *point, Stepping step
     } else if (stretches == 1) {
         double fitting = floor((room - 1) / cells);
         stretch_cells = cells * (relaxing * fitting <= 1 ? fitting : floor(1 / relaxing));
-        grid.powers = ilogb(nodes / stretch_cells + 1) + 1;
+        grid.powers = powers_for(nodes / stretch_cells);
     }
     grid.stretch_cells = (int32_t)stretch_cells;
     return grid;

@@ -115,10 +115,10 @@ LANEWISE void cross_stretches(const Ensemble *ensemble, Walker *walker) {
         laps = real_max(choose(laps * cells > beyond, laps, laps + 1), splat(0));
         walker->stretch_end += laps * cells;
         walker->to_entry -= laps * cells;
-        for (int32_t power = ensemble->first_extra + 1; any(laps > 0); power++) {
-            real half = real_floor(K(0.5) * laps);
-            carry_state(ensemble, walker, laps > 2 * half, splat_word((uint32_t)power));
-            laps = half;
+        for (int32_t zeroth = ensemble->first_extra + 1; any(laps > 0); zeroth += LAP_RADIX) {
+            real higher = real_floor(laps * K(1.0 / LAP_RADIX)), digit = laps - higher * K(LAP_RADIX);
+            carry_state(ensemble, walker, digit > 0, (uint32_t)zeroth + word_of_real(digit));
+            laps = higher;
         }
         return;
     }

@@ -14,9 +14,9 @@ LANEWISE Outcome pick_outcome(const Ensemble *ensemble, mask candidate, real pic
          up = half - half * polarised;
     real total = first + second, beyond_dephasing = pick - ensemble->dephasing_share;
     // Excitation takes the top of the range, so that neither test waits for the other.
-    Outcome outcome = {(mask)(candidate & (beyond_dephasing < 0)),
-                       (mask)(candidate & (beyond_dephasing >= 0) & (beyond_dephasing * total < down * second)),
-                       no_lanes()};
+    Outcome outcome = {
+        (mask)(candidate & (beyond_dephasing < 0)),
+        (mask)(candidate & (beyond_dephasing >= 0) & (beyond_dephasing * total < down * second)), no_lanes()};
     if (ensemble->warm)
         outcome.excited = candidate & ((1 - pick) * total < up * first);
     return outcome;
@@ -65,8 +65,8 @@ LANEWISE Outcome jump_in_any_basis(const Ensemble *ensemble, Walker *walker, mas
 
 // Decides the candidates at the walker's place, and returns the component along `observable` before that.
 // With one basis, that must be the bath's axis.
-LANEWISE real meet_candidate(const Ensemble *ensemble, Walker *walker, const Entry *entry, mask candidate, real pick,
-                             Vector observable) {
+LANEWISE real meet_candidate(const Ensemble *ensemble, Walker *walker, const Entry *entry, mask candidate,
+                             real pick, Vector observable) {
     if (ensemble->one_basis) {
         Projectors bath = projectors_from(entry->field);
         real first = trace_of_product(bath.first, walker->density),

@@ -57,6 +57,7 @@ LANEWISE Tally levels_tally(const Levels *levels, uint64_t count) {
     Squares squares;
     levels_total(levels, &sum, &squares);
     squares = (squares - (Squares)sum * (2 * middle) + (Squares)count * (middle * middle)) * (step * step);
-    Tally tally = {count, (int64_t)((sum - count * middle) * step), (uint64_t)squares, (uint64_t)(squares >> 64)};
+    Tally tally = {count, (int64_t)((sum - count * middle) * step), (uint64_t)squares,
+                   (uint64_t)(squares >> 64)};
     return tally;
 }

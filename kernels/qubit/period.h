@@ -23,12 +23,16 @@ LANEWISE System system_at(const Program *program, const Point *point, Form form)
     return system;
 }
 
-LANEWISE BlochMap evolve(const System *system, real from, real to) {
-    if (system->form == FORM_ALIGNED)
-        return evolve_aligned(system->program, system->point, system->stepping, from, to);
+// Unless it is NULL, *back becomes the map under the same drive played backwards.
+LANEWISE BlochMap evolve(const System *system, real from, real to, BlochMap *back) {
     if (system->form == FORM_TILTED)
-        return evolve_tilted(system->program, system->point, system->stepping, from, to);
-    return evolve_moving(system->program, system->point, system->stepping, from, to);
+        return evolve_tilted(system->program, system->point, system->stepping, from, to, back);
+    if (system->form == FORM_MOVING)
+        return evolve_moving(system->program, system->point, system->stepping, from, to, back);
+    BlochMap map = evolve_aligned(system->program, system->point, system->stepping, from, to);
+    if (back)
+        *back = mirror(&map);
+    return map;
 }
 
 // γ₁p; a polarisation that varies in time is part of the source itself.
@@ -45,14 +49,13 @@ LANEWISE BlochMap period_map(const System *system, mask wanted) {
     const scalar period = (scalar)system->program->segments, half = K(0.5) * period;
     real start = system->point->start;
     if (!system->program->mirrored)
-        return evolve(system, start, choose(wanted, start + period, start));
+        return evolve(system, start, choose(wanted, start + period, start), NULL);
     // The drive is even about every half period, so the half that holds the start gives all the rest.
     real behind = choose(start < half, splat(0), splat(half));
-    BlochMap ahead = evolve(system, start, choose(wanted, behind + half, start)), back = mirror(&ahead);
+    BlochMap back, ahead = evolve(system, start, choose(wanted, behind + half, start), &back);
     BlochMap map = compose(&back, ahead);
     if (any(wanted & (behind < start))) {
-        BlochMap approach = evolve(system, behind, choose(wanted, start, behind));
-        back = mirror(&approach);
+        BlochMap approach = evolve(system, behind, choose(wanted, start, behind), &back);
         map = compose(&approach, compose(&back, map));
     }
     return map;
@@ -64,7 +67,9 @@ LANEWISE real leg_start(const Point *point, Leg leg) {
 }
 
 LANEWISE real leg_end(const Point *point, Leg leg) {
-    return leg_start(point, leg) + (leg == LEG_HEAD ? point->head : leg == LEG_TAIL ? point->tail : point->skipped_part);
+    return leg_start(point, leg) + (leg == LEG_HEAD   ? point->head
+                                    : leg == LEG_TAIL ? point->tail
+                                                      : point->skipped_part);
 }
 
 LANEWISE mask has_leg(const Program *program, const Point *point, Leg leg) {
@@ -80,7 +85,7 @@ LANEWISE BlochMap leg_map(const System *system, Leg leg, mask wanted) {
         return interpolate(&system->legs[leg], system->place);
     if (leg == LEG_PERIOD)
         return period_map(system, wanted);
-    return evolve(system, leg_start(system->point, leg), leg_end(system->point, leg));
+    return evolve(system, leg_start(system->point, leg), leg_end(system->point, leg), NULL);
 }
 
 // Adds the leg's length to *length.

@@ -183,8 +183,7 @@ static void choose_shortcuts(const Plan *plan, Program *program) {
     Source phase2 = program->source[QUANTITY_PHASE2];
     bool even_tone =
         !program->harmonic || (phase2.axis == NOT_SWEPT && (phase2.value == 0 || phase2.value == 0.5));
-    program->mirrored =
-        program->integrates_bath && even_tone && (program->cosine || plan->qubit.shape != SHAPE_SAMPLES);
+    program->mirrored = even_tone && (program->cosine || plan->qubit.shape != SHAPE_SAMPLES);
 }
 
 bool program_compile(const Plan *plan, Program *program, size_t *number_count, Error *error) {

@@ -94,15 +94,16 @@ typedef struct {
 
     Form form;
     bool integrates_bath; // the integrated row is the bath's source, and not the observable
-    bool one_basis;       // one fixed pair of states serves both rates, and the observable if it is integrated
-    bool mirrored;        // the second half of a period is the first half backwards
+    bool one_basis; // one fixed pair of states serves both rates, and the observable if it is integrated
+    bool mirrored;  // the second half of a period is the first half backwards
 
     bool double_precision;
     double tolerance, refinement;
-    double step_budget; // the error that the steps may make in a component of the Bloch vector
-    uint32_t span_points;   // of a row, that share their nodes; 0 where each is integrated by itself
+    double step_budget;   // the error that the steps may make in a component of the Bloch vector
+    uint32_t span_points; // of a row, that share their nodes; 0 where each is integrated by itself
     uint64_t seed;
     uint32_t table_entries; // the room in a point's table of no-jump propagators
+    uint32_t extra_entries; // the part of it that is kept for those after the stretches
     const Cancel *cancel;   // on processors
 } Program;
 

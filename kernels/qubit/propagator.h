@@ -110,11 +110,10 @@ LANEWISE Propagator adjoint(Propagator u) {
     return dagger;
 }
 
-LANEWISE Propagator squared_and_rescaled(Propagator u) {
-    u = then(u, u);
+LANEWISE Propagator rescaled(Propagator u) {
     real factor = real_rsqrt(K(0.5) * (norm_squared(u.of_up) + norm_squared(u.of_down)));
-    Propagator rescaled = {scaled_spinor(u.of_up, factor), scaled_spinor(u.of_down, factor)};
-    return rescaled;
+    Propagator product = {scaled_spinor(u.of_up, factor), scaled_spinor(u.of_down, factor)};
+    return product;
 }
 
 LANEWISE Propagator choose_propagator(mask m, Propagator a, Propagator b) {

@@ -1,7 +1,8 @@
 // The master equation along a span: neighbouring points of a row, whose maps come from one set of nodes.
 //
-// A fringe is narrow because a period's map is applied many times. The map itself changes slowly from point to
-// point, so it is integrated only at the nodes. Spans are cut from the start of the row, whatever the tile.
+// A fringe is narrow because a period's map is applied many times. The map itself changes slowly from point
+// to point, so it is integrated only at the nodes. Spans are cut from the start of the row, whatever the
+// tile.
 #pragma once
 
 #include "kernels/qubit/master.h"
@@ -52,7 +53,8 @@ LANEWISE scalar value_along_x(const Program *program, uint32_t x) {
 
 LANEWISE Span span_holding(const Program *program, MapPoint at) {
     at.x -= at.x % program->span_points;
-    uint32_t end = at.x + program->span_points < program->x_points ? at.x + program->span_points : program->x_points;
+    uint32_t end =
+        at.x + program->span_points < program->x_points ? at.x + program->span_points : program->x_points;
     double exact[MAX_AXES];
     load_swept(program, at, exact);
     Span span;
@@ -75,7 +77,8 @@ LANEWISE Span span_holding(const Program *program, MapPoint at) {
 // The nodes from `first` on, one a lane, into legs[LEGS].
 LANEWISE void integrate_nodes(const Program *program, const Span *span, Form form, int first, Nodes *legs) {
     real place = node_places(first);
-    Point point = point_in_span(program, span, coordinate(program, (1 - place) * span->from + place * span->to));
+    Point point =
+        point_in_span(program, span, coordinate(program, (1 - place) * span->from + place * span->to));
     System system = {program, &point, span->stepping, form, false, NULL, place};
     for (int leg = 0; leg < LEGS; leg++) {
         mask wanted = has_leg(program, &point, (Leg)leg);
@@ -85,8 +88,8 @@ LANEWISE void integrate_nodes(const Program *program, const Span *span, Form for
 }
 
 // The part's points from `first` on, one a lane. Lanes past its end repeat its last point.
-LANEWISE Answer solve_in_span(const Program *program, const Span *span, const Nodes *legs, const SpanPart *part,
-                              uint32_t x_step, uint32_t first, Form form, bool steady) {
+LANEWISE Answer solve_in_span(const Program *program, const Span *span, const Nodes *legs,
+                              const SpanPart *part, uint32_t x_step, uint32_t first, Form form, bool steady) {
     scalar values[LANES];
     UNROLLED
     for (uint32_t lane = 0; lane < LANES; lane++) {
@@ -96,7 +99,8 @@ LANEWISE Answer solve_in_span(const Program *program, const Span *span, const No
     real value;
     memcpy(&value, values, sizeof value);
     // The clamp also makes 0 of the 0/0 where a span has no width.
-    real place = real_clamp((coordinate(program, value) - span->from) / (span->to - span->from), splat(0), splat(1));
+    real place =
+        real_clamp((coordinate(program, value) - span->from) / (span->to - span->from), splat(0), splat(1));
     Point point = point_in_span(program, span, value);
     System system = {program, &point, span->stepping, form, true, legs, place};
     return solve_system(system, steady);

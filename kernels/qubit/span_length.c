@@ -40,12 +40,10 @@ static double widest_step(const Program *program, bool inverse) {
 // The most that a unit of the quantity adds to the norm of the equation's matrix.
 static double weight_of(const Program *program, Quantity quantity) {
     switch (quantity) {
-    case QUANTITY_AMPLITUDE:
-        return fmax(fabs(program->highest_sample), fabs(program->lowest_sample));
+    case QUANTITY_AMPLITUDE: return fmax(fabs(program->highest_sample), fabs(program->lowest_sample));
     case QUANTITY_TEMPERATURE: // it only sets the source's strength
         return 0;
-    default:
-        return 1;
+    default: return 1;
     }
 }
 
@@ -59,10 +57,12 @@ static Pace pace_along(const Plan *plan, const Program *program, Quantity swept,
     double time = TWO_PI * longest_leg / sizes_of(plan, program, QUANTITY_FREQUENCY).least;
     double step = widest_step(program, false);
     Pace pace = {weight_of(program, swept) * step * time, 0, 0};
-    bool static_basis = program->relaxation_basis == BASIS_STATIC || program->dephasing_basis == BASIS_STATIC ||
+    bool static_basis = program->relaxation_basis == BASIS_STATIC ||
+                        program->dephasing_basis == BASIS_STATIC ||
                         (program->mode != MODE_FINAL && program->observable.basis == BASIS_STATIC);
     if (static_basis && (swept == QUANTITY_BIAS || swept == QUANTITY_TRANSVERSE)) {
-        double other = sizes_of(plan, program, swept == QUANTITY_BIAS ? QUANTITY_TRANSVERSE : QUANTITY_BIAS).least;
+        double other =
+            sizes_of(plan, program, swept == QUANTITY_BIAS ? QUANTITY_TRANSVERSE : QUANTITY_BIAS).least;
         pace.turning = other > 0 ? step / other : HUGE_VAL;
         pace.damping = time * (sizes_of(plan, program, QUANTITY_RELAXATION).most +
                                sizes_of(plan, program, QUANTITY_DEPHASING).most);

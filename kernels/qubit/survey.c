@@ -8,6 +8,8 @@
 
 // docs/methods.md states these limits.
 static const double MOST_STEPS = 1 << 22, MOST_CELLS = 1 << 21, MOST_CANDIDATES = 1e7;
+// Far more than a scene may ask for.
+static const double MOST_LAPS = 1e12;
 // A place in single precision must resolve a small part of a cell.
 static const double MOST_CELLS_IN_SINGLE = 1 << 18;
 // A table that holds the whole duration saves crossing laps, up to what fits well in a GPU's shared memory.
@@ -15,8 +17,16 @@ static const double ROOMY_TABLE = 736;
 
 enum { SURVEYED = 5 };
 
+// The start or the final reading, where it lies along the instantaneous basis. Rounding in the field turns
+// that basis by the field's reach over the gap, which is most where the map takes the field through zero.
 typedef struct {
-    double steps, cells, all_cells, candidates, snapping, rounding_growth, memory, longest_leg;
+    bool above, below;
+    double as_surveyed, at_crossing;
+} End;
+
+typedef struct {
+    End end[2];
+    double steps, cells, all_cells, candidates, snapping, rounding_growth, memory, periods;
     double weight, total_steps, total_cells, total_events;
 } Survey;
 
@@ -75,6 +85,33 @@ static void survey_one_period(const Plan *plan, const Program *program, MapPoint
                                           stepping_for(program, &point, coherence_time(program, &point)), 1));
 }
 
+static void survey_ends(const Program *program, const Point *point, Survey *survey) {
+    const bool moves[2] = {program->start.basis == BASIS_INSTANTANEOUS,
+                           program->mode == MODE_FINAL && program->observable.basis == BASIS_INSTANTANEOUS};
+    // A phase that is swept can reach a crossing between any two of the points surveyed.
+    bool phase_swept = program->source[QUANTITY_PHASE].axis != NOT_SWEPT ||
+                       program->source[QUANTITY_PHASE2].axis != NOT_SWEPT;
+    for (int e = 0; e < 2; e++) {
+        if (!moves[e] || point->transverse == 0)
+            continue;
+        double slope, field = field_at(program, point, e ? point->end : point->start, &slope);
+        bool anywhere = phase_swept || (e == 1 && program->timeline_varies);
+        End *end = &survey->end[e];
+        end->above |= anywhere || field >= 0;
+        end->below |= anywhere || field <= 0;
+        raise_to(&end->as_surveyed, field_reach(program, point) / hypot(point->transverse, field));
+        raise_to(&end->at_crossing, field_reach(program, point) / fabs(point->transverse));
+    }
+}
+
+// In units of epsilon, and no more than rules out single precision.
+static double rounding_of_ends(const Program *program, const Survey *survey) {
+    double sharpness = 0;
+    for (const End *end = survey->end; end < survey->end + 2; end++)
+        sharpness += end->above && end->below ? end->at_crossing : end->as_surveyed;
+    return fmin(4 * fabs(program->observable_gain) * sharpness, 1 / (double)FLT_EPSILON);
+}
+
 static void survey_point(const Program *program, Method method, MapPoint at, double weight, Survey *survey) {
     Timeline timeline;
     Point point = load_point(program, at, &timeline);
@@ -87,11 +124,12 @@ static void survey_point(const Program *program, Method method, MapPoint at, dou
         growth = fmax(growth, 1 / (double)FLT_EPSILON);
     if (method == METHOD_JUMPS)
         growth += 4 * exp(STRETCH_RELAXATION); // a reading goes through a stretch's propagator twice
+    survey_ends(program, &point, survey);
     survey->weight += weight;
     raise_to(&survey->steps, steps);
     raise_to(&survey->rounding_growth, growth);
     raise_to(&survey->memory, memory / program->segments);
-    raise_to(&survey->longest_leg, share);
+    raise_to(&survey->periods, point.periods);
     survey->total_steps += weight * steps;
     if (method == METHOD_JUMPS)
         survey_jumps(program, &point, stepping, weight, survey);
@@ -114,6 +152,7 @@ static Survey survey_plan(const Plan *plan, const Program *program) {
                 if (plan->method == METHOD_JUMPS)
                     survey_one_period(plan, program, at, &survey);
             }
+    survey.rounding_growth += rounding_of_ends(program, &survey);
     return survey;
 }
 
@@ -154,12 +193,15 @@ bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
         // Between the points surveyed, one may need somewhat more cells.
         double entries =
             fmax(2 * fmin(survey.cells, MOST_CELLS) + 8, fmin(1.02 * survey.all_cells + 4, ROOMY_TABLE));
-        program->table_entries = (uint32_t)entries + EXTRA_ENTRIES;
+        // A lap is at least a period. There is always room to write a vector of entries past the stretches.
+        program->extra_entries = 1 + LAP_RADIX + (uint32_t)powers_for(fmin(survey.periods + 2, MOST_LAPS));
+        program->table_entries = (uint32_t)entries + program->extra_entries;
         prepared->table_bytes = (size_t)program->table_entries * RECORD_FIELDS *
                                 (program->double_precision ? sizeof(double) : sizeof(float));
     }
     if (plan->method == METHOD_MASTER && !plan->point_by_point) {
-        SpanLength span = span_length(plan, program, survey.memory, survey.longest_leg);
+        SpanLength span = span_length(plan, program, survey.memory,
+                                      plan->mode == MODE_STEADY ? 1 : fmin(survey.periods, 1));
         program->span_points = span.points;
         prepared->interpolating = span.error;
     }

@@ -14,12 +14,12 @@ typedef struct {
     double error_estimate; // the plan's own, or the bound on rounding if that is larger
 
     // The most at any point surveyed.
-    double steps;      // in a period, or in the duration if that is shorter
-    double cells;      // likewise, in a table for jumps
-    double candidates; // jumps in a trajectory, rejected ones included
-    double snapping;   // the bias from jumping on a grid
+    double steps;         // in a period, or in the duration if that is shorter
+    double cells;         // likewise, in a table for jumps
+    double candidates;    // jumps in a trajectory, rejected ones included
+    double snapping;      // the bias from jumping on a grid
     double interpolating; // the bound on its error
-    double rounding;   // the bound on its error, in the precision chosen
+    double rounding;      // the bound on its error, in the precision chosen
 } Prepared;
 
 bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error);

@@ -38,8 +38,8 @@ LANEWISE void table_store(Records table, int32_t entry, Propagator u, int lane) 
     records_store(table, entry, fields, lane);
 }
 
-// Where the program has one basis, the nodes' entries end up as its projectors. A stretch's last entry and the
-// extra ones stay propagators.
+// Where the program has one basis, the nodes' entries end up as its projectors. A stretch's last entry and
+// the extra ones stay propagators.
 LANEWISE Projectors projectors_from(const real *e) {
     Projectors projectors = {{e[0], e[1], e[2], e[3]}, {e[4], e[5], e[6], e[7]}};
     return projectors;
@@ -102,9 +102,13 @@ LANEWISE void fill_extra_entries(const Program *program, const Point *point, Ste
                                  const Grid *grid, Records table) {
     int32_t first = stretch_entries(grid);
     table_store(table, first, exact_entry(program, point, stepping, grid, table, grid->end), 0);
-    Propagator power = table_load_one(table, grid->stretch_cells);
+    Propagator unit = table_load_one(table, grid->stretch_cells), power = identity_propagator();
     for (int32_t j = 0; j < grid->powers; j++) {
+        if (j > 0 && j % LAP_RADIX == 0) {
+            unit = power;
+            power = identity_propagator();
+        }
         table_store(table, first + 1 + j, power, 0);
-        power = squared_and_rescaled(power);
+        power = rescaled(then(power, unit));
     }
 }

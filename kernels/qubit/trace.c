@@ -5,10 +5,10 @@
 
 #define REAL_BITS 64
 #include "kernels/family.h"
+#include "kernels/qubit/jump.h"
 #include "kernels/qubit/period.h"
 #include "kernels/qubit/survey.h"
 #include "kernels/qubit/table_serial.h"
-#include "kernels/qubit/jump.h"
 
 enum { TIME, P0, P1, SX, SY, SZ, UPPER, EPSILON, DELTA, TRACE_COLUMNS };
 

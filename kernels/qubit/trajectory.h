@@ -13,9 +13,9 @@ enum { FEWEST_READINGS = 16 };
 typedef struct {
     real end, window_start, part, count; // in cells
     Vector observable;                   // at the end, or always if it does not move
-    Hermitian signal, norm; // a walker at the end has the component tr(signal·ρ)/tr(norm·ρ)
-    real limit;        // no sound trajectory has a larger component
-    real offset, gain; // from a component to a level
+    Hermitian signal, norm;              // a walker at the end has the component tr(signal·ρ)/tr(norm·ρ)
+    real limit;                          // no sound trajectory has a larger component
+    real offset, gain;                   // from a component to a level
 } Readings;
 
 typedef struct {
@@ -76,30 +76,31 @@ enum { MOST_SETS = LANES > 1 ? 4 : 1 };
 
 LANEWISE bool any_candidate(const Readings *readings, const Trajectory *sets, int count) {
     real earliest = sets[0].walker.place;
-    EACH_SET(s, count)
+    EACH_SET (s, count)
         earliest = s ? real_min(earliest, sets[s].walker.place) : earliest;
     return any(earliest < readings->end);
 }
 
-// In `final`, a walker rests on its next candidate, so that it is known to have ended straight after its last.
-// A draw's last word gives a fresh trajectory its first wait. Each of the others decides a candidate and gives
-// the wait after it.
+// In `final`, a walker rests on its next candidate, so that it is known to have ended straight after its
+// last. A draw's last word gives a fresh trajectory its first wait. Each of the others decides a candidate
+// and gives the wait after it.
 enum { CANDIDATES_A_DRAW = 3 };
 LANEWISE void take_candidates(const Ensemble *ensemble, const Readings *readings, Trajectory *sets, int count,
                               const Words4 *random) {
-    real wait[MOST_SETS];
-    EACH_SET(s, count)
-        wait[s] = choose((mask)(sets[s].draws == 0), wait_for_candidate(ensemble, random[s].w[CANDIDATES_A_DRAW]), splat(0));
-    EACH_SET(s, count)
+    real wait[MOST_SETS] = {0};
+    Entry entry[MOST_SETS] = {0};
+    EACH_SET (s, count)
+        wait[s] = choose((mask)(sets[s].draws == 0),
+                         wait_for_candidate(ensemble, random[s].w[CANDIDATES_A_DRAW]), splat(0));
+    EACH_SET (s, count)
         hop(ensemble, &sets[s].walker, readings->end, wait[s]);
     UNROLLED_ON_GPU
     for (int which = 0; which < CANDIDATES_A_DRAW && any_candidate(readings, sets, count); which++) {
-        Entry entry[MOST_SETS];
-        EACH_SET(s, count) {
+        EACH_SET (s, count) {
             entry[s] = nearest_entry(ensemble, &sets[s].walker);
             wait[s] = wait_for_candidate(ensemble, random[s].w[which]);
         }
-        EACH_SET(s, count) {
+        EACH_SET (s, count) {
             Walker *walker = &sets[s].walker;
             meet_candidate(ensemble, walker, &entry[s], walker->place < readings->end,
                            second_uniform(random[s].w[which]), readings->observable);
@@ -146,21 +147,22 @@ LANEWISE void take_events(const Ensemble *ensemble, const Readings *readings, Tr
         for (int s = 0; s < count; s++)
             entry[s] = nearest_entry(ensemble, &sets[s].walker);
         for (int s = 0; s < count; s++)
-            meet_event(ensemble, readings, &sets[s], &entry[s], candidate[s], second_uniform(random[s].w[2 * which]));
+            meet_event(ensemble, readings, &sets[s], &entry[s], candidate[s],
+                       second_uniform(random[s].w[2 * which]));
     }
 }
 
 // Takes `count` sets one draw further. `mean` is a constant for the compiler.
 LANEWISE void advance(const Ensemble *ensemble, const Readings *readings, Trajectory *sets, int count,
                       bool mean) {
-    Words4 random[MOST_SETS];
-    EACH_SET(s, count)
+    Words4 random[MOST_SETS] = {0};
+    EACH_SET (s, count)
         random[s] = draw_random(ensemble, sets[s].number, sets[s].draws);
     if (mean)
         take_events(ensemble, readings, sets, count, random);
     else
         take_candidates(ensemble, readings, sets, count, random);
-    EACH_SET(s, count)
+    EACH_SET (s, count)
         sets[s].draws += 1;
 }
 
@@ -175,7 +177,7 @@ LANEWISE real final_component(const Ensemble *ensemble, const Readings *readings
 
 // An ended trajectory's level. Clears *sound where no qubit could have it.
 LANEWISE word level_of(const Ensemble *ensemble, const Readings *readings, const Trajectory *trajectory,
-                          mask ended, bool mean, bool *sound) {
+                       mask ended, bool mean, bool *sound) {
     real component =
         mean ? trajectory->sum / readings->count : final_component(ensemble, readings, &trajectory->walker);
     *sound &= !any(ended & mask_not(real_abs(component) <= readings->limit));

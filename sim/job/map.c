@@ -73,7 +73,8 @@ static void lay_out_work(MapJob *map, int worker) {
                tile_work(&map->whole, ledger->cost) > UNREFINED_SECONDS * rate) {
         if (ledger->cost.point_by_point > 0)
             rate = runner_rate(map->job.runner, map->plan, worker);
-        map->first_pass = passes_refine(map->whole, ledger->cost, FIRST_PASS_SECONDS * rate, &ledger->waiting);
+        map->first_pass =
+            passes_refine(map->whole, ledger->cost, FIRST_PASS_SECONDS * rate, &ledger->waiting);
         map->first_pass_left = tile_samples(&map->first_pass);
         map->finest_step = map->first_pass.x_step;
     } else {

@@ -136,6 +136,20 @@ static void test_steady_state_under_dephasing_alone(void **device) {
                 stays_in_ground_state, 0);
 }
 
+// With no time to move, the lower level's population of |1⟩ is (1 − ε(0)/gap)/2.
+static void test_start_on_a_narrow_crossing(void **device) {
+    Plan *plan = plan_of(
+        "{'parameters': {'delta': 1e-4, 'amplitude': 10, 'phase': 1, 'periods': 0}, 'initial': 'lower',"
+        "'sweep': {'x': {'parameter': 'epsilon', 'from': -6, 'to': -5, 'points': 1001}}}");
+    Solution solution = solve_plan(*device, plan);
+    for (uint32_t i = 0; i < solution.count; i++) {
+        double field = axis_value(&plan->axis[AXIS_X], i) + 10 * cos(1);
+        assert_near(solution.values[i], (1 - field / hypot(field, 1e-4)) / 2, plan->tolerance);
+    }
+    solution_free(&solution);
+    free(plan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_rabi_oscillation),
@@ -146,6 +160,7 @@ int main(void) {
         cmocka_unit_test(test_zeno_rate),
         cmocka_unit_test(test_steady_state_of_a_closed_qubit),
         cmocka_unit_test(test_steady_state_under_dephasing_alone),
+        cmocka_unit_test(test_start_on_a_narrow_crossing),
     };
     return run_tests_on_each_device(tests);
 }

@@ -7,6 +7,7 @@
 #include "kernels/baseline/baseline.h"
 #include "kernels/math/philox.h"
 #include "kernels/math/trigonometry.h"
+#include "kernels/qubit/levels.h"
 #include "tests/support/check.h"
 #include "tests/support/solving.h"
 
@@ -25,6 +26,36 @@ static void test_philox_is_random123s(void **state) {
         }
     }
     assert_true(uniform(splat_word(0))[0] > 0 && uniform(splat_word(UINT32_MAX))[0] < 1);
+}
+
+static void test_second_uniform_is_independent_of_the_first(void **state) {
+    (void)state;
+    enum { SIDE = 16, EACH = 4096 };
+    int boxes[SIDE][SIDE] = {0};
+    for (uint32_t n = 0; n < SIDE * SIDE * EACH; n++) {
+        word bits = trajectory_random(1, splat_word(0), splat_word(n), splat_word(0)).w[n % 4];
+        boxes[(int)(SIDE * uniform(bits)[0])][(int)(SIDE * second_uniform(bits)[0])]++;
+    }
+    for (int i = 0; i < SIDE * SIDE; i++)
+        assert_near(boxes[i / SIDE][i % SIDE], EACH, 4.5 * sqrt(EACH));
+}
+
+static void test_levels_add_up_as_a_tally_does(void **state) {
+    (void)state;
+    Levels levels = {0};
+    Tally expected = {0};
+    for (uint32_t n = 0; n < 1000; n++) {
+        word level =
+            n % 2
+                ? splat_word(n % 4 / 2 * 2 * MIDDLE_LEVEL)
+                : trajectory_random(1, splat_word(n), word_of_real(lane_numbers()), splat_word(0)).w[0] >> 2;
+        levels_add(&levels, level);
+        for (int lane = 0; lane < LANES; lane++)
+            tally_add(&expected, llrint(TALLY_SCALE * ((double)level[lane] / MIDDLE_LEVEL - 1)));
+    }
+    Tally tally = levels_tally(&levels, expected.count);
+    assert_true(expected.squares_high > 0);
+    assert_memory_equal(&tally, &expected, sizeof tally);
 }
 
 static void test_functions(void **state) {
@@ -69,6 +100,8 @@ static void test_every_width_follows_the_same_trajectories(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_philox_is_random123s),
+                                       cmocka_unit_test(test_second_uniform_is_independent_of_the_first),
+                                       cmocka_unit_test(test_levels_add_up_as_a_tally_does),
                                        cmocka_unit_test(test_functions),
                                        cmocka_unit_test(test_every_width_follows_the_same_trajectories)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -197,10 +197,13 @@ static void ranks_take_gpus_in_turn(void **state) {
 }
 
 // Cuts all the passes into tiles of random sizes, and counts how often each trajectory of each point comes.
-static void assert_covers_once(Tile whole, double first_work) {
-    Ledger ledger = {.cost = {.per_point = 20, .per_trajectory = 1}};
-    passes_refine(whole, ledger.cost, first_work, &ledger.waiting);
-    assert_int_equal(ledger.waiting.tile[0].x0, 0);
+static void assert_covers_once(Tile whole, double first_work, double point_by_point) {
+    Ledger ledger = {.cost = {.per_point = 20, .per_trajectory = 1, .point_by_point = point_by_point}};
+    Tile first_pass = passes_refine(whole, ledger.cost, first_work, &ledger.waiting);
+    assert_int_equal(first_pass.x0, 0);
+    assert_int_equal(first_pass.row_step, ledger.waiting.tile[0].row_step);
+    for (size_t i = 0; point_by_point > 0 && i < ledger.waiting.count; i++)
+        assert_int_equal(ledger.waiting.tile[i].columns, whole.columns);
     uint8_t *times = g_new0(uint8_t, (size_t)tile_samples(&whole));
     GRand *random = g_rand_new_with_seed(whole.count);
     while (ledger.waiting.count > 0) {
@@ -230,8 +233,10 @@ static void passes_and_tiles_cover_the_work_once(void **state) {
     for (size_t i = 0; i < COUNT_OF(wholes); i++) {
         Tile later_frame = wholes[i];
         later_frame.row0 = 69;
-        assert_covers_once(wholes[i], 1);
-        assert_covers_once(later_frame, 5000);
+        assert_covers_once(wholes[i], 1, 0);
+        assert_covers_once(later_frame, 5000, 0);
+        if (later_frame.trajectories == 1)
+            assert_covers_once(later_frame, 5000, 100);
     }
 }
 

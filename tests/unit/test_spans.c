@@ -46,16 +46,11 @@ static void test_random_scenes(void **device) {
 
 static void test_each_kind_of_axis(void **device) {
     static const char *const axes[] = {
-        "'epsilon', 'from': 4, 'to': -4",
-        "'epsilon', 'from': 2, 'to': 2",
-        "'epsilon', 'from': 2, 'to': 2.0000001",
-        "'delta', 'from': 0.01, 'to': 1, 'scale': 'log'",
-        "'amplitude', 'from': 0, 'to': 8",
-        "'amplitude2', 'from': -1, 'to': 1",
-        "'frequency', 'from': 1, 'to': 2",
-        "'temperature', 'from': 0, 'to': 3",
-        "'relaxation', 'from': 0, 'to': 0.5",
-        "'dephasing', 'from': 1e-4, 'to': 1, 'scale': 'log'",
+        "'epsilon', 'from': 4, 'to': -4",        "'epsilon', 'from': 2, 'to': 2",
+        "'epsilon', 'from': 2, 'to': 2.0000001", "'delta', 'from': 0.01, 'to': 1, 'scale': 'log'",
+        "'amplitude', 'from': 0, 'to': 8",       "'amplitude2', 'from': -1, 'to': 1",
+        "'frequency', 'from': 1, 'to': 2",       "'temperature', 'from': 0, 'to': 3",
+        "'relaxation', 'from': 0, 'to': 0.5",    "'dephasing', 'from': 1e-4, 'to': 1, 'scale': 'log'",
     };
     for (size_t i = 0; i < 2 * COUNT_OF(axes); i++) {
         g_autofree Plan *plan =
@@ -90,8 +85,9 @@ static void test_rows_that_are_not_smooth_share_nothing(void **device) {
 }
 
 static void test_an_uncoupled_qubit_stays_exactly_where_it_is(void **device) {
-    g_autofree Plan *plan = plan_of("{'parameters': {'delta': 0, 'amplitude': 3, 'periods': 30},"
-                                    "'sweep': {'x': {'parameter': 'epsilon', 'from': -2, 'to': 2, 'points': 400}}}");
+    g_autofree Plan *plan =
+        plan_of("{'parameters': {'delta': 0, 'amplitude': 3, 'periods': 30},"
+                "'sweep': {'x': {'parameter': 'epsilon', 'from': -2, 'to': 2, 'points': 400}}}");
     assert_true(shares_work(plan));
     Solution solution = solve_plan(*device, plan);
     for (size_t i = 0; i < solution.count; i++)
@@ -101,10 +97,11 @@ static void test_an_uncoupled_qubit_stays_exactly_where_it_is(void **device) {
 
 static void test_bits_do_not_depend_on_the_tile(void **device) {
     enum { COLUMNS = 333, ROWS = 5 };
-    g_autofree Plan *plan = plan_of("{'parameters': {" FRINGES ", 'periods': 7.5},"
-                                    "'sweep': {'x': {'parameter': 'epsilon', 'from': -4, 'to': 4, 'points': %d},"
-                                    "'y': {'parameter': 'phase', 'from': 0, 'to': 5, 'points': %d}}}",
-                                    COLUMNS, ROWS);
+    g_autofree Plan *plan =
+        plan_of("{'parameters': {" FRINGES ", 'periods': 7.5},"
+                "'sweep': {'x': {'parameter': 'epsilon', 'from': -4, 'to': 4, 'points': %d},"
+                "'y': {'parameter': 'phase', 'from': 0, 'to': 5, 'points': %d}}}",
+                COLUMNS, ROWS);
     assert_true(shares_work(plan));
     Tile whole = tile_of_plan(plan);
     double estimate, *all = solve_tile(*device, plan, &whole, &estimate);

@@ -192,6 +192,25 @@ static void test_tables_have_room_at_a_duration_of_one_period(void **device) {
                          "'solver': {'method': 'jumps', 'trajectories': 300}}"));
 }
 
+// Rounding must not build up in a state that is kept as a density.
+static void test_many_jumps_in_one_basis(void **device) {
+    static const char *const rates[] = {
+        "'relaxation': 0, 'dephasing': 20, 'periods': 10",
+        "'relaxation': 0.6, 'dephasing': 30, 'periods': 3, 'temperature': 2",
+        "'relaxation': 3, 'dephasing': 0, 'periods': 5",
+        "'relaxation': 1e-5, 'dephasing': 1e-4, 'periods': 5000",
+    };
+    for (size_t i = 0; i < 2 * COUNT_OF(rates); i++)
+        check_against_master(
+            *device,
+            plan_of(
+                "{'parameters': {%s, 'amplitude': 2, 'epsilon': 1}, 'initial': 'excited',"
+                "'bath': {'basis': '%s'}, 'measure': {'mode': '%s'},"
+                "'sweep': {'x': {'parameter': 'delta', 'from': 1e-3, 'to': 1, 'points': 3, 'scale': 'log'}},"
+                "'solver': {'method': 'jumps', 'trajectories': 4000}}",
+                rates[i / 2], i % 2 ? "static" : "fixed", i % 3 ? "final" : "mean"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_one_trajectory_of_decay_is_0_or_1),
@@ -201,6 +220,7 @@ int main(void) {
         cmocka_unit_test(test_a_point_equals_a_fresh_run_of_it),
         cmocka_unit_test(test_corners_do_not_alias_on_the_grid),
         cmocka_unit_test(test_tables_have_room_at_a_duration_of_one_period),
+        cmocka_unit_test(test_many_jumps_in_one_basis),
         cmocka_unit_test(test_tables_too_large_for_fast_memory),
     };
     return run_tests_on_each_device(tests);

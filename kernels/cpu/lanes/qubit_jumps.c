@@ -46,7 +46,8 @@ double LANES_NAME(qubit_jumps)(const Program *program, MapPoint at, uint32_t fir
 
     bool mean = program->mode == MODE_MEAN, sound;
     int sets = count > LANES * (MOST_SETS - 1) ? MOST_SETS : (int)(count + LANES - 1) / LANES;
-    // Each copy of the loop may fuse its multiply-adds differently, so only the point may choose between them.
+    // Each copy of the loop may fuse its multiply-adds differently, so only the point may choose between
+    // them.
     if (!is_plain(&ensemble)) {
         sound = run_trajectories(&ensemble, &readings, first, count, tally, sets, mean);
     } else {
