@@ -6,6 +6,7 @@
 #include "app/running.h"
 #include "kernels/solver.h"
 #include "render/figure/export.h"
+#include "sim/model/fallback.h"
 
 static const Option checkpoint_option = {"checkpoint", 0, "FILE",
                                          "save the progress here, and carry on from it if it exists"};
@@ -36,6 +37,18 @@ static bool check_accuracy(const Result *result, Error *error) {
                                                    : "raise solver.tolerance, or shorten the duration");
 }
 
+static Runner *start_runner(const Arguments *arguments, const Plan *plan, Error *error) {
+    RunnerOptions options;
+    Error notice;
+    if (!runner_options_read(arguments, &options, error))
+        return NULL;
+    if (model_falls_back(plan, options.devices, &notice)) {
+        print_warning(notice.message);
+        options.devices = "cpu";
+    }
+    return runner_create(&options, error);
+}
+
 static bool run_scene(const Arguments *arguments, const Scene *scene, Error *error) {
     Words paths = output_paths(arguments);
     const char *checkpoint = arguments_last(arguments, &checkpoint_option);
@@ -43,7 +56,7 @@ static bool run_scene(const Arguments *arguments, const Scene *scene, Error *err
         !check_checkpoint_path(checkpoint, paths, error))
         return false;
     const Cancel *cancel = catch_interrupts();
-    Runner *runner = runner_from_arguments(arguments, error);
+    Runner *runner = start_runner(arguments, scene->plan, error);
     if (!runner)
         return false;
     Result *result = compute_at_terminal(arguments, runner, scene, checkpoint, error);

@@ -161,3 +161,11 @@ def test_a_kernel_is_compiled_once(qfringe, tmp_path, gpu):
 
     first = cached_files()
     assert first and first == cached_files("--set", "j=0", "--set", "loss=1e-6", "--set", "periods=1000")
+
+
+def test_without_nvrtc_the_processors_serve(qfringe, tmp_path, gpu):
+    scene, env = case("two-qubits"), {"QFRINGE_NVRTC": "missing.so", "XDG_CACHE_HOME": str(tmp_path)}
+    done = qfringe("run", "-", scene=scene, env=env)
+    assert "using the processors" in done.stderr
+    assert done.stdout == qfringe("run", "-", "--device", "cpu", scene=scene).stdout
+    assert "needs NVRTC" in qfringe("run", "-", "--device", gpu, scene=scene, env=env, status=1).stderr
