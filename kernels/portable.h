@@ -1,7 +1,6 @@
 // Lets one header serve C, and CUDA C++ on both the host and the GPU.
 #pragma once
 
-#include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,8 @@
 // A Bloch map as a polynomial in one parameter, through its values at Chebyshev's nodes on [0, 1].
 #pragma once
 
+#include <stdalign.h>
+
 #include "kernels/qubit/bloch_map.h"
 
 // A map less the identity, so that the rounding of the weights is relative to what the map changes.
