@@ -213,6 +213,5 @@ bool scene_same_steps(const Scene *a, const Scene *b) {
 }
 
 const char *axis_key(int axis) {
-    static const char *const keys[MAX_AXES] = {"x", "y", "z"};
-    return keys[axis];
+    return axis == AXIS_X ? "x" : axis == AXIS_Y ? "y" : "z";
 }
