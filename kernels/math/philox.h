@@ -46,5 +46,5 @@ LANEWISE real uniform(word bits) {
 // As good as independent of uniform(bits). The pairs form a lattice of 2³² points, and the multiplier's
 // continued fraction over 2³² has no term above 3, so any box holds its share of them to within 2e-8.
 LANEWISE real second_uniform(word bits) {
-    return uniform(bits * 0x9E3778C1u & UINT32_MAX);
+    return uniform(bits * 0x9E3778C1u & 0xFFFFFFFFu); // a word can be wider than its 32 bits
 }
