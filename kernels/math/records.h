@@ -80,15 +80,26 @@ LANEWISE void records_load(Records records, word index, real *fields) {
 #else
 #define SHUFFLE(a, b, f, n) __builtin_shuffle(a, b, (word){EACH_LANE(f, n)})
 #endif
-#define EVERY_OTHER(lane, first) (2 * (lane) + (first))
 #define INTERLEAVED(lane, half) ((lane) / 2 + (half)*LANES / 2 + (lane) % 2 * LANES)
 
-// The v-th vector's worth of the lanes' records, laid end to end. `offset` says where each begins.
-LANEWISE real records_piece(const scalar *numbers, const mask *offset, int v) {
-    const scalar *from = numbers + (*offset)[v * LANES / RECORD_FIELDS] + v * LANES % RECORD_FIELDS;
+// The cheap shuffles move whole groups of 128 bits, or move lanes within their groups.
+enum { GROUP = 16 / sizeof(scalar), GROUPS = LANES / GROUP, GROUPS_A_RECORD = RECORD_FIELDS / GROUP };
+#define EVERY_OTHER_GROUP(lane, first) ((2 * ((lane) / GROUP) + (first)) * GROUP + (lane) % GROUP)
+#define EVERY_OTHER_IN_GROUP(lane, first)                                                                    \
+    ((lane) % GROUP / (GROUP / 2) * LANES + (lane) / GROUP * GROUP + 2 * (lane) % GROUP + (first))
+
+// Records are laid end to end in the order that those shuffles bring to their own lanes. This is the n-th.
+LANEWISE const scalar *record_in_line(Records records, const mask *offset, int n) {
+    return (const scalar *)records + (*offset)[n % GROUPS * GROUP + n / GROUPS];
+}
+
+// The v-th vector's worth of that line.
+LANEWISE real records_piece(Records records, const mask *offset, int v) {
+    const scalar *from =
+        record_in_line(records, offset, v * LANES / RECORD_FIELDS) + v * LANES % RECORD_FIELDS;
 #if VECTOR_BYTES == 64 && REAL_BITS == 32
     return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(from)),
-                              _mm256_loadu_ps(numbers + (*offset)[2 * v + 1]), 1);
+                              _mm256_loadu_ps(record_in_line(records, offset, 2 * v + 1)), 1);
 #else
     real piece;
     memcpy(&piece, from, sizeof piece);
@@ -102,19 +113,25 @@ LANEWISE void records_load(Records records, word index, real *fields) {
     // them.
     mask offset = (mask)(index * RECORD_FIELDS);
     __asm__("" : "+m"(offset));
+    real now[RECORD_FIELDS], was[RECORD_FIELDS];
     UNROLLED
     for (int v = 0; v < RECORD_FIELDS; v++)
-        fields[v] = records_piece((const scalar *)records, &offset, v);
+        now[v] = records_piece(records, &offset, v);
     UNROLLED
-    for (int round = 0; round < 3; round++) {
-        real was[RECORD_FIELDS];
-        memcpy(was, fields, sizeof was);
+    for (int sorted = 1; sorted < RECORD_FIELDS; sorted *= 2) {
+        memcpy(was, now, sizeof was);
         UNROLLED
         for (int v = 0; v < RECORD_FIELDS / 2; v++) {
-            fields[v] = SHUFFLE(was[2 * v], was[2 * v + 1], EVERY_OTHER, 0);
-            fields[RECORD_FIELDS / 2 + v] = SHUFFLE(was[2 * v], was[2 * v + 1], EVERY_OTHER, 1);
+            real a = was[2 * v], b = was[2 * v + 1];
+            bool whole = sorted < GROUPS_A_RECORD;
+            now[v] = whole ? SHUFFLE(a, b, EVERY_OTHER_GROUP, 0) : SHUFFLE(a, b, EVERY_OTHER_IN_GROUP, 0);
+            now[RECORD_FIELDS / 2 + v] =
+                whole ? SHUFFLE(a, b, EVERY_OTHER_GROUP, 1) : SHUFFLE(a, b, EVERY_OTHER_IN_GROUP, 1);
         }
     }
+    UNROLLED
+    for (int f = 0; f < RECORD_FIELDS; f++)
+        fields[f] = now[f % GROUP * GROUPS_A_RECORD + f / GROUP];
 }
 
 LANEWISE void records_store_all(Records records, int32_t first, const real *fields) {

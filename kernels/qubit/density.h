@@ -48,6 +48,13 @@ LANEWISE Hermitian add_hermitian(Hermitian sum, Hermitian term, real factor) {
     return total;
 }
 
+// The same as adding a multiple of adjugate(term), without the changes of sign.
+LANEWISE Hermitian add_adjugate(Hermitian sum, Hermitian term, real factor) {
+    Hermitian total = {sum.up + term.down * factor, sum.down + term.up * factor, sum.re - term.re * factor,
+                       sum.im - term.im * factor};
+    return total;
+}
+
 LANEWISE Hermitian choose_hermitian(mask m, Hermitian a, Hermitian b) {
     Hermitian chosen = {choose(m, a.up, b.up), choose(m, a.down, b.down), choose(m, a.re, b.re),
                         choose(m, a.im, b.im)};

@@ -32,10 +32,9 @@ LANEWISE void jump_in_one_basis(const Ensemble *ensemble, Walker *walker, mask c
     real none = splat(0), one = splat(1);
     real kept = choose(outcome.dephased, -one, choose(outcome.relaxed | outcome.excited, none, one));
     Hermitian rho = scaled_hermitian(walker->density, kept);
-    rho = add_hermitian(rho, adjugate(bath.first),
-                        choose(outcome.dephased, second, choose(outcome.excited, one, none)));
-    walker->density = add_hermitian(rho, adjugate(bath.second),
-                                    choose(outcome.dephased, first, choose(outcome.relaxed, one, none)));
+    rho = add_adjugate(rho, bath.first, choose(outcome.dephased, second, choose(outcome.excited, one, none)));
+    walker->density =
+        add_adjugate(rho, bath.second, choose(outcome.dephased, first, choose(outcome.relaxed, one, none)));
 }
 
 // `u` is the walker's entry, and psi the state that it leads to.

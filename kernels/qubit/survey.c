@@ -164,11 +164,12 @@ static bool single_is_enough(const Program *program, const Survey *survey) {
 // Multiplies, adds and fused multiply-adds: counted in the aligned form's compiled loops, and rough
 // otherwise.
 static Cost cost_of(const Program *program, Method method, const Survey *survey) {
-    static const double a_step[FORMS] = {350, 760, 1500}, an_event[FORMS] = {45, 100, 200};
+    static const double a_step[FORMS] = {350, 760, 1500};
+    double an_event = program->one_basis ? 35 : program->form == FORM_MOVING ? 150 : 80;
     double slowness = program->double_precision ? 3 : 1;
     if (method == METHOD_JUMPS)
         return (Cost){slowness * (15000 + 1000 * survey->total_cells / survey->weight),
-                      slowness * an_event[program->form] * survey->total_events / survey->weight, 0};
+                      slowness * an_event * survey->total_events / survey->weight, 0};
     double steps = survey->total_steps / survey->weight * (program->mirrored ? 0.5 : 1);
     double alone = slowness * (700 + a_step[program->form] * steps);
     if (!program->span_points)

@@ -71,7 +71,7 @@ LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask end
 
 // A processor follows several independent sets of lanes, and takes each short stage for all of them in turn,
 // so that their latencies overlap.
-enum { MOST_SETS = LANES > 1 ? 4 : 1 };
+enum { MOST_SETS = LANES > 1 ? 3 : 1 };
 #define EACH_SET(s, count) UNROLLED for (int s = 0; (s) < MOST_SETS && (s) < (count); (s)++)
 
 LANEWISE bool any_candidate(const Readings *readings, const Trajectory *sets, int count) {

@@ -100,7 +100,7 @@ static void threads_tiles_and_passes_do_not_change_the_bits(void **state) {
     bool gpu = on_gpu(state);
     const Scene *scenes[] = {
         SCENE(gpu ? "sweep.x.points=4001" : "sweep.x.points=401",
-              gpu ? "sweep.y.points=3001" : "sweep.y.points=151"),
+              gpu ? "sweep.y.points=9001" : "sweep.y.points=601"),                    // has a sketch
         SCENE("frequency=0.005", gpu ? "sweep.x.points=20001" : "sweep.x.points=21"), // has a preview
         SCENE("solver.method=jumps", gpu ? "solver.trajectories=400000" : "solver.trajectories=300"),
         SCENE("solver.method=jumps", "sweep.y=null", "sweep.x.points=3",
