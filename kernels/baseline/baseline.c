@@ -6,7 +6,7 @@
 #include "kernels/baseline/backends.h"
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/qubit.h"
-#include "kernels/qubit/survey.h"
+#include "kernels/qubit/prepare.h"
 
 enum { POINTS_A_RANGE = 16, MULTIPLY_ADD_RANGES_A_THREAD = 256 };
 
@@ -39,7 +39,7 @@ double baseline_steps(const Plan *plan) {
     if (!qubit_prepare(plan, &prepared, &error))
         return (double)NAN;
     program_free(&prepared.program);
-    return prepared.mean_steps;
+    return prepared.survey.total_steps / prepared.survey.weight;
 }
 
 static int multiply_adds_once(void) {

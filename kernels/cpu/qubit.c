@@ -7,7 +7,7 @@
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/subnormals.h"
 #include "kernels/family.h"
-#include "kernels/qubit/survey.h"
+#include "kernels/qubit/prepare.h"
 
 // A thread takes about this many operations at a time, and at least the widest vector of points.
 static const double OPERATIONS_A_RANGE = 1e6;

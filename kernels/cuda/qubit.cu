@@ -7,7 +7,7 @@
 #include "kernels/cuda/gpu.cuh"
 #include "kernels/cuda/qubit_launch.cuh"
 #include "kernels/family.h"
-#include "kernels/qubit/survey.h"
+#include "kernels/qubit/prepare.h"
 
 // Every GPU gives a block 48 KiB of shared memory without being asked. This much is left for a table.
 static const size_t SHARED_BYTES = 47 << 10;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/qubit.h"
-#include "kernels/qubit/survey.h"
+#include "kernels/qubit/prepare.h"
 
 enum { SAMPLE_SIDE = 8, SAMPLE_POINTS = SAMPLE_SIDE * SAMPLE_SIDE, MOST_ATTEMPTS = 4 };
 
@@ -63,7 +63,7 @@ bool qubit_calibrate(Plan *plan, const Cancel *cancel, Error *error) {
         plan->refinement = trial->refinement;
         plan->precision = trial->precision;
         plan->error_estimate =
-            fmin(fmax(hypot(found, prepared.snapping + prepared.interpolating), prepared.rounding), 1);
+            fmin(fmax(hypot(found, prepared.survey.snapping + prepared.interpolating), prepared.rounding), 1);
         if (found <= target || found <= prepared.rounding)
             break;
         trial->refinement *= fmin(pow(2 * found / target, 0.25), 4);

@@ -4,7 +4,7 @@
 #include "kernels/cpu/qubit.h"
 #include "kernels/cuda/qubit.h"
 #include "kernels/qubit/calibrate.h"
-#include "kernels/qubit/survey.h"
+#include "kernels/qubit/prepare.h"
 #include "kernels/qubit/trace.h"
 
 static Cost cost(const Plan *plan) {

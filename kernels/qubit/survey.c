@@ -1,34 +1,9 @@
 #include "kernels/qubit/survey.h"
 
-#include <stdio.h>
-
 #define REAL_BITS 64
-#include "kernels/qubit/span_length.h"
 #include "kernels/qubit/trajectory.h"
 
-// docs/methods.md states these limits.
-static const double MOST_STEPS = 1 << 22, MOST_CELLS = 1 << 21, MOST_CANDIDATES = 1e7;
-// Far more than a scene may ask for.
-static const double MOST_LAPS = 1e12;
-// A place in single precision must resolve a small part of a cell.
-static const double MOST_CELLS_IN_SINGLE = 1 << 18;
-// A table that holds the whole duration saves crossing laps, up to what fits well in a GPU's shared memory.
-static const double ROOMY_TABLE = 736;
-
 enum { SURVEYED = 5 };
-
-// The start or the final reading, where it lies along the instantaneous basis. Rounding in the field turns
-// that basis by the field's reach over the gap, which is most where the map takes the field through zero.
-typedef struct {
-    bool above, below;
-    double as_surveyed, at_crossing;
-} End;
-
-typedef struct {
-    End end[2];
-    double steps, cells, all_cells, candidates, snapping, rounding_growth, memory, periods;
-    double weight, total_steps, total_cells, total_events;
-} Survey;
 
 // The second point matters where the first is a rate of zero.
 static int surveyed_indices(uint32_t points, uint32_t *index) {
@@ -41,7 +16,7 @@ static int surveyed_indices(uint32_t points, uint32_t *index) {
 }
 
 // The part of its axis that the i-th of the surveyed indices stands for, by the trapezoid rule.
-static double span_of(const uint32_t *index, int count, int i) {
+static double weight_along(const uint32_t *index, int count, int i) {
     return count == 1 ? 1 : index[i + 1 < count ? i + 1 : i] - index[i > 0 ? i - 1 : i];
 }
 
@@ -135,7 +110,7 @@ static void survey_point(const Program *program, Method method, MapPoint at, dou
         survey_jumps(program, &point, stepping, weight, survey);
 }
 
-static Survey survey_plan(const Plan *plan, const Program *program) {
+Survey survey_plan(const Plan *plan, const Program *program) {
     uint32_t index[MAX_AXES][SURVEYED];
     int count[MAX_AXES];
     for (int a = 0; a < MAX_AXES; a++)
@@ -145,104 +120,13 @@ static Survey survey_plan(const Plan *plan, const Program *program) {
         for (int y = 0; y < count[AXIS_Y]; y++)
             for (int x = 0; x < count[AXIS_X]; x++) {
                 MapPoint at = {index[AXIS_X][x], index[AXIS_Z][z] * program->y_points + index[AXIS_Y][y]};
-                double weight = span_of(index[AXIS_X], count[AXIS_X], x) *
-                                span_of(index[AXIS_Y], count[AXIS_Y], y) *
-                                span_of(index[AXIS_Z], count[AXIS_Z], z);
+                double weight = weight_along(index[AXIS_X], count[AXIS_X], x) *
+                                weight_along(index[AXIS_Y], count[AXIS_Y], y) *
+                                weight_along(index[AXIS_Z], count[AXIS_Z], z);
                 survey_point(program, plan->method, at, weight, &survey);
                 if (plan->method == METHOD_JUMPS)
                     survey_one_period(plan, program, at, &survey);
             }
     survey.rounding_growth += rounding_of_ends(program, &survey);
     return survey;
-}
-
-static bool single_is_enough(const Program *program, const Survey *survey) {
-    return (double)FLT_EPSILON * survey->rounding_growth <= ROUNDING_SHARE * program->tolerance &&
-           survey->all_cells <= MOST_CELLS_IN_SINGLE;
-}
-
-// Multiplies, adds and fused multiply-adds: counted in the aligned form's compiled loops, and rough
-// otherwise.
-static Cost cost_of(const Program *program, Method method, const Survey *survey) {
-    static const double a_step[FORMS] = {350, 760, 1500};
-    double an_event = program->one_basis ? 35 : program->form == FORM_MOVING ? 150 : 80;
-    double slowness = program->double_precision ? 3 : 1;
-    if (method == METHOD_JUMPS)
-        return (Cost){slowness * (15000 + 1000 * survey->total_cells / survey->weight),
-                      slowness * an_event * survey->total_events / survey->weight, 0};
-    double steps = survey->total_steps / survey->weight * (program->mirrored ? 0.5 : 1);
-    double alone = slowness * (700 + a_step[program->form] * steps);
-    if (!program->span_points)
-        return (Cost){.per_point = alone};
-    double nodes_a_point = (double)SPAN_NODES * spans_in_a_row(program) / program->x_points;
-    return (Cost){.per_point = slowness * 700 + alone * nodes_a_point, .point_by_point = alone};
-}
-
-bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
-    *prepared = (Prepared){0};
-    Program *program = &prepared->program;
-    if (!program_compile(plan, program, &prepared->number_count, error))
-        return false;
-    Survey survey = survey_plan(plan, program);
-    bool single_enough = single_is_enough(program, &survey);
-    program->double_precision =
-        plan->precision == PRECISION_AUTO ? !single_enough : plan->precision == PRECISION_DOUBLE;
-    // Places that single precision cannot tell apart would stall a trajectory, so there it is not on offer.
-    program->double_precision |= survey.all_cells > MOST_CELLS_IN_SINGLE;
-
-    if (plan->method == METHOD_JUMPS) {
-        // Between the points surveyed, one may need somewhat more cells.
-        double entries =
-            fmax(2 * fmin(survey.cells, MOST_CELLS) + 8, fmin(1.02 * survey.all_cells + 4, ROOMY_TABLE));
-        // A lap is at least a period. There is always room to write a vector of entries past the stretches.
-        program->extra_entries = 1 + LAP_RADIX + (uint32_t)powers_for(fmin(survey.periods + 2, MOST_LAPS));
-        program->table_entries = (uint32_t)entries + program->extra_entries;
-        prepared->table_bytes = (size_t)program->table_entries * RECORD_FIELDS *
-                                (program->double_precision ? sizeof(double) : sizeof(float));
-    }
-    if (plan->method == METHOD_MASTER && !plan->point_by_point) {
-        SpanLength span = span_length(plan, program, survey.memory,
-                                      plan->mode == MODE_STEADY ? 1 : fmin(survey.periods, 1));
-        program->span_points = span.points;
-        prepared->interpolating = span.error;
-    }
-    prepared->cost = cost_of(program, plan->method, &survey);
-    prepared->mean_steps = survey.total_steps / survey.weight;
-    prepared->steps = survey.steps;
-    prepared->cells = survey.cells;
-    prepared->candidates = survey.candidates;
-    prepared->snapping = survey.snapping;
-    prepared->rounding =
-        fmin((program->double_precision ? DBL_EPSILON : (double)FLT_EPSILON) * survey.rounding_growth, 1);
-    prepared->error_estimate = fmax(plan->error_estimate, prepared->rounding);
-    return true;
-}
-
-bool qubit_steps_allowed(const Prepared *prepared) {
-    return prepared->steps <= MOST_STEPS && prepared->cells <= MOST_CELLS;
-}
-
-bool qubit_check_limits(const Plan *plan, Error *error) {
-    Prepared prepared;
-    if (!qubit_prepare(plan, &prepared, error))
-        return false;
-    program_free(&prepared.program);
-    if (!(prepared.candidates <= MOST_CANDIDATES))
-        return error_set(
-            error, STATUS_BAD_INPUT,
-            "a trajectory would take up to %.3g jumps, and the limit is %.0e: shorten %s, lower relaxation "
-            "and dephasing, or set solver.method to master",
-            prepared.candidates, MOST_CANDIDATES, plan->uses_time ? "time" : "periods");
-    if (qubit_steps_allowed(&prepared))
-        return true;
-    bool by_cells = prepared.steps <= MOST_STEPS;
-    double steps = by_cells ? prepared.cells : prepared.steps;
-    char many[32] = "too many";
-    if (isfinite(steps))
-        snprintf(many, sizeof many, "%.3g", steps);
-    return error_set(
-        error, STATUS_BAD_INPUT,
-        "one period of the drive would take %s steps, and the limit is %.0f: raise frequency, lower the "
-        "largest of epsilon, delta, amplitude and the rates, or loosen solver.tolerance%s",
-        many, by_cells ? MOST_CELLS : MOST_STEPS, by_cells ? "; or set solver.method to master" : "");
 }

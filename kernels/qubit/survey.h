@@ -1,30 +1,28 @@
-// What a qubit's plan will take, judged from the ends and the middle of its axes.
+// What a qubit's plan asks of the solvers, judged from the ends and the middle of its axes.
 #pragma once
 
 #include "kernels/qubit/program.h"
-#include "kernels/solver.h"
 
-BEGIN_C
+// The start or the final reading, where it lies along the instantaneous basis. Rounding in the field turns
+// that basis by the field's reach over the gap, which is most where the map takes the field through zero.
+typedef struct {
+    bool above, below;
+    double as_surveyed, at_crossing;
+} End;
 
 typedef struct {
-    Program program; // with its precision and the room in its tables settled; for program_free
-    size_t number_count, table_bytes;
-    Cost cost;
-    double mean_steps;     // in a period
-    double error_estimate; // the plan's own, or the bound on rounding if that is larger
-
     // The most at any point surveyed.
-    double steps;         // in a period, or in the duration if that is shorter
-    double cells;         // likewise, in a table for jumps
-    double candidates;    // jumps in a trajectory, rejected ones included
-    double snapping;      // the bias from jumping on a grid
-    double interpolating; // the bound on its error
-    double rounding;      // the bound on its error, in the precision chosen
-} Prepared;
+    double steps;           // in a period, or in the duration if that is shorter
+    double cells;           // likewise, in a table for jumps
+    double all_cells;       // in the duration
+    double candidates;      // jumps in a trajectory, rejected ones included
+    double snapping;        // the bias from jumping on a grid
+    double rounding_growth; // a bound on the error from rounding, in units of epsilon
+    double periods, memory; // of the duration, and for which an error is remembered
+    End end[2];
 
-bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error);
-bool qubit_check_limits(const Plan *plan, Error *error);
-// Whether the steps of a prepared plan are within the limits.
-bool qubit_steps_allowed(const Prepared *prepared);
+    // Sums over the map, to be divided by its weight.
+    double weight, total_steps, total_cells, total_events;
+} Survey;
 
-END_C
+Survey survey_plan(const Plan *plan, const Program *program);

@@ -7,7 +7,7 @@
 #include "kernels/family.h"
 #include "kernels/qubit/jump.h"
 #include "kernels/qubit/period.h"
-#include "kernels/qubit/survey.h"
+#include "kernels/qubit/prepare.h"
 #include "kernels/qubit/table_serial.h"
 
 enum { TIME, P0, P1, SX, SY, SZ, UPPER, EPSILON, DELTA, TRACE_COLUMNS };
