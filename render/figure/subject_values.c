@@ -103,11 +103,22 @@ bool subject_attach(Subject *subject, const Result *result, Error *error) {
                      "view.panels has \"stderr\", but the result holds no standard errors");
 }
 
-// Widens `reach` to hold the points of a spectrum that are bright enough to show against its own peak.
-static void include_visible(double reach[2], const Grid *grid, const double *spectrum) {
+// Sampling noise is as strong at a spectrum's rim as anywhere, and one point in e²⁵ reaches 5 times its rms.
+static double noise_ceiling(const Grid *grid, const double *spectrum) {
+    size_t width = grid->axis[AXIS_X].points, height = grid->axis[AXIS_Y].points;
+    double squares = 0;
+    for (size_t i = 0; i < width + height; i++)
+        squares += pow(spectrum[i < width ? i : (i - width) * width], 2);
+    return 5 * sqrt(squares / (double)(width + height));
+}
+
+// Widens `reach` to hold the points of a spectrum that show against its own peak, and above any noise.
+static void include_visible(double reach[2], const Grid *grid, const double *spectrum, bool noisy) {
     Bounds bounds = bounds_empty();
     bounds_include(&bounds, spectrum, grid_frame_points(grid));
-    double faintest = range_of_bounds(bounds, true).from;
+    Range shown = range_of_bounds(bounds, true);
+    double noise = noisy ? noise_ceiling(grid, spectrum) : 0;
+    double faintest = 4 * noise < shown.to ? fmax(shown.from, noise) : shown.from;
     const GridAxis *x = &grid->axis[AXIS_X], *y = &grid->axis[AXIS_Y];
     for (size_t i = 0; i < grid_frame_points(grid); i++) {
         if (spectrum[i] > faintest) {
@@ -141,7 +152,7 @@ bool subject_find_scale(Subject *subject, const Cancel *cancel, Error *error) {
             return false;
         bounds_include_series(&bounds, &series);
         if (is_spectrum)
-            include_visible(reach, &subject->grid, series.y);
+            include_visible(reach, &subject->grid, series.y, subject->result->raw.errors);
         result_rest_frames(subject->result, frame, 1);
     }
     subject->scale = color_scale_of_view(view, bounds);

@@ -337,6 +337,14 @@ def test_the_spectra_of_a_stack_are_cropped_alike(draw):
     np.testing.assert_array_equal(second, alone)
 
 
+def test_noise_does_not_keep_a_spectrum_from_being_cropped(qfringe):
+    wave = np.cos(np.linspace(0, 8 * np.pi, 200)) * np.ones((200, 1))
+    save_result("in.npz", wave + np.random.default_rng(1).normal(0, 0.2, wave.shape), stderr=0 * wave + 0.2)
+    qfringe("render", "in.npz", "-o", "out.png", *view(panels=["fourier"], bare=True, width=200, height=200))
+    bright = pixels("out.png")[100, :, 1] > 200
+    assert np.ptp(np.flatnonzero(bright)) > 80
+
+
 def test_equal_numbers_are_each_written_out(qfringe):
     save_result("a.npz", 0.375)
     assert pdf_text(qfringe, "render", "a.npz", "a.npz", *view(columns=1)).count("0.375") == 2
