@@ -1,9 +1,12 @@
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "app/commands/commands.h"
 #include "app/messages.h"
 #include "sim/cluster/cluster.h"
+#include "sim/scene/gallery.h"
+#include "sim/scene/names.h"
 
 // The first is the one meant where none is named.
 static const Command *const commands[] = {
@@ -38,6 +41,18 @@ static const Command *take_command(const char **text, size_t *count) {
     return commands[0];
 }
 
+// A word that names no command is taken for a scene, so that is what a misspelt one fails as.
+static void suggest_command(const char *word, Error *error) {
+    const char *names[COUNT_OF(commands) + 1] = {NULL};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        names[i] = commands[i]->name;
+    const char *meant = nearest_name(names, word);
+    if (meant && name_index(names, word) < 0 && word[0] != '-' && gallery_find(word) < 0 &&
+        access(word, F_OK) != 0)
+        error_set(error, STATUS_BAD_INPUT,
+                  "\"%s\" is neither a command nor a scene; did you mean qfringe %s?", word, meant);
+}
+
 static bool run_words(const char **text, size_t count, Error *error) {
     Words words = {text, count};
     for (size_t i = 0; i < words.count && strcmp(words.text[i], "--") != 0; i++)
@@ -61,7 +76,10 @@ static bool run_words(const char **text, size_t count, Error *error) {
 
 static Status run_and_report(const char **text, size_t count) {
     Error error;
+    const char *first = count ? text[0] : "";
     bool succeeded = run_words(text, count, &error);
+    if (!succeeded && error.status == STATUS_BAD_INPUT)
+        suggest_command(first, &error);
     if (succeeded && (fflush(stdout) != 0 || ferror(stdout)))
         succeeded = error_set(&error, STATUS_FAILED, "cannot write to standard output");
     if (succeeded)

@@ -82,6 +82,12 @@ def test_a_source_that_is_no_scene_is_named(qfringe, tmp_path):
     assert "16 MiB" in qfringe("check", "/dev/zero", status=2).stderr
 
 
+def test_a_misspelt_command_gets_a_suggestion(qfringe):
+    assert "did you mean qfringe devices?" in qfringe("devcies", status=2).stderr
+    assert "did you mean qfringe run?" in qfringe("rnu", "fringes", "-o", "out.png", status=2).stderr
+    assert "did you mean qfringe" not in qfringe("run", "rnu", status=2).stderr
+
+
 def test_every_scene_is_checked(qfringe, tmp_path):
     (tmp_path / "a.json").write_text("{")
     (tmp_path / "b.json").write_text('{"title": 1}')
