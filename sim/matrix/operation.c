@@ -98,17 +98,19 @@ static bool transpose(const Executor *executor, const Dataset *input, Array *out
     return request.frames == 0 || executor->run(executor->context, &request, error);
 }
 
-// One NaN would spread to the whole transform.
+// One NaN would spread to the whole transform, and so would a sum that overflows.
 static bool check_transformable(const Dataset *input, Error *error) {
     size_t count = array_count(&input->array);
     if (count == 0)
         return error_set(error, STATUS_BAD_INPUT, "%s is %s, so it has nothing to transform", input->name,
                          array_shape_phrase(&input->array).text);
+    const long double largest = 1e280L;
     for (size_t i = 0; i < count; i++)
-        if (!isfinite(array_get(&input->array, i)))
-            return error_set(error, STATUS_BAD_INPUT,
-                             "%s has %Lg at %s, and a Fourier transform needs finite numbers", input->name,
-                             array_get(&input->array, i), array_place_phrase(&input->array, i).text);
+        if (!(fabsl(array_get(&input->array, i)) <= largest))
+            return error_set(
+                error, STATUS_BAD_INPUT,
+                "%s has %Lg at %s, and a Fourier transform needs finite numbers, up to %Lg in size",
+                input->name, array_get(&input->array, i), array_place_phrase(&input->array, i).text, largest);
     return true;
 }
 

@@ -152,6 +152,7 @@ def test_bad_requests_say_what_is_wrong(matrix, qfringe, tmp_path):
     assert "0.npy is 1×3, but 1.npy is 3×1" in matrix("add", a[:1], a[:1].T, status=2)
     assert "0.5 at row 2, column 2" in matrix("or", a, a, status=2)
     assert "nan at row 2, column 3" in matrix("fourier", a, status=2)
+    assert "1e+308 at row 1, column 1" in matrix("fourier", np.full((2, 2), 1e308), status=2)
     assert "two inputs" in matrix("add", a, status=2)
     assert "needs --by" in matrix("scale", a, status=2)
     assert "must be a number" in matrix("scale", a, options=["--by", "1,5"], status=2)
