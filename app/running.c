@@ -77,17 +77,6 @@ static void clear_bar(Display *display) {
     display->bar_shown = false;
 }
 
-static Phrase duration_phrase(double seconds) {
-    const double minute = 60, hour = 60 * minute, day = 24 * hour;
-    if (seconds < 1)
-        return phrase("%.*f ms", seconds < 0.01, 1e3 * seconds);
-    if (seconds < 2 * minute)
-        return phrase("%.*f s", seconds < 10 ? 2 : 1, seconds);
-    if (seconds < 2 * hour)
-        return phrase("%.1f min", seconds / minute);
-    return seconds < 2 * day ? phrase("%.3g h", seconds / hour) : phrase("%.3g days", seconds / day);
-}
-
 static Phrase count_phrase(double count) {
     static const char *const words[] = {"", " thousand", " million", " billion", " trillion"};
     size_t word = 0;

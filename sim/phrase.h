@@ -8,3 +8,5 @@ typedef struct {
 Phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // The fewest digits that read back exactly.
 Phrase number_phrase(double number);
+// In the unit that suits it, from ms to days.
+Phrase duration_phrase(double seconds);

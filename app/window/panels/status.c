@@ -3,19 +3,9 @@
 
 #include "app/window/panels/panels.h"
 #include "kernels/solver.h"
+#include "sim/phrase.h"
 
 static const double PROGRESS_SECONDS = 0.25;
-
-static void append_duration(GString *text, double seconds) {
-    if (seconds < 1)
-        g_string_append_printf(text, "%.*f ms", seconds < 0.01, 1000 * seconds);
-    else if (seconds < 120)
-        g_string_append_printf(text, "%.*f s", seconds < 10, seconds);
-    else if (seconds < 7200)
-        g_string_append_printf(text, "%.0f min", seconds / 60);
-    else
-        g_string_append_printf(text, "%.3g h", seconds / 3600);
-}
 
 static void append_size(GString *text, const Maps *maps) {
     const Plan *live = maps->live_scene->plan, *asked = maps->wish.scene->plan;
@@ -39,7 +29,7 @@ static const char *append_progress(GString *text, const Maps *maps, double *done
     } else if (maps_are_complete(maps)) {
         g_string_append(text, maps->live.reading ? "Stored values" : "Done in ");
         if (!maps->live.reading)
-            append_duration(text, progress.seconds_elapsed);
+            g_string_append(text, duration_phrase(progress.seconds_elapsed).text);
         const Snapshot *live = maps->live.snapshot;
         const Plan *plan = live->scene->plan;
         bool unknown = maps->live.reading && isnan(live->error_estimate); // as of a comparison
@@ -52,7 +42,7 @@ static const char *append_progress(GString *text, const Maps *maps, double *done
         g_string_append_printf(text, "Computing %.0f%%", floor(100 * *done));
         if (progress.seconds_left >= 1) {
             g_string_append(text, ", ");
-            append_duration(text, progress.seconds_left);
+            g_string_append(text, duration_phrase(progress.seconds_left).text);
             g_string_append(text, " left");
         }
     }
