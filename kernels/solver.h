@@ -25,9 +25,9 @@ double plan_allowed_error(const Plan *plan);
 // count · (per_point + trajectories · per_trajectory), so splitting by trajectories repeats per_point.
 typedef struct {
     double per_point, per_trajectory;
-    // Where a row's points share work, per_point holds only for tiles of whole rows. This is then its value
-    // for the same plan with point_by_point, and otherwise 0.
-    double point_by_point;
+    // Where so many neighbours in a row share work, per_point holds only for tiles that keep them together.
+    uint32_t sharing_points; // 0 where none do
+    double point_by_point;   // per_point for the same plan with point_by_point
 } Cost;
 Cost plan_cost(const Plan *plan);
 

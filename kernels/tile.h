@@ -29,7 +29,7 @@ PORTABLE Tile tile_of_plan(const Plan *plan) {
 }
 
 // The trajectories of one point, in fixed point so that the order of adding does not matter.
-// A value v counts as q = round(TALLY_SCALE · v / observable_norm), with |q| ≤ TALLY_SCALE.
+// A value v counts as a whole q near TALLY_SCALE · v / observable_norm, with |q| ≤ TALLY_SCALE.
 #define TALLY_SCALE 2147483648.0
 typedef struct {
     uint64_t count;

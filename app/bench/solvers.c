@@ -120,7 +120,7 @@ static bool time_solver(Contest *contest, Error *error) {
     report_row(contest, "solver, plan to snapshot", whole, false, worst, (double)NAN);
     report_row(contest, "its kernels", kernels, false, worst, operations / kernels / contest->ceiling);
     report_row(contest, "its error control", control, false, (double)NAN, (double)NAN);
-    if (cost.point_by_point == 0)
+    if (cost.sharing_points == 0)
         return true;
     if (!trial_seconds_point_by_point(trial, &kernels, error))
         return false;

@@ -11,7 +11,7 @@
 
 // A thread takes about this many operations at a time, and at least the widest vector of points.
 static const double OPERATIONS_A_RANGE = 1e6;
-enum { WIDEST_VECTOR = 16, FEWEST_TRAJECTORIES_A_SLICE = 256, SLICES_A_THREAD = 4 };
+enum { FEWEST_TRAJECTORIES_A_SLICE = 256, SLICES_A_THREAD = 4 };
 
 typedef struct {
     Solver solver;

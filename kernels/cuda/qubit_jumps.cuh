@@ -163,7 +163,7 @@ LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t 
     }
     if (!sound || setup->grid.too_coarse)
         raise_doubt(launch, 1);
-    add_warp_tally(cell, levels_tally(&levels, threadIdx.x == 0 ? count : 0));
+    add_warp_tally(cell, levels_tally(&levels, threadIdx.x == 0 ? count : 0, level_of_zero(&launch.program)));
 }
 
 template <bool one_basis, bool mean>

@@ -27,7 +27,7 @@ bool cells_merge(Device *device, const Cells *cells, const Tile *tile, const voi
 
 // Writes a value for each point, and for tallies a standard error. A point that is not known repeats the
 // nearest one of the finest lattice that has it, trying steps of `finest_step`, twice that, and so on.
-// Some such lattice must be complete.
+// It keeps its own column where the lattice's row has that. Some such lattice must be complete.
 bool cells_resolve(Device *device, const Cells *cells, uint32_t finest_step, double *values, double *errors,
                    CellSummary *summary, Error *error);
 
@@ -49,8 +49,8 @@ PORTABLE size_t cells_source(const Cells *cells, uint32_t finest_step, uint32_t 
     if (!cells->known)
         return (size_t)y * cells->columns + x;
     for (uint32_t step = finest_step;; step *= 2) {
-        size_t index = (size_t)nearest_multiple(y, step, cells->rows) * cells->columns +
-                       nearest_multiple(x, step, cells->columns);
+        size_t row = (size_t)nearest_multiple(y, step, cells->rows) * cells->columns;
+        size_t index = row + (cells->known[row + x] ? x : nearest_multiple(x, step, cells->columns));
         if (cells->known[index] || index == 0)
             return index;
     }

@@ -90,9 +90,9 @@ LANEWISE Stepping stepping_for(const Program *program, const Point *point, real 
     if (program->form == FORM_MOVING) {
         real period = splat((scalar)program->segments);
         real window = duration_of(program, point) * (scalar)(1 - program->skip);
-        real span = real_min(real_min(period, window), 1 / (point->relaxation + point->dephasing + TINY));
+        real briefest = real_min(real_min(period, window), 1 / (point->relaxation + point->dephasing + TINY));
         stepping.grading = real_min(radians * K(0.2), splat(K(0.6))) / refinement;
-        stepping.shortest = span * (K(0.1) * budget / refinement) + TINY;
+        stepping.shortest = briefest * (K(0.1) * budget / refinement) + TINY;
     }
     return stepping;
 }
@@ -106,4 +106,11 @@ LANEWISE real steps_per_period(const Program *program, Stepping stepping) {
 LANEWISE real rounding_growth(const Program *program, Stepping stepping, real memory) {
     return (scalar)(4 * fabs(program->observable_gain)) * steps_per_period(program, stepping) *
            real_max(memory / (scalar)program->segments, splat(1));
+}
+
+// Rounding in the field turns the instantaneous basis, the more the narrower the gap. In units of epsilon.
+LANEWISE real basis_rounding(const Program *program, const Point *point, real field) {
+    real turned =
+        field_reach(program, point) * real_rsqrt(square(point->transverse) + square(field) + TINY * TINY);
+    return choose(point->transverse == 0, splat(0), (scalar)(4 * fabs(program->observable_gain)) * turned);
 }

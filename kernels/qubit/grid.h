@@ -1,7 +1,8 @@
 // The even grid of times on which one point's trajectories jump, and the layout of its table.
 //
 // A trajectory's place is counted in cells and starts at ½, so that its whole part is the nearest node.
-// The table holds the no-jump propagator from the start of a stretch to each of its nodes. Relaxation makes
+// The table holds the no-jump propagator from the start of a stretch to each of its nodes, or the
+// projectors made from it (table.h). Relaxation makes
 // long products singular, so a stretch is short when that is strong. A lap is the stretches that the table
 // holds: whole periods, after which it repeats, or else the whole duration.
 #pragma once
@@ -64,8 +65,8 @@ LANEWISE int32_t powers_for(double laps) {
 
 LANEWISE Grid grid_for(const Program *program, const Point *point, Stepping stepping, double periods) {
     double room = program->table_entries - program->extra_entries;
-    double span = program->segments * fmin(periods, 1.0), laps = fmax(periods, 1.0);
-    double relaxing = (double)LANE(point->relaxation, 0) * span / STRETCH_RELAXATION;
+    double covered = program->segments * fmin(periods, 1.0), laps = fmax(periods, 1.0);
+    double relaxing = (double)LANE(point->relaxation, 0) * covered / STRETCH_RELAXATION;
     double wanted = cells_wanted(program, point, stepping, periods), cells = fmin(wanted, floor(0.6 * room));
     double stretches = fmax(ceil(fmin(relaxing, cells / 4)), 1.0), stretch_cells = ceil(cells / stretches);
     cells = stretches * stretch_cells;
@@ -74,7 +75,7 @@ LANEWISE Grid grid_for(const Program *program, const Point *point, Stepping step
     grid.too_coarse = cells < wanted;
     grid.period_cells = (int32_t)cells;
     grid.stretches = (int32_t)stretches;
-    grid.width = span / cells;
+    grid.width = covered / cells;
     grid.end = laps * cells;
     grid.powers = 0;
     double nodes = floor(grid.end + 0.5) + 1;

@@ -1,11 +1,11 @@
-// Adds up trajectories' values over lanes. A value v from −1 to 1 counts as its level, the whole part
-// of MIDDLE_LEVEL · (1 + v), which is never negative and has a square that fits 64 bits twice over.
+// Adds up trajectories' values over lanes. A value counts as its level: its distance above the observable's
+// least, in steps of 1/LEVELS_A_UNIT. That is never negative, and two of its squares fit 64 bits.
 #pragma once
 
 #include "kernels/math/lanes.h"
 #include "kernels/tile.h"
 
-enum { MIDDLE_LEVEL = 1 << 29 };
+enum { LEVELS_A_UNIT = 1 << 29 };
 
 #ifdef VECTOR_BYTES
 
@@ -49,15 +49,15 @@ LANEWISE void levels_total(const Levels *levels, uint64_t *sum, Squares *squares
 
 #endif
 
-// The Tally of `count` levels, where q = step · (level − MIDDLE_LEVEL). Levels of 0 beyond them do no harm.
+// The Tally of `count` levels, of which `zero` stands for a value of 0. Levels of 0 beyond them do no harm.
 // The arithmetic wraps round, so parts may be merged before one of them has supplied the count.
-LANEWISE Tally levels_tally(const Levels *levels, uint64_t count) {
-    const uint64_t middle = MIDDLE_LEVEL, step = (uint64_t)TALLY_SCALE / middle;
+LANEWISE Tally levels_tally(const Levels *levels, uint64_t count, uint64_t zero) {
+    const uint64_t step = (uint64_t)TALLY_SCALE / LEVELS_A_UNIT;
     uint64_t sum;
     Squares squares;
     levels_total(levels, &sum, &squares);
-    squares = (squares - (Squares)sum * (2 * middle) + (Squares)count * (middle * middle)) * (step * step);
-    Tally tally = {count, (int64_t)((sum - count * middle) * step), (uint64_t)squares,
+    squares = (squares - (Squares)sum * (2 * zero) + (Squares)count * (zero * zero)) * (step * step);
+    Tally tally = {count, (int64_t)((sum - count * zero) * step), (uint64_t)squares,
                    (uint64_t)(squares >> 64)};
     return tally;
 }

@@ -17,6 +17,15 @@ LANEWISE Answer answer_from(const Program *program, real component, real doubt) 
     return answer;
 }
 
+LANEWISE real rounding_of_ends(const Program *program, const Point *point) {
+    real slope, growth = splat(0);
+    if (program->start.basis == BASIS_INSTANTANEOUS && program->mode != MODE_STEADY)
+        growth += basis_rounding(program, point, field_at(program, point, point->start, &slope));
+    if (program->observable.basis == BASIS_INSTANTANEOUS && program->mode == MODE_FINAL)
+        growth += basis_rounding(program, point, field_at(program, point, point->end, &slope));
+    return growth;
+}
+
 LANEWISE Answer solve_system(System system, bool steady) {
     const Program *program = system.program;
     const Point *point = system.point;
@@ -32,5 +41,6 @@ LANEWISE Answer solve_system(System system, bool steady) {
         if (program->mode == MODE_MEAN)
             component = choose(length > 0, end.integral / length, component);
     }
-    return answer_from(program, component, REAL_EPSILON * rounding_growth(program, system.stepping, memory));
+    real growth = rounding_growth(program, system.stepping, memory) + rounding_of_ends(program, point);
+    return answer_from(program, component, REAL_EPSILON * growth);
 }

@@ -17,7 +17,10 @@ static const double MOST_CELLS_IN_SINGLE = 1 << 18;
 static const double ROOMY_TABLE = 736;
 
 static bool single_is_enough(const Program *program, const Survey *survey) {
-    return (double)FLT_EPSILON * survey->rounding_growth <= ROUNDING_SHARE * program->tolerance &&
+    double growth = survey->rounding_growth;
+    for (const End *end = survey->end; end < survey->end + COUNT_OF(survey->end); end++)
+        growth += end->above && end->below ? end->at_crossing : end->as_surveyed;
+    return (double)FLT_EPSILON * growth <= ROUNDING_SHARE * program->tolerance &&
            survey->all_cells <= MOST_CELLS_IN_SINGLE;
 }
 
@@ -28,14 +31,25 @@ static Cost cost_of(const Program *program, Method method, const Survey *survey)
     double an_event = program->one_basis ? 35 : program->form == FORM_MOVING ? 150 : 80;
     double slowness = program->double_precision ? 3 : 1;
     if (method == METHOD_JUMPS)
-        return (Cost){slowness * (15000 + 1000 * survey->total_cells / survey->weight),
-                      slowness * an_event * survey->total_events / survey->weight, 0};
+        return (Cost){.per_point = slowness * (15000 + 1000 * survey->total_cells / survey->weight),
+                      .per_trajectory = slowness * an_event * survey->total_events / survey->weight};
     double steps = survey->total_steps / survey->weight * (program->mirrored ? 0.5 : 1);
     double alone = slowness * (700 + a_step[program->form] * steps);
     if (!program->span_points)
         return (Cost){.per_point = alone};
     double nodes_a_point = (double)SPAN_NODES * spans_in_a_row(program) / program->x_points;
-    return (Cost){.per_point = slowness * 700 + alone * nodes_a_point, .point_by_point = alone};
+    return (Cost){.per_point = slowness * 700 + alone * nodes_a_point,
+                  .sharing_points = program->span_points,
+                  .point_by_point = alone};
+}
+
+static void choose_spans(const Plan *plan, Prepared *prepared) {
+    double longest_leg = plan->mode == MODE_STEADY ? 1 : fmin(prepared->survey.periods, 1);
+    SpanLength span = span_length(plan, &prepared->program, prepared->survey.memory, longest_leg);
+    prepared->program.span_points = span.points;
+    prepared->interpolating = span.error;
+    if (span.points) // each point now takes the steps of its span's harder end
+        prepared->survey = survey_plan(plan, &prepared->program);
 }
 
 bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
@@ -43,7 +57,10 @@ bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
     Program *program = &prepared->program;
     if (!program_compile(plan, program, &prepared->number_count, error))
         return false;
-    Survey survey = prepared->survey = survey_plan(plan, program);
+    prepared->survey = survey_plan(plan, program);
+    if (plan->method == METHOD_MASTER && !plan->point_by_point)
+        choose_spans(plan, prepared);
+    const Survey survey = prepared->survey;
     bool single_enough = single_is_enough(program, &survey);
     program->double_precision =
         plan->precision == PRECISION_AUTO ? !single_enough : plan->precision == PRECISION_DOUBLE;
@@ -55,16 +72,11 @@ bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
         double entries =
             fmax(2 * fmin(survey.cells, MOST_CELLS) + 8, fmin(1.02 * survey.all_cells + 4, ROOMY_TABLE));
         // A lap is at least a period. There is always room to write a vector of entries past the stretches.
-        program->extra_entries = 1 + LAP_RADIX + (uint32_t)powers_for(fmin(survey.periods + 2, MOST_LAPS));
+        program->extra_entries =
+            1 + WIDEST_VECTOR + (uint32_t)powers_for(fmin(survey.periods + 2, MOST_LAPS));
         program->table_entries = (uint32_t)entries + program->extra_entries;
         prepared->table_bytes = (size_t)program->table_entries * RECORD_FIELDS *
                                 (program->double_precision ? sizeof(double) : sizeof(float));
-    }
-    if (plan->method == METHOD_MASTER && !plan->point_by_point) {
-        SpanLength span = span_length(plan, program, survey.memory,
-                                      plan->mode == MODE_STEADY ? 1 : fmin(survey.periods, 1));
-        program->span_points = span.points;
-        prepared->interpolating = span.error;
     }
     prepared->cost = cost_of(program, plan->method, &survey);
     prepared->rounding =

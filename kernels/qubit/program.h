@@ -64,7 +64,8 @@ typedef struct {
 // The intervals whose maps make up a duration: a period, the timeline's tail, skipped part and head.
 typedef enum { LEG_PERIOD, LEG_TAIL, LEG_SKIPPED, LEG_HEAD, LEGS } Leg;
 
-enum { SPAN_NODES = 16 };
+// A span's nodes fill whole vectors, or half a warp.
+enum { WIDEST_VECTOR = 16, SPAN_NODES = WIDEST_VECTOR };
 
 typedef struct {
     Source source[QUANTITIES];

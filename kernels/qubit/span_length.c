@@ -94,10 +94,10 @@ SpanLength span_length(const Plan *plan, const Program *program, double memory, 
         return (SpanLength){0};
     Pace pace = pace_along(plan, program, swept, longest_leg);
     double weight = (memory + LEGS) * fabs(program->observable_gain);
-    for (uint32_t longest = LONGEST_SPAN; longest >= SHORTEST_SPAN; longest -= SPAN_NODES) {
+    for (uint32_t longest = LONGEST_SPAN; longest >= SHORTEST_SPAN; longest -= WIDEST_VECTOR) {
         // As many spans as that takes, of equal lengths in whole vectors.
         uint32_t spans = (program->x_points - 1) / longest + 1;
-        uint32_t points = ((program->x_points - 1) / (spans * SPAN_NODES) + 1) * SPAN_NODES;
+        uint32_t points = ((program->x_points - 1) / (spans * WIDEST_VECTOR) + 1) * WIDEST_VECTOR;
         double error = weight * map_error(pace, points < program->x_points ? points : program->x_points);
         if (error <= INTERPOLATION_SHARE * program->tolerance)
             return (SpanLength){points, error};

@@ -1,6 +1,7 @@
 #include "kernels/qubit/survey.h"
 
 #define REAL_BITS 64
+#include "kernels/qubit/span.h"
 #include "kernels/qubit/trajectory.h"
 
 enum { SURVEYED = 5 };
@@ -61,7 +62,7 @@ static void survey_one_period(const Plan *plan, const Program *program, MapPoint
 }
 
 static void survey_ends(const Program *program, const Point *point, Survey *survey) {
-    const bool moves[2] = {program->start.basis == BASIS_INSTANTANEOUS,
+    const bool moves[2] = {program->mode != MODE_STEADY && program->start.basis == BASIS_INSTANTANEOUS,
                            program->mode == MODE_FINAL && program->observable.basis == BASIS_INSTANTANEOUS};
     // A phase that is swept can reach a crossing between any two of the points surveyed.
     bool phase_swept = program->source[QUANTITY_PHASE].axis != NOT_SWEPT ||
@@ -74,23 +75,16 @@ static void survey_ends(const Program *program, const Point *point, Survey *surv
         End *end = &survey->end[e];
         end->above |= anywhere || field >= 0;
         end->below |= anywhere || field <= 0;
-        raise_to(&end->as_surveyed, field_reach(program, point) / hypot(point->transverse, field));
-        raise_to(&end->at_crossing, field_reach(program, point) / fabs(point->transverse));
+        raise_to(&end->as_surveyed, basis_rounding(program, point, field));
+        raise_to(&end->at_crossing, basis_rounding(program, point, 0));
     }
-}
-
-// In units of epsilon, and no more than rules out single precision.
-static double rounding_of_ends(const Program *program, const Survey *survey) {
-    double sharpness = 0;
-    for (const End *end = survey->end; end < survey->end + 2; end++)
-        sharpness += end->above && end->below ? end->at_crossing : end->as_surveyed;
-    return fmin(4 * fabs(program->observable_gain) * sharpness, 1 / (double)FLT_EPSILON);
 }
 
 static void survey_point(const Program *program, Method method, MapPoint at, double weight, Survey *survey) {
     Timeline timeline;
     Point point = load_point(program, at, &timeline);
-    Stepping stepping = stepping_for(program, &point, coherence_time(program, &point));
+    Stepping stepping = program->span_points ? span_holding(program, at).stepping
+                                             : stepping_for(program, &point, coherence_time(program, &point));
     double share = program->mode == MODE_STEADY ? 1 : fmin(point.periods, 1);
     double steps = steps_per_period(program, stepping) * share;
     double memory = memory_time(program, &point), growth = rounding_growth(program, stepping, memory);
@@ -127,6 +121,5 @@ Survey survey_plan(const Plan *plan, const Program *program) {
                 if (plan->method == METHOD_JUMPS)
                     survey_one_period(plan, program, at, &survey);
             }
-    survey.rounding_growth += rounding_of_ends(program, &survey);
     return survey;
 }

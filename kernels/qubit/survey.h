@@ -3,8 +3,8 @@
 
 #include "kernels/qubit/program.h"
 
-// The start or the final reading, where it lies along the instantaneous basis. Rounding in the field turns
-// that basis by the field's reach over the gap, which is most where the map takes the field through zero.
+// The start or the final reading, where it lies along the instantaneous basis. Its basis_rounding is most
+// where the map takes the field through zero.
 typedef struct {
     bool above, below;
     double as_surveyed, at_crossing;

@@ -15,7 +15,7 @@ typedef struct {
     Vector observable;                   // at the end, or always if it does not move
     Hermitian signal, norm;              // a walker at the end has the component tr(signal·ρ)/tr(norm·ρ)
     real limit;                          // no sound trajectory has a larger component
-    real offset, gain;                   // from a component to a level
+    real offset, gain;                   // from a component to a level, with a half for rounding
 } Readings;
 
 typedef struct {
@@ -34,8 +34,8 @@ LANEWISE Readings readings_for(const Ensemble *ensemble, const Grid *grid) {
         program->mode == MODE_MEAN ? K(FEWEST_READINGS) + real_floor(window / ensemble->mean_wait) : splat(1);
     readings.part = window / readings.count;
     readings.observable = direction_at(program, ensemble->point, &program->observable, ensemble->point->end);
-    readings.offset = splat((scalar)(MIDDLE_LEVEL * (1 + program->observable_offset)));
-    readings.gain = splat((scalar)(MIDDLE_LEVEL * program->observable_gain));
+    readings.offset = splat((scalar)(LEVELS_A_UNIT * fabs(program->observable_gain) + 0.5));
+    readings.gain = splat((scalar)(LEVELS_A_UNIT * program->observable_gain));
     readings.limit = splat((scalar)(1.001 + 2 * program->tolerance));
     Projectors last =
         projectors_through(table_load_one(ensemble->table, ensemble->first_extra), readings.observable);
@@ -173,6 +173,10 @@ LANEWISE mask has_ended(const Readings *readings, const Trajectory *trajectory, 
 LANEWISE real final_component(const Ensemble *ensemble, const Readings *readings, const Walker *walker) {
     Hermitian rho = ensemble->one_basis ? walker->density : density_of(walker->state);
     return trace_of_product(readings->signal, rho) / trace_of_product(readings->norm, rho);
+}
+
+LANEWISE uint64_t level_of_zero(const Program *program) {
+    return (uint64_t)(LEVELS_A_UNIT * (fabs(program->observable_gain) - program->observable_offset));
 }
 
 // An ended trajectory's level. Clears *sound where no qubit could have it.

@@ -25,6 +25,9 @@ static TileLimits tile_limits(const Job *job, const Worker *worker) {
     // A point of jumps has trajectories to spread over vector lanes or a GPU's threads.
     const DeviceInfo *device = &worker->info.device;
     uint32_t per_core = job->plan->method == METHOD_JUMPS ? 8 : device->gpu == HOST_MEMORY ? 32 : 512;
+    // Points that share work are one task, for a processor or for a part of a warp. A tile's ends can split
+    // two.
+    per_core = MAX(per_core, job->ledger.cost.sharing_points * (device->gpu == HOST_MEMORY ? 2 : 32));
     return (TileLimits){per_core * (uint32_t)device->cores,
                         (uint32_t)(worker->tile_bytes / plan_cell_bytes(job->plan))};
 }

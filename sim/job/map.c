@@ -56,7 +56,7 @@ static const Scene *retain_scene(MapJob *map) {
 
 // Whether the first pass is only a sketch, which the work that follows writes over.
 static bool sketches(const MapJob *map) {
-    return refines(map) && map->job.ledger.cost.point_by_point > 0;
+    return refines(map) && map->job.ledger.cost.sharing_points > 0;
 }
 
 // `worker` is the one that prepares the job, and so draws any sketch alone.
@@ -71,7 +71,7 @@ static void lay_out_work(MapJob *map, int worker) {
         map->job.error_estimate = saved->error_estimate;
     } else if (map->request.map.progressive &&
                tile_work(&map->whole, ledger->cost) > UNREFINED_SECONDS * rate) {
-        if (ledger->cost.point_by_point > 0)
+        if (ledger->cost.sharing_points > 0)
             rate = runner_rate(map->job.runner, map->plan, worker);
         map->first_pass =
             passes_refine(map->whole, ledger->cost, FIRST_PASS_SECONDS * rate, &ledger->waiting);

@@ -57,7 +57,7 @@ static Tile refine_by_rows(Tile whole, Cost cost, double first_work, Tiles *piec
 }
 
 Tile passes_refine(Tile whole, Cost cost, double first_work, Tiles *pieces) {
-    if (cost.point_by_point > 0)
+    if (cost.sharing_points > 0)
         return refine_by_rows(whole, cost, first_work, pieces);
 
     // The first round's trajectories cost as much as setting their point up, which every round repeats.

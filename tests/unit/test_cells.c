@@ -102,6 +102,8 @@ static void unknown_points_repeat_a_near_known_one(void **state) {
         }
     }
     assert_near(summary.values.high, 200400, 0);
+    resolve(device, &cells, 4, got);
+    assert_near(got[9 * COLUMNS + 7], 8007, 0); // a whole row lends its own column
     g_free(got);
     device_free(device, cells.cells);
     device_free(device, cells.known);

@@ -150,6 +150,21 @@ static void test_start_on_a_narrow_crossing(void **device) {
     free(plan);
 }
 
+static void test_a_crossing_is_in_doubt_only_where_a_point_lies_on_it(void **device) {
+    for (int points = 10; points <= 11; points++) {
+        Plan *plan =
+            plan_of("{'parameters': {'delta': 1e-6, 'amplitude': 1, 'periods': 1}, 'initial': 'lower',"
+                    "'sweep': {'x': {'parameter': 'epsilon', 'from': -3, 'to': 1, 'points': %d}},"
+                    "'solver': {'precision': 'single'}}",
+                    points);
+        Solution solution = solve_plan(*device, plan);
+        assert_true(points == 10 ? solution.error_estimate <= plan->tolerance
+                                 : solution.error_estimate > plan->tolerance);
+        solution_free(&solution);
+        free(plan);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_rabi_oscillation),
@@ -161,6 +176,7 @@ int main(void) {
         cmocka_unit_test(test_steady_state_of_a_closed_qubit),
         cmocka_unit_test(test_steady_state_under_dephasing_alone),
         cmocka_unit_test(test_start_on_a_narrow_crossing),
+        cmocka_unit_test(test_a_crossing_is_in_doubt_only_where_a_point_lies_on_it),
     };
     return run_tests_on_each_device(tests);
 }

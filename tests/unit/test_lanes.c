@@ -47,13 +47,13 @@ static void test_levels_add_up_as_a_tally_does(void **state) {
     for (uint32_t n = 0; n < 1000; n++) {
         word level =
             n % 2
-                ? splat_word(n % 4 / 2 * 2 * MIDDLE_LEVEL)
+                ? splat_word(n % 4 / 2 * 2 * LEVELS_A_UNIT)
                 : trajectory_random(1, splat_word(n), word_of_real(lane_numbers()), splat_word(0)).w[0] >> 2;
         levels_add(&levels, level);
         for (int lane = 0; lane < LANES; lane++)
-            tally_add(&expected, llrint(TALLY_SCALE * ((double)level[lane] / MIDDLE_LEVEL - 1)));
+            tally_add(&expected, llrint(TALLY_SCALE * ((double)level[lane] / LEVELS_A_UNIT - 1)));
     }
-    Tally tally = levels_tally(&levels, expected.count);
+    Tally tally = levels_tally(&levels, expected.count, LEVELS_A_UNIT);
     assert_true(expected.squares_high > 0);
     assert_memory_equal(&tally, &expected, sizeof tally);
 }

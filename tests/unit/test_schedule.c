@@ -197,12 +197,14 @@ static void ranks_take_gpus_in_turn(void **state) {
 }
 
 // Cuts all the passes into tiles of random sizes, and counts how often each trajectory of each point comes.
-static void assert_covers_once(Tile whole, double first_work, double point_by_point) {
-    Ledger ledger = {.cost = {.per_point = 20, .per_trajectory = 1, .point_by_point = point_by_point}};
+static void assert_covers_once(Tile whole, double first_work, uint32_t sharing_points) {
+    Ledger ledger = {
+        .cost = {
+            .per_point = 20, .per_trajectory = 1, .sharing_points = sharing_points, .point_by_point = 100}};
     Tile first_pass = passes_refine(whole, ledger.cost, first_work, &ledger.waiting);
     assert_int_equal(first_pass.x0, 0);
     assert_int_equal(first_pass.row_step, ledger.waiting.tile[0].row_step);
-    for (size_t i = 0; point_by_point > 0 && i < ledger.waiting.count; i++)
+    for (size_t i = 0; sharing_points > 0 && i < ledger.waiting.count; i++)
         assert_int_equal(ledger.waiting.tile[i].columns, whole.columns);
     uint8_t *times = g_new0(uint8_t, (size_t)tile_samples(&whole));
     GRand *random = g_rand_new_with_seed(whole.count);
@@ -236,7 +238,7 @@ static void passes_and_tiles_cover_the_work_once(void **state) {
         assert_covers_once(wholes[i], 1, 0);
         assert_covers_once(later_frame, 5000, 0);
         if (later_frame.trajectories == 1)
-            assert_covers_once(later_frame, 5000, 100);
+            assert_covers_once(later_frame, 5000, 32);
     }
 }
 

@@ -10,7 +10,7 @@
 #define FRINGES "'delta': 1, 'amplitude': 5, 'epsilon': 1, 'relaxation': 0.01, 'dephasing': 0.02"
 
 static bool shares_work(const Plan *plan) {
-    return plan_cost(plan).point_by_point > 0;
+    return plan_cost(plan).sharing_points > 0;
 }
 
 // With short steps in double precision, interpolating is all that tells the two apart.
@@ -84,6 +84,19 @@ static void test_rows_that_are_not_smooth_share_nothing(void **device) {
     }
 }
 
+// The span's steps come from its strongest rate, and its longest memory from its weakest.
+static void test_rounding_is_foreseen_with_a_rate_along_x(void **device) {
+    for (int periods = 100; periods < 1000; periods += 100) {
+        g_autofree Plan *plan = plan_of("{'parameters': {'delta': 0.2, 'periods': %d},"
+                                        "'sweep': {'x': {'parameter': 'relaxation', 'from': 0, 'to': 1}}}",
+                                        periods);
+        assert_true(shares_work(plan));
+        Solution solution = solve_plan(*device, plan);
+        assert_true(solution.error_estimate <= plan->tolerance);
+        solution_free(&solution);
+    }
+}
+
 static void test_an_uncoupled_qubit_stays_exactly_where_it_is(void **device) {
     g_autofree Plan *plan =
         plan_of("{'parameters': {'delta': 0, 'amplitude': 3, 'periods': 30},"
@@ -131,6 +144,7 @@ int main(void) {
         cmocka_unit_test(test_random_scenes),
         cmocka_unit_test(test_each_kind_of_axis),
         cmocka_unit_test(test_rows_that_are_not_smooth_share_nothing),
+        cmocka_unit_test(test_rounding_is_foreseen_with_a_rate_along_x),
         cmocka_unit_test(test_an_uncoupled_qubit_stays_exactly_where_it_is),
         cmocka_unit_test(test_bits_do_not_depend_on_the_tile),
     };

@@ -30,7 +30,7 @@ LANEWISE bool run_trajectories(const Ensemble *ensemble, const Readings *reading
             restart(ensemble, &sets[s], ended, sets[s].number + (uint32_t)(set_count * LANES), mean);
         }
     }
-    *tally = levels_tally(&levels, count);
+    *tally = levels_tally(&levels, count, level_of_zero(ensemble->program));
     return sound;
 }
 
