@@ -62,10 +62,10 @@ LANEWISE void fill_later_periods(const Grid *grid, Records table) {
     }
 }
 
-LANEWISE void project_stretches(const Grid *grid, Records table, Pair pair) {
+LANEWISE void stretches_to_poles(const Grid *grid, Records table, Pair pair) {
     for (int entry = threadIdx.x; entry < stretch_entries(grid); entry += blockDim.x)
         if (grid->stretches == 1 ? entry < grid->stretch_cells : (entry + 1) % (grid->stretch_cells + 1))
-            project_entries(table, entry, entry + 1, pair);
+            entries_to_poles(table, entry, entry + 1, pair);
 }
 
 // What a block's threads share of their point.
@@ -100,7 +100,7 @@ LANEWISE_CALLED void set_up(const Program *program, MapPoint at, Records table, 
     }
     __syncthreads();
     if (program->one_basis)
-        project_stretches(&setup->grid, table, setup->ensemble.relaxation_pair);
+        stretches_to_poles(&setup->grid, table, setup->ensemble.relaxation_pair);
     __syncthreads();
 }
 
@@ -130,7 +130,7 @@ LANEWISE bool follow_trajectories(const Ensemble *ensemble, const Readings *read
     for (uint32_t next = first + WARP; next < end + WARP;) {
         bool busy = trajectory.number < end;
         if (busy)
-            advance(ensemble, readings, &trajectory, 1, mean);
+            advance(ensemble, readings, &trajectory, 1, mean, false);
         bool ended = busy && has_ended(readings, &trajectory, mean);
         unsigned free_lanes = __ballot_sync(WHOLE_WARP, ended);
         if (ended) {

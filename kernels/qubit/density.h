@@ -1,18 +1,17 @@
-// Hermitian 2×2 matrices: a state as |ψ⟩⟨ψ|, and what is measured on it.
+// States as densities |ψ⟩⟨ψ|, which need not be normalised.
 #pragma once
 
 #include "kernels/qubit/propagator.h"
 
-// The diagonal, and √2 times the entry below it, so that the trace of a product is a plain dot product.
+// The diagonal, and √2 times the entry below it, which keeps factors of 2 out of the traces of products.
 typedef struct {
     real up, down, re, im;
 } Hermitian;
 
-// The two states along an axis, as they are seen from the start of a propagator. Their traces with a density
-// at that start are the populations at its end, up to one scale.
+// The densities at the start of a propagator that end as the two states along an axis.
 typedef struct {
     Hermitian first, second;
-} Projectors;
+} Poles;
 
 LANEWISE Hermitian density_of(Spinor psi) {
     Hermitian rho = {size_squared(psi.up), size_squared(psi.down),
@@ -27,16 +26,6 @@ LANEWISE Spinor spinor_of(Hermitian rho) {
     return spinor_along(scaled(r, real_rsqrt(dot(r, r))));
 }
 
-LANEWISE real trace_of_product(Hermitian a, Hermitian b) {
-    return a.up * b.up + a.down * b.down + a.re * b.re + a.im * b.im;
-}
-
-// Of a pure state, the state orthogonal to it.
-LANEWISE Hermitian adjugate(Hermitian a) {
-    Hermitian swapped = {a.down, a.up, -a.re, -a.im};
-    return swapped;
-}
-
 LANEWISE Hermitian scaled_hermitian(Hermitian a, real factor) {
     Hermitian product = {a.up * factor, a.down * factor, a.re * factor, a.im * factor};
     return product;
@@ -48,25 +37,22 @@ LANEWISE Hermitian add_hermitian(Hermitian sum, Hermitian term, real factor) {
     return total;
 }
 
-// The same as adding a multiple of adjugate(term), without the changes of sign.
-LANEWISE Hermitian add_adjugate(Hermitian sum, Hermitian term, real factor) {
-    Hermitian total = {sum.up + term.down * factor, sum.down + term.up * factor, sum.re - term.re * factor,
-                       sum.im - term.im * factor};
-    return total;
-}
-
 LANEWISE Hermitian choose_hermitian(mask m, Hermitian a, Hermitian b) {
     Hermitian chosen = {choose(m, a.up, b.up), choose(m, a.down, b.down), choose(m, a.re, b.re),
                         choose(m, a.im, b.im)};
     return chosen;
 }
 
-// Scaled so that the trace of first · adjugate(second) is 2.
-LANEWISE Projectors projectors_through(Propagator u, Vector axis) {
-    Propagator back = adjoint(u);
-    Hermitian first = density_of(propagate(back, spinor_along(axis)));
-    Hermitian second = density_of(propagate(back, spinor_along(scaled(axis, splat(-1)))));
-    real scale = real_rsqrt(K(0.5) * trace_of_product(first, adjugate(second)));
-    Projectors projectors = {scaled_hermitian(first, scale), scaled_hermitian(second, scale)};
-    return projectors;
+// Of the state that is orthogonal to `pole` at the propagator's end, up to a scale that both poles share.
+LANEWISE real population_opposite(Hermitian pole, Hermitian rho) {
+    return pole.down * rho.up + pole.up * rho.down - pole.re * rho.re - pole.im * rho.im;
+}
+
+// Scaled so that a pole has a population of 2 in its own state.
+LANEWISE Poles poles_through(Propagator u, Vector axis) {
+    Hermitian first = density_of(propagate(backwards(u), spinor_along(axis)));
+    Hermitian second = density_of(propagate(backwards(u), spinor_along(scaled(axis, splat(-1)))));
+    real scale = real_rsqrt(K(0.5) * population_opposite(second, first));
+    Poles poles = {scaled_hermitian(first, scale), scaled_hermitian(second, scale)};
+    return poles;
 }

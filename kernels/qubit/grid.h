@@ -2,7 +2,7 @@
 //
 // A trajectory's place is counted in cells and starts at ½, so that its whole part is the nearest node.
 // The table holds the no-jump propagator from the start of a stretch to each of its nodes, or the
-// projectors made from it (table.h). Relaxation makes
+// poles made from it (table.h). Relaxation makes
 // long products singular, so a stretch is short when that is strong. A lap is the stretches that the table
 // holds: whole periods, after which it repeats, or else the whole duration.
 #pragma once
@@ -58,8 +58,10 @@ LANEWISE int32_t stretch_entries(const Grid *grid) {
 // The powers that reach a number of laps.
 LANEWISE int32_t powers_for(double laps) {
     int32_t powers = 0;
-    for (; laps >= LAP_RADIX; laps /= LAP_RADIX)
+    while (laps >= LAP_RADIX) {
+        laps /= LAP_RADIX;
         powers += LAP_RADIX;
+    }
     return powers + (int32_t)laps + 1;
 }
 

@@ -3,7 +3,7 @@
 // Candidate jumps come at a constant rate that bounds the true one, and each is accepted by its true rate
 // (thinning). The state is kept as it would have been at the start of its stretch, so one table entry
 // brings it to an event and the entry's inverse takes it back. With one basis it need not even go there: the
-// entry holds the bath's projectors as they are seen from that start, and they act on a density.
+// entry holds the bath's poles as they are seen from that start, and they act on a density.
 #pragma once
 
 #include "kernels/math/philox.h"

@@ -3,6 +3,7 @@
 
 #include "kernels/qubit/hop.h"
 
+// The first of these that holds is what happened.
 typedef struct {
     mask dephased, relaxed, excited;
 } Outcome;
@@ -14,27 +15,25 @@ LANEWISE Outcome pick_outcome(const Ensemble *ensemble, mask candidate, real pic
          up = half - half * polarised;
     real total = first + second, beyond_dephasing = pick - ensemble->dephasing_share;
     // Excitation takes the top of the range, so that neither test waits for the other.
-    Outcome outcome = {
-        (mask)(candidate & (beyond_dephasing < 0)),
-        (mask)(candidate & (beyond_dephasing >= 0) & (beyond_dephasing * total < down * second)), no_lanes()};
+    Outcome outcome = {(mask)(candidate & (beyond_dephasing < 0)),
+                       (mask)(candidate & (beyond_dephasing * total < down * second)), no_lanes()};
     if (ensemble->warm)
         outcome.excited = candidate & ((1 - pick) * total < up * first);
     return outcome;
 }
 
-// With one basis, a density is a·adj(second) + b·adj(first) plus its coherence, where a and b are half the
-// populations. Dephasing turns the coherence over, and the other jumps leave one of the two terms alone.
-LANEWISE void jump_in_one_basis(const Ensemble *ensemble, Walker *walker, mask candidate, Projectors bath,
+// With one basis, a density is half the sum of each pole times its population, plus its coherence. Dephasing
+// turns the coherence over, and the other jumps land on a pole.
+LANEWISE real meet_in_one_basis(const Ensemble *ensemble, Walker *walker, mask candidate, Poles bath,
                                 real pick) {
-    real first = trace_of_product(bath.first, walker->density),
-         second = trace_of_product(bath.second, walker->density);
+    Hermitian rho = walker->density;
+    real first = population_opposite(bath.second, rho), second = population_opposite(bath.first, rho);
     Outcome outcome = pick_outcome(ensemble, candidate, pick, first, second, ensemble->polarisation);
-    real none = splat(0), one = splat(1);
-    real kept = choose(outcome.dephased, -one, choose(outcome.relaxed | outcome.excited, none, one));
-    Hermitian rho = scaled_hermitian(walker->density, kept);
-    rho = add_adjugate(rho, bath.first, choose(outcome.dephased, second, choose(outcome.excited, one, none)));
-    walker->density =
-        add_adjugate(rho, bath.second, choose(outcome.dephased, first, choose(outcome.relaxed, one, none)));
+    Hermitian turned = add_hermitian(add_hermitian(scaled_hermitian(rho, splat(-1)), bath.first, first),
+                                     bath.second, second);
+    rho = choose_hermitian(outcome.relaxed, bath.first, choose_hermitian(outcome.excited, bath.second, rho));
+    walker->density = choose_hermitian(outcome.dephased, turned, rho);
+    return (first - second) / (first + second);
 }
 
 // `u` is the walker's entry, and psi the state that it leads to.
@@ -56,8 +55,8 @@ LANEWISE Outcome jump_in_any_basis(const Ensemble *ensemble, Walker *walker, mas
     real along = n.x * r.x + n.z * r.z;
     Outcome outcome = pick_outcome(ensemble, candidate, pick, 1 + along, 1 - along, polarised);
     Spinor landed = spinor_along(scaled(axis, choose(outcome.relaxed, splat(1), splat(-1))));
-    psi = choose_spinor(outcome.dephased, apply_pair(splat(0), splat(1), m, psi), psi);
-    psi = choose_spinor(outcome.relaxed | outcome.excited, landed, psi);
+    psi = choose_spinor(outcome.dephased, apply_pair(splat(0), splat(1), m, psi),
+                        choose_spinor(outcome.relaxed | outcome.excited, landed, psi));
     walker->state = choose_spinor(candidate, propagate(backwards(u), psi), walker->state);
     return outcome;
 }
@@ -66,13 +65,8 @@ LANEWISE Outcome jump_in_any_basis(const Ensemble *ensemble, Walker *walker, mas
 // With one basis, that must be the bath's axis.
 LANEWISE real meet_candidate(const Ensemble *ensemble, Walker *walker, const Entry *entry, mask candidate,
                              real pick, Vector observable) {
-    if (ensemble->one_basis) {
-        Projectors bath = projectors_from(entry->field);
-        real first = trace_of_product(bath.first, walker->density),
-             second = trace_of_product(bath.second, walker->density);
-        jump_in_one_basis(ensemble, walker, candidate, bath, pick);
-        return (first - second) / (first + second);
-    }
+    if (ensemble->one_basis)
+        return meet_in_one_basis(ensemble, walker, candidate, poles_from(entry->field), pick);
     Propagator u = propagator_from(entry->field);
     Spinor psi = propagate(u, walker->state);
     if (any(candidate))

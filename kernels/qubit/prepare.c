@@ -29,6 +29,7 @@ static bool single_is_enough(const Program *program, const Survey *survey) {
 static Cost cost_of(const Program *program, Method method, const Survey *survey) {
     static const double a_step[FORMS] = {350, 760, 1500};
     double an_event = program->one_basis ? 35 : program->form == FORM_MOVING ? 150 : 80;
+    an_event += program->mode == MODE_MEAN ? 35 : 0;
     double slowness = program->double_precision ? 3 : 1;
     if (method == METHOD_JUMPS)
         return (Cost){.per_point = slowness * (15000 + 1000 * survey->total_cells / survey->weight),

@@ -99,17 +99,6 @@ LANEWISE Propagator backwards(Propagator u) {
     return adjugate;
 }
 
-LANEWISE Complex conjugate(Complex a) {
-    Complex mirrored = {a.re, -a.im};
-    return mirrored;
-}
-
-LANEWISE Propagator adjoint(Propagator u) {
-    Propagator dagger = {{conjugate(u.of_up.up), conjugate(u.of_down.up)},
-                         {conjugate(u.of_up.down), conjugate(u.of_down.down)}};
-    return dagger;
-}
-
 LANEWISE Propagator rescaled(Propagator u) {
     real factor = real_rsqrt(K(0.5) * (norm_squared(u.of_up) + norm_squared(u.of_down)));
     Propagator product = {scaled_spinor(u.of_up, factor), scaled_spinor(u.of_down, factor)};

@@ -38,24 +38,24 @@ LANEWISE void table_store(Records table, int32_t entry, Propagator u, int lane) 
     records_store(table, entry, fields, lane);
 }
 
-// Where the program has one basis, the nodes' entries end up as its projectors. A stretch's last entry and
+// Where the program has one basis, the nodes' entries end up as its poles. A stretch's last entry and
 // the extra ones stay propagators.
-LANEWISE Projectors projectors_from(const real *e) {
-    Projectors projectors = {{e[0], e[1], e[2], e[3]}, {e[4], e[5], e[6], e[7]}};
-    return projectors;
+LANEWISE Poles poles_from(const real *e) {
+    Poles poles = {{e[0], e[1], e[2], e[3]}, {e[4], e[5], e[6], e[7]}};
+    return poles;
 }
 
-// Turns the entries from `first` on into projectors, one a lane, but none from `end` on.
-LANEWISE void project_entries(Records table, int32_t first, int32_t end, Pair pair) {
+// Turns the entries from `first` on into poles, one a lane, but none from `end` on.
+LANEWISE void entries_to_poles(Records table, int32_t first, int32_t end, Pair pair) {
     real fields[RECORD_FIELDS], lane = lane_numbers();
     records_load(table, (uint32_t)first + word_of_real(lane), fields);
     Vector axis = {pair.x, splat(0), pair.z};
-    Projectors p = projectors_through(propagator_from(fields), axis);
-    const real projected[RECORD_FIELDS] = {p.first.up,  p.first.down,  p.first.re,  p.first.im,
-                                           p.second.up, p.second.down, p.second.re, p.second.im};
+    Poles p = poles_through(propagator_from(fields), axis);
+    const real poles[RECORD_FIELDS] = {p.first.up,  p.first.down,  p.first.re,  p.first.im,
+                                       p.second.up, p.second.down, p.second.re, p.second.im};
     UNROLLED
     for (int f = 0; f < RECORD_FIELDS; f++)
-        fields[f] = choose(lane < (scalar)(end - first), projected[f], fields[f]);
+        fields[f] = choose(lane < (scalar)(end - first), poles[f], fields[f]);
     records_store_all(table, first, fields);
 }
 

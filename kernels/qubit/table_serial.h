@@ -40,10 +40,10 @@ LANEWISE void fill_later_periods(const Grid *grid, Records table) {
     }
 }
 
-LANEWISE void project_stretches(const Grid *grid, Records table, Pair pair) {
+LANEWISE void stretches_to_poles(const Grid *grid, Records table, Pair pair) {
     for (int32_t start = 0; start < stretch_entries(grid); start += grid->stretch_cells + 1)
         for (int32_t first = start; first < start + grid->stretch_cells; first += LANES)
-            project_entries(table, first, start + grid->stretch_cells, pair);
+            entries_to_poles(table, first, start + grid->stretch_cells, pair);
 }
 
 LANEWISE_CALLED void fill_table(const Program *program, const Point *point, Stepping stepping,
@@ -52,5 +52,5 @@ LANEWISE_CALLED void fill_table(const Program *program, const Point *point, Step
     fill_later_periods(grid, table);
     fill_extra_entries(program, point, stepping, grid, table);
     if (program->one_basis)
-        project_stretches(grid, table, pair_of(program, point, program->relaxation_basis, point->bias));
+        stretches_to_poles(grid, table, pair_of(program, point, program->relaxation_basis, point->bias));
 }

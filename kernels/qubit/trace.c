@@ -80,10 +80,10 @@ static double trace_master(const Tracer *tracer, double rounding) {
 
 static void report_jump(const Tracer *tracer, const TraceRequest *request, uint32_t trajectory, double share,
                         Outcome outcome) {
-    const char *channel = outcome.relaxed    ? "relaxation"
-                          : outcome.excited  ? "excitation"
-                          : outcome.dephased ? "dephasing"
-                                             : NULL;
+    const char *channel = outcome.dephased  ? "dephasing"
+                          : outcome.relaxed ? "relaxation"
+                          : outcome.excited ? "excitation"
+                                            : NULL;
     if (channel && request->on_jump)
         request->on_jump(request->context, trajectory, share * tracer->duration, channel);
 }

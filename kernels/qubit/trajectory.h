@@ -13,7 +13,7 @@ enum { FEWEST_READINGS = 16 };
 typedef struct {
     real end, window_start, part, count; // in cells
     Vector observable;                   // at the end, or always if it does not move
-    Hermitian signal, norm;              // a walker at the end has the component tr(signal·ρ)/tr(norm·ρ)
+    Hermitian signal, norm;              // the difference and the sum of the observable's poles at the end
     real limit;                          // no sound trajectory has a larger component
     real offset, gain;                   // from a component to a level, with a half for rounding
 } Readings;
@@ -37,9 +37,8 @@ LANEWISE Readings readings_for(const Ensemble *ensemble, const Grid *grid) {
     readings.offset = splat((scalar)(LEVELS_A_UNIT * fabs(program->observable_gain) + 0.5));
     readings.gain = splat((scalar)(LEVELS_A_UNIT * program->observable_gain));
     readings.limit = splat((scalar)(1.001 + 2 * program->tolerance));
-    Projectors last =
-        projectors_through(table_load_one(ensemble->table, ensemble->first_extra), readings.observable);
-    readings.signal = add_hermitian(last.first, last.second, splat(-1));
+    Poles last = poles_through(table_load_one(ensemble->table, ensemble->first_extra), readings.observable);
+    readings.signal = add_hermitian(last.second, last.first, splat(-1));
     readings.norm = add_hermitian(last.first, last.second, splat(1));
     return readings;
 }
@@ -72,28 +71,32 @@ LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask end
 // A processor follows several independent sets of lanes, and takes each short stage for all of them in turn,
 // so that their latencies overlap.
 enum { MOST_SETS = LANES > 1 ? 3 : 1 };
-#define EACH_SET(s, count) UNROLLED for (int s = 0; (s) < MOST_SETS && (s) < (count); (s)++)
-
-LANEWISE bool any_candidate(const Readings *readings, const Trajectory *sets, int count) {
-    real earliest = sets[0].walker.place;
-    EACH_SET (s, count)
-        earliest = s ? real_min(earliest, sets[s].walker.place) : earliest;
-    return any(earliest < readings->end);
-}
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `s` is the name of a variable that this declares
+#define EACH_SET(s, count) UNROLLED for (int s = 0; (s) < (count) && (s) < MOST_SETS; (s)++)
 
 // In `final`, a walker rests on its next candidate, so that it is known to have ended straight after its
 // last. A draw's last word gives a fresh trajectory its first wait. Each of the others decides a candidate
 // and gives the wait after it.
 enum { CANDIDATES_A_DRAW = 3 };
+LANEWISE void leave_start(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
+                          const Words4 *random) {
+    real wait = wait_for_candidate(ensemble, random->w[CANDIDATES_A_DRAW]);
+    hop(ensemble, &trajectory->walker, readings->end, choose((mask)(trajectory->draws == 0), wait, splat(0)));
+}
+
+LANEWISE bool any_candidate(const Readings *readings, const Trajectory *sets, int count) {
+    real earliest = sets[0].walker.place;
+    for (int s = 1; s < count; s++)
+        earliest = real_min(earliest, sets[s].walker.place);
+    return any(earliest < readings->end);
+}
+
 LANEWISE void take_candidates(const Ensemble *ensemble, const Readings *readings, Trajectory *sets, int count,
                               const Words4 *random) {
     real wait[MOST_SETS] = {0};
     Entry entry[MOST_SETS] = {0};
     EACH_SET (s, count)
-        wait[s] = choose((mask)(sets[s].draws == 0),
-                         wait_for_candidate(ensemble, random[s].w[CANDIDATES_A_DRAW]), splat(0));
-    EACH_SET (s, count)
-        hop(ensemble, &sets[s].walker, readings->end, wait[s]);
+        leave_start(ensemble, readings, &sets[s], &random[s]);
     UNROLLED_ON_GPU
     for (int which = 0; which < CANDIDATES_A_DRAW && any_candidate(readings, sets, count); which++) {
         EACH_SET (s, count) {
@@ -106,6 +109,29 @@ LANEWISE void take_candidates(const Ensemble *ensemble, const Readings *readings
                            second_uniform(random[s].w[which]), readings->observable);
             hop(ensemble, walker, readings->end, wait[s]);
         }
+    }
+}
+
+// The same for all the sets, where no hop crosses a stretch. Hops then leave the state alone, so they can all
+// come first, which gives a processor still more to overlap.
+LANEWISE void take_candidates_hops_first(const Ensemble *ensemble, const Readings *readings, Trajectory *sets,
+                                         const Words4 *random) {
+    Entry entry[CANDIDATES_A_DRAW][MOST_SETS];
+    mask candidate[CANDIDATES_A_DRAW][MOST_SETS];
+    EACH_SET (s, MOST_SETS)
+        leave_start(ensemble, readings, &sets[s], &random[s]);
+    UNROLLED
+    for (int which = 0; which < CANDIDATES_A_DRAW; which++) {
+        EACH_SET (s, MOST_SETS) {
+            entry[which][s] = nearest_entry(ensemble, &sets[s].walker);
+            candidate[which][s] = sets[s].walker.place < readings->end;
+            hop(ensemble, &sets[s].walker, readings->end, wait_for_candidate(ensemble, random[s].w[which]));
+        }
+    }
+    for (int which = 0; which < CANDIDATES_A_DRAW; which++) {
+        EACH_SET (s, MOST_SETS)
+            meet_candidate(ensemble, &sets[s].walker, &entry[which][s], candidate[which][s],
+                           second_uniform(random[s].w[which]), readings->observable);
     }
 }
 
@@ -152,14 +178,16 @@ LANEWISE void take_events(const Ensemble *ensemble, const Readings *readings, Tr
     }
 }
 
-// Takes `count` sets one draw further. `mean` is a constant for the compiler.
+// Takes `count` sets one draw further. The last two arguments are constants for the compiler.
 LANEWISE void advance(const Ensemble *ensemble, const Readings *readings, Trajectory *sets, int count,
-                      bool mean) {
+                      bool mean, bool hops_first) {
     Words4 random[MOST_SETS] = {0};
     EACH_SET (s, count)
         random[s] = draw_random(ensemble, sets[s].number, sets[s].draws);
     if (mean)
         take_events(ensemble, readings, sets, count, random);
+    else if (hops_first)
+        take_candidates_hops_first(ensemble, readings, sets, random);
     else
         take_candidates(ensemble, readings, sets, count, random);
     EACH_SET (s, count)
@@ -172,7 +200,7 @@ LANEWISE mask has_ended(const Readings *readings, const Trajectory *trajectory, 
 
 LANEWISE real final_component(const Ensemble *ensemble, const Readings *readings, const Walker *walker) {
     Hermitian rho = ensemble->one_basis ? walker->density : density_of(walker->state);
-    return trace_of_product(readings->signal, rho) / trace_of_product(readings->norm, rho);
+    return population_opposite(readings->signal, rho) / population_opposite(readings->norm, rho);
 }
 
 LANEWISE uint64_t level_of_zero(const Program *program) {

@@ -36,8 +36,9 @@ static void test_second_uniform_is_independent_of_the_first(void **state) {
         word bits = trajectory_random(1, splat_word(0), splat_word(n), splat_word(0)).w[n % 4];
         boxes[(int)(SIDE * uniform(bits)[0])][(int)(SIDE * second_uniform(bits)[0])]++;
     }
-    for (int i = 0; i < SIDE * SIDE; i++)
-        assert_near(boxes[i / SIDE][i % SIDE], EACH, 4.5 * sqrt(EACH));
+    for (int row = 0; row < SIDE; row++)
+        for (int column = 0; column < SIDE; column++)
+            assert_near(boxes[row][column], EACH, 4.5 * sqrt(EACH));
 }
 
 static void test_levels_add_up_as_a_tally_does(void **state) {

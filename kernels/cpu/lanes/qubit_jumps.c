@@ -11,14 +11,14 @@
 
 // Each lane of each set takes every so many trajectories. One that has run out goes on, uncounted.
 LANEWISE bool run_trajectories(const Ensemble *ensemble, const Readings *readings, uint32_t first,
-                               uint32_t count, Tally *tally, int set_count, bool mean) {
+                               uint32_t count, Tally *tally, int set_count, bool mean, bool hops_first) {
     Trajectory sets[MOST_SETS];
     for (int s = 0; s < MOST_SETS; s++)
         sets[s] = trajectory_at_start(ensemble, first + (uint32_t)(s * LANES) + word_of_real(lane_numbers()));
     Levels levels = {0};
     bool sound = true;
     for (uint32_t done = 0; done < count && !interrupted(ensemble->program);) {
-        advance(ensemble, readings, sets, set_count, mean);
+        advance(ensemble, readings, sets, set_count, mean, hops_first);
         for (int s = 0; s < set_count; s++) {
             mask ended = has_ended(readings, &sets[s], mean);
             if (!any(ended))
@@ -49,11 +49,11 @@ double LANES_NAME(qubit_jumps)(const Program *program, MapPoint at, uint32_t fir
     // Each copy of the loop may fuse its multiply-adds differently, so only the point may choose between
     // them.
     if (!is_plain(&ensemble)) {
-        sound = run_trajectories(&ensemble, &readings, first, count, tally, sets, mean);
+        sound = run_trajectories(&ensemble, &readings, first, count, tally, sets, mean, false);
     } else {
         assume_plain(&ensemble);
-        sound = mean ? run_trajectories(&ensemble, &readings, first, count, tally, sets, true)
-                     : run_trajectories(&ensemble, &readings, first, count, tally, MOST_SETS, false);
+        sound = mean ? run_trajectories(&ensemble, &readings, first, count, tally, sets, true, false)
+                     : run_trajectories(&ensemble, &readings, first, count, tally, MOST_SETS, false, true);
     }
     return sound && !grid.too_coarse ? 0 : 1;
 }
