@@ -10,8 +10,8 @@
 
 enum { CHECKED_SIDE = 7, QUICKLY_CHECKED_SIDE = 2 };
 static const double PLAIN_STEP_ERROR = 1e-7;
-// On processors, slow methods are timed on about this many points, and the time is scaled to the whole map.
-enum { BASELINE_SIDE = 64, JUMPS_BASELINE_SIDE = 4 };
+// On processors, each thread is timed on this many ranges of a slow method, and the time is scaled up.
+enum { BASELINE_RANGES = 256, JUMPS_BASELINE_RANGES = 1 };
 // Likewise for the narrower lanes, on one point in the square of this.
 enum { LANES_STEP = 8, JUMPS_LANES_STEP = 10 };
 
@@ -134,6 +134,14 @@ static bool run_baseline(void *context, Error *error) {
     return baseline_run(trial->device, trial->plan, &trial->tile, trial->cells, error);
 }
 
+static Tile baseline_sample(const Contest *contest, int threads) {
+    uint32_t ranges = with_jumps(contest) ? JUMPS_BASELINE_RANGES : BASELINE_RANGES;
+    uint32_t count = (uint32_t)threads * ranges * BASELINE_POINTS_A_RANGE;
+    Tile tile = lattice_of_side(contest, (uint32_t)ceil(sqrt(count)));
+    tile.count = MIN(tile.count, count);
+    return tile;
+}
+
 static bool time_baseline(Contest *contest, Error *error) {
     Trial part = contest->trial;
     double values[COUNT_OF(contest->exact)], seconds;
@@ -141,9 +149,8 @@ static bool time_baseline(Contest *contest, Error *error) {
     if (!run_baseline(&part, error) ||
         !device_copy(part.device, values, part.cells, part.tile.count * sizeof(double), error))
         return false;
-    part.tile = contest->trial.tile;
-    if (device_info(part.device)->gpu == HOST_MEMORY)
-        part.tile = lattice_of_side(contest, with_jumps(contest) ? JUMPS_BASELINE_SIDE : BASELINE_SIDE);
+    const DeviceInfo *info = device_info(part.device);
+    part.tile = info->gpu == HOST_MEMORY ? baseline_sample(contest, info->cores) : contest->trial.tile;
     if (!median_seconds(part.bench, run_baseline, &part, &seconds, error))
         return false;
     double scale = (double)contest->trial.tile.count / part.tile.count;

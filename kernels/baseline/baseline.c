@@ -8,7 +8,7 @@
 #include "kernels/cpu/qubit.h"
 #include "kernels/qubit/prepare.h"
 
-enum { POINTS_A_RANGE = 16, MULTIPLY_ADD_RANGES_A_THREAD = 256 };
+enum { MULTIPLY_ADD_RANGES_A_THREAD = 256 };
 
 static void run_range(void *work, size_t first, size_t end, int thread) {
     static BaselineRange *const versions[ISA_COUNT][2] = {LANES_TABLE(baseline_range)};
@@ -18,7 +18,7 @@ static void run_range(void *work, size_t first, size_t end, int thread) {
 
 static bool baseline_on_processors(Device *device, BaselineWork *work, Error *error) {
     (void)error;
-    pool_for(device_pool(device), work->tile.count, POINTS_A_RANGE, run_range, work);
+    pool_for(device_pool(device), work->tile.count, BASELINE_POINTS_A_RANGE, run_range, work);
     return true;
 }
 
