@@ -5,13 +5,14 @@
 #include "app/bench/trial.h"
 #include "kernels/baseline/baseline.h"
 #include "kernels/plain/qubit.h"
+#include "kernels/qubit/program.h"
 #include "sim/job/devices.h"
 #include "sim/job/runner.h"
 
 enum { CHECKED_SIDE = 7, QUICKLY_CHECKED_SIDE = 2 };
 static const double PLAIN_STEP_ERROR = 1e-7;
-// On processors, each thread is timed on this many ranges of a slow method, and the time is scaled up.
-enum { BASELINE_RANGES = 256, JUMPS_BASELINE_RANGES = 1 };
+// On processors, each thread is timed on this many vectors of a slow method, and the time is scaled up.
+enum { BASELINE_VECTORS = 256, JUMPS_BASELINE_VECTORS = 1 };
 // Likewise for the narrower lanes, on one point in the square of this.
 enum { LANES_STEP = 8, JUMPS_LANES_STEP = 10 };
 
@@ -135,8 +136,8 @@ static bool run_baseline(void *context, Error *error) {
 }
 
 static Tile baseline_sample(const Contest *contest, int threads) {
-    uint32_t ranges = with_jumps(contest) ? JUMPS_BASELINE_RANGES : BASELINE_RANGES;
-    uint32_t count = (uint32_t)threads * ranges * BASELINE_POINTS_A_RANGE;
+    uint32_t vectors = with_jumps(contest) ? JUMPS_BASELINE_VECTORS : BASELINE_VECTORS;
+    uint32_t count = (uint32_t)threads * vectors * WIDEST_VECTOR;
     Tile tile = lattice_of_side(contest, (uint32_t)ceil(sqrt(count)));
     tile.count = MIN(tile.count, count);
     return tile;

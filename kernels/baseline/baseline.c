@@ -18,7 +18,7 @@ static void run_range(void *work, size_t first, size_t end, int thread) {
 
 static bool baseline_on_processors(Device *device, BaselineWork *work, Error *error) {
     (void)error;
-    pool_for(device_pool(device), work->tile.count, BASELINE_POINTS_A_RANGE, run_range, work);
+    pool_for(device_pool(device), work->tile.count, WIDEST_VECTOR, run_range, work);
     return true;
 }
 

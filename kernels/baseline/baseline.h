@@ -7,7 +7,6 @@
 BEGIN_C
 
 enum { BASELINE_RK4_STEPS = 256, BASELINE_JUMP_STEPS = 100 }; // in a period
-enum { BASELINE_POINTS_A_RANGE = 16 };                        // what a thread takes at once: the widest lanes
 
 // For the master equation, Runge-Kutta steps through every period; for jumps, trajectories that take every
 // step. Writes a double for each of the tile's points into the device's memory. The plan must be like the
