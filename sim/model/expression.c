@@ -14,6 +14,10 @@ static const char *const function_names[] = {
     "sin",  "cos",  "tan",  "exp", "log", "sqrt", "abs",
     "tanh", "sign", "step", "min", "max", NULL}; // from OPERATION_SIN
 
+static const char imaginary_advice[] =
+    "a coefficient is real, so write exp(ix)·A + exp(−ix)·A† as two terms, cos(x) on the operator A + A† and "
+    "sin(x) on i(A − A†)";
+
 enum { FAILED = -1 };
 
 typedef struct {
@@ -128,6 +132,15 @@ static size_t name_length(const char *text) {
     return length;
 }
 
+// As Python, MATLAB, Mathematica and Julia write it, or as in exp(it).
+static bool is_imaginary_unit(const Parser *parser, const char *name) {
+    static const char *const spellings[] = {"i", "j", "I", "im", "it", NULL};
+    for (int p = 0; p < parser->vocabulary->count; p++)
+        if (strcmp(name, parser->vocabulary->name[p]) == 0)
+            return false;
+    return g_strv_contains(spellings, name);
+}
+
 static int fail_to_find(Parser *parser, const char *wanted) {
     char next = peek(parser);
     if (!next)
@@ -139,6 +152,7 @@ static int fail_to_find(Parser *parser, const char *wanted) {
     g_autofree char *found = g_utf8_make_valid(parser->at, (gssize)length);
     const char *advice = next == '*' && parser->at > parser->text && parser->at[-1] == '*'
                              ? "write a power with ^"
+                         : is_imaginary_unit(parser, found)     ? imaginary_advice
                          : g_ascii_isalnum(next) || next == '(' ? "write a product with *"
                                                                 : "";
     return fail(parser, parser->at,
@@ -203,10 +217,14 @@ static int refuse_name(Parser *parser, const char *start, const char *name) {
         return fail(parser, start, phrase("the unknown function %s", quoted_phrase(name).text),
                     phrase("the functions are %s", functions).text);
     }
+    Phrase what = phrase("the unknown name %s", quoted_phrase(name).text);
+    if (is_imaginary_unit(parser, name))
+        return fail(parser, start, what,
+                    phrase("%s. If it is a parameter, give it a value in parameters", imaginary_advice).text);
     const char *names[MAX_PARAMETERS + 4] = {"t", "theta", "pi"};
     memcpy(names + 3, parser->vocabulary->name, (size_t)parser->vocabulary->count * sizeof *names);
     const char *nearest = nearest_name(names, name);
-    return fail(parser, start, phrase("the unknown name %s", quoted_phrase(name).text),
+    return fail(parser, start, what,
                 nearest ? phrase("did you mean \"%s\"? If not, give it a value in parameters", nearest).text
                         : "give it a value in parameters");
 }

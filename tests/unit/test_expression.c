@@ -80,6 +80,17 @@ static void bad_syntax_is_refused_with_its_place(void **state) {
     assert_bad("t; } __global__ void x() {", "character 2");
 }
 
+static void a_complex_coefficient_is_told_to_use_cosine_and_sine(void **state) {
+    (void)state;
+    static const char *const texts[] = {
+        "exp(1j*t)", "exp(-2.5i*t)", "exp(i*theta)", "exp(I*t)", "exp(im*t)", "exp(it)", "1j"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_bad(texts[i], "a coefficient is real|cos(x)|sin(x)");
+    assert_refused("{'parameters': {'j': 1}, 'model': {'hamiltonian': [{'operator': 'X', 'coefficient': "
+                   "'cos(2j*t)'}]}}",
+                   (Edits){0}, "write a product with *");
+}
+
 static void a_value_that_is_not_finite_is_refused_with_its_place(void **state) {
     (void)state;
     assert_bad("1 + log(epsilon)", "not finite|character 5");
@@ -116,6 +127,7 @@ int main(void) {
         cmocka_unit_test(functions_have_their_values),
         cmocka_unit_test(bad_syntax_is_refused_with_its_place),
         cmocka_unit_test(a_value_that_is_not_finite_is_refused_with_its_place),
+        cmocka_unit_test(a_complex_coefficient_is_told_to_use_cosine_and_sine),
         cmocka_unit_test(size_is_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
