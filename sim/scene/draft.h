@@ -34,6 +34,9 @@ bool read_controls(Draft *draft, Error *error);
 // Rewrites `parameters` in the table's order, with the defaults of those that have an effect.
 void write_parameters(Draft *draft);
 
+// Warns where dephasing in another basis outweighs the relaxation.
+void check_dephasing(Draft *draft);
+
 // What the table has checked already. An absent number is 0, absent text NULL and an absent keyword -1.
 double resolved_number(const Node *node, const char *path);
 const char *resolved_text(const Node *node, const char *path);

@@ -113,5 +113,8 @@ bool read_qubit(Draft *draft, Error *error) {
     qubit->relaxation_basis = resolved_keyword(root, "bath.basis");
     qubit->dephasing_basis = dephasing_basis < 0 ? qubit->relaxation_basis : (Basis)dephasing_basis;
     qubit->observable = resolved_keyword(root, "measure.observable");
-    return read_drive(draft, error) && read_initial(draft, error) && check_t2(draft, error);
+    if (!read_drive(draft, error) || !read_initial(draft, error) || !check_t2(draft, error))
+        return false;
+    check_dephasing(draft);
+    return true;
 }

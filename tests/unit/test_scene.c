@@ -212,6 +212,36 @@ static void keys_with_no_effect_get_a_warning(void **state) {
     scene_release(scene);
 }
 
+// `part` is NULL where there should be no warning.
+static void assert_dephasing_warning(Edits edits, const char *part) {
+    const Scene *scene = read_edited_scene(
+        "{'units': 'GHz', 'parameters': {'delta': 5, 't1': '20 us', 't2': '1 us', 'temperature': '20 mK'},"
+        " 'bath': {'basis': 'static', 'dephasing_basis': 'fixed'}}",
+        edits);
+    if (part)
+        assert_true(scene->warnings[0] && strstr(scene->warnings[0], part));
+    else
+        assert_null(scene->warnings[0]);
+    scene_release(scene);
+}
+
+static void dephasing_that_outweighs_relaxation_in_another_basis_gets_a_warning(void **state) {
+    (void)state;
+    assert_dephasing_warning(EDITS("epsilon=0"), "19.5 times as fast as it relaxes,");
+    assert_dephasing_warning(EDITS("epsilon=5"), "9.75 times");
+    assert_dephasing_warning(EDITS("epsilon=25"), NULL);
+    assert_dephasing_warning(EDITS("t2=20000"), NULL);
+    assert_dephasing_warning(EDITS("relaxation=0"), NULL);
+    assert_dephasing_warning(EDITS("bath.dephasing_basis=static"), NULL);
+    assert_dephasing_warning(EDITS("bath.basis=fixed", "bath.dephasing_basis=static"), "19.5 times");
+    assert_dephasing_warning(EDITS("bath.dephasing_basis=instantaneous", "amplitude=0"), NULL);
+    // The mean of sin²α is 1 − Δ/√(Δ² + A²).
+    assert_dephasing_warning(EDITS("bath.dephasing_basis=instantaneous", "amplitude=5"), "5.71 times");
+    assert_dephasing_warning(
+        EDITS("sweep.x={\"parameter\": \"epsilon\", \"from\": -100, \"to\": 900, \"points\": 11}"),
+        "19.5 times as fast as it relaxes where epsilon = 0,");
+}
+
 static void a_backslash_that_json_swallowed_gets_a_warning(void **state) {
     (void)state;
     const Scene *scene = read_scene("{'title': '$\\\\nu$\\nand $5', 'view': {'y_label': 'a $\\theta$'}}");
@@ -232,6 +262,7 @@ int main(void) {
         cmocka_unit_test(steps_take_the_units_that_the_axes_have_by_then),
         cmocka_unit_test(controls_name_parameters_and_numbers),
         cmocka_unit_test(keys_with_no_effect_get_a_warning),
+        cmocka_unit_test(dephasing_that_outweighs_relaxation_in_another_basis_gets_a_warning),
         cmocka_unit_test(a_backslash_that_json_swallowed_gets_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
