@@ -201,23 +201,11 @@ void thread_engine_schedule(Engine *engine, uint32_t point, double start, double
     take_report(engine, needs, NULL);
 }
 
-// A round of pacing alone is quick, so the count goes on longer where it would refuse the point.
-bool thread_engine_count_steps(Engine *engine, uint32_t point, double *steps, Error *error) {
-    enum { FEW_ROUNDS = 16, MANY_ROUNDS = 1024 };
-    ThreadEngine *thread = (ThreadEngine *)engine;
-    const Batch *batch = &engine->batch;
-    Course *course = &batch->courses[point];
-    Leg leg = course->mapped ? LEG_PERIOD : LEG_TAIL;
-    double start = course->time = course->mapped ? course->time : 0;
-    expressions_bind(&thread->expressions, batch, point);
-    *steps = 0;
-    for (int round = 0; course->time < course->end &&
-                        round < (*steps > step_limit(&batch->plan, leg) ? MANY_ROUNDS : FEW_ROUNDS);
-         round++) {
-        course_pace(batch, point, &thread->expressions, leg, UINT32_MAX);
-        if (batch->report->faulty)
-            return setup_explain(engine->setup, &batch->tile, batch->report, error);
-        *steps = course->steps[leg] * ((course->end - start) / (course->time - start));
-    }
-    return true;
+Report thread_engine_pace(Engine *engine, uint32_t point, Leg leg) {
+    Expressions *expressions = &((ThreadEngine *)engine)->expressions;
+    expressions_bind(expressions, &engine->batch, point);
+    course_pace(&engine->batch, point, expressions, leg, UINT32_MAX);
+    Report report;
+    take_report(engine, &report, NULL);
+    return report;
 }

@@ -14,6 +14,5 @@ void thread_engine_listen(Engine *engine, TermListener listener, void *context);
 // Plans a point that has begun to go on from the time `start` for `length` more.
 void thread_engine_schedule(Engine *engine, uint32_t point, double start, double length, Report *needs);
 
-// The steps that a point which has begun needs for its period, or else for its duration. Where they are very
-// many, the first ones are counted and the rest inferred.
-bool thread_engine_count_steps(Engine *engine, uint32_t point, double *steps, Error *error);
+// Moves a point that has begun on by a round of spans, whose steps are counted towards a leg but not taken.
+Report thread_engine_pace(Engine *engine, uint32_t point, Leg leg);

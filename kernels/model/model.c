@@ -102,32 +102,101 @@ static Words term_key(const Model *model, int term) {
     return key;
 }
 
-// The steps run out on the way to a pole, before the coefficient is seen to be infinite.
-static Words describe_largest_term(const Plan *plan, const double *parameter, double time) {
+// What a term asks of the steps at one time, by its size or by the sines in it.
+typedef struct {
+    int term;
+    bool oscillates;
+    double pace; // radians in a unit of time
+    double value;
+} Demand;
+
+// The most that a unit of its coefficient does to the state. A shift of all the levels does nothing.
+static double term_weight(const Plan *plan, int term) {
     const Model *model = plan_model(plan);
-    const ModelTerm *terms = model_terms(model);
-    double values[MAX_INSTRUCTIONS], theta = theta_at(plan, parameter, time);
+    const Operator *matrix = &model_terms(model)[term].matrix;
+    bool is_jump = term >= model->hamiltonian_terms;
+    double largest = 0;
+    for (int i = 0; i < model->levels; i++)
+        for (int j = 0; j < model->levels; j++) {
+            double shift = i == j && !is_jump ? matrix->at[0][0].re : 0;
+            largest = fmax(largest, hypot(matrix->at[i][j].re - shift, matrix->at[i][j].im));
+        }
+    return is_jump ? largest * largest : plan->energy_scale * largest;
+}
+
+static Demand greatest_demand(const Plan *plan, const double *parameter, double time) {
+    const Model *model = plan_model(plan);
+    const Instruction *all = model_instructions(model);
+    double omega = plan->energy_scale * parameter[PARAMETER_FREQUENCY], instant = 1e-10 * (time + 1 / omega);
+    double theta = theta_at(plan, parameter, time);
+    double values[MAX_INSTRUCTIONS], later[MAX_INSTRUCTIONS], fastest_angle[MAX_INSTRUCTIONS];
     model_evaluate(model, parameter, time, theta, values);
-    int largest = 0;
-    for (int k = 1; k < model->terms; k++)
-        if (fabs(values[terms[k].coefficient]) > fabs(values[terms[largest].coefficient]))
-            largest = k;
-    Words words = {""};
-    if (model->terms == 0 || !isfinite(values[terms[largest].coefficient]))
-        return words;
-    uint32_t follows = model_instructions(model)[terms[largest].coefficient].follows;
-    int length = snprintf(words.text, sizeof words.text, " (%.64s is %.3g", term_key(model, largest).text,
-                          values[terms[largest].coefficient]);
-    snprintf(words.text + length, sizeof words.text - (size_t)length, follows ? " at %s = %.6g)" : ")",
-             follows & FOLLOWS_TIME ? "t" : "theta", follows & FOLLOWS_TIME ? time : theta);
-    return words;
+    model_evaluate(model, parameter, time + instant, theta + omega * instant, later);
+    for (int i = 0; i < model->instructions; i++) {
+        Operation operation = all[i].operation;
+        int left = all[i].left, right = all[i].right;
+        fastest_angle[i] =
+            operation_has_operands(operation) ? fmax(fastest_angle[left], fastest_angle[right]) : 0;
+        if (operation == OPERATION_SIN || operation == OPERATION_COS || operation == OPERATION_TAN)
+            fastest_angle[i] = fmax(fastest_angle[i], fabs(later[left] - values[left]) / instant);
+    }
+    Demand greatest = {0};
+    for (int k = 0; k < model->terms; k++) {
+        int64_t root = model_terms(model)[k].coefficient;
+        double size = fabs(values[root]) * term_weight(plan, k), angle = size > 0 ? fastest_angle[root] : 0;
+        if (fmax(size, angle) > greatest.pace)
+            greatest = (Demand){k, angle > size, fmax(size, angle), values[root]};
+    }
+    return greatest;
+}
+
+// The steps also run out on the way to a pole, before the coefficient is seen to be infinite.
+static bool explain_steps(const Plan *plan, const double *parameter, bool in_a_period, double time,
+                          Error *error) {
+    const Model *model = plan_model(plan);
+    Demand demand = greatest_demand(plan, parameter, time);
+    Words where = describe_point(plan, parameter, 0, time), when = {""}, cause = {""};
+    if (demand.pace > 0 && isfinite(demand.value)) {
+        uint32_t follows = model_instructions(model)[model_terms(model)[demand.term].coefficient].follows;
+        if (follows)
+            snprintf(when.text, sizeof when.text, " at %s = %.6g", follows & FOLLOWS_TIME ? "t" : "theta",
+                     follows & FOLLOWS_TIME ? time : theta_at(plan, parameter, time));
+        snprintf(cause.text, sizeof cause.text,
+                 demand.oscillates ? " (%.64s oscillates at %.3g radians per unit of time%.64s)"
+                                   : " (%.64s is %.3g%.64s)",
+                 term_key(model, demand.term).text, demand.oscillates ? demand.pace : demand.value,
+                 when.text);
+    }
+    const char *duration = plan->uses_time ? "time" : "periods";
+    if (in_a_period)
+        return error_set(
+            error, STATUS_BAD_INPUT, "the model needs more than %d steps a period%s; %s%s",
+            MAX_MODEL_STEPS_A_PERIOD, where.text,
+            demand.oscillates
+                ? "slow its fastest coefficient"
+                : "raise frequency or solver.tolerance, or lower the model's largest energy or rate",
+            cause.text);
+    return error_set(error, STATUS_BAD_INPUT, "the model needs more than %d steps%s; lower %s or %s%s",
+                     MAX_MODEL_STEPS, where.text, duration,
+                     demand.oscillates ? "slow its fastest coefficient"
+                                       : "the model's largest energy or rate, or raise solver.tolerance",
+                     cause.text);
+}
+
+// Whether the t or theta that a term follows is 0, but for the sliver in which a pole there is found.
+static bool is_at_zero(const Plan *plan, const double *parameter, uint32_t follows, double time) {
+    double omega = plan->energy_scale * parameter[PARAMETER_FREQUENCY];
+    double duration =
+        plan->uses_time ? parameter[PARAMETER_TIME] : TWO_PI * parameter[PARAMETER_PERIODS] / omega;
+    return follows & FOLLOWS_TIME ? time <= 1e-15 * duration
+                                  : follows && theta_at(plan, parameter, time) <= 1e-12;
 }
 
 static bool explain_term(const Plan *plan, const double *parameter, FaultKind kind, int term, double time,
                          Error *error) {
     const Model *model = plan_model(plan);
-    int64_t root = model_terms(model)[term].coefficient;
-    Words where = describe_point(plan, parameter, model_instructions(model)[root].follows, time);
+    uint32_t follows = model_instructions(model)[model_terms(model)[term].coefficient].follows;
+    Words where = describe_point(plan, parameter, follows, time);
     Words key = term_key(model, term);
     if (kind == FAULT_NEGATIVE_RATE)
         return error_set(error, STATUS_BAD_INPUT, "%s turns negative%s, but a rate must be at least 0",
@@ -139,10 +208,17 @@ static bool explain_term(const Plan *plan, const double *parameter, FaultKind ki
     double values[MAX_INSTRUCTIONS];
     model_evaluate(model, parameter, time, theta_at(plan, parameter, time), values);
     const Instruction *origin = origin_of_fault(model, term, values);
-    if (origin->term != term)
-        return error_set(error, STATUS_BAD_INPUT, "%s is not finite%s", key.text, where.text);
-    return error_set(error, STATUS_BAD_INPUT, "%s is not finite%s: see character %d", key.text, where.text,
-                     origin->place);
+    Words place = {""}, advice = {""};
+    if (origin->term == term)
+        snprintf(place.text, sizeof place.text, ": see character %d", origin->place);
+    if (is_at_zero(plan, parameter, follows, time)) {
+        where = describe_point(plan, parameter, follows, follows & FOLLOWS_TIME ? 0 : time);
+        snprintf(advice.text, sizeof advice.text,
+                 "; step over the pole with a small offset, as in (%s + 0.001)",
+                 follows & FOLLOWS_TIME ? "t" : "theta");
+    }
+    return error_set(error, STATUS_BAD_INPUT, "%s is not finite%s%s%s", key.text, where.text, place.text,
+                     advice.text);
 }
 
 bool model_explain(const Plan *plan, const double *parameter, FaultKind kind, int term, double time,
@@ -150,19 +226,10 @@ bool model_explain(const Plan *plan, const double *parameter, FaultKind kind, in
     Words where = describe_point(plan, parameter, 0, time);
     const char *duration = plan->uses_time ? "time" : "periods";
     bool constant = !model_follows(plan_model(plan)); // its period follows from its duration
-    switch (kind == FAULT_STEPS_A_PERIOD && constant && plan->mode != MODE_STEADY ? FAULT_STEPS : kind) {
+    switch (kind) {
     case FAULT_STEPS_A_PERIOD:
-        return error_set(
-            error, STATUS_BAD_INPUT,
-            "the model needs more than %d steps a period%s; raise frequency or solver.tolerance, "
-            "or lower the model's largest energy or rate%s",
-            MAX_MODEL_STEPS_A_PERIOD, where.text, describe_largest_term(plan, parameter, time).text);
-    case FAULT_STEPS:
-        return error_set(error, STATUS_BAD_INPUT,
-                         "the model needs more than %d steps%s; lower %s or the model's largest energy or "
-                         "rate, or raise solver.tolerance%s",
-                         MAX_MODEL_STEPS, where.text, duration,
-                         describe_largest_term(plan, parameter, time).text);
+        return explain_steps(plan, parameter, !constant || plan->mode == MODE_STEADY, time, error);
+    case FAULT_STEPS: return explain_steps(plan, parameter, false, time, error);
     case FAULT_JUMPS:
         return error_set(error, STATUS_BAD_INPUT,
                          "a trajectory may make more than %d jumps%s; lower %s or the rates in model.jumps, "

@@ -286,7 +286,7 @@ LANEWISE uint32_t course_pace(const Batch *batch, uint32_t point, Expressions *e
         double length = 2 * trial.half, steps = ceil(length * step_density(batch, course, strength));
         steps = steps < 1 ? 1 : steps;
         if (!(course->steps[leg] + steps <= step_limit(&batch->plan, leg))) {
-            report_fault(batch, point, step_fault(&batch->plan, leg), 0, trial.start);
+            report_fault(batch, point, step_fault(&batch->plan, leg), 0, trial.start + 0.7 * trial.half);
             break;
         }
         Span span = {

@@ -1,6 +1,7 @@
 #include "kernels/model/survey.h"
 
 #include "kernels/cpu/model_engine.h"
+#include "kernels/model/step_count.h"
 
 enum {
     MOST_TABLE_BYTES = 32 << 20,
@@ -56,11 +57,8 @@ static bool survey_jumps(const Engine *engine, uint32_t point, double steps, Sur
 static bool survey_point(Engine *engine, uint32_t point, Survey *survey, Error *error) {
     bool mapped = engine->batch.courses[point].mapped;
     double steps;
-    if (!thread_engine_count_steps(engine, point, &steps, error))
+    if (!count_steps(engine, point, &steps, error))
         return false;
-    Leg leg = mapped ? LEG_PERIOD : LEG_TAIL;
-    if (steps > step_limit(&engine->batch.plan, leg))
-        return refuse(engine, point, step_fault(&engine->batch.plan, leg), error);
     if (engine->batch.plan.method == METHOD_JUMPS)
         return survey_jumps(engine, point, steps, survey, error);
     survey->cost.per_point +=

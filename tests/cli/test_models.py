@@ -122,6 +122,59 @@ def test_a_pole_that_uses_up_the_steps_is_named(qfringe, pole, near):
     assert "model.hamiltonian[1].coefficient" in done.stderr and near in done.stderr
 
 
+def beside_a_constant(coefficient, **parameters):
+    hamiltonian = [{"operator": "Z", "coefficient": 5}, {"operator": "X", "coefficient": coefficient}]
+    return {"model": {"hamiltonian": hamiltonian}, "parameters": parameters}
+
+
+@pytest.mark.parametrize(
+    "coefficient, fault",
+    [
+        ("cos(exp(t))", "oscillates at"),
+        ("sign(cos(exp(t)))", "oscillates at"),
+        ("cos(exp(4*theta))", "oscillates at"),
+        ("cos(1e8*t)*step(t - 50)", "oscillates at 1e+08 radians per unit of time at t = 5"),
+        ("cos(1e9*exp(-(t - 30)^2))", "oscillates at"),
+        ("cos(1e9*t)", "oscillates at 1e+09"),
+        ("t^5", "is "),
+        ("1e9*sin(theta)", "is "),
+        ("cos(50*t) + 1e9*step(t - 50)", "is 1e+09"),
+    ],
+)
+def test_steps_that_run_out_late_are_foreseen_and_blamed_on_their_term(qfringe, coefficient, fault):
+    done = qfringe("check", "-", scene=beside_a_constant(coefficient), status=2)
+    assert "steps" in done.stderr and f"model.hamiltonian[1].coefficient {fault}" in done.stderr
+
+
+def test_a_large_operator_is_blamed_before_a_large_shift_of_all_levels(qfringe):
+    hamiltonian = [{"operator": "I", "coefficient": 1e12}, {"operator": [[0, 1e9], [1e9, 0]]}]
+    hamiltonian.append({"operator": "Z", "coefficient": "5*cos(theta)"})
+    done = qfringe("check", "-", scene={"model": {"hamiltonian": hamiltonian}}, status=2)
+    assert "model.hamiltonian[1]" in done.stderr
+
+
+def test_a_rate_that_turns_negative_late_is_foreseen(qfringe):
+    scene = beside_a_constant("cos(t)", time=1e5)
+    scene["model"]["jumps"] = [{"operator": "-", "rate": "1e-6*(9.9e4 - t)"}]
+    assert "turns negative where t = 99000" in qfringe("check", "-", scene=scene, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "coefficient",
+    ["cos(t^2)", "sqrt(abs(cos(t)))", "sin(1/(t - 5))", "cos(t) + cos(1e7*t)*step(t - 300)*step(300.1 - t)"],
+)
+def test_steps_that_crowd_together_within_the_limit_are_allowed(qfringe, coefficient):
+    qfringe("check", "-", scene=beside_a_constant(coefficient, periods=200))
+
+
+@pytest.mark.parametrize("name", ["t", "theta"])
+def test_a_pole_at_the_start_is_told_to_take_an_offset(qfringe, name):
+    done = qfringe("check", "-", scene=beside_a_constant(f"1/sqrt({name})"), status=2)
+    assert f"offset, as in ({name} + 0.001)" in done.stderr
+    qfringe("run", "-", scene=beside_a_constant(f"1/sqrt({name} + 0.001)"))
+    assert "offset" not in qfringe("check", "-", scene=beside_a_constant(f"1/({name} - 2)"), status=2).stderr
+
+
 def test_damping_too_weak_for_double_precision_is_reported(qfringe):
     hamiltonian = [
         {"operator": "Z", "coefficient": "0.3 + cos(theta)"},

@@ -1,0 +1,124 @@
+#include "kernels/model/step_count.h"
+
+#include "kernels/cpu/model_engine.h"
+
+enum { FEW_ROUNDS = 16, MANY_ROUNDS = 1024, PROBE_ROUNDS = 2, MOST_PROBES = 256 };
+
+// A stretch of time that has not been paced, and the steps in a unit of time on either side of it.
+typedef struct {
+    double start, end;
+    double before, after; // `after` is infinite at the end of the leg, and at a fault
+} Gap;
+
+typedef struct {
+    Engine *engine;
+    uint32_t point;
+    Leg leg;
+    double limit, length;
+    double counted;
+    Report fault; // the earliest that was found
+    int gaps;
+    Gap gap[MOST_PROBES + 1]; // in order of time
+} Count;
+
+static double fewest_steps(const Gap *gap) {
+    return isinf(gap->after) ? 0 : fmin(gap->before, gap->after) * (gap->end - gap->start);
+}
+
+static double most_steps(const Gap *gap) {
+    return fmax(gap->before, gap->after) * (gap->end - gap->start);
+}
+
+static bool explain(const Count *count, const Report *report, Error *error) {
+    return setup_explain(count->engine->setup, &count->engine->batch.tile, report, error);
+}
+
+static bool refuse_steps(const Count *count, double time, Error *error) {
+    FaultKind fault = step_fault(&count->engine->batch.plan, count->leg);
+    return explain(count, &(Report){.fault = fault, .fault_point = count->point, .fault_time = time}, error);
+}
+
+// Paces a little of a gap's inside, and leaves a gap on either side. Nothing after a fault is ever reached.
+static void probe(Count *count, int g) {
+    const double share = 0.4472135955; // irrational, so as not to keep time with a drive
+    Course *course = &count->engine->batch.courses[count->point];
+    Gap *gap = &count->gap[g], whole = *gap;
+    double start = whole.start + share * (whole.end - whole.start);
+    course->time = start, course->end = whole.end, course->width = whole.end - start;
+    course->slivers = 0, course->steps[count->leg] = 0;
+    Report report = {0};
+    for (int round = 0; round < PROBE_ROUNDS && !report.faulty; round++)
+        report = thread_engine_pace(count->engine, count->point, count->leg);
+    if (report.faulty) {
+        count->fault = report;
+        *gap = (Gap){whole.start, start, whole.before, HUGE_VAL};
+        count->gaps = g + 1;
+        return;
+    }
+    double density = course->time > start ? course->steps[count->leg] / (course->time - start) : 0;
+    count->counted += course->steps[count->leg];
+    for (int later = count->gaps++; later > g + 1; later--)
+        count->gap[later] = count->gap[later - 1];
+    gap[0] = (Gap){whole.start, start, whole.before, density};
+    gap[1] = (Gap){course->time, whole.end, density, course->time < whole.end ? whole.after : density};
+}
+
+// The gap that may hold the most steps, or -1 once the leg is seen to be well within its limit.
+static int gap_to_probe(const Count *count) {
+    enum { FEWEST_GAPS = 8 };
+    double fewest = count->counted, most = count->counted, largest = 0;
+    int chosen = -1;
+    for (int g = 0; g < count->gaps; g++) {
+        const Gap *gap = &count->gap[g];
+        double width = gap->end - gap->start;
+        if (width > count->length / FEWEST_GAPS)
+            return g;
+        if (width <= 1e-9 * count->length) // as near to a fault as a message can tell
+            continue;
+        fewest += fewest_steps(gap), most += most_steps(gap);
+        if (most_steps(gap) > largest)
+            largest = most_steps(gap), chosen = g;
+    }
+    return most <= fmin(count->limit, 2 * fewest) ? -1 : chosen;
+}
+
+// The first steps say nothing of a coefficient that speeds up later, and a run would take half a minute to
+// meet the limit. So the rest of the leg is sampled, most closely where its steps are.
+static bool look_ahead(Count *count, Error *error) {
+    const double margin = 1.5; // a probe's spans may be shorter than the run's
+    for (int probes = 0, g; probes < MOST_PROBES && (g = gap_to_probe(count)) >= 0; probes++)
+        probe(count, g);
+    double steps = count->counted;
+    for (const Gap *gap = count->gap; gap < count->gap + count->gaps; gap++) {
+        steps += fewest_steps(gap);
+        if (steps > margin * count->limit)
+            return refuse_steps(count, gap->end, error);
+    }
+    return !count->fault.faulty || explain(count, &count->fault, error);
+}
+
+// A round of pacing alone is quick, so the count goes on longer where it would refuse the point.
+bool count_steps(Engine *engine, uint32_t point, double *steps, Error *error) {
+    Course *course = &engine->batch.courses[point];
+    Leg leg = course->mapped ? LEG_PERIOD : LEG_TAIL;
+    double start = course->time = course->mapped ? course->time : 0;
+    Count count = {engine, point, leg, step_limit(&engine->batch.plan, leg), .length = course->end - start};
+    *steps = 0;
+    for (int round = 0;
+         course->time < course->end && round < (*steps > count.limit ? MANY_ROUNDS : FEW_ROUNDS); round++) {
+        Report report = thread_engine_pace(engine, point, leg);
+        if (report.faulty)
+            return explain(&count, &report, error);
+        *steps = course->steps[leg] * (count.length / (course->time - start));
+    }
+    if (*steps > count.limit)
+        return refuse_steps(&count, course->time, error);
+    if (course->time >= course->end)
+        return true;
+    count.counted = course->steps[leg];
+    count.gap[count.gaps++] = (Gap){course->time, course->end, *steps / count.length, HUGE_VAL};
+    Course reached = *course;
+    bool within_limit = look_ahead(&count, error);
+    *course = reached;
+    return within_limit;
+}
