@@ -33,6 +33,10 @@ foreach(source IN LISTS unit_tests)
   set_tests_properties(${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
 
+if(HAVE_CUDA)
+  add_subdirectory(stand_in)
+endif()
+
 # These use the program as a user would. The system's Python is the one that has the system's NumPy.
 find_program(QFRINGE_PYTHON python3 HINTS /usr/bin REQUIRED)
 find_sources(program_tests cli/test_*.py)

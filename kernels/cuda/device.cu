@@ -104,7 +104,11 @@ static bool start_gpu(Gpu *gpu, Error *error) {
     gpu->compute_capability = 10 * properties.major + properties.minor;
     if (!cuda_succeeded(cudaFuncGetAttributes(&attributes, built_for_this_gpu), doing, error))
         return error_prefix(error, "%s needs a build for sm_%d", info->name, gpu->compute_capability);
-    return cuda_succeeded(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), doing, error) &&
+    gpu->clock = {info->cores, 1, 1};
+    return cuda_succeeded(cudaDeviceGetAttribute(&gpu->clock.double_slowness,
+                                                 cudaDevAttrSingleToDoublePrecisionPerfRatio, info->gpu),
+                          doing, error) &&
+           cuda_succeeded(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), doing, error) &&
            cuda_succeeded(cudaEventCreate(&gpu->finished, cudaEventBlockingSync | cudaEventDisableTiming),
                           doing, error) &&
            cuda_succeeded(cudaDeviceGetDefaultMemPool(&pool, info->gpu), doing, error) &&

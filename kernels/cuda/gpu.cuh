@@ -4,12 +4,14 @@
 #include <cuda_runtime.h>
 
 #include "kernels/backend.h"
+#include "kernels/cuda/launch_size.h"
 
 struct Gpu {
     Device device;
     cudaStream_t stream;
     cudaEvent_t finished;
     int compute_capability; // 90 for sm_90
+    LaunchClock clock;      // for each solver to start from
 };
 
 // Makes the GPU this thread's current one. Call it before any other CUDA call for the device.

@@ -1,13 +1,14 @@
-// Runs a model's tile on a GPU, in batches that fit a bounded amount of memory.
+// Runs a model's tile on a GPU, in batches that fit a bounded amount of memory and of time.
 #include <stdlib.h>
 
 #include <algorithm>
 
+#include "kernels/clock.h"
 #include "kernels/cuda/model_program.cuh"
 #include "kernels/model/engine.h"
 
 static const size_t BATCH_BYTES = 512 << 20;
-static const uint32_t BATCH_WALKERS = 1 << 20; // enough to fill a GPU, and few enough for short launches
+static const uint32_t BATCH_WALKERS = 1 << 20; // enough to fill a GPU
 
 struct GpuModelSolver {
     Solver solver;
@@ -16,19 +17,44 @@ struct GpuModelSolver {
     const ModelProgram *program;
     Form *form; // these two on the GPU
     double *axis_values;
+    LaunchClock clock;
 };
 
 struct GpuEngine {
     Engine engine;
     GpuModelSolver *solver;
+    double round_began, longest_round; // a round is the launches between two reports
 };
+
+// A round has a limit to its steps or jumps, so a thread's work in it does not grow with the point's. Any
+// point may turn out to need double precision.
+struct RoundWork {
+    ThreadWork stepping, walking;
+    int threads_a_point; // that step
+};
+
+static RoundWork round_work(const Setup *setup) {
+    const double flows_a_step = 20, turns_a_step = 500, hops_a_round = 4000;
+    const Equations *equations = setup->equations;
+    const Form *form = &equations->form;
+    int width = source_width(form, true);
+    double a_step = width * flows_a_step * (equations->flow.end[form->rows - 1] + form->rows) + turns_a_step;
+    if (setup->plan->method != METHOD_JUMPS) {
+        int threads = form->periodic ? (form->components + width - 1) / width : 1;
+        return {{STEPS_A_ROUND * a_step, true, 0}, {}, threads};
+    }
+    double steps = ceil((double)setup->batch.capacity * form->levels / (width * MODEL_BLOCK));
+    return {{steps * a_step, true, 0},
+            {hops_a_round * form->components * form->components, true, 0},
+            MODEL_BLOCK};
+}
 
 static bool run_stage(Engine *engine, Stage stage, Error *error) {
     const GpuModelSolver *solver = ((GpuEngine *)engine)->solver;
     const Form *form = &solver->setup->equations->form;
     const Batch *batch = &engine->batch;
     auto launch = [&](SourcePart part, const char *kernel, size_t threads_a_point) {
-        return model_launch((Gpu *)solver->device, solver->program, part, kernel,
+        return model_launch(gpu_enter(solver->device), solver->program, part, kernel,
                             batch->tile.count * threads_a_point, batch, error);
     };
     SourcePart stepping = batch->in_double ? PART_DOUBLE : PART_SINGLE;
@@ -50,9 +76,14 @@ static bool run_stage(Engine *engine, Stage stage, Error *error) {
 }
 
 static bool take_report(Engine *engine, Report *report, Error *error) {
-    Device *device = ((GpuEngine *)engine)->solver->device;
-    return device_copy(device, report, engine->batch.report, sizeof *report, error) &&
-           device_clear(device, engine->batch.report, sizeof *report, error);
+    GpuEngine *gpu = (GpuEngine *)engine;
+    Device *device = gpu->solver->device;
+    if (!device_copy(device, report, engine->batch.report, sizeof *report, error))
+        return false;
+    double now = clock_seconds();
+    gpu->longest_round = std::max(gpu->longest_round, now - gpu->round_began);
+    gpu->round_began = now;
+    return device_clear(device, engine->batch.report, sizeof *report, error);
 }
 
 // The size of equal parts that are at most `most`.
@@ -61,19 +92,41 @@ static uint32_t even_part(uint32_t total, size_t most) {
     return uint32_t((total + parts - 1) / parts);
 }
 
-static bool solve_batches(Engine *engine, const Tile *tile, char *cells, uint32_t points,
+static bool solve_batch(GpuEngine *gpu, const RoundWork &work, Error *error) {
+    LaunchClock *clock = &gpu->solver->clock;
+    const Tile &part = gpu->engine.batch.tile;
+    gpu->round_began = clock_seconds();
+    gpu->longest_round = 0;
+    if (!engine_solve(&gpu->engine, error))
+        return false;
+    double stepping =
+               launch_foreseen_seconds(clock, work.stepping, (double)part.count * work.threads_a_point),
+           walking = launch_foreseen_seconds(clock, work.walking, (double)part.count * part.trajectories);
+    launch_measured(clock, std::max(stepping, walking), gpu->longest_round);
+    return true;
+}
+
+// The batch has room for `points`, each with `trajectories`.
+static bool solve_batches(GpuEngine *gpu, const Tile *tile, char *cells, uint32_t points,
                           uint32_t trajectories, Error *error) {
-    const Plan *plan = engine->setup->plan;
-    Tile *part = &engine->batch.tile;
+    const Plan *plan = gpu->engine.setup->plan;
+    const LaunchClock *clock = &gpu->solver->clock;
+    const RoundWork work = round_work(gpu->engine.setup);
+    auto most_walkers = [&] { return std::min<double>(launch_threads(clock, work.walking), BATCH_WALKERS); };
+    Tile *part = &gpu->engine.batch.tile;
     *part = *tile;
-    for (uint32_t point = 0; point < tile->count; point += points) {
+    for (uint32_t point = 0; point < tile->count; point += part->count) {
+        double in_time = std::min(launch_threads(clock, work.stepping) / work.threads_a_point,
+                                  most_walkers() / trajectories);
         part->first = tile->first + point;
-        part->count = std::min(points, tile->count - point);
-        engine->batch.cells = cells + point * plan_cell_bytes(plan);
-        for (uint32_t done = 0; done < tile->trajectories; done += trajectories) {
+        part->count = even_part(tile->count - point, (size_t)std::clamp<double>(in_time, 1, points));
+        gpu->engine.batch.cells = cells + point * plan_cell_bytes(plan);
+        for (uint32_t done = 0; done < tile->trajectories; done += part->trajectories) {
             part->first_trajectory = tile->first_trajectory + done;
-            part->trajectories = std::min(trajectories, tile->trajectories - done);
-            if (!engine_solve(engine, error))
+            part->trajectories =
+                even_part(tile->trajectories - done,
+                          (size_t)std::clamp<double>(most_walkers() / part->count, 1, trajectories));
+            if (!solve_batch(gpu, work, error))
                 return false;
         }
     }
@@ -95,7 +148,7 @@ static bool run_tile(Solver *base, const Tile *asked, void *cells, double *error
     if (tile.count == 0 || tile.trajectories == 0)
         return device_wait(device, error);
 
-    GpuEngine gpu = {{run_stage, take_report, setup, setup->batch, cancel, *error_estimate}, solver};
+    GpuEngine gpu = {{run_stage, take_report, setup, setup->batch, cancel, *error_estimate}, solver, 0, 0};
     Batch *batch = &gpu.engine.batch;
     batch->form = solver->form;
     for (int a = 0; a < MAX_AXES; a++)
@@ -110,7 +163,7 @@ static bool run_tile(Solver *base, const Tile *asked, void *cells, double *error
         return false;
     batch_place(batch, form, memory, points, trajectories);
     bool solved = device_clear(device, batch->report, sizeof(Report), error) &&
-                  solve_batches(&gpu.engine, &tile, (char *)cells, points, trajectories, error);
+                  solve_batches(&gpu, &tile, (char *)cells, points, trajectories, error);
     device_free(device, memory);
     *error_estimate = gpu.engine.error_estimate;
     return solved;
@@ -141,7 +194,8 @@ Solver *model_solver_on_gpu(Device *device, Setup *setup, Error *error) {
                setup,
                model_program(gpu_enter(device), setup->equations, error),
                nullptr,
-               nullptr};
+               nullptr,
+               ((Gpu *)device)->clock};
     if (solver->program && upload(device, &solver->form, &setup->equations->form, 1, error) &&
         upload(device, &solver->axis_values, setup->axis_values, setup->axis_value_count, error))
         return &solver->solver;
