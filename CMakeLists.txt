@@ -12,6 +12,7 @@ set(QFRINGE_GPU auto CACHE STRING "GPU code: auto, one, release, or architecture
 
 include(cmake/Compilers.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Libraries.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

@@ -1,4 +1,4 @@
-pkg_check_modules(FIGURE_LIBRARIES REQUIRED IMPORTED_TARGET pangocairo libpng)
+pkg_check_modules(FIGURE_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_CAIRO} ${NEEDS_PANGO} ${NEEDS_LIBPNG})
 
 # Figures link no GL, so that they need no display.
 find_sources(figure_sources figure/*.c)

@@ -1,4 +1,4 @@
-pkg_check_modules(SIM_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 libcjson libzip)
+pkg_check_modules(SIM_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_GLIB} ${NEEDS_CJSON} ${NEEDS_LIBZIP})
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/assets/* ${PROJECT_SOURCE_DIR}/scenes/*.json)
@@ -12,7 +12,7 @@ add_custom_command(
 
 find_sources(sources *.c)
 if(QFRINGE_MPI)
-  find_package(MPI COMPONENTS C QUIET)
+  find_package(MPI ${NEEDS_MPI_STANDARD} COMPONENTS C QUIET)
 endif()
 if(QFRINGE_MPI AND MPI_C_FOUND)
   list(FILTER sources EXCLUDE REGEX "/sim/cluster/alone\\.c$")
@@ -23,4 +23,5 @@ else()
   list(APPEND sources cluster/alone.c)
 endif()
 add_library(sim STATIC ${sources} asset_table.c)
+target_compile_definitions(sim PUBLIC ${LIBRARY_VERSION_LIMITS})
 target_link_libraries(sim PUBLIC kernels PkgConfig::SIM_LIBRARIES PRIVATE ${mpi})

@@ -19,7 +19,7 @@ if(NOT QFRINGE_TESTS)
 endif()
 
 # A test that needs a GPU and finds none exits with 77, and CTest reports it skipped.
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET ${NEEDS_CMOCKA})
 find_sources(support_sources support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC figure PkgConfig::CMOCKA)

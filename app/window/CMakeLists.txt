@@ -1,4 +1,4 @@
-pkg_check_modules(WINDOW_LIBRARIES REQUIRED IMPORTED_TARGET imgui fontconfig)
+pkg_check_modules(WINDOW_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_IMGUI} ${NEEDS_FONTCONFIG})
 
 find_sources(sources *.c *.cpp)
 target_sources(qfringe PRIVATE ${sources})

@@ -1,4 +1,4 @@
-pkg_check_modules(SCREEN_LIBRARIES REQUIRED IMPORTED_TARGET sdl2 glew)
+pkg_check_modules(SCREEN_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_SDL} ${NEEDS_GLEW})
 
 find_sources(sources *.c)
 add_library(screen STATIC ${sources})

@@ -84,7 +84,9 @@ static bool hand_open(Crew *crew, int index, Error *error) {
     for (int i = 0; device && i < SLOTS_PER_WORKER; i++) {
         Slot *slot = &hand->slots[i];
         slot->question = g_malloc(SLOT_BYTES);
-        slot->in_host = g_aligned_alloc(1, SLOT_BYTES, 64);
+        slot->in_host = aligned_alloc(64, SLOT_BYTES);
+        if (!slot->in_host)
+            return error_set(error, STATUS_FAILED, "out of memory");
         if (device_info(device)->gpu != HOST_MEMORY &&
             !(slot->in_gpu = device_allocate(device, SLOT_BYTES, error)))
             return false;
@@ -99,7 +101,7 @@ static void hand_close(Hand *hand) {
     for (int i = 0; i < SLOTS_PER_WORKER; i++) {
         Slot *slot = &hand->slots[i];
         device_free(hand->engine.device, slot->in_gpu);
-        g_aligned_free(slot->in_host);
+        free(slot->in_host);
         g_free(slot->question);
         g_free(slot->plan);
     }

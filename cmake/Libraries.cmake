@@ -1,0 +1,19 @@
+# The least version of each library, and the call that needs it. docs/install.md lists them too.
+set(NEEDS_GLIB glib-2.0>=2.68)            # g_string_replace, g_memdup2
+set(NEEDS_CJSON libcjson>=1.7.13)         # cJSON_SetValuestring
+set(NEEDS_LIBZIP libzip>=1.5)             # zip_source_buffer_fragment
+set(NEEDS_KISS_FFT kissfft-float>=131.1)  # its pkg-config file
+set(NEEDS_CAIRO cairo>=1.16)              # cairo_pdf_surface_set_metadata
+set(NEEDS_PANGO pangocairo>=1.46)         # pango_attr_overline_new
+set(NEEDS_LIBPNG libpng>=1.6)
+set(NEEDS_SDL sdl2>=2.0.18)               # a wheel's preciseY
+set(NEEDS_GLEW glew>=2.0)                 # core profiles
+set(NEEDS_IMGUI imgui>=1.86)
+set(NEEDS_FONTCONFIG fontconfig>=2.13)
+set(NEEDS_CMOCKA cmocka>=1.1)
+set(NEEDS_MPI_STANDARD 3.0)               # MPI_Win_allocate_shared
+
+# With these, GLib and Pango have the compiler warn of any call that is newer.
+set(LIBRARY_VERSION_LIMITS
+    GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
+    PANGO_VERSION_MIN_REQUIRED=PANGO_VERSION_1_46 PANGO_VERSION_MAX_ALLOWED=PANGO_VERSION_1_46)
