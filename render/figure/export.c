@@ -26,14 +26,18 @@ static const Format formats[] = {
     {".mp4", FORMAT_FIGURE, .figure = {MEDIUM_MOVIE, true, figure_write_mp4}},
     {".gif", FORMAT_FIGURE, .figure = {MEDIUM_MOVIE, true, figure_write_gif}},
 };
-static const Format numbered_frames = {".png", FORMAT_FIGURE,
-                                       .figure = {MEDIUM_PIXELS, true, figure_write_frames}};
+static const Format numbered_formats[] = {
+    {".png", FORMAT_FIGURE, .figure = {MEDIUM_PIXELS, true, figure_write_png}},
+    {".svg", FORMAT_FIGURE, .figure = {MEDIUM_VECTORS, true, figure_write_svg}},
+    {".pdf", FORMAT_FIGURE, .figure = {MEDIUM_VECTORS, true, figure_write_pdf}},
+};
 
 static const Format *format_of(const char *path, bool has_frames, Error *error) {
     g_autofree char *first_frame = has_frames ? frame_path(path, 0) : NULL;
     const char *ending = output_ending(path);
-    if (first_frame && g_ascii_strcasecmp(ending, numbered_frames.ending) == 0)
-        return &numbered_frames;
+    for (size_t i = 0; first_frame && i < COUNT_OF(numbered_formats); i++)
+        if (g_ascii_strcasecmp(ending, numbered_formats[i].ending) == 0)
+            return &numbered_formats[i];
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (g_ascii_strcasecmp(ending, formats[i].ending) == 0)
             return &formats[i];
@@ -80,7 +84,7 @@ static const Format *check_panels(const Scene *const *scenes, size_t count, cons
 
 bool export_check_panels(const Scene *const *scenes, size_t scene_count, const char *path, Error *error) {
     const Format *format = check_panels(scenes, scene_count, path, error);
-    g_autofree char *first_frame = format == &numbered_frames ? frame_path(path, 0) : NULL;
+    g_autofree char *first_frame = format && format_is_numbered(format->figure) ? frame_path(path, 0) : NULL;
     return format && output_check(first_frame ? first_frame : path, error) &&
            (format->figure.medium != MEDIUM_MOVIE || movie_check_ffmpeg(error));
 }

@@ -1,8 +1,9 @@
 // The one way in which results and traces leave the program. The path's ending names the format:
 //
 //   .npz .csv .txt    data; "-" and /dev/stdout mean CSV on the standard output
-//   .png .svg .pdf    a figure; of a stack, up to 12 frames as panels
-//   .mp4 .gif         a movie of z, and numbered frames where a stack's path is such as frame%03d.png
+//   .png .svg .pdf    a figure; of a stack, up to 12 frames as panels, or a file for each frame where the
+//                     path is such as frame%03d.png
+//   .mp4 .gif         a movie of z
 //
 // Every file is written whole or not at all. Any thread may call these, and several at once. `cancel` may be
 // NULL.

@@ -15,6 +15,7 @@ struct Figure {
     bool (*draw)(const Figure *figure, cairo_t *cr, uint32_t frame, Error *error);
     void *content;
     const Cancel *cancel;
+    uint32_t shown; // the frame that a PNG, SVG or PDF gets
 };
 
 typedef bool (*FigureWriter)(const Figure *figure, const char *path, Error *error);
@@ -33,7 +34,7 @@ bool figure_write_gif(const Figure *figure, const char *path, Error *error);
 // Fails with the advice on how to get it.
 bool movie_check_ffmpeg(Error *error);
 
-// A PNG for each frame, where the file's name has %d or such as %03d for its number, from 0.
-bool figure_write_frames(const Figure *figure, const char *pattern, Error *error);
+// A file for each frame, where the name has %d or such as %03d for its number, from 0.
+bool figure_write_frames(const Figure *figure, FigureWriter write, const char *pattern, Error *error);
 // The path of one frame, for g_free, or NULL where the name has no place for a number.
 char *frame_path(const char *pattern, uint32_t frame);

@@ -17,9 +17,11 @@
 enum { MOVIE_DESCRIPTOR = 3, NOT_OPEN = -1 };
 
 // ffmpeg's options for the output. Players take a movie of this size to be in BT.709's colours.
+// The frames carry the tags, since from version 7 ffmpeg lets them override -color_primaries and -color_trc.
 static const char mp4_options[] =
-    "-vf scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 "
-    "-color_trc iec61966-2-1 -crf 16 -q:v 2 -movflags +faststart -f mp4";
+    "-vf "
+    "scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 "
+    "-pix_fmt yuv420p -crf 16 -q:v 2 -movflags +faststart -f mp4";
 // A palette for each frame: to make one for all, ffmpeg would hold every frame until the last.
 static const char gif_options[] =
     "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none -loop 0 -f gif";

@@ -3,7 +3,6 @@
 #include <glib.h>
 #include <math.h>
 #include <png.h>
-#include <string.h>
 
 #include "render/figure/figure.h"
 #include "sim/result/output.h"
@@ -81,34 +80,10 @@ bool png_file_write(cairo_surface_t *image, const char *path, double dpi, const 
     return output_close(output, written, error);
 }
 
-static bool write_frame(const Figure *figure, uint32_t frame, const char *path, Error *error) {
+bool figure_write_png(const Figure *figure, const char *path, Error *error) {
     cairo_surface_t *image = figure_create_image(figure);
-    bool written = figure_paint(figure, image, 1, frame, error) &&
+    bool written = figure_paint(figure, image, 1, figure->shown, error) &&
                    png_file_write(image, path, figure->page.dpi, figure->scene, figure->cancel, error);
     cairo_surface_destroy(image);
     return written;
-}
-
-bool figure_write_png(const Figure *figure, const char *path, Error *error) {
-    return write_frame(figure, 0, path, error);
-}
-
-char *frame_path(const char *pattern, uint32_t frame) {
-    const char *folder_end = strrchr(pattern, '/');
-    for (const char *mark = folder_end ? folder_end : pattern; (mark = strchr(mark, '%')); mark++) {
-        size_t digits = strspn(mark + 1, "0123456789");
-        if (digits <= 2 && mark[1 + digits] == 'd')
-            return g_strdup_printf("%.*s%0*u%s", (int)(mark - pattern), pattern,
-                                   (int)g_ascii_strtoll(mark + 1, NULL, 10), frame, mark + digits + 2);
-    }
-    return NULL;
-}
-
-bool figure_write_frames(const Figure *figure, const char *pattern, Error *error) {
-    for (uint32_t frame = 0; frame < figure->frames; frame++) {
-        g_autofree char *path = frame_path(pattern, frame);
-        if (!write_frame(figure, frame, path, error))
-            return false;
-    }
-    return true;
 }

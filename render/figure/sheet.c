@@ -139,8 +139,10 @@ bool sheet_write(const Scene *const *scenes, const Result *const *results, size_
                  const char *path, const Cancel *cancel, Error *error) {
     Sheet sheet;
     bool written =
-        sheet_plan(&sheet, scenes, count, format, error) && sheet_attach(&sheet, results, cancel, error) &&
-        format.write(&(Figure){scenes[0], sheet.page, sheet.frames, draw_sheet, &sheet, cancel}, path, error);
+        sheet_plan(&sheet, scenes, count, format, error) && sheet_attach(&sheet, results, cancel, error);
+    Figure figure = {scenes[0], sheet.page, sheet.frames, draw_sheet, &sheet, .cancel = cancel};
+    written = written && (format_is_numbered(format) ? figure_write_frames(&figure, format.write, path, error)
+                                                     : format.write(&figure, path, error));
     sheet_free(&sheet);
     return written;
 }

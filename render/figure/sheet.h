@@ -11,6 +11,11 @@ typedef struct {
     FigureWriter write;
 } FigureFormat;
 
+// Whether each frame gets a file of its own.
+static inline bool format_is_numbered(FigureFormat format) {
+    return format.animated && format.medium != MEDIUM_MOVIE;
+}
+
 // What sheet_write would refuse, as far as the scenes tell.
 bool sheet_check(const Scene *const *scenes, size_t count, FigureFormat format, Error *error);
 bool sheet_write(const Scene *const *scenes, const Result *const *results, size_t count, FigureFormat format,

@@ -19,7 +19,7 @@ static double points(const Figure *figure, double dots) {
 
 // Destroys the surface.
 static bool paint_and_finish(const Figure *figure, cairo_surface_t *surface, Error *error) {
-    bool painted = figure_paint(figure, surface, points(figure, 1), 0, error);
+    bool painted = figure_paint(figure, surface, points(figure, 1), figure->shown, error);
     cairo_surface_finish(surface);
     cairo_status_t status = cairo_surface_status(surface);
     cairo_surface_destroy(surface);

@@ -1,6 +1,7 @@
 """Figures and movies, judged by their pixels and by other programs."""
 
 import base64
+import io
 import json
 import re
 import shutil
@@ -296,9 +297,51 @@ def test_a_movie_has_one_colour_range(qfringe, ending):
     )
     assert found["streams"] == [{"width": 322, "nb_read_frames": "5"}]
     assert float(found["format"]["duration"]) == pytest.approx(0.5)
-    tool("ffmpeg", "-v", "error", "-i", name, "-vsync", "0", "frame%d.png")
+    tool("ffmpeg", "-v", "error", "-i", name, "-r", "10", "frame%d.png")
     shown = [pixels(f"frame{n}.png")[100, 120] for n in range(1, 6)]
     assert np.abs(shown - colours("viridis")[STACK_COLOURS]).max() <= 6
+
+
+def test_an_mp4_says_what_its_colours_are(qfringe):
+    tool("ffmpeg", "-version")
+    save_result("in.npz", STACK)
+    qfringe("render", "in.npz", "-o", "a.mp4", *view(width=100))
+    tags = {"color_space": "bt709", "color_primaries": "bt709", "color_transfer": "iec61966-2-1"}
+    found = tool(
+        "ffprobe", "-v", "error", "-show_entries", f"stream={','.join(tags)}", "-of", "json", "a.mp4"
+    )
+    assert json.loads(found)["streams"] == [tags]
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [
+        ("100%done.png", None),
+        ("my%20data.png", None),
+        ("5%décalé.svg", None),
+        ("f%d.png", "f0.png"),
+        ("100%done-%d.png", "100%done-0.png"),
+        ("t%02dns.png", "t00ns.png"),
+        ("f%03d.svg", "f000.svg"),
+        ("f%03d.PDF", "f000.PDF"),
+    ],
+)
+def test_only_a_place_for_a_number_gives_numbered_frames(qfringe, tmp_path, name, first):
+    save_result("in.npz", STACK)
+    qfringe("render", "in.npz", "-o", name)
+    written = sorted(path.name for path in tmp_path.iterdir() if path.name != "in.npz")
+    assert (written[0], len(written)) == ((first, 5) if first else (name, 1))
+
+
+def test_numbered_vector_frames_each_show_their_own(qfringe):
+    save_result("in.npz", STACK)
+    qfringe("render", "in.npz", "-o", "f%d.pdf", "-o", "f%d.svg", *view(bare=True))
+    for n, colour in enumerate(colours("viridis")[STACK_COLOURS]):
+        with open(f"f{n}.svg") as svg:
+            image = base64.b64decode(re.search(r"base64,([^\"]+)", svg.read())[1])
+        assert Image.open(io.BytesIO(image)).convert("RGB").getpixel((0, 0)) == tuple(colour)
+        tool("pdftoppm", "-png", "-singlefile", "-scale-to", "40", f"f{n}.pdf", "page")
+        assert np.abs(pixels("page.png")[10, 10] - colour).max() <= 1
 
 
 def test_a_gif_is_no_faster_than_it_can_be(qfringe):
