@@ -1,6 +1,7 @@
+#include <glib.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "app/commands/commands.h"
 #include "app/messages.h"
@@ -41,16 +42,36 @@ static const Command *take_command(const char **text, size_t *count) {
     return commands[0];
 }
 
-// A word that names no command is taken for a scene, so that is what a misspelt one fails as.
-static void suggest_command(const char *word, Error *error) {
+static bool is_near_gallery_name(const char *word) {
+    for (size_t i = 0; i < gallery_count(); i++) {
+        GalleryScene scene = gallery_scene(i);
+        if (nearest_name((const char *const[]){gallery_short_name(&scene), NULL}, word))
+            return true;
+    }
+    return false;
+}
+
+// A word that names no command is taken for a scene, so that is what a misspelt or unknown one fails as.
+static void explain_unknown_command(const char *word, Error *error) {
     const char *names[COUNT_OF(commands) + 1] = {NULL};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         names[i] = commands[i]->name;
+    if (!g_ascii_isalpha(word[0]) || name_index(names, word) >= 0 || gallery_find(word) >= 0 ||
+        (g_file_test(word, G_FILE_TEST_EXISTS) && !g_file_test(word, G_FILE_TEST_IS_DIR)))
+        return;
     const char *meant = nearest_name(names, word);
-    if (meant && name_index(names, word) < 0 && word[0] != '-' && gallery_find(word) < 0 &&
-        access(word, F_OK) != 0)
+    g_autofree char *list = g_strjoinv(", ", (char **)names);
+    if (meant)
         error_set(error, STATUS_BAD_INPUT,
                   "\"%s\" is neither a command nor a scene; did you mean qfringe %s?", word, meant);
+    else if (!strpbrk(word, "./") && !is_near_gallery_name(word))
+        error_set(error, STATUS_BAD_INPUT,
+                  "there is no command \"%s\", and no scene of that name; the commands are %s", word, list);
+}
+
+// Several copies of these do no harm, and `devices` shows what each task was given.
+static bool only_prints(const Command *command) {
+    return command == &check_command || command == &scenes_command || command == &devices_command;
 }
 
 static bool run_words(const char **text, size_t count, Error *error) {
@@ -69,7 +90,8 @@ static bool run_words(const char **text, size_t count, Error *error) {
         return false;
     if (wants_help)
         command_print_help(command);
-    bool succeeded = wants_help || command->run(arguments, error);
+    bool succeeded = wants_help || ((only_prints(command) || cluster_check_launch(error)) &&
+                                    command->run(arguments, error));
     arguments_free(arguments);
     return succeeded;
 }
@@ -78,8 +100,8 @@ static Status run_and_report(const char **text, size_t count) {
     Error error;
     const char *first = count ? text[0] : "";
     bool succeeded = run_words(text, count, &error);
-    if (!succeeded && error.status == STATUS_BAD_INPUT)
-        suggest_command(first, &error);
+    if (!succeeded)
+        explain_unknown_command(first, &error);
     if (succeeded && (fflush(stdout) != 0 || ferror(stdout)))
         succeeded = error_set(&error, STATUS_FAILED, "cannot write to standard output");
     if (succeeded)
@@ -90,6 +112,7 @@ static Status run_and_report(const char **text, size_t count) {
 
 // Under an MPI launcher, rank 0 alone runs the command. The others work for it, and end with its status.
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); // a write past `ulimit -f` then fails with a message, as on a full disk
     Status status;
     if (cluster_join(&status)) {
         status = run_and_report((const char **)argv + 1, (size_t)argc - 1);

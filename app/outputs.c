@@ -1,6 +1,9 @@
 #include "app/outputs.h"
 
+#include <glib.h>
+
 #include "app/messages.h"
+#include "sim/phrase.h"
 #include "sim/result/output.h"
 
 Words output_paths(const Arguments *arguments) {
@@ -14,6 +17,18 @@ bool outputs_include(Words outputs, const char *path) {
         if (output_same_place(outputs.text[i], path))
             return true;
     return false;
+}
+
+void outputs_warn_of_frames(Words outputs, const Grid *grid) {
+    bool any_csv = false;
+    for (size_t i = 0; i < outputs.count; i++)
+        any_csv |= g_ascii_strcasecmp(output_ending(outputs.text[i]), ".csv") == 0;
+    if (any_csv && grid_has_axis(grid, AXIS_Z) && !grid_has_axis(grid, AXIS_Y))
+        print_warning(
+            phrase("CSV cannot say that %s counts frames, so qfringe matrix will read this stack of "
+                   "curves as a map unless it is given --frames; an .npz keeps the frames",
+                   grid->axis[AXIS_Z].name)
+                .text);
 }
 
 bool outputs_write(Words outputs, OutputWriter write, const void *content, const Cancel *cancel,

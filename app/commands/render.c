@@ -1,14 +1,17 @@
 #include <glib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "app/commands/commands.h"
 #include "app/messages.h"
+#include "app/outputs.h"
 #include "app/running.h"
 #include "render/figure/export.h"
 #include "render/figure/plot.h"
 #include "sim/result/output.h"
 #include "sim/result/reprocess.h"
 #include "sim/result/result_file.h"
+#include "sim/scene/names.h"
 
 // The stored scene after --set, which may change how values are processed and drawn, but not the values.
 static const Scene *restyle(const Scene *stored, const char *path, Edits edits, Error *error) {
@@ -30,17 +33,31 @@ static const Scene *restyle(const Scene *stored, const char *path, Edits edits, 
     return NULL;
 }
 
-// A scene or a figure in place of a result is an easy slip, with an easy cure.
+static bool ends_in_any(const char *path, const char *const *endings) {
+    return name_index(endings, output_ending(path)) >= 0;
+}
+
+// A scene, a figure or a table in place of a result is an easy slip, and the file is not damaged.
 static bool advise(const char *path, Error *error) {
-    Error ignored;
-    bool is_result = g_ascii_strcasecmp(output_ending(path), ".npz") == 0 || strcmp(path, "-") == 0;
-    const Scene *scene = is_result ? NULL : scene_load(path, (Edits){0}, &ignored);
+    if (ends_in_any(path, (const char *const[]){".npz", NULL}) || strcmp(path, "-") == 0)
+        return false;
+    Error as_scene;
+    const Scene *scene = scene_load(path, (Edits){0}, &as_scene);
     if (scene)
         error_set(
             error, STATUS_BAD_INPUT,
             "%s holds a scene but no values, and render needs an .npz result; to compute and draw it, use "
             "qfringe run %s -o FILE",
             path, path);
+    else if (access(path, R_OK) != 0)
+        return false;
+    else if (ends_in_any(path, (const char *const[]){".csv", ".tsv", ".txt", ".dat", ".npy", NULL}))
+        error_set(error, STATUS_BAD_INPUT,
+                  "%s holds numbers but no scene, so it cannot be drawn; render needs an .npz result, which "
+                  "qfringe run SCENE -o FILE.npz writes",
+                  path);
+    else if (ends_in_any(path, (const char *const[]){".json", ".png", ".svg", ".pdf", ".mp4", ".gif", NULL}))
+        error_set(error, STATUS_BAD_INPUT, "render needs an .npz result, and %s", as_scene.message);
     scene_release(scene);
     return false;
 }
@@ -68,6 +85,8 @@ static bool render_results(Words inputs, Edits edits, Words outputs, const Cance
     }
     for (size_t i = 0; going && i < outputs.count; i++)
         going = export_check_panels(scenes, inputs.count, outputs.text[i], error);
+    if (going)
+        outputs_warn_of_frames(outputs, &result_shown(results[0])->grid);
     for (size_t i = 0; going && i < outputs.count; i++)
         going = export_panels((const Result *const *)results, inputs.count, outputs.text[i], cancel, error);
     for (size_t i = 0; i < inputs.count; i++)

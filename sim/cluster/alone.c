@@ -16,6 +16,16 @@ void cluster_leave(Status status) {
     (void)status;
 }
 
+bool cluster_check_launch(Error *error) {
+    return launcher_rank() >= 0 || launcher_copies() <= 1 ||
+           error_set(
+               error, STATUS_BAD_INPUT,
+               "%d tasks were started but this build has no MPI, so each would do the whole job and write "
+               "the same files; start one task, or build with MPI and use srun "
+               "--mpi=pmix. " LAUNCHER_SEPARATE_JOBS,
+               launcher_copies());
+}
+
 bool cluster_has_idle_ranks(void) {
     return false;
 }

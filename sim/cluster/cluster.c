@@ -64,6 +64,19 @@ void cluster_leave(Status status) {
     ranks_stop();
 }
 
+bool cluster_check_launch(Error *error) {
+    int copies = launcher_copies();
+    if (copies <= 1 || rank_count() > 1)
+        return true;
+    return error_set(
+        error, STATUS_BAD_INPUT,
+        "%d tasks were started but not joined by MPI, so each would do the whole job and write the "
+        "same files; %s",
+        copies,
+        launcher_rank() < 0 ? "use srun --mpi=pmix, or mpirun. " LAUNCHER_SEPARATE_JOBS
+                            : "use srun --mpi=pmix, or the mpirun of the MPI that qfringe was built with");
+}
+
 bool inbox_create(Inbox *inbox, int remote_workers, int gpu, Error *error) {
     *inbox = (Inbox){0};
     g_autofree int *workers = ranks_gather(&remote_workers, sizeof remote_workers, (Waiting){0});

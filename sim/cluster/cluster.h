@@ -9,6 +9,9 @@
 // return false with the status that it gave.
 bool cluster_join(Status *status);
 void cluster_leave(Status status);
+// Fails where a launcher has started several copies that are not joined, each of which would do the whole
+// job.
+bool cluster_check_launch(Error *error);
 
 // Whether there are other ranks, and no runner is using them.
 bool cluster_has_idle_ranks(void);

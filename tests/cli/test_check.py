@@ -88,6 +88,22 @@ def test_a_misspelt_command_gets_a_suggestion(qfringe):
     assert "did you mean qfringe" not in qfringe("run", "rnu", status=2).stderr
 
 
+def test_an_unknown_command_is_called_that(qfringe, tmp_path):
+    (tmp_path / "x.csv").write_text("x,value\n0,1\n")
+    for words in (["plot"], ["plot", "x.csv"], ["plot", "x.csv", "-o", "x.png"]):
+        assert 'there is no command "plot"' in qfringe(*words, status=2).stderr
+    for scene in ("plot.json", "fringse"):
+        assert "command" not in qfringe(scene, "--size=0", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["x.csv", "X.CSV", "x.txt", "x.npy"])
+def test_render_says_that_a_table_holds_no_scene(qfringe, tmp_path, name):
+    assert "cannot read" in qfringe("render", name, "-o", "x.png", status=2).stderr
+    (tmp_path / name).write_text("x,value\n0,1\n")
+    said = qfringe("render", name, "-o", "x.png", status=2).stderr
+    assert f"{name} holds numbers but no scene" in said and "damaged" not in said
+
+
 def test_every_scene_is_checked(qfringe, tmp_path):
     (tmp_path / "a.json").write_text("{")
     (tmp_path / "b.json").write_text('{"title": 1}')

@@ -132,7 +132,7 @@ def test_a_foreign_or_damaged_checkpoint_is_refused_and_kept(qfringe, tmp_path):
 def test_a_full_disk_leaves_the_old_checkpoint_whole(qfringe, tmp_path):
     qfringe("run", "-", *SAVING, scene=SMALL)
     good = (tmp_path / "state").read_bytes()
-    small_disk = ["sh", "-c", "trap '' XFSZ; ulimit -f 2; exec \"$@\"", "sh"]
+    small_disk = ["sh", "-c", 'ulimit -f 2; exec "$@"', "sh"]
     done = qfringe(
         "run", "-", *SAVING, "--set", "solver.trajectories=400", scene=SMALL, launcher=small_disk, status=1
     )

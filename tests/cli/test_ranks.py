@@ -11,7 +11,7 @@ import time
 import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT, SKIPPED_BY_CTEST
-from launching import Background, bits, fringes, mpirun
+from launching import MPI_SETTINGS, Background, bits, fringes, mpirun
 
 SCENES = {
     "jumps": fringes(50, 30, 4000),
@@ -27,6 +27,16 @@ ROUTES = {
 
 def remote_share(summary):
     return sum(map(float, re.findall(r"([\d.]+)%  rank [1-9]", summary)))
+
+
+def test_the_launcher_of_another_mpi_is_refused(qfringe):
+    mpirun(1)
+    hydra = {**MPI_SETTINGS, "PMI_RANK": "1", "PMI_SIZE": "2", "OMPI_MCA_ess_singleton_isolated": "1"}
+    assert "not joined by MPI" in qfringe("run", "-", scene={}, env=hydra, status=2).stderr
+
+
+def test_mpirun_counts_its_own_ranks_within_a_slurm_step(qfringe):
+    qfringe("run", "-", scene={}, launcher=mpirun(1, SLURM_STEP_NUM_TASKS=4))
 
 
 @pytest.fixture(scope="module")

@@ -144,7 +144,7 @@ def test_a_full_disk_leaves_the_old_file(qfringe, tmp_path, ending):
     save_result("a.npz", [NOISE, NOISE.T])
     old = tmp_path / f"old.{ending}"
     old.write_text("old")
-    limited = ("sh", "-c", 'trap "" XFSZ; ulimit -f 8; exec "$@"', "sh")
+    limited = ("sh", "-c", 'ulimit -f 8; exec "$@"', "sh")
     message = qfringe("render", "a.npz", "-o", old.name, *view(width=400), launcher=limited, status=1).stderr
     assert old.name in message or "needs ffmpeg" in message
     assert old.read_text() == "old" and len(list(tmp_path.iterdir())) == 2

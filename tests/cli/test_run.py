@@ -130,3 +130,28 @@ def test_options_may_come_before_the_command(qfringe):
     scene = {"parameters": {"time": 1}}
     usual = qfringe("run", "-", "-q", "--set", "delta=2", scene=scene).stdout
     assert qfringe("-q", "--set", "delta=2", "run", "-", scene=scene).stdout == usual
+
+
+PLAIN_SRUN = {"SLURM_NTASKS": "4", "SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "0"}
+
+
+@pytest.mark.parametrize("task", ["0", "3"])
+def test_tasks_of_a_plain_srun_are_refused(qfringe, tmp_path, task):
+    environment = PLAIN_SRUN | {"SLURM_PROCID": task}
+    done = qfringe("run", "-", "-o", "out.csv", scene={}, env=environment, status=2)
+    assert "4 tasks" in done.stderr and "--mpi=pmix" in done.stderr
+    assert not (tmp_path / "out.csv").exists()
+    qfringe("devices", env=environment)
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [
+        {"SLURM_NTASKS": "4", "SLURM_PROCID": "0"},
+        PLAIN_SRUN | {"SLURM_STEP_NUM_TASKS": "1"},
+        PLAIN_SRUN | {"SLURM_PTY_PORT": "1"},
+    ],
+    ids=["batch script", "step of one task", "interactive shell"],
+)
+def test_one_process_in_a_slurm_job_runs(qfringe, environment):
+    assert qfringe("run", "-", scene={}, env=environment).stdout.startswith("value")
