@@ -15,6 +15,8 @@ static const Option above_option = {"above", 0, "X", "threshold marks the values
 static const Option array_option = {"array", 0, "NAME", "the array to read from a .npz (default: values)"};
 static const Option decimal_option = {"decimal", 0, "MARK", "point or comma, where a CSV file is ambiguous"};
 static const Option labels_option = {"labels", 0, NULL, "skip the first row and column of a CSV file"};
+static const Option frames_option = {"frames", 0, NULL,
+                                     "a CSV result with two axes is a stack of curves, not a map"};
 static const Option plain_option = {"plain", 0, NULL, "take a result's values alone, without its axes"};
 
 typedef struct {
@@ -104,6 +106,16 @@ static bool read_inputs(const Order *order, Dataset *inputs, Error *error) {
     return true;
 }
 
+static bool take_frames(const Order *order, Dataset *inputs, Error *error) {
+    if (!arguments_last(order->arguments, &frames_option))
+        return true;
+    bool has_frames = false;
+    for (size_t i = 0; i < order->inputs.count; i++)
+        has_frames |= dataset_take_as_stack(&inputs[i]);
+    return has_frames || error_set(error, STATUS_BAD_INPUT,
+                                   "--frames needs a CSV result, with columns for two axes and for value");
+}
+
 // A result can also be drawn, so the export path takes all its formats.
 static bool goes_by_export(const Dataset *output, const char *path) {
     return output->result && dataset_format(path) != FORMAT_NPY;
@@ -119,6 +131,8 @@ static bool write_outputs(const Order *order, const Dataset *output, Error *erro
     bool bytes = order->operation->op == MATRIX_SHIFT, going = true;
     for (size_t i = 0; going && !bytes && i < order->outputs.count; i++)
         going = check_format(output, order->outputs.text[i], error);
+    if (going && !bytes)
+        outputs_warn_of_frames(order->outputs, &output->grid);
     const Cancel *cancel = catch_interrupts();
     for (size_t i = 0; going && i < order->outputs.count; i++) {
         const char *path = order->outputs.text[i];
@@ -145,7 +159,7 @@ static bool run(const Arguments *arguments, Error *error) {
     Order order = {.arguments = arguments};
     Dataset inputs[2] = {0}, output = {0};
     bool done = read_order(&order, error) && read_inputs(&order, inputs, error) &&
-                compute(&order, inputs, &output, error);
+                take_frames(&order, inputs, error) && compute(&order, inputs, &output, error);
     dataset_clear(&inputs[0]);
     dataset_clear(&inputs[1]);
     if (order.runner)
@@ -172,7 +186,7 @@ const Command matrix_command = {
                "Matrices are .npy, .npz or CSV files. With no -o, CSV goes to the standard output.\n"
                "A result keeps its axes, and can also be written as a figure.",
     .options = (const Option *const[]){&output_option, &by_option, &above_option, &array_option,
-                                       &decimal_option, &labels_option, &plain_option, &device_option,
-                                       &threads_option, &quiet_option, NULL},
+                                       &decimal_option, &labels_option, &frames_option, &plain_option,
+                                       &device_option, &threads_option, &quiet_option, NULL},
     .run = run,
 };

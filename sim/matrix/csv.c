@@ -52,6 +52,14 @@ static bool starts_like_number(Span cell) {
     return (c < cell.end && g_ascii_isdigit(*c)) || number_form(cell).is_number;
 }
 
+// What people, instruments and spreadsheets' failed formulas write for a number that is missing.
+static bool marks_missing_number(Span cell) {
+    static const char *const marks[] = {"n/a",     "na", "n.a.", "<na>",  "nd",   "n.d.",     "null", "none",
+                                        "missing", "?",  "err",  "error", "ovld", "overflow", NULL};
+    g_autofree char *word = g_ascii_strdown(cell.start, (gssize)span_length(cell));
+    return g_strv_contains(marks, word) || (word[0] == '#' && word[1]);
+}
+
 typedef struct {
     guint leading_empty, filled; // cells
     guint numbers, number_like;
@@ -84,12 +92,31 @@ static bool is_data(Census line, Census last) {
            (line.number_first || 2 * line.number_like > line.filled);
 }
 
+// Of the line that was split last. The names of columns differ, so a word in every cell may stand for a
+// number.
+static bool may_be_row(const Reader *reader, Census line, Census last) {
+    guint first = reader->options.labels + line.leading_empty, repeats = 0;
+    for (guint i = first; i < reader->cells->len; i++) {
+        Span cell = cell_at(reader, i), model = cell_at(reader, first);
+        if (marks_missing_number(cell))
+            return true;
+        repeats += span_length(cell) == span_length(model) &&
+                   memcmp(cell.start, model.start, span_length(cell)) == 0;
+    }
+    bool as_wide = line.filled == last.filled ||
+                   reader->cells->len == reader->options.labels + last.leading_empty + last.filled;
+    return as_wide && (line.number_like > 0 || (repeats > 1 && repeats == line.filled));
+}
+
 static bool find_block(Reader *reader, CsvMatrix *matrix, Error *error) {
     guint count = reader->lines->len, line = 0;
     Census last = take_census(reader, count - 1), census;
     for (; line < count && !is_data(census = take_census(reader, line), last); line++)
-        if (census.number_like > 0 && census.filled == last.filled && !matrix->doubtful_line)
-            matrix->doubtful_line = line_number(reader, line);
+        if (may_be_row(reader, census, last)) {
+            matrix->last_doubtful_line = line_number(reader, line);
+            matrix->doubtful_line =
+                matrix->doubtful_line ? matrix->doubtful_line : matrix->last_doubtful_line;
+        }
     if (line == count && last.number_like == 0)
         return error_set(error, STATUS_BAD_INPUT, "there is no row of numbers in it");
     line = MIN(line, count - 1);

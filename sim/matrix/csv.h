@@ -16,9 +16,9 @@ typedef struct {
     Array array; // rows × columns, of int64 where every cell is written as an integer and otherwise float64
     // The cells of the lines above the numbers (names, units), nearest first. NULL for one of another width.
     char **header[CSV_HEADER_LINES];
-    // The number of the first line, from 1, that was passed over as a title although it has a number in it;
-    // or 0.
-    size_t doubtful_line;
+    // The first and last line, from 1, that was passed over as a title although it may be meant as a row; or
+    // 0.
+    size_t doubtful_line, last_doubtful_line;
 } CsvMatrix;
 
 // A file that is ragged or ambiguous fails with STATUS_BAD_INPUT, and the message gives the line.

@@ -29,6 +29,8 @@ bool dataset_read(const char *path, const ReadOptions *options, Dataset *dataset
 void dataset_clear(Dataset *dataset);
 // The same for any file, as a row of bytes.
 bool dataset_read_bytes(const char *path, Dataset *dataset, Error *error);
+// Takes the second of two axes for frames, unless a scene says otherwise. Returns whether there are frames.
+bool dataset_take_as_stack(Dataset *dataset);
 
 typedef enum { FORMAT_NPY, FORMAT_NPZ, FORMAT_CSV, FORMAT_TXT, FORMAT_OTHER } DatasetFormat;
 

@@ -27,6 +27,15 @@ void dataset_clear(Dataset *dataset) {
     *dataset = (Dataset){0};
 }
 
+bool dataset_take_as_stack(Dataset *dataset) {
+    Grid *grid = &dataset->grid;
+    if (!dataset->result && grid_has_axis(grid, AXIS_Y) && !grid_has_axis(grid, AXIS_Z)) {
+        grid->axis[AXIS_Z] = grid->axis[AXIS_Y];
+        grid->axis[AXIS_Y] = (GridAxis){.points = 1};
+    }
+    return grid_has_axis(grid, AXIS_Z);
+}
+
 static bool is_standard_input(const char *path) {
     return strcmp(path, "-") == 0;
 }
@@ -70,9 +79,14 @@ static bool read_text(const char *path, const ReadOptions *options, Dataset *dat
     dataset_clear(&file);
     if (!parsed)
         return error_prefix(error, "%s", dataset->name);
-    if (table.doubtful_line)
-        notify(options->notices, "%s: line %zu is taken as a title, not as a row", dataset->name,
-               table.doubtful_line);
+    if (table.last_doubtful_line > table.doubtful_line)
+        notify(options->notices,
+               "%s: lines %zu to %zu are taken as titles, not as rows; write nan for a missing number",
+               dataset->name, table.doubtful_line, table.last_doubtful_line);
+    else if (table.doubtful_line)
+        notify(options->notices,
+               "%s: line %zu is taken as a title, not as a row; write nan for a missing number",
+               dataset->name, table.doubtful_line);
     bool done = dataset_from_table(&table, dataset, error) || error_prefix(error, "%s", dataset->name);
     csv_clear(&table);
     return done;
@@ -113,24 +127,25 @@ static const char *choose_member(Npz *npz, const char *path, const char *wanted,
     return NULL;
 }
 
-// Arrays x, y and z of the right lengths are the axes of the values beside them.
+// Arrays x, y and z of the right lengths are the axes of the values beside them. A stack of curves has no y.
 static bool read_axes(Npz *npz, Dataset *dataset, Error *error) {
     int rank = dataset->array.rank;
+    const int order[MAX_AXES] = {AXIS_X, rank == 2 && !npz_has(npz, "y") ? AXIS_Z : AXIS_Y, AXIS_Z};
     bool found = rank >= 1 && rank <= MAX_AXES && array_count(&dataset->array) > 0;
-    for (int a = 0; found && a < rank; a++) {
+    for (int d = 0; found && d < rank; d++) {
         Array axis;
-        found = npz_has(npz, axis_key(a)) && npz_describe(npz, axis_key(a), &axis, error) && axis.rank == 1 &&
-                axis.shape[0] == dataset->array.shape[rank - 1 - a] && axis.shape[0] <= UINT32_MAX;
+        const char *key = axis_key(order[d]);
+        found = npz_has(npz, key) && npz_describe(npz, key, &axis, error) && axis.rank == 1 &&
+                axis.shape[0] == dataset->array.shape[rank - 1 - d] && axis.shape[0] <= UINT32_MAX;
     }
-    for (int a = 0; found && a < MAX_AXES; a++) {
-        GridAxis *axis = &dataset->grid.axis[a];
-        axis->points = 1;
+    for (int a = 0; found && a < MAX_AXES; a++)
+        dataset->grid.axis[a].points = 1;
+    for (int d = 0; found && d < rank; d++) {
+        GridAxis *axis = &dataset->grid.axis[order[d]];
         Array stored;
-        if (a >= rank)
-            continue;
-        if (!npz_read(npz, axis_key(a), &stored, error))
+        if (!npz_read(npz, axis_key(order[d]), &stored, error))
             return false;
-        g_strlcpy(axis->name, axis_key(a), sizeof axis->name);
+        g_strlcpy(axis->name, axis_key(order[d]), sizeof axis->name);
         axis->points = (uint32_t)stored.shape[0];
         axis->at = g_new(double, axis->points);
         for (uint32_t i = 0; i < axis->points; i++)

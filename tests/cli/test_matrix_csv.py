@@ -70,6 +70,26 @@ def test_ragged_and_ambiguous_files_are_refused(read, tmp_path, text, message):
     assert not (tmp_path / "out.npy").exists()
 
 
+@pytest.mark.parametrize(
+    ("above", "notice"),
+    [
+        ("n/a,n/a,n/a\n", "line 1 is taken as a title"),
+        ("a,b,c\nN/A,NA,null\n", "line 2 is taken as a title"),
+        ("n/a,,\n", "line 1 is taken as a title"),
+        ("bad,,3\n", "line 1 is taken as a title"),
+        ("#N/A,#DIV/0!,#N/A\n", "line 1 is taken as a title"),
+        ("--,--,--\n--,--,--\n", "lines 1 to 2 are taken as titles"),
+        ("a,b,c\n", None),
+        ("Chip 7\nx,y,z\nV,V,A\n", None),
+    ],
+)
+def test_a_line_that_may_be_a_row_is_not_dropped_silently(qfringe, tmp_path, above, notice):
+    (tmp_path / "in.csv").write_text(f"{above}1,2,3\n4,5,6\n")
+    done = qfringe("matrix", "transpose", "in.csv", "--device=cpu", "--quiet")
+    assert done.stdout == "1,4\n2,5\n3,6\n"
+    assert notice in done.stderr if notice else not done.stderr
+
+
 def test_options_settle_what_is_ambiguous(read):
     assert read("1,234\t5\n", "--decimal", "comma").tolist() == [[1.234, 5]]
     assert read("1,234\t5\n", "--decimal", "point").tolist() == [[1234, 5]]

@@ -75,6 +75,24 @@ def test_blur_derivative_crop_transpose_and_cut(compute, device):
     assert got["x"].tolist() == x[22:56].tolist() and "y" not in got
 
 
+def test_a_cut_stack_comes_back_from_csv_with_its_frames(qfringe, tmp_path):
+    frames = {"parameter": "delta", "from": 0.2, "to": 0.5, "points": 3}
+    scene = SCENE | {"sweep": SWEEP | {"z": frames}, "process": [{"op": "cut", "y": 1.5}]}
+    assert "--frames" in qfringe("run", "-", "-o", "cut.csv", "-o", "cut.npz", scene=scene).stderr
+    assert "--frames" in qfringe("render", "cut.npz", "-o", "again.csv").stderr
+    assert "--frames" not in qfringe("render", "cut.npz", "--set=process=null", "-o", "whole.csv").stderr
+    qfringe("matrix", "scale", "cut.csv", "--frames", "--by=1", "-o", "bare.npz")
+    with np.load(tmp_path / "cut.npz") as cut:
+        each_curve = np.abs(np.fft.fftshift(np.fft.fft(cut["values"]), axes=1)) / 67
+    for source in (["cut.npz"], ["cut.csv", "--frames"], ["bare.npz"]):
+        qfringe("matrix", "fourier", *source, "-o", "out.npz")
+        with np.load(tmp_path / "out.npz") as out:
+            assert_close(out["values"], each_curve, 1e-5)
+            assert out["z"].tolist() == [0.2, 0.35, 0.5] and "y" not in out
+    (tmp_path / "plain.csv").write_text("1,2\n3,4\n")
+    assert "--frames needs" in qfringe("matrix", "fourier", "plain.csv", "--frames", status=2).stderr
+
+
 def test_blur_warns_only_where_lines_are_narrow(qfringe):
     scene = SCENE | {"process": [{"op": "blur", "x": 0.3}]}
     narrow = ["--set", "delta=0.01", "--set", "relaxation=1e-3", "--set", "dephasing=0"]
