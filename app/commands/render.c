@@ -85,8 +85,8 @@ static bool render_results(Words inputs, Edits edits, Words outputs, const Cance
     }
     for (size_t i = 0; going && i < outputs.count; i++)
         going = export_check_panels(scenes, inputs.count, outputs.text[i], error);
-    if (going)
-        outputs_warn_of_frames(outputs, &result_shown(results[0])->grid);
+    for (size_t i = 0; going && i < inputs.count; i++)
+        outputs_warn_of_frames(outputs, &result_shown(results[i])->grid);
     for (size_t i = 0; going && i < outputs.count; i++)
         going = export_panels((const Result *const *)results, inputs.count, outputs.text[i], cancel, error);
     for (size_t i = 0; i < inputs.count; i++)
