@@ -113,18 +113,20 @@ static void set_spacer(PangoAttrList *list, guint at, int width) {
 // Steps back after the first script, and on to the end of the longer one after the second.
 static void stack_scripts(PangoLayout *layout, TexStack stack) {
     int first = span_width(layout, stack.first), second = span_width(layout, stack.second);
-    g_autoptr(PangoAttrList) list = pango_attr_list_copy(pango_layout_get_attributes(layout));
+    PangoAttrList *list = pango_attr_list_copy(pango_layout_get_attributes(layout));
     set_spacer(list, stack.first.end, -first);
     set_spacer(list, stack.second.end, MAX(first - second, 0));
     pango_layout_set_attributes(layout, list);
+    pango_attr_list_unref(list); // g_autoptr knows such types only in a Pango newer than 1.48
 }
 
 static PangoLayout *lay_out(PangoContext *context, Label label, int wrap) {
     Tex tex = tex_parse(label.text);
     PangoLayout *layout = pango_layout_new(context);
     pango_layout_set_text(layout, tex.text->str, -1);
-    g_autoptr(PangoAttrList) attributes = attributes_of(&tex, label.bold);
+    PangoAttrList *attributes = attributes_of(&tex, label.bold);
     pango_layout_set_attributes(layout, attributes);
+    pango_attr_list_unref(attributes);
     for (guint i = 0; i < tex.stacks->len; i++)
         stack_scripts(layout, g_array_index(tex.stacks, TexStack, i));
     pango_layout_set_alignment(layout, PANGO_ALIGN_CENTER);
@@ -138,10 +140,11 @@ static PangoLayout *lay_out(PangoContext *context, Label label, int wrap) {
 static Shaped *measure(PangoLayout *layout) {
     PangoRectangle ink, logical;
     pango_layout_get_extents(layout, &ink, &logical);
-    g_autoptr(PangoLayoutIter) line = pango_layout_get_iter(layout);
+    PangoLayoutIter *line = pango_layout_get_iter(layout);
     double em = PANGO_EM, first = pango_layout_iter_get_baseline(line) / em, last = first;
     while (pango_layout_iter_next_line(line))
         last = pango_layout_iter_get_baseline(line) / em;
+    pango_layout_iter_free(line);
     Shaped *shaped = g_new(Shaped, 1);
     *shaped = (Shaped){.layout = layout, .left = MIN(ink.x, logical.x) / em, .baseline = first};
     shaped->top = fmin(first - (LINE_HEIGHT + DIGIT_HEIGHT) / 2, ink.y / em);

@@ -93,7 +93,7 @@ def test_an_unknown_command_is_called_that(qfringe, tmp_path):
     for words in (["plot"], ["plot", "x.csv"], ["plot", "x.csv", "-o", "x.png"]):
         assert 'there is no command "plot"' in qfringe(*words, status=2).stderr
     for scene in ("plot.json", "fringse"):
-        assert "command" not in qfringe(scene, "--size=0", status=2).stderr
+        assert "no option --loud" in qfringe(scene, "--loud", status=2).stderr
 
 
 @pytest.mark.parametrize("name", ["x.csv", "X.CSV", "x.txt", "x.npy"])
