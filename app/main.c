@@ -7,7 +7,7 @@
 #include "app/messages.h"
 #include "sim/cluster/cluster.h"
 #include "sim/scene/gallery.h"
-#include "sim/scene/names.h"
+#include "sim/text/names.h"
 
 // The first is the one meant where none is named.
 static const Command *const commands[] = {

@@ -3,8 +3,8 @@
 #include <glib.h>
 
 #include "app/messages.h"
-#include "sim/phrase.h"
 #include "sim/result/output.h"
+#include "sim/text/phrase.h"
 
 Words output_paths(const Arguments *arguments) {
     static const char *const standard_output[] = {"-"};

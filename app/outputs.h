@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/command.h"
-#include "sim/field.h"
+#include "sim/process/field.h"
 
 // Each -o, or else the standard output.
 Words output_paths(const Arguments *arguments);

@@ -10,7 +10,7 @@
 #include "app/messages.h"
 #include "kernels/clock.h"
 #include "sim/job/devices.h"
-#include "sim/phrase.h"
+#include "sim/text/phrase.h"
 
 // A terminal's bar is redrawn in place. A log gets a line now and then.
 static const double FIRST_BAR_SECONDS = 0.3, BAR_SECONDS = 0.1, LOG_SECONDS = 10;

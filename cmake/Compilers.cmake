@@ -33,3 +33,9 @@ function(find_sources result)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
   set(${result} ${found} PARENT_SCOPE)
 endfunction()
+
+# The targets that follow in this folder go into the shared library too. Hidden names keep them as fast as in a program.
+macro(compile_for_library)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  set(CMAKE_C_VISIBILITY_PRESET hidden)
+endmacro()

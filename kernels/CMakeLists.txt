@@ -1,3 +1,4 @@
+compile_for_library()
 find_sources(sources *.c)
 list(FILTER sources EXCLUDE REGEX "/kernels/(cpu/lanes|cuda)/")
 add_library(kernels STATIC ${sources})

@@ -24,6 +24,11 @@ bool error_set(Error *error, Status status, const char *format, ...) __attribute
 // Puts "CONTEXT: " before the message.
 bool error_prefix(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+static inline bool error_out_of_memory(Error *error) {
+    error_set(error, STATUS_FAILED, "out of memory");
+    return false;
+}
+
 // Any thread, or a signal handler, may raise it. Long loops poll it and fail with STATUS_INTERRUPTED.
 typedef struct {
     int raised;

@@ -1,4 +1,5 @@
-pkg_check_modules(SIM_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_GLIB} ${NEEDS_CJSON} ${NEEDS_LIBZIP})
+pkg_check_modules(SIM_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_GLIB} ${NEEDS_LIBZIP})
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET ${NEEDS_CJSON})
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/assets/* ${PROJECT_SOURCE_DIR}/scenes/*.json)
@@ -10,7 +11,14 @@ add_custom_command(
   DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   VERBATIM)
 
+# The core goes into libqfringe, so it uses no GLib, MPI or files.
+compile_for_library()
+find_sources(core_sources assets.c text/*.c expression/*.c process/*.c scene/*.c)
+add_library(core STATIC ${core_sources} asset_table.c)
+target_link_libraries(core PUBLIC kernels PkgConfig::CJSON)
+
 find_sources(sources *.c)
+list(REMOVE_ITEM sources ${core_sources})
 if(QFRINGE_MPI)
   find_package(MPI ${NEEDS_MPI_STANDARD} COMPONENTS C QUIET)
 endif()
@@ -22,6 +30,6 @@ else()
   list(FILTER sources EXCLUDE REGEX "/sim/cluster/")
   list(APPEND sources cluster/alone.c)
 endif()
-add_library(sim STATIC ${sources} asset_table.c)
+add_library(sim STATIC ${sources})
 target_compile_definitions(sim PUBLIC ${LIBRARY_VERSION_LIMITS})
-target_link_libraries(sim PUBLIC kernels PkgConfig::SIM_LIBRARIES PRIVATE ${mpi})
+target_link_libraries(sim PUBLIC core PkgConfig::SIM_LIBRARIES PRIVATE ${mpi})

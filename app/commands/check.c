@@ -4,6 +4,7 @@
 #include "app/commands/commands.h"
 #include "app/messages.h"
 #include "app/running.h"
+#include "sim/result/scene_load.h"
 #include "sim/scene/keys.h"
 
 static const Option schema_option = {"schema", 0, NULL, "print the JSON Schema of scenes, for an editor"};

@@ -11,7 +11,8 @@
 #include "sim/result/output.h"
 #include "sim/result/reprocess.h"
 #include "sim/result/result_file.h"
-#include "sim/scene/names.h"
+#include "sim/result/scene_load.h"
+#include "sim/text/names.h"
 
 // The stored scene after --set, which may change how values are processed and drawn, but not the values.
 static const Scene *restyle(const Scene *stored, const char *path, Edits edits, Error *error) {

@@ -7,6 +7,7 @@
 #include "kernels/solver.h"
 #include "render/figure/export.h"
 #include "sim/model/fallback.h"
+#include "sim/result/scene_load.h"
 
 static const Option checkpoint_option = {"checkpoint", 0, "FILE",
                                          "save the progress here, and carry on from it if it exists"};

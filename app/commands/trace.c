@@ -1,4 +1,3 @@
-#include <glib.h>
 #include <inttypes.h>
 
 #include "app/commands/commands.h"
@@ -7,12 +6,12 @@
 #include "app/running.h"
 #include "kernels/solver.h"
 #include "render/figure/export.h"
-#include "sim/result/decimal.h"
 #include "sim/result/output.h"
 #include "sim/result/result_file.h"
-#include "sim/scene/edit.h"
-
-enum { DEFAULT_SAMPLES = 1000, MAX_SAMPLES = 10000000 };
+#include "sim/result/scene_load.h"
+#include "sim/scene/probe.h"
+#include "sim/text/decimal.h"
+#include "sim/text/names.h"
 
 static const Option samples_option = {"samples", 0, "N", "times from 0 to the end inclusive (default: 1000)"};
 static const Option jumps_option = {"jumps", 0, "FILE",
@@ -26,19 +25,6 @@ typedef struct {
     const Cancel *cancel;
 } TraceOrder;
 
-// A map's labels have gone with its axes, but those from --set are meant for the trace. Leaving the steady
-// mode holds the duration to the limits.
-static const Scene *suit_to_trace(const Scene *point, Edits edits, Error *error) {
-    g_autofree const char **again = g_new(const char *, edits.count + 1);
-    size_t count = 0;
-    for (size_t i = 0; i < edits.count; i++)
-        if (edit_touches(edits.text[i], "view.x_label") || edit_touches(edits.text[i], "view.y_label"))
-            again[count++] = edits.text[i];
-    if (point->plan->mode == MODE_STEADY)
-        again[count++] = "measure.mode=final";
-    return scene_edit(point, (Edits){.text = again, .count = count}, error);
-}
-
 static const Scene *load_point(const Arguments *arguments, Error *error) {
     const char *source = arguments_operands(arguments).text[0];
     Edits edits = arguments_edits(arguments);
@@ -47,9 +33,7 @@ static const Scene *load_point(const Arguments *arguments, Error *error) {
     if (!scene)
         return NULL;
     print_scene_warnings(scene);
-    const Scene *point = scene_at_probe(scene, error);
-    const Scene *traced = point ? suit_to_trace(point, edits, error) : NULL;
-    scene_release(point);
+    const Scene *traced = scene_for_trace(scene, edits, error);
     scene_release(scene);
     if (!traced)
         error_prefix(error, "%s", source);
@@ -129,8 +113,8 @@ static bool carry_out(const TraceOrder *order, Error *error) {
 }
 
 static bool run_trace(const Arguments *arguments, Error *error) {
-    int64_t samples = DEFAULT_SAMPLES;
-    if (!arguments_integer(arguments, &samples_option, 2, MAX_SAMPLES, &samples, error) ||
+    int64_t samples = DEFAULT_TRACE_SAMPLES;
+    if (!arguments_integer(arguments, &samples_option, 2, MAX_TRACE_SAMPLES, &samples, error) ||
         !check_device_options(arguments, error))
         return false;
     TraceOrder order = {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/figure/range.h"
+#include "sim/scene/view.h"
 
 enum { COLOR_LEVELS = 256 };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "render/figure/numeral.h"
-#include "sim/matrix/process.h"
+#include "sim/process/process.h"
 
 // Symbols in this file are TeX without the dollar signs.
 static char *symbol_of_name(const Scene *scene, const char *name) {

@@ -1,7 +1,8 @@
 // Default labels, in the notation of text.h. Each is for g_free.
 #pragma once
 
-#include "sim/field.h"
+#include "sim/process/field.h"
+#include "sim/scene/scene.h"
 
 // Such as "Detuning $\varepsilon/h$ (GHz)". The axis may be a Fourier transform's.
 char *label_of_axis(const Scene *scene, const GridAxis *axis);

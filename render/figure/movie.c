@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "render/figure/figure.h"
-#include "sim/result/decimal.h"
 #include "sim/result/memory.h"
 #include "sim/result/output.h"
 #include "sim/result/result_file.h"
+#include "sim/text/decimal.h"
 
 enum { MOVIE_DESCRIPTOR = 3, NOT_OPEN = -1 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/figure/plot.h"
+#include "sim/scene/scene.h"
 
 // The guides that the scene's view asks for: ε = nω and A = |ε|. The plot's axes are the grid's x and, if it
 // has one, y; `frame` is the index along the scene's z.

@@ -1,7 +1,7 @@
 // The span of values along one side of a plot or a colour bar.
 #pragma once
 
-#include "sim/field.h"
+#include "sim/process/field.h"
 
 typedef struct {
     double from, to; // at the left or bottom, and at the right or top; they differ, and either may be larger

@@ -5,7 +5,7 @@
 
 #include "kernels/trace.h"
 #include "render/figure/overlay.h"
-#include "sim/matrix/process.h"
+#include "sim/process/process.h"
 #include "sim/result/result.h"
 
 typedef enum { FORM_MAP, FORM_CURVE, FORM_NUMBER, FORM_TRACE } Form;
@@ -49,7 +49,5 @@ bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cance
 
 // Puts a step after the subject's own, and changes its grid to match.
 bool subject_add_step(Subject *subject, ProcessStep step, Error *error);
-// Along the scene's own x or y: view.probe, or else the middle point.
-double probe_coordinate(const Scene *scene, int swept);
 // The column of a trace that comes nearest to the scene's observable.
 const char *subject_trace_column(const Scene *scene);

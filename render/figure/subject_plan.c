@@ -3,6 +3,7 @@
 
 #include "render/figure/labels.h"
 #include "render/figure/subject.h"
+#include "sim/scene/probe.h"
 
 int subject_count(const Scene *scene) {
     return MAX(scene->view.panel_count, 1);
@@ -20,11 +21,6 @@ static bool has_step(const Scene *scene, StepOp op) {
         if (scene->step[i].op == op)
             return true;
     return false;
-}
-
-double probe_coordinate(const Scene *scene, int swept) {
-    const Axis *axis = &scene->plan->axis[swept];
-    return swept < scene->view.probe_count ? scene->view.probe[swept] : axis_value(axis, axis->points / 2);
 }
 
 // The probe's coordinate on an axis that `process` may have moved or transformed.

@@ -4,6 +4,7 @@
 #include "render/figure/labels.h"
 #include "render/figure/subject.h"
 #include "sim/result/reprocess.h"
+#include "sim/scene/probe.h"
 
 enum { TRACE_SAMPLES = 4001 };
 
@@ -16,21 +17,16 @@ const char *subject_trace_column(const Scene *scene) {
 
 // By the master equation, which is the mean of all trajectories at a fraction of their cost.
 static bool compute_trace(Subject *subject, uint32_t frame, const Cancel *cancel, Error *error) {
-    Plan *plan = plan_copy(subject->scene->plan);
-    if (!plan)
-        return error_set(error, STATUS_FAILED, "out of memory");
-    for (int a = 0; a < plan->axis_count; a++) {
-        plan->parameter[plan->axis[a].parameter] =
-            a == AXIS_Z ? axis_value(&plan->axis[a], frame) : probe_coordinate(subject->scene, a);
-        plan->axis[a] = (Axis){.points = 1};
-    }
-    plan->axis_count = 0;
+    const Scene *point = scene_at_drawn_probe(subject->scene, frame, error);
+    if (!point)
+        return error_prefix(error, "the trace at the probe");
+    g_autofree Plan *plan = g_memdup2(point->plan, point->plan->bytes);
+    scene_release(point);
     plan->method = METHOD_MASTER;
     trace_free(&subject->trace);
     Trace trace;
     bool computed = trace_compute(plan, &(TraceRequest){.samples = TRACE_SAMPLES}, &trace, cancel, error);
     subject->trace = computed ? trace : (Trace){0};
-    free(plan);
     return computed || error_prefix(error, "the trace at the probe");
 }
 

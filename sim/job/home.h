@@ -1,7 +1,7 @@
 // The device on which frames live, shared by all of the runner's threads.
 #pragma once
 
-#include "sim/matrix/process.h"
+#include "sim/process/process.h"
 
 typedef struct Home Home;
 

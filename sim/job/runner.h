@@ -3,8 +3,9 @@
 #pragma once
 
 #include "kernels/frame/extent.h"
-#include "sim/field.h"
 #include "sim/matrix/tiles.h"
+#include "sim/process/field.h"
+#include "sim/scene/scene.h"
 
 typedef struct Runner Runner;
 typedef struct Job Job;

@@ -3,10 +3,10 @@
 
 #include "sim/matrix/dataset.h"
 #include "sim/matrix/numbers.h"
-#include "sim/result/decimal.h"
 #include "sim/result/npz.h"
 #include "sim/result/output.h"
 #include "sim/result/table.h"
+#include "sim/text/decimal.h"
 
 DatasetFormat dataset_format(const char *path) {
     static const char *const endings[FORMAT_OTHER] = {".npy", ".npz", ".csv", ".txt"};

@@ -5,7 +5,7 @@
 #include "sim/matrix/numbers.h"
 #include "sim/matrix/operation.h"
 #include "sim/result/result_file.h"
-#include "sim/scene/json.h"
+#include "sim/text/json.h"
 
 static char *edit_with_step(const Scene *scene, const char *op, Error *error) {
     g_autofree char *text = scene_to_json(scene);

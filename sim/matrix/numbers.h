@@ -1,8 +1,8 @@
 // Arrays of any of NumPy's real number types.
 #pragma once
 
-#include "sim/phrase.h"
 #include "sim/result/npy.h"
+#include "sim/text/phrase.h"
 
 bool number_is_float(NumberType type);
 // NumPy's result_type: the narrowest that holds every value of both, or else float64.

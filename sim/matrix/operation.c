@@ -7,7 +7,7 @@
 #include "kernels/matrix/fourier.h"
 #include "sim/matrix/arithmetic.h"
 #include "sim/matrix/numbers.h"
-#include "sim/matrix/step_grid.h"
+#include "sim/process/step_grid.h"
 
 static const Operation operations[] = {
     {"transpose", MATRIX_TRANSPOSE, false, NULL},

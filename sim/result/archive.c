@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/result/decimal.h"
+#include "sim/text/decimal.h"
 
 enum { FORMAT = 1 };
 

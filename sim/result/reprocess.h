@@ -1,7 +1,7 @@
 // `process` on the processors, for values that are already in the host's memory.
 #pragma once
 
-#include "sim/matrix/process.h"
+#include "sim/process/process.h"
 #include "sim/result/result.h"
 
 // One frame, as processor_run does it.

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "sim/matrix/process.h"
+#include "sim/process/process.h"
 #include "sim/result/memory.h"
 
 enum { LONG_STACK_BYTES = 16 << 20 };

@@ -1,7 +1,8 @@
 // A finished computation in the host's memory: what files store and figures draw.
 #pragma once
 
-#include "sim/field.h"
+#include "sim/process/field.h"
+#include "sim/scene/scene.h"
 
 typedef struct {
     const Scene *scene;

@@ -3,8 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
-#include "sim/result/decimal.h"
 #include "sim/result/output.h"
+#include "sim/text/decimal.h"
 
 enum { BLOCK_BYTES = 1 << 16, LONGEST_ROW = MAX_TRACE_COLUMNS * DECIMAL_SIZE + 4 };
 

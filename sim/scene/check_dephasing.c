@@ -71,11 +71,11 @@ void check_dephasing(Draft *draft) {
     find_worst(plan, 0, &sample, &worst);
     if (worst.mixing_over_relaxation <= 1)
         return;
-    g_autoptr(GString) where = g_string_new(NULL);
+    Phrase where = {""};
     for (int a = 0; a < plan->axis_count; a++) {
         int p = plan->axis[a].parameter;
-        g_string_append_printf(where, "%s %s = %.6g", a ? "," : " where", draft->scene.parameter[p].name,
-                               worst.parameter[p]);
+        phrase_add(&where, "%s %s = %.6g", a ? "," : " where", draft->scene.parameter[p].name,
+                   worst.parameter[p]);
     }
     const Scene *scene = &draft->scene;
     draft_warn(draft,
@@ -83,5 +83,5 @@ void check_dephasing(Draft *draft) {
                "qubit is hotter and its T1 shorter than the parameters say; leave out bath.dephasing_basis "
                "if they are measured values",
                scene_keyword(scene, "bath.dephasing_basis"), scene_keyword(scene, "bath.basis"),
-               worst.mixing_over_relaxation, where->str);
+               worst.mixing_over_relaxation, where.text);
 }

@@ -1,6 +1,8 @@
 #include "sim/scene/draft.h"
 
-#include <string.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 double resolved_number(const Node *node, const char *path) {
     const cJSON *json = json_find(node->json, path);
@@ -17,18 +19,27 @@ int resolved_keyword(const Node *node, const char *path) {
     return word ? name_index(key_at(node_path(&member).text)->keywords, word) : -1;
 }
 
-void draft_set_payload(Draft *draft, const void *payload, size_t bytes) {
-    Plan *plan = g_realloc(draft->plan, sizeof *plan + bytes);
+void *draft_add_payload(Draft *draft, size_t bytes, Error *error) {
+    Plan *plan = realloc(draft->plan, sizeof *plan + bytes);
+    if (!plan)
+        return error_out_of_memory(error), NULL;
     plan->bytes = sizeof *plan + bytes;
-    memcpy(plan + 1, payload, bytes);
     draft->scene.plan = draft->plan = plan;
+    return plan + 1;
 }
 
 void draft_warn(Draft *draft, const char *format, ...) {
+    Error warning;
     va_list arguments;
     va_start(arguments, format);
-    g_ptr_array_add(draft->warnings, g_strdup_vprintf(format, arguments));
+    vsnprintf(warning.message, sizeof warning.message, format, arguments);
     va_end(arguments);
+    warnings_add(&draft->warnings, warning.message);
+}
+
+int draft_axis_of_pair(const Draft *draft, int parameter) {
+    int axis = scene_axis_of(&draft->scene, parameter);
+    return axis >= 0 ? axis : scene_axis_of(&draft->scene, parameter_partner(parameter));
 }
 
 Extent draft_extent(const Draft *draft, int parameter) {

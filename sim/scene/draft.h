@@ -2,19 +2,21 @@
 // scene from it, convert its quantities in place and check what depends on several keys.
 #pragma once
 
-#include <glib.h>
+#include <stdatomic.h>
 
 #include "kernels/model/levels.h"
 #include "sim/scene/keys.h"
 #include "sim/scene/parameters.h"
+#include "sim/text/warnings.h"
 
 typedef struct {
     Scene scene; // first, so that a Scene leads back to its draft
-    gatomicrefcount references;
+    atomic_int references;
     Node root; // the resolved JSON, which also holds the scene's texts
     Plan *plan;
-    GPtrArray *warnings;
+    Warnings warnings;
     bool given[MAX_PARAMETERS];           // in `parameters`
+    bool from_axis[MAX_PARAMETERS];       // an added one that is there only as the first value of its axis
     bool used[MAX_PARAMETERS];            // see scene_uses_parameter
     Kind step_kind[MAX_PROCESS_STEPS][2]; // of x and y when each step runs
     bool edited[MAX_PARAMETERS];          // by --set or a slider
@@ -28,7 +30,7 @@ bool read_sweep(Draft *draft, Error *error);
 bool read_solver(Draft *draft, Error *error);
 bool read_qubit(Draft *draft, Error *error);
 bool read_steps(Draft *draft, Error *error);
-void follow_edits(Draft *draft, const Draft *unedited, Edits edits);
+bool follow_edits(Draft *draft, const Draft *unedited, Edits edits, Error *error);
 bool read_view(Draft *draft, Error *error);
 bool read_controls(Draft *draft, Error *error);
 // Rewrites `parameters` in the table's order, with the defaults of those that have an effect.
@@ -46,9 +48,12 @@ int resolved_keyword(const Node *node, const char *path);
 bool draft_read_parameter_name(const Draft *draft, const Node *node, int *parameter, Error *error);
 // Reads a value of a parameter, which must be in its range.
 bool draft_read_value(const Draft *draft, const Node *node, int parameter, double *value, Error *error);
-// Puts a copy of the payload after the plan, which moves.
-void draft_set_payload(Draft *draft, const void *payload, size_t bytes);
+// Makes room for the payload after the plan, which moves, and returns that room.
+void *draft_add_payload(Draft *draft, size_t bytes, Error *error);
 void draft_warn(Draft *draft, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// The axis that sweeps a parameter or its partner, or -1.
+int draft_axis_of_pair(const Draft *draft, int parameter);
 
 // The least and greatest value that a parameter takes over the sweep.
 typedef struct {

@@ -1,40 +1,41 @@
 #include "sim/scene/edit.h"
 
-#include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/scene/keys.h"
 #include "sim/scene/parameters.h"
 #include "sim/scene/quantity.h"
+#include "sim/text/ascii.h"
+#include "sim/text/unicode.h"
 
 // The path before the equals sign, with "parameters." before a bare name that is no top-level key.
-static char *full_path(const char *edit) {
-    g_autofree char *path = g_strstrip(g_strndup(edit, strcspn(edit, "=")));
-    bool parameter = !strpbrk(path, ".[") && !key_member(&scene_key, path);
-    return g_strconcat(parameter ? "parameters." : "", path, NULL);
+static Phrase full_path(const char *edit) {
+    Phrase path = trimmed_phrase(edit, strcspn(edit, "="));
+    bool parameter = !strpbrk(path.text, ".[") && !key_member(&scene_key, path.text);
+    return parameter ? phrase("parameters.%s", path.text) : path;
 }
 
-static bool names_parameter(char **parts) {
-    return g_strv_length(parts) == 2 && g_ascii_strcasecmp(parts[0], "parameters") == 0;
+static bool names_parameter(const Path *path) {
+    return path->count == 2 && equal_any_case(path->part[0], "parameters");
 }
 
-char *edit_parameter(const char *edit) {
-    g_autofree char *path = full_path(edit);
-    g_auto(GStrv) parts = path_split(path);
-    return names_parameter(parts) ? g_strdup(parts[1]) : NULL;
+Phrase edit_parameter(const char *edit) {
+    Path path;
+    return phrase("%s",
+                  path_split(full_path(edit).text, &path) && names_parameter(&path) ? path.part[1] : "");
 }
 
 bool edit_touches(const char *edit, const char *path) {
-    g_autofree char *edited = full_path(edit);
-    g_auto(GStrv) parts = path_split(edited), others = path_split(path);
-    for (size_t i = 0; parts[i] && others[i]; i++)
-        if (g_ascii_strcasecmp(parts[i], others[i]) != 0)
-            return false;
-    return true;
+    Path edited, other;
+    bool touches = path_split(full_path(edit).text, &edited) && path_split(path, &other);
+    for (int i = 0; touches && i < edited.count && i < other.count; i++)
+        touches = equal_any_case(edited.part[i], other.part[i]);
+    return touches;
 }
 
 // A model's own parameter keeps its place, and under a plain number the unit that gives its kind.
-static void replace_added_parameter(cJSON *parameters, cJSON *old, cJSON *value) {
+static void replace_added_parameter(cJSON *parameters, const char *name, const cJSON *old, cJSON *value) {
     const char *before = cJSON_GetStringValue(old), *text = cJSON_GetStringValue(value);
     Kind kind = before ? quantity_kind(before) : KIND_NUMBER;
     double number = cJSON_GetNumberValue(value);
@@ -43,7 +44,7 @@ static void replace_added_parameter(cJSON *parameters, cJSON *old, cJSON *value)
         cJSON_Delete(value);
         value = cJSON_CreateString(quantity_phrase(number, kind).text);
     }
-    g_autofree char *name = g_strdup(old->string);
+
     cJSON_ReplaceItemInObjectCaseSensitive(parameters, name, value);
 }
 
@@ -51,7 +52,7 @@ void edit_set_parameter(cJSON *parameters, const char *name, cJSON *value) {
     int built_in = built_in_parameter(name), partner = parameter_partner(built_in);
     cJSON *added = built_in < 0 ? cJSON_GetObjectItemCaseSensitive(parameters, name) : NULL;
     if (added) {
-        replace_added_parameter(parameters, added, value);
+        replace_added_parameter(parameters, name, added, value);
         return;
     }
     if (partner >= 0 && !cJSON_IsNull(value))
@@ -62,20 +63,19 @@ void edit_set_parameter(cJSON *parameters, const char *name, cJSON *value) {
 }
 
 // A shell takes the quotes out of ["map","cut_x"].
-static cJSON *parse_bare_list(const char *text) {
+static cJSON *parse_bare_list(char *text) {
     if (text[0] != '[' || strpbrk(text + 1, "\"[{") || strchr(text, ']') != text + strlen(text) - 1)
         return NULL;
-    g_autofree char *inside = g_strndup(text + 1, strlen(text) - 2);
-    g_auto(GStrv) items = g_strsplit(inside, ",", -1);
     cJSON *list = cJSON_CreateArray();
-    for (char **item = items; *item; item++)
-        cJSON_AddItemToArray(list, cJSON_CreateString(g_strstrip(*item)));
+    for (char *item = text + 1, *end; *item; item = end + 1) {
+        *(end = item + strcspn(item, ",]")) = 0;
+        cJSON_AddItemToArray(list, cJSON_CreateString(trim(item)));
+    }
     return list;
 }
 
 // Numbers, flags and keywords stay text, since the reader takes them in quotes too.
-static cJSON *parse_value(const Key *key, const char *text, Error *error) {
-    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+static cJSON *parse_trimmed(const Key *key, const char *text, char *trimmed, Error *error) {
     if (strcmp(trimmed, "null") == 0)
         return cJSON_CreateNull();
     if (key && key->type == KEY_TEXT && !(key->otherwise && *trimmed == '[')) {
@@ -88,8 +88,16 @@ static cJSON *parse_value(const Key *key, const char *text, Error *error) {
     return json ? json : parse_bare_list(trimmed);
 }
 
+static cJSON *parse_value(const Key *key, const char *text, Error *error) {
+    error_out_of_memory(error); // unless the syntax turns out to be at fault
+    char *copy = strdup(text);
+    cJSON *value = copy ? parse_trimmed(key, text, trim(copy), error) : NULL;
+    free(copy);
+    return value;
+}
+
 // Takes the value, even where it fails.
-static bool put(const Node *node, char **parts, cJSON *value, Error *error) {
+static bool put(const Node *node, const char *const *parts, cJSON *value, Error *error) {
     bool last = !parts[1];
     Node child = {.parent = node, .name = *parts};
     if (cJSON_IsArray(node->json)) {
@@ -113,19 +121,19 @@ static bool put(const Node *node, char **parts, cJSON *value, Error *error) {
 }
 
 bool edit_apply(cJSON *scene, const char *edit, Error *error) {
-    if (!g_utf8_validate(edit, -1, NULL))
+    if (utf8_valid_length(edit, strlen(edit)) < strlen(edit))
         return error_set(error, STATUS_BAD_INPUT, "--set needs UTF-8 text");
     const char *equals = strchr(edit, '=');
-    g_autofree char *path = full_path(edit);
-    g_auto(GStrv) parts = path_split(path);
-    if (!equals || strpbrk(path, "\r\n") || g_strv_contains((const char *const *)parts, "") ||
-        g_strv_length(parts) > MAX_NESTING)
+    Phrase dotted = full_path(edit);
+    Path path;
+    if (!equals || strpbrk(dotted.text, "\r\n") || !path_split(dotted.text, &path) ||
+        names_hold(path.part, ""))
         return error_set(error, STATUS_BAD_INPUT,
                          "--set %s must be KEY=VALUE, such as delta=0.3 or solver.method=jumps",
                          quoted_phrase(edit).text);
-    cJSON *value = parse_value(key_at(path), equals + 1, error);
-    if (value && names_parameter(parts) && cJSON_IsObject(json_find(scene, "parameters")))
-        return edit_set_parameter(json_find(scene, "parameters"), parts[1], value), true;
-    return (value && put(&(Node){.json = scene}, parts, value, error)) ||
+    cJSON *value = parse_value(key_at(dotted.text), equals + 1, error);
+    if (value && names_parameter(&path) && cJSON_IsObject(json_find(scene, "parameters")))
+        return edit_set_parameter(json_find(scene, "parameters"), path.part[1], value), true;
+    return (value && put(&(Node){.json = scene}, path.part, value, error)) ||
            error_prefix(error, "--set %s", quoted_phrase(edit).text);
 }

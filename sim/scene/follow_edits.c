@@ -1,43 +1,59 @@
 // A label or a range was written for certain axes and values, and would be untrue of others. Where edits
 // change what a figure shows, a label follows its axis, and what no longer applies gives way to the default.
-#include "sim/matrix/step_grid.h"
+#include <string.h>
+
+#include "sim/process/step_grid.h"
 #include "sim/scene/draft.h"
 #include "sim/scene/edit.h"
 
-// Texts that are equal where two scenes show the same thing.
+// What is equal where two scenes show the same thing.
 typedef struct {
-    char *axis[2];  // NULL for an absent x; a curve's y is its values
-    char *values;   // the observable, the mode and the transforms
-    GString *steps; // those that change the values' size or unit
+    Phrase axis[2]; // a name and a unit; empty for an absent axis
+    const cJSON *observable;
+    Mode mode;
+    struct {
+        StepOp op;
+        GridAxis along;        // of a derivative; only its name counts
+    } step[MAX_PROCESS_STEPS]; // those that change the values' size or unit
+    int step_count;
 } Meaning;
 
-static Meaning meaning_of(const Draft *draft) {
-    Meaning meaning = {.steps = g_string_new(NULL)};
+static bool find_meaning(const Draft *draft, Meaning *meaning, Error *error) {
+    *meaning =
+        (Meaning){.observable = json_find(draft->root.json, "measure.observable"), .mode = draft->plan->mode};
     Grid grid = grid_of_scene(&draft->scene);
-    for (int i = 0; i < draft->scene.step_count; i++) {
+    bool found = grid_is_whole(&grid, error);
+    for (int i = 0; found && i < draft->scene.step_count; i++) {
         const ProcessStep *step = &draft->scene.step[i];
+        if (step->op == STEP_DERIVATIVE)
+            meaning->step[meaning->step_count].along = grid.axis[step->given[AXIS_Y]];
         if (step_changes_quantity(step->op))
-            g_string_append_printf(meaning.steps, "%d %s;", (int)step->op,
-                                   step->op == STEP_DERIVATIVE ? grid.axis[step->given[AXIS_Y]].name : "");
+            meaning->step[meaning->step_count++].op = step->op;
         size_t first[2];
-        Error impossible; // read_steps has taken the same steps
-        step_grid(step, &grid, first, &impossible);
+        found = step_grid(step, &grid, first, error);
     }
-    g_autofree char *observable = json_print(json_find(draft->root.json, "measure.observable"));
-    meaning.values = g_strdup_printf("%s %d %s", observable, (int)draft->plan->mode, meaning.steps->str);
-    for (int a = AXIS_X; a <= AXIS_Y; a++)
-        meaning.axis[a] = grid_has_axis(&grid, a)
-                              ? g_strconcat(grid.axis[a].name, " ", grid.axis[a].unit, NULL)
-                              : g_strdup(a == AXIS_Y ? meaning.values : NULL);
+    for (int a = AXIS_X; a <= AXIS_Y && grid_has_axis(&grid, a); a++)
+        meaning->axis[a] = phrase("%s %s", grid.axis[a].name, grid.axis[a].unit);
     grid_free(&grid);
-    return meaning;
+    return found;
 }
 
-static void meaning_free(Meaning *meaning) {
-    g_free(meaning->axis[AXIS_X]);
-    g_free(meaning->axis[AXIS_Y]);
-    g_free(meaning->values);
-    g_string_free(meaning->steps, true);
+static bool same_steps(const Meaning *a, const Meaning *b) {
+    bool same = a->step_count == b->step_count;
+    for (int i = 0; same && i < a->step_count; i++)
+        same = a->step[i].op == b->step[i].op && strcmp(a->step[i].along.name, b->step[i].along.name) == 0;
+    return same;
+}
+
+static bool same_values(const Meaning *a, const Meaning *b) {
+    return a->mode == b->mode && cJSON_Compare(a->observable, b->observable, true) && same_steps(a, b);
+}
+
+// A curve's y is its values.
+static bool same_axis(const Meaning *a, int axis_of_a, const Meaning *b, int axis_of_b) {
+    const char *name = a->axis[axis_of_a].text;
+    return strcmp(name, b->axis[axis_of_b].text) == 0 &&
+           (*name || (axis_of_a == AXIS_Y && axis_of_b == AXIS_Y && same_values(a, b)));
 }
 
 // With NULL for the text, the key goes. A key that an edit names stays as the edit left it.
@@ -52,18 +68,18 @@ static void replace_in_view(Draft *draft, Edits edits, const char *name, const c
         cJSON_DeleteItemFromObject(view, name);
 }
 
-void follow_edits(Draft *draft, const Draft *unedited, Edits edits) {
+bool follow_edits(Draft *draft, const Draft *unedited, Edits edits, Error *error) {
     const char *const keys[] = {"x_label", "y_label"};
     const char *const labels[] = {unedited->scene.view.x_label, unedited->scene.view.y_label};
-    Meaning was = meaning_of(unedited), is = meaning_of(draft);
-    for (int a = AXIS_X; was.axis[AXIS_X] && a <= AXIS_Y; a++)
-        if (g_strcmp0(is.axis[a], was.axis[a]) != 0)
-            replace_in_view(draft, edits, keys[a],
-                            g_strcmp0(is.axis[a], was.axis[!a]) == 0 ? labels[!a] : NULL);
-    if (!g_str_equal(is.values, was.values))
+    Meaning was, is;
+    if (!find_meaning(unedited, &was, error) || !find_meaning(draft, &is, error))
+        return false;
+    for (int a = AXIS_X; *was.axis[AXIS_X].text && a <= AXIS_Y; a++)
+        if (!same_axis(&is, a, &was, a))
+            replace_in_view(draft, edits, keys[a], same_axis(&is, a, &was, !a) ? labels[!a] : NULL);
+    if (!same_values(&is, &was))
         replace_in_view(draft, edits, "value_label", NULL);
-    if (!g_string_equal(is.steps, was.steps))
+    if (!same_steps(&is, &was))
         replace_in_view(draft, edits, "range", "auto");
-    meaning_free(&was);
-    meaning_free(&is);
+    return true;
 }

@@ -1,34 +1,45 @@
 #include "sim/scene/gallery.h"
 
-#include <glib.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/assets.h"
-#include "sim/scene/json.h"
+#include "sim/text/ascii.h"
+#include "sim/text/json.h"
+#include "sim/text/names.h"
 
-static const char folder[] = "scenes/", ending[] = ".json";
+enum { MOST_SCENES = 64 };
 
-// Assets are in the order of their paths, so the gallery's lie together.
-static size_t first_asset(void) {
-    size_t first = 0;
-    while (first < asset_count && !g_str_has_prefix(assets[first].path, folder))
-        first++;
-    return first;
+static struct {
+    size_t count;
+    GalleryScene scene[MOST_SCENES];
+    char name[MOST_SCENES][64];
+    const char *short_name[MOST_SCENES + 1];
+} gallery;
+
+static void list_scenes(void) {
+    static const char folder[] = "scenes/", ending[] = ".json";
+    for (const Asset *asset = assets; asset < assets + asset_count && gallery.count < MOST_SCENES; asset++) {
+        if (!starts_with(asset->path, folder))
+            continue;
+        const char *file = asset->path + strlen(folder);
+        size_t i = gallery.count++;
+        snprintf(gallery.name[i], sizeof gallery.name[i], "%.*s", (int)(strlen(file) - strlen(ending)), file);
+        gallery.scene[i] = (GalleryScene){gallery.name[i], asset->data, asset->size};
+        gallery.short_name[i] = gallery_short_name(&gallery.scene[i]);
+    }
 }
 
 size_t gallery_count(void) {
-    size_t count = 0;
-    for (size_t i = 0; i < asset_count; i++)
-        count += g_str_has_prefix(assets[i].path, folder);
-    return count;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_scenes);
+    return gallery.count;
 }
 
 GalleryScene gallery_scene(size_t index) {
-    const Asset *asset = &assets[first_asset() + index];
-    const char *file = asset->path + strlen(folder);
-    GalleryScene scene = {.text = asset->data, .size = asset->size};
-    g_snprintf(scene.name, sizeof scene.name, "%.*s", (int)(strlen(file) - strlen(ending)), file);
-    return scene;
+    return index < gallery_count() ? gallery.scene[index] : (GalleryScene){0};
 }
 
 const char *gallery_short_name(const GalleryScene *scene) {
@@ -38,10 +49,15 @@ const char *gallery_short_name(const GalleryScene *scene) {
 int gallery_find(const char *name) {
     for (size_t i = 0; i < gallery_count(); i++) {
         GalleryScene scene = gallery_scene(i);
-        if (g_ascii_strcasecmp(name, scene.name) == 0 ||
-            g_ascii_strcasecmp(name, gallery_short_name(&scene)) == 0 ||
+        if (equal_any_case(name, scene.name) || equal_any_case(name, gallery_short_name(&scene)) ||
             path_index(name) == strtol(scene.name, NULL, 10))
             return (int)i;
     }
     return -1;
+}
+
+Phrase gallery_refusal(const char *name) {
+    const char *nearest = gallery_count() ? nearest_name(gallery.short_name, name) : NULL;
+    return phrase("no such scene in the gallery; %s",
+                  nearest ? phrase("did you mean \"%s\"?", nearest).text : "qfringe scenes lists them");
 }

@@ -122,18 +122,23 @@ static const Key solver_keys[] = {
 
 // In the order of StepOp.
 #define STEP(op, text, ...)                                                                                  \
-    { op, OBJECT(((const Key[]){{"op", KEYWORD(op), .required = true}, __VA_ARGS__})), .help = (text) }
+    {                                                                                                        \
+        step_names[op],                                                                                      \
+            OBJECT(((const Key[]){{"op", KEYWORD(step_names[op]), .required = true}, __VA_ARGS__})),         \
+            .help = (text)                                                                                   \
+    }
 static const Key step_forms[] = {
-    STEP("transpose", "Swaps x and y", {0}),
-    STEP("window", "Subtracts the mean, then multiplies by a Hann window on each axis", {0}),
-    STEP("fourier", "The magnitude of the Fourier transform over the number of points", {0}),
-    STEP("blur", "A Gaussian mean", {"x", KEY_QUANTITY, .help = "σ along x; 0 if left out"},
+    STEP(STEP_TRANSPOSE, "Swaps x and y", {0}),
+    STEP(STEP_WINDOW, "Subtracts the mean, then multiplies by a Hann window on each axis", {0}),
+    STEP(STEP_FOURIER, "The magnitude of the Fourier transform over the number of points", {0}),
+    STEP(STEP_BLUR, "A Gaussian mean", {"x", KEY_QUANTITY, .help = "σ along x; 0 if left out"},
          {"y", KEY_QUANTITY, .help = "σ along y; 0 if left out"}, {0}),
-    STEP("derivative", "Central differences, one-sided at the edges",
+    STEP(STEP_DERIVATIVE, "Central differences, one-sided at the edges",
          {"along", KEYWORD("x", "y"), .fallback = "\"x\"", .help = "The axis, x or y; x if left out"}, {0}),
-    STEP("crop", "Keeps the points inside", {"x", LIST(quantity, 2, 2), .help = "The two ends along x"},
+    STEP(STEP_CROP, "Keeps the points inside", {"x", LIST(quantity, 2, 2), .help = "The two ends along x"},
          {"y", LIST(quantity, 2, 2), .help = "The two ends along y"}, {0}),
-    STEP("cut", "The nearest row or column, as a curve", {"x", KEY_QUANTITY, .help = "The column's position"},
+    STEP(STEP_CUT, "The nearest row or column, as a curve",
+         {"x", KEY_QUANTITY, .help = "The column's position"},
          {"y", KEY_QUANTITY, .help = "The row's position"}, {0}),
     {0},
 };

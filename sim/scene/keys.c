@@ -1,9 +1,11 @@
 #include "sim/scene/keys.h"
 
-#include <glib.h>
 #include <string.h>
 
 #include "sim/scene/parameters.h"
+#include "sim/text/ascii.h"
+
+enum { MAX_MEMBERS = 64 }; // of an object's key
 
 const Key *key_member(const Key *key, const char *name) {
     for (; key; key = key->otherwise) {
@@ -12,7 +14,7 @@ const Key *key_member(const Key *key, const char *name) {
         if (key->type == KEY_LIST && path_index(name) >= 0)
             return key->item;
         for (const Key *member = key->members; member && member->name; member++) {
-            if (key->type == KEY_OBJECT && g_ascii_strcasecmp(member->name, name) == 0)
+            if (key->type == KEY_OBJECT && equal_any_case(member->name, name))
                 return member;
             if (key->type == KEY_TAGGED && key_member(member, name))
                 return key_member(member, name);
@@ -22,24 +24,24 @@ const Key *key_member(const Key *key, const char *name) {
 }
 
 const Key *key_at(const char *path) {
-    g_auto(GStrv) parts = path_split(path);
-    const Key *key = &scene_key;
-    for (char **part = parts; key && *part; part++)
+    Path parts;
+    const Key *key = path_split(path, &parts) ? &scene_key : NULL;
+    for (const char *const *part = parts.part; key && *part; part++)
         key = key_member(key, *part);
     return key;
 }
 
-char *key_search(const char *name) {
+Phrase key_search(const char *name) {
     int parameter = built_in_parameter(name);
     if (parameter >= 0)
-        return g_strconcat("parameters.", built_in_parameters[parameter].name, NULL);
+        return phrase("parameters.%s", built_in_parameters[parameter].name);
     const Key *found = key_member(&scene_key, name);
     if (found)
-        return g_strdup(found->name);
+        return phrase("%s", found->name);
     for (const Key *section = scene_key.members; section->name; section++)
         if (section->type == KEY_OBJECT && strlen(name) > 1 && (found = key_member(section, name)))
-            return g_strconcat(section->name, ".", found->name, NULL);
-    return NULL;
+            return phrase("%s.%s", section->name, found->name);
+    return (Phrase){""};
 }
 
 static Phrase list_phrase(const Key *key) {
@@ -62,10 +64,8 @@ static Phrase form_phrase(const Key *key) {
     case KEY_QUANTITY: return phrase("a number, or text with a unit");
     case KEY_LENGTH: return phrase("pixels, or a length such as \"86 mm\"");
     case KEY_LIST: return list_phrase(key);
-    case KEY_KEYWORD: {
-        g_autofree char *keywords = g_strjoinv(", ", (char **)key->keywords);
-        return phrase("%s%s", key->keywords[1] ? "one of " : "", keywords);
-    }
+    case KEY_KEYWORD:
+        return phrase("%s%s", key->keywords[1] ? "one of " : "", names_phrase(key->keywords).text);
     default: return phrase("an object {...}");
     }
 }
@@ -84,8 +84,8 @@ static cJSON *refuse(const Key *key, const Node *node, Error *error) {
 static int find_keyword(const char *const *keywords, const cJSON *json) {
     if (cJSON_IsNumber(json))
         return name_index(keywords, number_phrase(json->valuedouble).text);
-    g_autofree char *word = g_strdup(cJSON_GetStringValue(json));
-    return word ? name_index(keywords, g_strstrip(word)) : -1;
+    const char *word = cJSON_GetStringValue(json);
+    return word ? name_index(keywords, trimmed_phrase(word, strlen(word)).text) : -1;
 }
 
 static cJSON *resolve_keyword(const Key *key, const Node *node, Error *error) {
@@ -102,23 +102,24 @@ static cJSON *resolve_flag(const Key *key, const Node *node, Error *error) {
     return truth >= 0 ? cJSON_CreateBool(truth) : refuse(key, node, error);
 }
 
-static GPtrArray *member_names(const Key *key) {
-    GPtrArray *names = g_ptr_array_new();
-    for (const Key *member = key->members; member->name; member++)
-        g_ptr_array_add(names, (void *)member->name);
-    g_ptr_array_add(names, NULL);
+typedef struct {
+    const char *name[MAX_MEMBERS + 1];
+} MemberNames;
+
+static MemberNames member_names(const Key *key) {
+    MemberNames names = {{NULL}};
+    for (int i = 0; i < MAX_MEMBERS && key->members[i].name; i++)
+        names.name[i] = key->members[i].name;
     return names;
 }
 
 static bool check_names(const Key *key, const Node *object, Error *error) {
-    g_autoptr(GPtrArray) array = member_names(key);
-    const char *const *names = (const char *const *)array->pdata;
+    MemberNames members = member_names(key);
+    const char *const *names = members.name;
     for (cJSON *json = object->json->child; json; json = json->next) {
         Node member = {.json = json, .parent = object, .name = json->string};
-        if (name_index(names, json->string) < 0) {
-            g_autofree char *elsewhere = key_search(json->string);
-            return node_refuse_key(&member, names, elsewhere, error);
-        }
+        if (name_index(names, json->string) < 0)
+            return node_refuse_key(&member, names, key_search(json->string).text, error);
         if (cJSON_GetObjectItem(object->json, json->string) != json)
             return node_fail(&member, error, "is given twice; keep one");
     }
@@ -152,8 +153,8 @@ static cJSON *resolve_object(const Key *key, const Node *object, Error *error) {
 }
 
 static cJSON *resolve_tagged(const Key *key, const Node *object, Error *error) {
-    g_autoptr(GPtrArray) array = member_names(key);
-    const char *const *tags = (const char *const *)array->pdata;
+    MemberNames members = member_names(key);
+    const char *const *tags = members.name;
     Node tag = node_member(object, key->members->members->name);
     int index = find_keyword(tags, tag.json);
     if (index < 0)

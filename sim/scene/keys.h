@@ -37,8 +37,8 @@ extern const Key scene_key;
 // The member of an object's key in any letter case, and the key at a dotted path. NULL where there is none.
 const Key *key_member(const Key *key, const char *name);
 const Key *key_at(const char *path);
-// The path of a key or parameter of this name anywhere in a scene, or NULL. For g_free.
-char *key_search(const char *name);
+// The path of a key or parameter of this name anywhere in a scene, or "".
+Phrase key_search(const char *name);
 // What the key allows, such as "a whole number from 1 to 64".
 Phrase key_phrase(const Key *key);
 
@@ -46,5 +46,5 @@ Phrase key_phrase(const Key *key);
 // order, numbers out of their quotes, defaults filled in.
 cJSON *key_resolve(const Key *key, const Node *node, Error *error);
 
-// The JSON Schema of a scene, for g_free.
+// The JSON Schema of a scene, as json_print gives it.
 char *scene_schema(void);

@@ -1,6 +1,7 @@
 #include "sim/scene/node.h"
 
-#include <glib.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "sim/scene/quantity.h"
@@ -23,17 +24,19 @@ Phrase node_path(const Node *node) {
 }
 
 bool node_fail(const Node *node, Error *error, const char *format, ...) {
+    char problem[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *problem = g_strdup_vprintf(format, arguments);
+    vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
     return error_set(error, STATUS_BAD_INPUT, "%s %s", node_path(node).text, problem);
 }
 
 bool node_refuse(const Node *node, Error *error, const char *format, ...) {
+    char allowed[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *allowed = g_strdup_vprintf(format, arguments);
+    vsnprintf(allowed, sizeof allowed, format, arguments);
     va_end(arguments);
     return node_fail(node, error, "is %s, but must be %s",
                      node->json ? json_phrase(node->json).text : "missing", allowed);
@@ -63,19 +66,20 @@ static Phrase suggestion(const char *name) {
 }
 
 bool node_refuse_name(const Node *node, const char *const *names, const char *other, Error *error) {
-    g_autofree char *allowed = g_strjoinv(", ", (char **)names);
+
     const char *found = cJSON_GetStringValue(node->json);
-    return node_refuse(node, error, "one of %s%s%s%s", allowed, other ? ", or " : "", other ? other : "",
-                       suggestion(found ? nearest_name(names, found) : NULL).text);
+    return node_refuse(node, error, "one of %s%s%s%s", names_phrase(names).text, other ? ", or " : "",
+                       other ? other : "", suggestion(found ? nearest_name(names, found) : NULL).text);
 }
 
 bool node_refuse_key(const Node *node, const char *const *names, const char *elsewhere, Error *error) {
-    g_autofree char *allowed = g_strjoinv(", ", (char **)names);
+
     Phrase quoted = quoted_phrase(node->name);
-    g_autofree char *printable = g_strndup(quoted.text + 1, strlen(quoted.text) - 2);
-    Node shown = {.parent = node->parent, .name = *printable ? printable : quoted.text};
+    Phrase printable = phrase("%.*s", (int)strlen(quoted.text) - 2, quoted.text + 1);
+    Node shown = {.parent = node->parent, .name = *printable.text ? printable.text : quoted.text};
     return node_fail(&shown, error, "is an unknown key%s; the keys there are %s",
-                     suggestion(elsewhere ? elsewhere : nearest_name(names, node->name)).text, allowed);
+                     suggestion(*elsewhere ? elsewhere : nearest_name(names, node->name)).text,
+                     names_phrase(names).text);
 }
 
 bool node_read_number(const Node *node, Range range, double *value, Error *error) {

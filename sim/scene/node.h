@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "sim/scene/json.h"
-#include "sim/scene/names.h"
 #include "sim/scene/scene.h"
+#include "sim/text/json.h"
+#include "sim/text/names.h"
 
 // A node points to its parent, which must outlive it.
 typedef struct Node {
@@ -41,8 +41,7 @@ Phrase range_phrase(Range range);
 
 // Refuses the node's value as not one of the names, with the nearest. `other` adds to what is allowed.
 bool node_refuse_name(const Node *node, const char *const *names, const char *other, Error *error);
-// Refuses the node's own name as none of those allowed. `elsewhere` is the path of a key of that name, or
-// NULL.
+// Refuses the node's own name as none of those allowed. `elsewhere` is the path of a key of that name, or "".
 bool node_refuse_key(const Node *node, const char *const *names, const char *elsewhere, Error *error);
 
 // A number, bare or in quotes.

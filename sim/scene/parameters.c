@@ -1,6 +1,6 @@
 #include "sim/scene/parameters.h"
 
-#include <glib.h>
+#include "sim/text/ascii.h"
 
 #define ANY -HUGE_VAL, HUGE_VAL
 #define FROM_ZERO 0, HUGE_VAL
@@ -45,7 +45,7 @@ static const int pairs[][2] = {
 
 int built_in_parameter(const char *name) {
     for (int p = 0; p < BUILT_IN_PARAMETERS; p++)
-        if (g_ascii_strcasecmp(built_in_parameters[p].name, name) == 0)
+        if (equal_any_case(built_in_parameters[p].name, name))
             return p;
     return -1;
 }

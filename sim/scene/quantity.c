@@ -1,8 +1,13 @@
 #include "sim/scene/quantity.h"
 
-#include <glib.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "sim/text/ascii.h"
+#include "sim/text/decimal.h"
+#include "sim/text/names.h"
+#include "sim/text/unicode.h"
 
 // e/h and k/h, from the constants that define the SI.
 #define GHZ_PER_EV (1.602176634e-19 / 6.62607015e-34 / 1e9)
@@ -63,19 +68,25 @@ typedef struct {
 } Written;
 
 // Spells in ASCII what word processors and keyboards offer for a space, a minus, micro and degrees.
-static char *to_plain_text(const char *text) {
-    GString *plain = g_string_new(NULL);
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    for (const char *c = valid; *c; c = g_utf8_next_char(c)) {
-        gunichar letter = g_utf8_get_char(c);
-        if (letter == U'°')
-            g_string_append(plain, "deg");
-        else if (letter == U'µ' || letter == U'μ')
-            g_string_append_c(plain, 'u');
-        else
-            g_string_append_unichar(plain, g_unichar_isspace(letter) ? ' ' : letter == U'−' ? '-' : letter);
+// False where the text is too long to be a quantity.
+static bool to_plain_text(const char *text, Phrase *plain) {
+    static const char *const respelt[][2] = {{"°", "deg"}, {"µ", "u"}, {"μ", "u"}};
+    *plain = (Phrase){""};
+    char *at = plain->text;
+    while (*text && at + sizeof "deg" < plain->text + sizeof plain->text) {
+        size_t i = 0;
+        while (i < COUNT_OF(respelt) && !starts_with(text, respelt[i][0]))
+            i++;
+        if (i < COUNT_OF(respelt)) {
+            at = stpcpy(at, respelt[i][1]);
+            text += strlen(respelt[i][0]);
+        } else {
+            char next = utf8_take_plain(&text);
+            *at++ = strchr(ASCII_BLANKS, next) ? ' ' : next;
+        }
     }
-    return g_strstrip(g_string_free(plain, false));
+    trim(plain->text);
+    return !*text;
 }
 
 static const char *skip_sign(const char *text) {
@@ -83,21 +94,24 @@ static const char *skip_sign(const char *text) {
 }
 
 static bool take_apart(const char *text, Written *written) {
-    static const char digits[] = "0123456789";
+
     enum { FAR_BEYOND_DOUBLES = 9999 };
-    g_autofree char *plain = to_plain_text(text);
-    const char *c = skip_sign(plain);
-    size_t whole = strspn(c, digits), point = c[whole] == '.', fraction = strspn(c + whole + point, digits);
+    Phrase spelling;
+    if (!to_plain_text(text, &spelling))
+        return false;
+    const char *plain = spelling.text, *c = skip_sign(plain);
+    size_t whole = strspn(c, ASCII_DIGITS), point = c[whole] == '.',
+           fraction = strspn(c + whole + point, ASCII_DIGITS);
     c += whole + point + fraction;
     if (whole + fraction == 0 || (size_t)(c - plain) >= sizeof written->digits)
         return false;
     *written = (Written){0};
     memcpy(written->digits, plain, (size_t)(c - plain));
-    if ((*c == 'e' || *c == 'E') && g_ascii_isdigit(*skip_sign(c + 1))) {
+    if ((*c == 'e' || *c == 'E') && is_digit(*skip_sign(c + 1))) {
         long exponent = strtol(c + 1, (char **)&c, 10);
-        written->exponent = CLAMP(exponent, -FAR_BEYOND_DOUBLES, FAR_BEYOND_DOUBLES);
+        written->exponent = (long)fmin(fmax((double)exponent, -FAR_BEYOND_DOUBLES), FAR_BEYOND_DOUBLES);
     }
-    if (g_str_has_prefix(c + strspn(c, " "), "1/"))
+    if (starts_with(c + strspn(c, " "), "1/"))
         c += strspn(c, " ") + 1;
     for (size_t length = 0; *c; c++) {
         if (length == sizeof written->unit - 1)
@@ -109,14 +123,14 @@ static bool take_apart(const char *text, Written *written) {
 }
 
 static double shifted(const Written *written, int decades) {
-    return g_ascii_strtod(phrase("%se%ld", written->digits, written->exponent + decades).text, NULL);
+    return decimal_read(phrase("%se%ld", written->digits, written->exponent + decades).text);
 }
 
 // Letter case is free, but for the spellings that are other units: milli is not mega.
 static const Unit *find_unit(const char *name) {
     static const char *const others[] = {"mHz", "MeV", "Ms", "/Ms", NULL};
-    for (size_t i = 0; i < COUNT_OF(known_units) && !g_strv_contains(others, name); i++)
-        if (g_ascii_strcasecmp(name, known_units[i].name) == 0)
+    for (size_t i = 0; i < COUNT_OF(known_units) && !names_hold(others, name); i++)
+        if (equal_any_case(name, known_units[i].name))
             return &known_units[i];
     return NULL;
 }
@@ -135,7 +149,7 @@ Kind quantity_kind(const char *text) {
 bool quantity_in_hertz(const char *text) {
     Written written;
     const Unit *unit = take_apart(text, &written) ? find_unit(written.unit) : NULL;
-    return unit && g_str_has_suffix(unit->name, "Hz");
+    return unit && strstr(unit->name, "Hz");
 }
 
 Phrase quantity_phrase(double value, Kind kind) {
@@ -143,17 +157,17 @@ Phrase quantity_phrase(double value, Kind kind) {
 }
 
 static bool say_what_is_allowed(const char *text, Units units, Kind kind, Error *error) {
-    g_autoptr(GString) allowed = g_string_new("a number");
+    Phrase allowed = {"a number"};
     const char *separator = ", alone or with one of the units ";
     for (size_t i = 0; i < COUNT_OF(known_units) && *unit_name(units, kind); i++) {
         if (known_units[i].kind == kind) {
-            g_string_append_printf(allowed, "%s%s", separator, known_units[i].name);
+            phrase_add(&allowed, "%s%s", separator, known_units[i].name);
             separator = ", ";
         }
     }
     if (strchr(text, ','))
-        g_string_append(allowed, "; write it with a decimal point and no commas");
-    return error_set(error, STATUS_BAD_INPUT, "%s", allowed->str);
+        phrase_add(&allowed, "; write it with a decimal point and no commas");
+    return error_set(error, STATUS_BAD_INPUT, "%s", allowed.text);
 }
 
 static bool give_both_readings(const Written *written, const Unit *unit, Error *error) {
@@ -173,7 +187,7 @@ bool quantity_parse(const char *text, Units units, Kind kind, double *value, Err
         return error_set(error, STATUS_BAD_INPUT,
                          "a plain number in natural units; to use %s, give the scene \"units\": \"GHz\"",
                          unit->name);
-    if (unit && kind == KIND_RATE && g_str_has_suffix(unit->name, "Hz"))
+    if (unit && kind == KIND_RATE && strstr(unit->name, "Hz"))
         return give_both_readings(&written, unit, error);
     if (!unit || unit->kind != kind)
         return say_what_is_allowed(text, units, kind, error);
@@ -189,7 +203,7 @@ bool length_parse(const char *text, Length *length, Error *error) {
     Written written;
     bool understood = take_apart(text, &written);
     for (size_t i = 0; understood && i < COUNT_OF(rulers); i++) {
-        if (g_ascii_strcasecmp(written.unit, rulers[i].name) != 0)
+        if (!equal_any_case(written.unit, rulers[i].name))
             continue;
         length->in_pixels = rulers[i].per_inch == 0;
         length->amount = shifted(&written, 0) / (length->in_pixels ? 1 : rulers[i].per_inch);

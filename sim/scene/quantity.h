@@ -1,8 +1,8 @@
 // Numbers written as text, with or without a unit.
 #pragma once
 
-#include "sim/scene/json.h"
 #include "sim/scene/scene.h"
+#include "sim/text/json.h"
 
 // A finite decimal number and nothing else.
 bool number_parse(const char *text, double *value);

@@ -2,8 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/model/read_model.h"
 #include "sim/scene/draft.h"
+#include "sim/scene/read_model.h"
+#include "sim/text/ascii.h"
 
 #define MAX_POINTS (UINT64_C(1) << 30)
 
@@ -19,7 +20,7 @@ static Names parameter_names(const Scene *scene) {
 }
 
 bool draft_read_parameter_name(const Draft *draft, const Node *node, int *parameter, Error *error) {
-    *parameter = scene_find_parameter(&draft->scene, g_strstrip(node->json->valuestring));
+    *parameter = scene_find_parameter(&draft->scene, trim(node->json->valuestring));
     if (*parameter < 0)
         return node_refuse_name(node, parameter_names(&draft->scene).name, NULL, error);
     cJSON_SetValuestring(node->json, draft->scene.parameter[*parameter].name);
@@ -30,7 +31,7 @@ bool draft_read_value(const Draft *draft, const Node *node, int parameter, doubl
     const ParameterInfo *info = &draft->scene.parameter[parameter];
     if (node_read_quantity(node, draft->scene.units, info->kind, parameter_range(info), value, error))
         return true;
-    if (node->name && g_ascii_strcasecmp(node->name, info->name) != 0) {
+    if (node->name && !equal_any_case(node->name, info->name)) {
         Error cause = *error;
         error_set(error, cause.status, "%s (it is a value of %s)", cause.message, info->name);
     }
@@ -52,10 +53,8 @@ bool read_parameters(Draft *draft, Error *error) {
     for (cJSON *json = parameters.json->child; json; json = json->next) {
         Node node = {.json = json, .parent = &parameters, .name = json->string};
         int p = scene_find_parameter(scene, node.name);
-        if (p < 0) {
-            g_autofree char *elsewhere = key_search(node.name);
-            return node_refuse_key(&node, parameter_names(scene).name, elsewhere, error);
-        }
+        if (p < 0)
+            return node_refuse_key(&node, parameter_names(scene).name, key_search(node.name).text, error);
         if (seen[p])
             return node_fail(&node, error, "is given twice; keep one");
         seen[p] = true;
@@ -84,8 +83,7 @@ static bool read_axis(Draft *draft, const Node *node, Axis *axis, Error *error) 
     int parameter;
     if (!draft_read_parameter_name(draft, &name, &parameter, error))
         return false;
-    int rival = MAX(scene_axis_of(&draft->scene, parameter),
-                    scene_axis_of(&draft->scene, parameter_partner(parameter)));
+    int rival = draft_axis_of_pair(draft, parameter);
     if (rival >= 0)
         return node_refuse(&name, error, "another parameter, since sweep.%s varies %s already",
                            axis_key(rival), draft->scene.parameter[draft->plan->axis[rival].parameter].name);

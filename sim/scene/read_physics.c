@@ -57,12 +57,13 @@ static bool read_drive(Draft *draft, Error *error) {
         return node_refuse(&samples, error, "%s for the shape \"samples\"",
                            key_phrase(key_at("drive.samples")).text);
     qubit->sample_count = (uint32_t)cJSON_GetArraySize(samples.json);
-    double *values = g_new(double, qubit->sample_count);
+    double *values = draft_add_payload(draft, qubit->sample_count * sizeof *values, error);
+    if (!values)
+        return false;
     FOR_EACH_ITEM(sample, &samples) {
         values[sample.index] = sample.json->valuedouble;
     }
-    draft_set_payload(draft, values, qubit->sample_count * sizeof *values);
-    g_free(values);
+
     return true;
 }
 

@@ -1,5 +1,7 @@
 // `process`: each step's quantities are in the units that the steps before it have left on the axes.
-#include "sim/matrix/step_grid.h"
+#include <string.h>
+
+#include "sim/process/step_grid.h"
 #include "sim/scene/draft.h"
 #include "sim/scene/quantity.h"
 
@@ -20,19 +22,15 @@ static bool read_step_axis(const Draft *draft, const Node *node, int a, ProcessS
     return true;
 }
 
-const char *step_name(StepOp op) {
-    return key_at("process")->item->members[op].name;
-}
-
 static StepOp step_op(const Node *node) {
     StepOp op = 0;
-    while (!g_str_equal(step_name(op), resolved_text(node, "op")))
+    while (strcmp(step_names[op], resolved_text(node, "op")) != 0)
         op++;
     return op;
 }
 
 static Kind kind_of_axis(const GridAxis *axis) {
-    return g_str_equal(axis->unit, "rad/ns") ? KIND_RATE : quantity_kind(phrase("1 %s", axis->unit).text);
+    return strcmp(axis->unit, "rad/ns") == 0 ? KIND_RATE : quantity_kind(phrase("1 %s", axis->unit).text);
 }
 
 // Reads a step and turns the grid into the one that it leaves.
@@ -52,7 +50,7 @@ static bool read_step(Draft *draft, const Node *node, Grid *grid, Error *error) 
 bool read_steps(Draft *draft, Error *error) {
     Node process = node_member(&draft->root, "process");
     Grid grid = process.json ? grid_of_scene(&draft->scene) : (Grid){0};
-    bool sound = true;
+    bool sound = grid_is_whole(&grid, error);
     FOR_EACH_ITEM(node, &process) {
         sound = sound && read_step(draft, &node, &grid, error);
     }

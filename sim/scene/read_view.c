@@ -3,6 +3,7 @@
 
 #include "sim/scene/draft.h"
 #include "sim/scene/quantity.h"
+#include "sim/text/ascii.h"
 
 static bool read_length(const Node *view, const char *name, Length *length, Error *error) {
     Node node = node_member(view, name);
@@ -55,7 +56,7 @@ static void warn_of_lost_backslash(Draft *draft, const char *path) {
     bool in_formula = false;
     for (const char *c = text; c && *c; c++) {
         in_formula ^= *c == '$';
-        if (in_formula && strchr("\b\f\n\r\t", *c) && g_ascii_islower(c[1]) && strchr(c, '$')) {
+        if (in_formula && strchr("\b\f\n\r\t", *c) && is_lower(c[1]) && strchr(c, '$')) {
             draft_warn(draft,
                        "%s is %s; in JSON, a formula's backslash must be doubled, as in \"$\\\\theta$\"",
                        path, quoted_phrase(text).text);
@@ -104,7 +105,7 @@ typedef struct {
 } Target;
 
 // The kind of a quantity at sweep.AXIS.END, view.probe.AXIS or process.STEP.AXIS, split into its parts.
-static Kind kind_at(const Draft *draft, char **parts) {
+static Kind kind_at(const Draft *draft, const char *const *parts) {
     int step = path_index(parts[1]);
     if (step >= 0)
         return step < draft->scene.step_count ? draft->step_kind[step][parts[2][0] == 'y'] : KIND_NUMBER;
@@ -116,7 +117,7 @@ static Kind kind_at(const Draft *draft, char **parts) {
 static bool read_target(const Draft *draft, const Node *node, Target *target, Error *error) {
     static const char prefix[] = "parameters.";
     char *path = node->json->valuestring;
-    if (g_ascii_strncasecmp(path, prefix, strlen(prefix)) == 0)
+    if (starts_with_any_case(path, prefix))
         memmove(path, path + strlen(prefix), strlen(path + strlen(prefix)) + 1);
     if (!strchr(path, '.')) {
         int p;
@@ -127,15 +128,16 @@ static bool read_target(const Draft *draft, const Node *node, Target *target, Er
         return true;
     }
     for (char *c = path; *c; c++)
-        *c = g_ascii_tolower(*c);
+        *c = to_lower(*c);
     const Key *key = key_at(path);
-    if (!key || (key->type != KEY_NUMBER && key->type != KEY_QUANTITY) || g_str_has_prefix(path, "controls"))
+    if (!key || (key->type != KEY_NUMBER && key->type != KEY_QUANTITY) || starts_with(path, "controls"))
         return node_refuse(node, error,
                            "a parameter, or a dotted path to a number such as solver.trajectories");
-    g_auto(GStrv) parts = path_split(path);
+    Path parts;
+    path_split(path, &parts);
     double value = resolved_number(&draft->root, path);
     *target = key->type == KEY_NUMBER ? (Target){KIND_NUMBER, key->range, {value, value}}
-                                      : (Target){kind_at(draft, parts), ANY_NUMBER, {value, value}};
+                                      : (Target){kind_at(draft, parts.part), ANY_NUMBER, {value, value}};
     return true;
 }
 

@@ -1,11 +1,13 @@
 #include "sim/scene/scene.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "kernels/solver.h"
-#include "sim/model/read_model.h"
 #include "sim/scene/draft.h"
 #include "sim/scene/edit.h"
+#include "sim/scene/read_model.h"
 
 static Draft *draft_of(const Scene *scene) {
     return (Draft *)scene;
@@ -27,11 +29,16 @@ static Draft *draft_create(cJSON *json, Error *error) {
     cJSON *resolved = check_version(&written, error) ? key_resolve(&scene_key, &written, error) : NULL;
     if (!resolved)
         return NULL;
-    Draft *draft = g_new0(Draft, 1);
-    g_atomic_ref_count_init(&draft->references);
+    Draft *draft = calloc(1, sizeof *draft);
+    Plan *plan = plan_create(NULL, 0);
+    if (!draft || !plan) {
+        free(draft), free(plan), cJSON_Delete(resolved);
+        return error_out_of_memory(error), NULL;
+    }
+    draft->references = 1;
     draft->root.json = resolved;
-    draft->warnings = g_ptr_array_new_with_free_func(g_free);
-    draft->scene.plan = draft->plan = plan_create(NULL, 0);
+    draft->scene.plan = draft->plan = plan;
+    draft->scene.warnings = (const char *const *)draft->warnings.text;
     const char *title = resolved_text(&draft->root, "title"), *notes = resolved_text(&draft->root, "notes");
     draft->scene.title = title ? title : "";
     draft->scene.notes = notes ? notes : "";
@@ -42,13 +49,12 @@ static Draft *draft_create(cJSON *json, Error *error) {
 
 // An edit of a swept parameter would do nothing. Where it is allowed, it takes the probe along.
 static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error *error) {
-    g_autofree char *name = edit_parameter(edit);
-    int parameter = name ? scene_find_parameter(&draft->scene, name) : -1;
+    Phrase name = edit_parameter(edit);
+    int parameter = scene_find_parameter(&draft->scene, name.text);
     if (parameter < 0 || !draft->given[parameter])
         return true;
     draft->edited[parameter] = true;
-    int axis = MAX(scene_axis_of(&draft->scene, parameter),
-                   scene_axis_of(&draft->scene, parameter_partner(parameter)));
+    int axis = draft_axis_of_pair(draft, parameter);
     if (axis < 0)
         return true;
     int swept = draft->plan->axis[axis].parameter;
@@ -56,8 +62,8 @@ static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error
     if (!may_set_swept || (coordinate && swept != parameter))
         return error_set(
             error, STATUS_BAD_INPUT,
-            "%s cannot be set, since sweep.%s varies %s; set sweep.%s.from and sweep.%s.to instead", name,
-            axis_key(axis), draft->scene.parameter[swept].name, axis_key(axis), axis_key(axis));
+            "%s cannot be set, since sweep.%s varies %s; set sweep.%s.from and sweep.%s.to instead",
+            name.text, axis_key(axis), draft->scene.parameter[swept].name, axis_key(axis), axis_key(axis));
     if (coordinate && axis <= AXIS_Y)
         cJSON_ReplaceItemInArray(json_find(draft->root.json, "view.probe"), axis,
                                  cJSON_CreateNumber(draft->plan->parameter[parameter]));
@@ -76,13 +82,12 @@ static bool read_stages(Draft *draft, const Scene *unedited, Edits edits, Error 
                     : read_qubit(draft, error)) ||
         !read_steps(draft, error))
         return false;
-    if (unedited)
-        follow_edits(draft, draft_of(unedited), edits);
+    if (unedited && !follow_edits(draft, draft_of(unedited), edits, error))
+        return false;
     if (!read_view(draft, error) || !read_controls(draft, error))
         return false;
     write_parameters(draft);
-    g_ptr_array_add(draft->warnings, NULL);
-    draft->scene.warnings = (const char *const *)draft->warnings->pdata;
+
     return plan_check_limits(draft->plan, error);
 }
 
@@ -121,37 +126,33 @@ const Scene *scene_edit(const Scene *scene, Edits edits, Error *error) {
     return scene_of_json(cJSON_Duplicate(draft_of(scene)->root.json, true), scene, edits, error);
 }
 
-const Scene *scene_at_probe(const Scene *scene, Error *error) {
+const Scene *scene_at_point(const Scene *scene, const Setting *settings, int count, Error *error) {
     cJSON *json = cJSON_Duplicate(draft_of(scene)->root.json, true);
-    for (int a = 0; a < scene->view.probe_count; a++)
-        edit_set_parameter(json_find(json, "parameters"),
-                           scene->parameter[scene->plan->axis[a].parameter].name,
-                           cJSON_CreateNumber(scene->view.probe[a]));
+    for (int i = 0; i < count; i++)
+        edit_set_parameter(json_find(json, "parameters"), scene->parameter[settings[i].parameter].name,
+                           cJSON_CreateNumber(settings[i].value));
     if (scene->plan->axis_count) { // the labels go with the axes that they name
         cJSON_DeleteItemFromObject(json_find(json, "view"), "x_label");
         cJSON_DeleteItemFromObject(json_find(json, "view"), "y_label");
     }
     cJSON_DeleteItemFromObject(json, "sweep");
     cJSON_DeleteItemFromObject(json, "process");
-    const Scene *point = scene_of_json(json, NULL, (Edits){0}, error);
-    if (!point && scene->view.probe_count)
-        error_prefix(error, "at view.probe");
-    return point;
+    return scene_of_json(json, NULL, (Edits){0}, error);
 }
 
 const Scene *scene_retain(const Scene *scene) {
-    g_atomic_ref_count_inc(&draft_of(scene)->references);
+    atomic_fetch_add(&draft_of(scene)->references, 1);
     return scene;
 }
 
 void scene_release(const Scene *scene) {
     Draft *draft = draft_of(scene);
-    if (!draft || !g_atomic_ref_count_dec(&draft->references))
+    if (!draft || atomic_fetch_sub(&draft->references, 1) > 1)
         return;
     cJSON_Delete(draft->root.json);
-    g_ptr_array_unref(draft->warnings);
+    warnings_clear(&draft->warnings);
     free(draft->plan);
-    g_free(draft);
+    free(draft);
 }
 
 char *scene_to_json(const Scene *scene) {
@@ -170,6 +171,14 @@ int scene_axis_of(const Scene *scene, int parameter) {
         if (scene->plan->axis[a].parameter == parameter)
             return a;
     return -1;
+}
+
+bool scene_only_sweeps(const Scene *scene, int parameter) {
+    const Draft *draft = draft_of(scene);
+    int partner = parameter_partner(parameter);
+    return scene_axis_of(scene, parameter) >= 0 &&
+           (!draft->given[parameter] || draft->from_axis[parameter]) &&
+           (partner < 0 || !draft->given[partner]);
 }
 
 bool scene_uses_parameter(const Scene *scene, int parameter) {
@@ -212,6 +221,22 @@ bool scene_same_steps(const Scene *a, const Scene *b) {
     return same;
 }
 
-const char *axis_key(int axis) {
-    return axis == AXIS_X ? "x" : axis == AXIS_Y ? "y" : "z";
+Grid grid_of_scene(const Scene *scene) {
+    Grid grid = {0};
+    for (int a = 0; a < MAX_AXES; a++) {
+        const Axis *swept = &scene->plan->axis[a];
+        GridAxis *axis = &grid.axis[a];
+        axis->points = swept->points;
+        if (a >= scene->plan->axis_count)
+            continue;
+        const ParameterInfo *parameter = &scene->parameter[swept->parameter];
+        snprintf(axis->name, sizeof axis->name, "%s", parameter->name);
+        snprintf(axis->unit, sizeof axis->unit, "%s", unit_name(scene->units, parameter->kind));
+        axis->logarithmic = swept->logarithmic;
+        axis->at = malloc(axis->points * sizeof *axis->at);
+        grid.lacks_memory |= !axis->at;
+        for (uint32_t i = 0; axis->at && i < axis->points; i++)
+            axis->at[i] = axis_value(swept, i);
+    }
+    return grid;
 }

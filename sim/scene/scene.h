@@ -4,10 +4,11 @@
 
 #include "kernels/error.h"
 #include "kernels/plan.h"
-#include "sim/scene/steps.h"
+#include "sim/process/field.h"
+#include "sim/process/steps.h"
 #include "sim/scene/view.h"
 
-enum { MAX_NAME = 48, MAX_CONTROLS = 32 };
+enum { MAX_CONTROLS = 32 };
 
 typedef enum { UNITS_NATURAL, UNITS_GHZ } Units;
 typedef enum { KIND_NUMBER, KIND_ENERGY, KIND_TIME, KIND_RATE, KIND_ANGLE } Kind;
@@ -53,25 +54,30 @@ typedef struct {
     bool may_set_swept; // for a trace, which fixes the swept parameters
 } Edits;
 
-// `source` is "-", a file (a scene, or a result or figure that qfringe wrote), or else a gallery name.
-const Scene *scene_load(const char *source, Edits edits, Error *error);
 // `name` stands for the text in messages.
 const Scene *scene_parse(const char *text, size_t size, const char *name, Edits edits, Error *error);
 const Scene *scene_edit(const Scene *scene, Edits edits, Error *error);
 const Scene *scene_retain(const Scene *scene);
 void scene_release(const Scene *scene); // NULL is allowed
 
-// The resolved scene, which reads back to the same plan bit for bit. For g_free.
+// The resolved scene, which reads back to the same plan bit for bit. For free(), or NULL where memory runs
+// out.
 char *scene_to_json(const Scene *scene);
 
-// The same scene with no axes: x and y at view.probe where there is one, and other swept parameters as in
-// `parameters`. The axes' labels and `process` go too.
-const Scene *scene_at_probe(const Scene *scene, Error *error);
+typedef struct {
+    int parameter;
+    double value;
+} Setting;
+
+// The same scene with no axes, and with these values in `parameters`. The axes' labels and `process` go too.
+const Scene *scene_at_point(const Scene *scene, const Setting *settings, int count, Error *error);
 
 // -1 where there is none of that name.
 int scene_find_parameter(const Scene *scene, const char *name);
 // The axis that sweeps a parameter, or -1.
 int scene_axis_of(const Scene *scene, int parameter);
+// Whether only an axis gives a value to a parameter, and to its partner.
+bool scene_only_sweeps(const Scene *scene, int parameter);
 // Whether a parameter has an effect: not the unused one of a pair, nor one that a model ignores.
 bool scene_uses_parameter(const Scene *scene, int parameter);
 // The number at a parameter's name or a dotted path.
@@ -82,7 +88,7 @@ const char *const *scene_keywords(const Scene *scene, const char *path);
 // Whether two scenes have the same `process`.
 bool scene_same_steps(const Scene *a, const Scene *b);
 
-// "x", "y" or "z".
-const char *axis_key(int axis);
+// Of the sweep, before any `process`.
+Grid grid_of_scene(const Scene *scene);
 // "GHz", "ns", "1/ns", "rad" or "".
 const char *unit_name(Units units, Kind kind);

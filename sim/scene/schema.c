@@ -1,5 +1,6 @@
 // The tables of keys and parameters as a JSON Schema. It describes a scene's plain spelling, for editors.
-#include <glib.h>
+
+#include <string.h>
 
 #include "sim/scene/keys.h"
 #include "sim/scene/parameters.h"
@@ -70,19 +71,20 @@ static void add_parameter_names(cJSON *schema, const char *keyword) {
         cJSON_AddItemToArray(names, cJSON_CreateString(built_in_parameters[p].name));
 }
 
+static void add_keywords(cJSON *schema, const char *const *keywords) {
+    for (cJSON *list = cJSON_AddArrayToObject(schema, "enum"); *keywords; keywords++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(*keywords));
+}
+
 static cJSON *add_form(cJSON *schema, const Key *key) {
     switch (key->type) {
     case KEY_TEXT:
         add_types(schema, "string", NULL);
-        if (g_strcmp0(key->name, "parameter") == 0)
+        if (key->name && strcmp(key->name, "parameter") == 0)
             add_parameter_names(schema, "examples"); // for completion, since a model adds its own
         break;
     case KEY_FLAG: add_types(schema, "boolean", NULL); break;
-    case KEY_KEYWORD:
-        cJSON_AddItemToObject(
-            schema, "enum",
-            cJSON_CreateStringArray(key->keywords, (int)g_strv_length((char **)key->keywords)));
-        break;
+    case KEY_KEYWORD: add_keywords(schema, key->keywords); break;
     case KEY_NUMBER:
         add_types(schema, key->range.whole ? "integer" : "number", NULL);
         add_range(schema, key->range);

@@ -2,7 +2,7 @@
 // change.
 #include <glib.h>
 
-#include "sim/model/expression.h"
+#include "sim/expression/expression.h"
 #include "sim/scene/parameters.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

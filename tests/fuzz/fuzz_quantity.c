@@ -2,8 +2,8 @@
 #include <glib.h>
 #include <math.h>
 
-#include "sim/scene/json.h"
 #include "sim/scene/quantity.h"
+#include "sim/text/json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

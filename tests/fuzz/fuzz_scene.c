@@ -2,6 +2,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "sim/scene/probe.h"
 #include "sim/scene/scene.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -32,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     }
     check_round_trip(scene);
-    scene_release(scene_at_probe(scene, &error));
+    scene_release(scene_at_probe(scene, 0, &error));
     scene_release(scene);
     return 0;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/result/decimal.h"
+#include "sim/text/decimal.h"
 #include "tests/support/check.h"
 
 static void writes_familiar_forms(void **state) {

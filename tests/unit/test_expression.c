@@ -1,6 +1,6 @@
 #include <glib.h>
 
-#include "sim/model/expression.h"
+#include "sim/expression/expression.h"
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
 

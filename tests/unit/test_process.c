@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/matrix/process.h"
+#include "sim/process/process.h"
 #include "tests/support/check.h"
 
 // Rows and columns. The lengths take KISS FFT's own butterflies, its general one, and Bluestein's method.

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/result/scene_load.h"
 #include "sim/scene/gallery.h"
+#include "sim/scene/probe.h"
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
 
@@ -143,7 +145,7 @@ static void an_axis_replaces_its_partner(void **state) {
     assert_true(scene_uses_parameter(scene, PARAMETER_T1) &&
                 !scene_uses_parameter(scene, PARAMETER_RELAXATION));
     Error error;
-    const Scene *point = scene_at_probe(scene, &error);
+    const Scene *point = scene_at_probe(scene, 0, &error);
     assert_succeeds(point, &error);
     const Scene *expected = read_scene("{'parameters': {'relaxation': 0.5, 'time': 3}}");
     assert_same_plan(point, expected);

@@ -1,4 +1,5 @@
 // --set, and the window's edits.
+#include "sim/scene/probe.h"
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
 
@@ -96,7 +97,7 @@ static void a_trace_may_set_a_swept_parameter_over_the_probe(void **state) {
     Edits edits = EDITS("epsilon=7");
     edits.may_set_swept = true;
     Error error;
-    const Scene *scene = edited(edits), *point = scene_at_probe(scene, &error);
+    const Scene *scene = edited(edits), *point = scene_at_probe(scene, 0, &error);
     assert_succeeds(point, &error);
     assert_true(point && point->plan->axis_count == 0 && point->plan->uses_time);
     assert_number(point, "epsilon", 7);

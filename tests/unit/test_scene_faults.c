@@ -1,7 +1,7 @@
 // Bad scenes, and what their messages must say.
 #include <glib.h>
 
-#include "sim/scene/json.h"
+#include "sim/text/json.h"
 #include "tests/support/check.h"
 #include "tests/support/scenes.h"
 

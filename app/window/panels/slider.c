@@ -4,8 +4,8 @@
 
 #include "app/window/panels/panels.h"
 #include "app/window/state/playback.h"
-#include "sim/result/decimal.h"
 #include "sim/scene/quantity.h"
+#include "sim/text/decimal.h"
 
 const char *number_field(Ui *ui, const char *name, Rect place, double value, const char *hint) {
     char shown[32], exact[DECIMAL_SIZE];

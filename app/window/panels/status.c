@@ -3,7 +3,7 @@
 
 #include "app/window/panels/panels.h"
 #include "kernels/solver.h"
-#include "sim/phrase.h"
+#include "sim/text/phrase.h"
 
 static const double PROGRESS_SECONDS = 0.25;
 

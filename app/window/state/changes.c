@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "render/figure/subject.h"
+#include "sim/scene/probe.h"
 
 enum { NEW_AXIS_POINTS = 384, NEW_FRAMES = 24 };
 

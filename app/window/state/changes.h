@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "render/figure/range.h"
+#include "sim/scene/scene.h"
 
 // "PATH=VALUE" texts.
 typedef GPtrArray Changes;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "sim/result/output.h"
+#include "sim/result/scene_load.h"
 #include "sim/scene/gallery.h"
 
 enum { MAX_UNDO_STEPS = 200 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "app/window/state/source.h"
+#include "sim/scene/probe.h"
 
 enum { SAMPLES_A_PERIOD = 96, FEWEST_SAMPLES = 600, MOST_SAMPLES = 4000 };
 // While the probe moves, a task gets this long to finish before a newer one takes its place.
@@ -96,24 +97,12 @@ static bool find_motion(void *context, const Cancel *cancel, Error *error) {
     return found;
 }
 
-static const Scene *scene_at_point(const Scene *scene, uint32_t frame, Error *error) {
-    const Scene *point = scene_at_probe(scene, error);
-    if (!point || scene->plan->axis_count <= AXIS_Z)
-        return point;
-    const Axis *z = &scene->plan->axis[AXIS_Z];
-    g_autoptr(Changes) changes = changes_new();
-    changes_add(changes, "%s=%.17g", scene->parameter[z->parameter].name, axis_value(z, frame));
-    const Scene *in_frame = changes_apply(changes, point, error);
-    scene_release(point);
-    return in_frame;
-}
-
 static void aim(Probe *probe, const Scene *scene, uint32_t frame) {
     scene_retain(scene);
     scene_release(probe->source);
     probe->source = scene;
     probe->frame = frame;
-    const Scene *wanted = scene_at_point(scene, frame, &probe->error);
+    const Scene *wanted = scene_at_probe(scene, frame, &probe->error);
     if (!wanted || !probe->wanted || !plan_equal(wanted->plan, probe->wanted->plan))
         probe->failed = !wanted;
     scene_release(probe->wanted);

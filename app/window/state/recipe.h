@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/job/runner.h"
-#include "sim/matrix/process.h"
+#include "sim/process/process.h"
 
 enum { MOST_POINTS_ALONG_AN_AXIS = 8192 }; // of what is shown, since it must fit a texture
 

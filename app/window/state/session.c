@@ -8,6 +8,7 @@
 #include "app/window/state/playback.h"
 #include "kernels/clock.h"
 #include "render/figure/subject.h"
+#include "sim/scene/probe.h"
 
 static const double NOTICE_SECONDS = 5, PROBLEM_SECONDS = 12;
 static const uint32_t PIXELS_UNTIL_LAID_OUT = 256;

@@ -1,9 +1,11 @@
 // The parameters that a model adds, and those that it leaves without effect.
+#include <stdio.h>
 #include <string.h>
 
-#include "sim/model/expression.h"
-#include "sim/model/read_model.h"
+#include "sim/expression/expression.h"
 #include "sim/scene/quantity.h"
+#include "sim/scene/read_model.h"
+#include "sim/text/ascii.h"
 
 static bool check_name(const Draft *draft, const Node *node, const char *name, Error *error) {
     static const char *const columns[] = {"value", "stderr", NULL};
@@ -34,7 +36,7 @@ static bool add_parameter(Draft *draft, const Node *node, const char *name, Erro
     ParameterInfo *info = &scene->parameter[scene->parameter_count++];
     *info = (ParameterInfo){
         .help = "One of the model's own parameters", .minimum = -HUGE_VAL, .maximum = HUGE_VAL};
-    g_strlcpy(info->name, name, sizeof info->name);
+    snprintf(info->name, sizeof info->name, "%s", name);
     return true;
 }
 
@@ -71,7 +73,7 @@ cJSON *write_added_parameter(const Draft *draft, int parameter) {
 // A name on an axis alone gets the axis's first value, which a trace then uses.
 static bool declare_swept(Draft *draft, const Node *axis, cJSON *parameters, Error *error) {
     Node node = node_member(axis, "parameter");
-    const char *name = g_strstrip(node.json->valuestring);
+    const char *name = trim(node.json->valuestring);
     if (built_in_parameter(name) >= 0)
         return true;
     if (!add_parameter(draft, &node, name, error))
@@ -83,6 +85,7 @@ static bool declare_swept(Draft *draft, const Node *axis, cJSON *parameters, Err
     if (!value || cJSON_IsNull(value)) {
         int p = scene_find_parameter(&draft->scene, name);
         Node first = node_member(axis, "from");
+        draft->from_axis[p] = true;
         cJSON_DeleteItemFromObjectCaseSensitive(parameters, name);
         cJSON_AddItemToObject(parameters, name, cJSON_Duplicate(from, true));
         return read_added_parameter(draft, &first, p, &draft->plan->parameter[p], error);

@@ -1,4 +1,5 @@
-// Finds a scene's text: in a file or a pipe, inside a figure or a result, or in the gallery.
+#include "sim/result/scene_load.h"
+
 #include <errno.h>
 #include <glib.h>
 #include <stdio.h>
@@ -6,8 +7,7 @@
 
 #include "sim/result/result_file.h"
 #include "sim/scene/gallery.h"
-#include "sim/scene/json.h"
-#include "sim/scene/names.h"
+#include "sim/text/json.h"
 
 // Reads to just past a scene's limit. `path` opens the same file again, for a result or a figure.
 static const Scene *load_stream(FILE *file, const char *path, const char *name, Edits edits, Error *error) {
@@ -28,15 +28,8 @@ static const Scene *load_stream(FILE *file, const char *path, const char *name, 
 static bool refuse_source(const char *source, int cause, Error *error) {
     if (cause != ENOENT)
         return error_set(error, STATUS_BAD_INPUT, "cannot read %s: %s", source, g_strerror(cause));
-    g_auto(GStrv) names = g_new0(char *, gallery_count() + 1);
-    for (size_t i = 0; i < gallery_count(); i++) {
-        GalleryScene scene = gallery_scene(i);
-        names[i] = g_strdup(gallery_short_name(&scene));
-    }
-    const char *nearest = nearest_name((const char *const *)names, source);
-    return error_set(error, STATUS_BAD_INPUT, "%s: no such file, and no such scene in the gallery; %s",
-                     source,
-                     nearest ? phrase("did you mean \"%s\"?", nearest).text : "qfringe scenes lists them");
+    return error_set(error, STATUS_BAD_INPUT, "%s: no such file, and %s", source,
+                     gallery_refusal(source).text);
 }
 
 const Scene *scene_load(const char *source, Edits edits, Error *error) {

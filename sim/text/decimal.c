@@ -1,6 +1,6 @@
 // The digits come from Raffaello Giulietti's Schubfach method: scale the interval of reals that round to the
 // double by a power of ten, so that it holds at least one integer and at most one multiple of ten.
-#include "sim/result/decimal.h"
+#include "sim/text/decimal.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "kernels/c_locale.h"
 
 __extension__ typedef unsigned __int128 Wide;
 
@@ -141,4 +143,11 @@ size_t decimal_format(double value, char text[DECIMAL_SIZE]) {
         at = value == 0 ? put(at, "0", 1) : put_decimal(at, shortest(fabs(value)));
     *at = 0;
     return (size_t)(at - text);
+}
+
+double decimal_read(const char *text) {
+    locale_t own = c_locale_enter();
+    double value = strtod(text, NULL);
+    uselocale(own);
+    return value;
 }

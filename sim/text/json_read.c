@@ -1,7 +1,9 @@
-#include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "sim/scene/json.h"
+#include "sim/text/ascii.h"
+#include "sim/text/json.h"
+#include "sim/text/unicode.h"
 
 static const char blanks[] = " \t\r\n";
 static const char word_ends[] = " \t\r\n{}[]:,\"";
@@ -26,21 +28,30 @@ static const char *utf16_flavour(const char *bytes, size_t size) {
     return memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]) ? "UTF-16BE" : NULL;
 }
 
-// Valid UTF-8 with no byte-order mark, for g_free.
+// Valid UTF-8 with no byte-order mark, for free().
+static char *copy_utf8(const char *bytes, size_t size, Error *error) {
+    for (; size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0; size -= 3)
+        bytes += 3;
+    size_t valid = utf8_valid_length(bytes, size);
+    if (valid < size) {
+        Phrase problem =
+            phrase("the byte 0x%02X is not UTF-8 text; save the scene as UTF-8", bytes[valid] & 0xFF);
+        return fail_at(bytes, bytes + valid, problem.text, error), NULL;
+    }
+    char *text = strndup(bytes, size);
+    return text ? text : (error_out_of_memory(error), NULL);
+}
+
 static char *decode(const char *bytes, size_t size, Error *error) {
     const char *flavour = utf16_flavour(bytes, size);
-    g_autofree char *converted =
-        flavour ? g_convert(bytes, (gssize)size, "UTF-8", flavour, NULL, &size, NULL) : NULL;
-    if (flavour && !converted)
+    if (!flavour)
+        return copy_utf8(bytes, size, error);
+    char *converted = utf8_from_utf16(bytes, &size, flavour);
+    if (!converted)
         return error_set(error, STATUS_BAD_INPUT, "this is not text; save the scene as UTF-8"), NULL;
-    const char *start = flavour ? converted : bytes, *fault;
-    for (; size >= 3 && memcmp(start, "\xEF\xBB\xBF", 3) == 0; size -= 3)
-        start += 3;
-    if (!g_utf8_validate_len(start, size, &fault)) {
-        Phrase problem = phrase("the byte 0x%02X is not UTF-8 text; save the scene as UTF-8", *fault & 0xFF);
-        return fail_at(start, fault, problem.text, error), NULL;
-    }
-    return g_strndup(start, size);
+    char *text = copy_utf8(converted, size, error);
+    free(converted);
+    return text;
 }
 
 // Both return the last character of what starts at `at`, or NULL on failure.
@@ -81,7 +92,7 @@ static bool make_strict(const char *text, char *copy, Error *error) {
             memset(copy + (start - text), ' ', (size_t)(c - start) + 1);
             continue;
         }
-        if (g_str_has_prefix(c, "\u00A0")) { // the space in text copied from a web page
+        if (starts_with(c, "\u00A0")) { // the space in text copied from a web page
             memset(copy + (c++ - text), ' ', 2);
             continue;
         }
@@ -113,7 +124,7 @@ typedef struct {
 
 static size_t token_length(const char *at) {
     if (*at != '"')
-        return *at ? MAX(strcspn(at, word_ends), 1) : 0;
+        return *at && strchr(word_ends, *at) ? 1 : strcspn(at, word_ends);
     size_t length = 1;
     while (at[length] != '"')
         length += at[length] == '\\' ? 2 : 1;
@@ -152,9 +163,8 @@ static bool walk_takes(Walk *walk, const char *token) {
 static const char *wanted(const Walk *walk, const char *token) {
     switch (walk->want) {
     case WANT_KEY:
-        return g_ascii_isdigit(*token)
-                   ? "a key in double quotes (a number takes a decimal point, not a comma)"
-                   : "a key in double quotes (\")";
+        return is_digit(*token) ? "a key in double quotes (a number takes a decimal point, not a comma)"
+                                : "a key in double quotes (\")";
     case WANT_COLON: return "a colon";
     case WANT_SEPARATOR: return walk->closer[walk->depth] == '}' ? "a comma or }" : "a comma or ]";
     case WANT_NOTHING: return "nothing more";
@@ -164,30 +174,38 @@ static const char *wanted(const Walk *walk, const char *token) {
     }
 }
 
-static bool explain_syntax(const char *text, const char *strict, Error *error) {
+// Each token is ended in place for a moment.
+static bool explain_syntax(const char *text, char *strict, Error *error) {
     Walk walk = {.want = WANT_VALUE};
-    for (const char *at = strict;; at += token_length(at)) {
-        at += strspn(at, blanks);
-        g_autofree char *token = g_strndup(at, token_length(at));
-        if (*token && walk_takes(&walk, token))
-            continue;
-        if (*token == '"')
-            token[strlen(token) - 1] = 0;
-        Phrase found = *at ? quoted_phrase(token + (*at == '"')) : phrase("the end of the text");
-        Phrase problem = phrase("found %s, but expected %s", found.text, wanted(&walk, at));
-        return fail_at(text, text + (at - strict), problem.text, error);
+    char *token = strict + strspn(strict, blanks), *end;
+    for (;; token = end + strspn(end, blanks)) {
+        end = token + token_length(token);
+        char following = *end;
+        *end = 0;
+        if (!*token || !walk_takes(&walk, token))
+            break;
+        *end = following;
     }
+    if (*token == '"')
+        end[-1] = 0;
+    Phrase found = *token ? quoted_phrase(token + (*token == '"')) : phrase("the end of the text");
+    Phrase problem = phrase("found %s, but expected %s", found.text, wanted(&walk, token));
+    return fail_at(text, text + (token - strict), problem.text, error);
 }
 
 cJSON *json_parse(const char *bytes, size_t size, Error *error) {
     if (size > MAX_SCENE_BYTES)
         return error_set(error, STATUS_BAD_INPUT, "a scene may have at most 16 MiB, and this has more"), NULL;
-    g_autofree char *text = decode(size ? bytes : "", size, error);
-    g_autofree char *strict = g_strdup(text);
-    if (!text || !make_strict(text, strict, error))
+    char *text = decode(size ? bytes : "", size, error);
+    if (!text)
         return NULL;
-    cJSON *json = cJSON_ParseWithOpts(strict, NULL, true);
-    if (!json)
+    char *strict = strdup(text);
+    cJSON *json = NULL;
+    if (!strict)
+        error_out_of_memory(error);
+    else if (make_strict(text, strict, error) && !(json = cJSON_ParseWithOpts(strict, NULL, true)))
         explain_syntax(text, strict, error);
+    free(strict);
+    free(text);
     return json;
 }

@@ -1,9 +1,10 @@
-#include "sim/model/operators.h"
+#include "sim/scene/operators.h"
 
-#include <glib.h>
 #include <string.h>
 
-static const char factor_names[] = "IXYZ-+";
+#include "sim/text/ascii.h"
+
+static const char factor_names[] = "ixyz-+";
 static const Amplitude factors[][2][2] = {
     {{{1, 0}, {0, 0}}, {{0, 0}, {1, 0}}},  {{{0, 0}, {1, 0}}, {{1, 0}, {0, 0}}},
     {{{0, 0}, {0, -1}}, {{0, 1}, {0, 0}}}, {{{1, 0}, {0, 0}}, {{0, 0}, {-1, 0}}},
@@ -19,8 +20,8 @@ static int factor_count(const char *text) {
 
 int operator_levels(const Node *node) {
     const char *text = cJSON_GetStringValue(node->json);
-    int levels = text ? 1 << MIN(factor_count(text), 3) : cJSON_GetArraySize(node->json);
-    return CLAMP(levels, MIN_LEVELS, MAX_LEVELS);
+    double levels = text ? exp2(factor_count(text)) : cJSON_GetArraySize(node->json);
+    return (int)fmin(fmax(levels, MIN_LEVELS), MAX_LEVELS);
 }
 
 static Operator kronecker(const Operator *left, int levels, const Amplitude right[2][2]) {
@@ -39,7 +40,7 @@ static bool read_product(const Node *node, int levels, Operator *result, Error *
     if (text[known])
         return node_refuse(node, error, "a matrix, or a product of I, X, Y, Z, - and +: see character %zu",
                            known + 1);
-    int count = factor_count(text), needed = g_bit_nth_msf((gulong)levels, -1);
+    int count = factor_count(text), needed = ilogb(levels);
     if (levels != 1 << needed)
         return node_refuse(node, error, "a matrix of size %d, since no product of 2×2 factors has %d levels",
                            levels, levels);
@@ -51,8 +52,7 @@ static bool read_product(const Node *node, int levels, Operator *result, Error *
     *result = (Operator){.at[0][0] = {1, 0}};
     for (int size = 1; *text; text++)
         if (*text != ' ') {
-            *result =
-                kronecker(result, size, factors[strchr(factor_names, g_ascii_toupper(*text)) - factor_names]);
+            *result = kronecker(result, size, factors[strchr(factor_names, to_lower(*text)) - factor_names]);
             size *= 2;
         }
     return true;

@@ -3,12 +3,16 @@
 //   product = signed {(* | /) signed}
 //   signed  = (+ | -) signed | atom [^ signed]
 //   atom    = number | name | function ( sum {, sum} ) | ( sum )
-#include "sim/model/expression.h"
+#include "sim/expression/expression.h"
 
-#include <glib.h>
+#include <math.h>
 #include <string.h>
 
-#include "sim/scene/node.h"
+#include "sim/text/ascii.h"
+#include "sim/text/decimal.h"
+#include "sim/text/json.h"
+#include "sim/text/names.h"
+#include "sim/text/unicode.h"
 
 static const char *const function_names[] = {
     "sin",  "cos",  "tan",  "exp", "log", "sqrt", "abs",
@@ -37,7 +41,7 @@ static int parse_signed(Parser *parser);
 static int place_of(const Parser *parser, const char *at) {
     int place = 1;
     for (const char *c = parser->text; c < (parser->defined_at ? parser->defined_at : at); c++)
-        place += ((unsigned char)*c & 0xc0) != 0x80;
+        place += !utf8_continues(*c);
     return place;
 }
 
@@ -110,8 +114,7 @@ static int add_operation(Parser *parser, const char *at, Operation operation, in
 }
 
 static char peek(Parser *parser) {
-    while (g_ascii_isspace(*parser->at))
-        parser->at++;
+    parser->at += strspn(parser->at, ASCII_BLANKS);
     return *parser->at;
 }
 
@@ -122,12 +125,12 @@ static bool take(Parser *parser, char wanted) {
 }
 
 static bool starts_name(char c) {
-    return g_ascii_isalpha(c) || c == '_';
+    return is_letter(c) || c == '_';
 }
 
 static size_t name_length(const char *text) {
     size_t length = 0;
-    while (starts_name(text[length]) || (length > 0 && g_ascii_isdigit(text[length])))
+    while (starts_name(text[length]) || (length > 0 && is_digit(text[length])))
         length++;
     return length;
 }
@@ -138,40 +141,37 @@ static bool is_imaginary_unit(const Parser *parser, const char *name) {
     for (int p = 0; p < parser->vocabulary->count; p++)
         if (strcmp(name, parser->vocabulary->name[p]) == 0)
             return false;
-    return g_strv_contains(spellings, name);
+    return names_hold(spellings, name);
 }
 
 static int fail_to_find(Parser *parser, const char *wanted) {
     char next = peek(parser);
     if (!next)
         return fail(parser, parser->at, phrase("no %s", wanted), "");
-    gunichar character = g_utf8_get_char_validated(parser->at, -1);
-    size_t length = g_unichar_validate(character)
-                        ? MAX(name_length(parser->at), (size_t)g_unichar_to_utf8(character, NULL))
-                        : 1;
-    g_autofree char *found = g_utf8_make_valid(parser->at, (gssize)length);
+    size_t length = name_length(parser->at);
+    while (length == 0 || utf8_continues(parser->at[length]))
+        length++;
+    Phrase found = phrase("%.*s", (int)length, parser->at);
     const char *advice = next == '*' && parser->at > parser->text && parser->at[-1] == '*'
                              ? "write a power with ^"
-                         : is_imaginary_unit(parser, found)     ? imaginary_advice
-                         : g_ascii_isalnum(next) || next == '(' ? "write a product with *"
-                                                                : "";
+                         : is_imaginary_unit(parser, found.text)            ? imaginary_advice
+                         : is_letter(next) || is_digit(next) || next == '(' ? "write a product with *"
+                                                                            : "";
     return fail(parser, parser->at,
-                phrase("%s in place of %s %s", quoted_phrase(found).text,
+                phrase("%s in place of %s %s", quoted_phrase(found.text).text,
                        strchr("aeiou", *wanted) ? "an" : "a", wanted),
                 advice);
 }
 
 static int parse_number(Parser *parser) {
-    const char *start = parser->at, *const digits = "0123456789";
-    const char *end = start + strspn(start, digits);
+    const char *start = parser->at, *end = start + strspn(start, ASCII_DIGITS);
     if (*end == '.')
-        end += 1 + strspn(end + 1, digits);
+        end += 1 + strspn(end + 1, ASCII_DIGITS);
     if (*end == 'e' || *end == 'E') {
         const char *exponent = end + 1 + (end[1] == '+' || end[1] == '-');
-        end = g_ascii_isdigit(*exponent) ? exponent + strspn(exponent, digits) : end;
+        end = is_digit(*exponent) ? exponent + strspn(exponent, ASCII_DIGITS) : end;
     }
-    g_autofree char *text = g_strndup(start, (size_t)(end - start));
-    double number = g_ascii_strtod(text, NULL);
+    double number = decimal_read(start); // which would take 0x1 too, but the x is refused next
     parser->at = end;
     return isfinite(number) ? add_leaf(parser, start, OPERATION_NUMBER, number)
                             : fail(parser, start, phrase("a number that is not finite"), "");
@@ -212,11 +212,9 @@ static int use_parameter(Parser *parser, const char *start, int parameter) {
 }
 
 static int refuse_name(Parser *parser, const char *start, const char *name) {
-    if (peek(parser) == '(') {
-        g_autofree char *functions = g_strjoinv(", ", (char **)function_names);
+    if (peek(parser) == '(')
         return fail(parser, start, phrase("the unknown function %s", quoted_phrase(name).text),
-                    phrase("the functions are %s", functions).text);
-    }
+                    phrase("the functions are %s", names_phrase(function_names).text).text);
     Phrase what = phrase("the unknown name %s", quoted_phrase(name).text);
     if (is_imaginary_unit(parser, name))
         return fail(parser, start, what,
@@ -234,15 +232,17 @@ static int parse_name(Parser *parser) {
     const Vocabulary *vocabulary = parser->vocabulary;
     const char *start = parser->at;
     parser->at += name_length(start);
-    g_autofree char *name = g_strndup(start, (size_t)(parser->at - start));
+    Phrase spelt = phrase("%.*s", (int)(parser->at - start), start);
+    const char *name = spelt.text;
     for (int p = vocabulary->count - 1; p >= 0; p--)
-        if ((p < BUILT_IN_PARAMETERS ? g_ascii_strcasecmp : strcmp)(name, vocabulary->name[p]) == 0)
+        if (p < BUILT_IN_PARAMETERS ? equal_any_case(name, vocabulary->name[p])
+                                    : strcmp(name, vocabulary->name[p]) == 0)
             return use_parameter(parser, start, p);
     if (strcmp(name, "t") == 0)
         return add_leaf(parser, start, OPERATION_TIME, 0);
-    if (g_ascii_strcasecmp(name, "theta") == 0)
+    if (equal_any_case(name, "theta"))
         return add_leaf(parser, start, OPERATION_THETA, 0);
-    if (g_ascii_strcasecmp(name, "pi") == 0)
+    if (equal_any_case(name, "pi"))
         return add_leaf(parser, start, OPERATION_NUMBER, PI);
     int function = name_index(function_names, name);
     return function >= 0 ? parse_call(parser, start, function) : refuse_name(parser, start, name);
@@ -250,7 +250,7 @@ static int parse_name(Parser *parser) {
 
 static int parse_atom(Parser *parser) {
     char next = peek(parser);
-    if (g_ascii_isdigit(next) || (next == '.' && g_ascii_isdigit(parser->at[1])))
+    if (is_digit(next) || (next == '.' && is_digit(parser->at[1])))
         return parse_number(parser);
     if (starts_name(next))
         return parse_name(parser);
@@ -306,12 +306,11 @@ bool expression_parse(const char *text, const Vocabulary *vocabulary, int term, 
     if (strlen(text) > MAX_EXPRESSION_LENGTH)
         return error_set(error, STATUS_BAD_INPUT, "is %zu bytes long, but may be at most %d", strlen(text),
                          MAX_EXPRESSION_LENGTH);
-    // Text from a paper has these. Each stays one character, so places still hold.
-    g_autoptr(GString) plain = g_string_new(text);
-    g_string_replace(plain, "−", "-", 0);
-    g_string_replace(plain, "\u00a0", " ", 0);
-    Parser parser = {.text = plain->str,
-                     .at = plain->str,
+    char plain[MAX_EXPRESSION_LENGTH + 1] = "";
+    for (char *at = plain; *text; at++) // each character stays one, so places still hold
+        *at = utf8_take_plain(&text);
+    Parser parser = {.text = plain,
+                     .at = plain,
                      .vocabulary = vocabulary,
                      .listing = listing,
                      .term = term,

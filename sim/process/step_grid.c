@@ -1,13 +1,19 @@
-#include "sim/matrix/step_grid.h"
+#include "sim/process/step_grid.h"
 
-#include <glib.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "sim/text/phrase.h"
 
 // A position within this share of a step of a point counts as on it, since both have been rounded.
 static const double STEP_SLACK = 1e-6;
 // Steps may differ by this share and still count as even, since a table may give its axes in few digits.
 static const double UNEVEN_SHARE = 0.05;
+
+const char step_names[][sizeof "derivative"] = {"transpose",  "window", "fourier", "blur",
+                                                "derivative", "crop",   "cut"};
 
 double axis_spacing(const GridAxis *axis) {
     return fabs(axis->at[axis->points - 1] - axis->at[0]) / (axis->points - 1);
@@ -59,9 +65,9 @@ static void make_conjugate(GridAxis *axis) {
     for (uint32_t i = 0; i < axis->points; i++)
         axis->at[i] = ((double)i - zero) * spacing;
     axis->logarithmic = false;
-    g_strlcpy(axis->unit, conjugate_unit(axis->unit), sizeof axis->unit);
-    g_autofree char *name = g_strconcat("k_", axis->name, NULL);
-    g_strlcpy(axis->name, name, sizeof axis->name);
+    snprintf(axis->unit, sizeof axis->unit, "%s", conjugate_unit(axis->unit));
+    Phrase name = phrase("k_%s", axis->name);
+    snprintf(axis->name, sizeof axis->name, "%.*s", (int)sizeof axis->name - 1, name.text);
 }
 
 static bool fourier_grid(Grid *grid, Error *error) {
@@ -90,7 +96,7 @@ static bool check_derivative(const Grid *grid, int a, Error *error) {
 }
 
 static bool inside(const GridAxis *axis, uint32_t i, const double span[2]) {
-    uint32_t neighbour = i > 0 ? i - 1 : MIN(1, axis->points - 1);
+    uint32_t neighbour = i > 0 ? i - 1 : axis->points > 1;
     double slack = STEP_SLACK * fabs(axis->at[i] - axis->at[neighbour]);
     return axis->at[i] >= fmin(span[0], span[1]) - slack && axis->at[i] <= fmax(span[0], span[1]) + slack;
 }
@@ -126,7 +132,7 @@ static bool cut_grid(const ProcessStep *step, Grid *grid, size_t first[2], Error
         return false;
     int a = step->given[AXIS_X] ? AXIS_X : AXIS_Y;
     first[a] = grid_nearest(&grid->axis[a], step->value[a]);
-    g_free(grid->axis[a].at);
+    free(grid->axis[a].at);
     grid->axis[a] = (GridAxis){.points = 1};
     if (a == AXIS_X)
         grid_transpose(grid);

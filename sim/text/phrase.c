@@ -1,16 +1,33 @@
-#include "sim/phrase.h"
+#include "sim/text/phrase.h"
 
-#include <glib.h>
+#include <stdarg.h>
+#include <stdio.h>
 
-#include "sim/result/decimal.h"
+#include "sim/text/ascii.h"
+#include "sim/text/decimal.h"
 
 Phrase phrase(const char *format, ...) {
     Phrase result;
     va_list arguments;
     va_start(arguments, format);
-    g_vsnprintf(result.text, sizeof result.text, format, arguments);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
     va_end(arguments);
     return result;
+}
+
+void phrase_add(Phrase *start, const char *format, ...) {
+    size_t length = strlen(start->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(start->text + length, sizeof start->text - length, format, arguments);
+    va_end(arguments);
+}
+
+Phrase trimmed_phrase(const char *text, size_t length) {
+    size_t start = strspn(text, ASCII_BLANKS), end = length;
+    while (end > start && strchr(ASCII_BLANKS, text[end - 1]))
+        end--;
+    return phrase("%.*s", end > start ? (int)(end - start) : 0, text + start);
 }
 
 Phrase number_phrase(double number) {

@@ -1,9 +1,11 @@
-#include "sim/model/read_model.h"
+#include "sim/scene/read_model.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "sim/model/expression.h"
-#include "sim/model/operators.h"
+#include "sim/expression/expression.h"
+#include "sim/scene/operators.h"
 #include "sim/scene/quantity.h"
 
 typedef struct {
@@ -51,9 +53,10 @@ static bool is_quantity(const Draft *draft, const char *text) {
     double number;
     if (!text || number_parse(text, &number))
         return true;
-    g_autofree char *divisor = strchr(text, '/') ? g_strstrip(g_strdup(strchr(text, '/') + 1)) : NULL;
+    const char *slash = strchr(text, '/');
     return quantity_kind(text) != KIND_NUMBER &&
-           !(divisor && scene_find_parameter(&draft->scene, divisor) >= 0);
+           !(slash &&
+             scene_find_parameter(&draft->scene, trimmed_phrase(slash + 1, strlen(slash + 1)).text) >= 0);
 }
 
 static bool read_coefficient(Reading *reading, Node *node, bool is_rate, Error *error) {
@@ -131,18 +134,22 @@ static bool read_start_and_observable(Draft *draft, Model *model, Error *error) 
     return true;
 }
 
-static void write_payload(Reading *reading) {
+static bool write_payload(Reading *reading, Error *error) {
     Model *model = &reading->model;
     model->instructions = reading->listing.count;
     for (int p = 0; p < reading->vocabulary.count; p++)
-        g_strlcpy(model->parameter_name[p], reading->vocabulary.name[p], sizeof model->parameter_name[p]);
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    g_byte_array_append(bytes, (const guint8 *)model, sizeof *model);
-    g_byte_array_append(bytes, (const guint8 *)reading->term, (guint)model->terms * sizeof(ModelTerm));
-    g_byte_array_append(bytes, (const guint8 *)reading->listing.instruction,
-                        (guint)model->instructions * sizeof(Instruction));
-    draft_set_payload(reading->draft, bytes->data, bytes->len);
+        snprintf(model->parameter_name[p], sizeof model->parameter_name[p], "%s",
+                 reading->vocabulary.name[p]);
+    size_t term_bytes = (size_t)model->terms * sizeof(ModelTerm);
+    size_t instruction_bytes = (size_t)model->instructions * sizeof(Instruction);
+    char *payload = draft_add_payload(reading->draft, sizeof *model + term_bytes + instruction_bytes, error);
+    if (!payload)
+        return false;
+    memcpy(payload, model, sizeof *model);
+    memcpy(payload + sizeof *model, reading->term, term_bytes);
+    memcpy(payload + sizeof *model + term_bytes, reading->listing.instruction, instruction_bytes);
     reading->draft->plan->model = MODEL_LEVELS;
+    return true;
 }
 
 static void mark_used(Draft *draft, uint64_t named) {
@@ -169,9 +176,9 @@ static bool read_parts(Reading *reading, Error *error) {
     if (!read_terms(reading, &hamiltonian, false, error))
         return false;
     model->hamiltonian_terms = model->terms;
-    if (!read_terms(reading, &jumps, true, error) || !read_start_and_observable(draft, model, error))
+    if (!read_terms(reading, &jumps, true, error) || !read_start_and_observable(draft, model, error) ||
+        !write_payload(reading, error))
         return false;
-    write_payload(reading);
     mark_used(draft, reading->parameters);
     for (size_t i = 0; i < COUNT_OF(replaced); i++)
         if (json_find(draft->root.json, replaced[i]))
@@ -180,9 +187,11 @@ static bool read_parts(Reading *reading, Error *error) {
 }
 
 bool read_model(Draft *draft, Error *error) {
-    Reading *reading = g_new0(Reading, 1);
+    Reading *reading = calloc(1, sizeof *reading);
+    if (!reading)
+        return error_out_of_memory(error);
     reading->draft = draft;
     bool read = read_parts(reading, error);
-    g_free(reading);
+    free(reading);
     return read;
 }

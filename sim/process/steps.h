@@ -23,8 +23,8 @@ typedef struct {
     double span[2][2]; // crop: the two ends
 } ProcessStep;
 
-// As after "op".
-const char *step_name(StepOp op);
+// As after "op", for each StepOp.
+extern const char step_names[][sizeof "derivative"];
 
 // Whether the values become another quantity, with another size or unit.
 static inline bool step_changes_quantity(StepOp op) {

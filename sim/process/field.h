@@ -1,7 +1,10 @@
 // Values on a grid of named axes.
 #pragma once
 
-#include "sim/scene/scene.h"
+#include "kernels/error.h"
+#include "kernels/plan.h"
+
+enum { MAX_NAME = 48 }; // of a parameter, with its zero byte
 
 typedef struct {
     char name[MAX_NAME + 16]; // a parameter's, with k_ before it after a Fourier transform
@@ -14,6 +17,7 @@ typedef struct {
 // x is fastest. Frames always lie along axis[AXIS_Z], even where a cut has taken y away.
 typedef struct {
     GridAxis axis[MAX_AXES];
+    bool lacks_memory; // it ran out while the grid was made, so an axis is missing
 } Grid;
 
 // The arrays are in the host's memory or a GPU's, as the field's holder says.
@@ -23,7 +27,12 @@ typedef struct {
     double *errors; // standard errors, or NULL
 } Field;
 
-Grid grid_of_scene(const Scene *scene);
+// "x", "y" or "z".
+const char *axis_key(int axis);
+
+static inline bool grid_is_whole(const Grid *grid, Error *error) {
+    return !grid->lacks_memory || error_out_of_memory(error);
+}
 Grid grid_copy(const Grid *grid);
 void grid_free(Grid *grid);
 void grid_transpose(Grid *grid);

@@ -1,7 +1,8 @@
 // What one `process` step does to the axes.
 #pragma once
 
-#include "sim/field.h"
+#include "sim/process/field.h"
+#include "sim/process/steps.h"
 
 // Changes the grid into the one after the step, or says why the step makes no sense on it.
 // For a crop or a cut, `first` gets the indices along x and y of the first point kept.

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "kernels/device.h"
-#include "sim/field.h"
+#include "sim/process/field.h"
+#include "sim/process/steps.h"
 
 typedef struct {
     const ProcessStep *step;
@@ -12,7 +13,8 @@ typedef struct {
 // The grid that the steps turn `before` into, or the reason why one of them makes no sense there.
 bool process_grid(Steps steps, const Grid *before, Grid *after, Error *error);
 
-// Keeps scratch memory and transform plans from one frame to the next.
+// Keeps scratch memory and transform plans from one frame to the next. Where memory runs out it is NULL, and
+// processor_run then fails.
 typedef struct Processor Processor;
 Processor *processor_create(Device *device);
 void processor_destroy(Processor *processor);

@@ -1,11 +1,14 @@
-#include "sim/matrix/process.h"
+#include "sim/process/process.h"
 
-#include <glib.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "kernels/matrix/fourier.h"
 #include "kernels/matrix/matrix.h"
-#include "sim/matrix/step_grid.h"
+#include "sim/process/step_grid.h"
+#include "sim/text/phrase.h"
 
 // A narrow line is worth a warning from this share of the map's range, which sampling noise seldom reaches.
 static const double NARROW_LINE_SHARE = 0.2;
@@ -18,7 +21,7 @@ struct Processor {
     Fourier *fourier; // from its first use
     double *scratch[SCRATCH_COUNT];
     size_t scratch_points[SCRATCH_COUNT];
-    GString *warning;
+    char warning[2048];
 };
 
 // One step on its way through the kernels.
@@ -31,8 +34,8 @@ typedef struct {
 } Stage;
 
 static bool advance_grid(Steps steps, int index, Grid *grid, size_t first[2], Error *error) {
-    return step_grid(&steps.step[index], grid, first, error) ||
-           error_prefix(error, "process[%d] (%s)", index, step_name(steps.step[index].op));
+    return (grid_is_whole(grid, error) && step_grid(&steps.step[index], grid, first, error)) ||
+           error_prefix(error, "process[%d] (%s)", index, step_names[steps.step[index].op]);
 }
 
 bool process_grid(Steps steps, const Grid *before, Grid *after, Error *error) {
@@ -49,9 +52,9 @@ bool process_grid(Steps steps, const Grid *before, Grid *after, Error *error) {
 }
 
 Processor *processor_create(Device *device) {
-    Processor *processor = g_new0(Processor, 1);
-    processor->device = device;
-    processor->warning = g_string_new(NULL);
+    Processor *processor = calloc(1, sizeof *processor);
+    if (processor)
+        processor->device = device;
     return processor;
 }
 
@@ -61,8 +64,7 @@ void processor_destroy(Processor *processor) {
     fourier_destroy(processor->fourier);
     for (int i = 0; i < SCRATCH_COUNT; i++)
         device_free(processor->device, processor->scratch[i]);
-    g_string_free(processor->warning, TRUE);
-    g_free(processor);
+    free(processor);
 }
 
 static double *scratch(Processor *processor, int which, size_t points, Error *error) {
@@ -74,8 +76,10 @@ static double *scratch(Processor *processor, int which, size_t points, Error *er
     return processor->scratch[which];
 }
 
-static GString *next_warning(Processor *processor) {
-    return g_string_append(processor->warning, processor->warning->len ? "; " : "");
+static void warn(Processor *processor, const char *text) {
+    size_t length = strlen(processor->warning);
+    snprintf(processor->warning + length, sizeof processor->warning - length, "%s%s", length ? "; " : "",
+             text);
 }
 
 static MatrixFrame frame_of(const Grid *grid, const double *values) {
@@ -97,7 +101,7 @@ static bool run_fourier(Processor *processor, const Stage *stage, Error *error) 
     if (!processor->fourier)
         return false;
     if (fourier_notice(processor->fourier))
-        g_string_append(next_warning(processor), fourier_notice(processor->fourier));
+        warn(processor, fourier_notice(processor->fourier));
     return fourier_magnitude(processor->fourier, stage->in, stage->out, error);
 }
 
@@ -109,10 +113,10 @@ static bool warn_of_narrow_lines(Processor *processor, const Stage *stage, int a
         return false;
     const GridAxis *blurred = &stage->before->axis[axis];
     if (survey.narrow_line > NARROW_LINE_SHARE * (survey.high - survey.low))
-        g_string_append_printf(next_warning(processor),
-                               "the map has lines narrower than its grid along %s (a step of %.3g), so the "
+        warn(processor, phrase("the map has lines narrower than its grid along %s (a step of %.3g), so the "
                                "blur may be inaccurate: give that axis more points",
-                               blurred->name, axis_spacing(blurred));
+                               blurred->name, axis_spacing(blurred))
+                            .text);
     return true;
 }
 
@@ -143,8 +147,9 @@ static bool run_cut(Processor *processor, const Stage *stage, Error *error) {
     double wanted = stage->step->value[a], start = axis->at[0], end = axis->at[axis->points - 1];
     double slack = axis->points > 1 ? axis_spacing(axis) / 2 : 0;
     if (wanted < fmin(start, end) - slack || wanted > fmax(start, end) + slack)
-        g_string_append_printf(next_warning(processor), "%s = %g is outside the map, so the cut is at %g",
-                               axis->name, wanted, axis->at[stage->first[a]]);
+        warn(processor, phrase("%s = %g is outside the map, so the cut is at %g", axis->name, wanted,
+                               axis->at[stage->first[a]])
+                            .text);
     size_t count[2] = {stage->in.columns, stage->in.rows};
     count[a] = 1;
     return frame_crop(processor->device, stage->in, stage->first, count, stage->out, error);
@@ -172,7 +177,9 @@ static bool run_stage(Processor *processor, const Stage *stage, Error *error) {
 
 bool processor_run(Processor *processor, Steps steps, const Grid *grid, const double *values,
                    double *processed, const char **warning, Error *error) {
-    g_string_truncate(processor->warning, 0);
+    if (!processor)
+        return error_out_of_memory(error);
+    *processor->warning = 0;
     bool going =
         steps.count > 0 || move_frame(processor, MATRIX_COPY, frame_of(grid, values), processed, error);
     Grid before = grid_copy(grid);
@@ -189,6 +196,6 @@ bool processor_run(Processor *processor, Steps steps, const Grid *grid, const do
         before = after;
     }
     grid_free(&before);
-    *warning = processor->warning->len ? processor->warning->str : NULL;
+    *warning = *processor->warning ? processor->warning : NULL;
     return going && device_wait(processor->device, error);
 }
