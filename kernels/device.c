@@ -6,6 +6,14 @@ int gpu_count(Error *why_none) {
     return 0;
 }
 
+bool gpu_check_kind(int gpu, Error *error) {
+    return gpu < gpu_count(error);
+}
+
+bool gpu_check(int gpu, Error *error) {
+    return gpu_check_kind(gpu, error);
+}
+
 Device *device_open_gpu(int gpu, Error *error) {
     (void)gpu;
     gpu_count(error);

@@ -21,6 +21,10 @@ typedef struct {
 
 // Where the count is 0, the error's message starts with "no GPU" and gives the reason.
 int gpu_count(Error *why_none);
+// Each fails with the reason why the GPU cannot be used. The first asks only what kind of GPU it is, and
+// leaves it untouched. The second opens it, and also wants some free memory.
+bool gpu_check_kind(int gpu, Error *error);
+bool gpu_check(int gpu, Error *error);
 // The cores that this process may use.
 int processor_count(void);
 
@@ -34,7 +38,7 @@ const DeviceInfo *device_info(const Device *device);
 void *device_allocate(Device *device, size_t bytes, Error *error);
 void device_free(Device *device, void *memory);
 bool device_clear(Device *device, void *memory, size_t bytes, Error *error);
-// Either side may be the host's memory or any GPU's, if `device` is a GPU. The copy is done on return.
+// A GPU copies between its own memory and the host's, or between any two GPUs'. The copy is done on return.
 bool device_copy(Device *device, void *to, const void *from, size_t bytes, Error *error);
 bool device_wait(Device *device, Error *error);
 

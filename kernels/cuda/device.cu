@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include <atomic>
+
 #include "kernels/clock.h"
 #include "kernels/cuda/gpu.cuh"
 
@@ -9,6 +11,15 @@
 static const double POLL_SECONDS = 3e-3;
 // Freed memory up to this much stays in the pool, ready for the next map.
 static const uint64_t POOL_KEEPS_BYTES = 1ull << 30;
+// With less than this free, a GPU counts as full.
+static const size_t LEAST_SPARE_BYTES = 256 << 20;
+enum { MOST_GPUS = 64 };
+// A build may ask for older GPUs than the usual ones. The list starts with the oldest, as 750 for 7.5.
+static const int BUILT_FOR[] = {__CUDA_ARCH_LIST__};
+static const int OLDEST_CAPABILITY = BUILT_FOR[0] < 750 ? BUILT_FOR[0] / 10 : 75;
+
+// Bit n is set once this process has opened GPU n.
+static std::atomic<uint64_t> opened_gpus;
 
 Gpu *gpu_enter(Device *device) {
     cudaSetDevice(device->info.gpu); // a failure shows in the next call
@@ -30,6 +41,7 @@ static void close_gpu(Device *device) {
     }
     if (gpu->finished)
         cudaEventDestroy(gpu->finished);
+    cudaGetLastError(); // that of a GPU which never started must not be blamed on the thread's next one
     free(gpu);
 }
 
@@ -62,23 +74,50 @@ static bool wait_for_queue(Device *device, Error *error) {
     return cuda_succeeded(status, "computing", error);
 }
 
+// Memory that is mapped from another process counts as the mapping GPU's, since to name its own GPU in a copy
+// would start a context there.
+static int gpu_holding(const Gpu *gpu, const void *memory) {
+    cudaPointerAttributes place;
+    if (cudaPointerGetAttributes(&place, memory) != cudaSuccess || place.type != cudaMemoryTypeDevice)
+        return HOST_MEMORY;
+    return place.device < MOST_GPUS && opened_gpus >> place.device & 1 ? place.device : gpu->device.info.gpu;
+}
+
+// A pool's memory is open only to its own GPU, so cudaMemcpyAsync may refuse another's. A peer copy takes it,
+// and goes through the host's memory where the two GPUs have no link.
+cudaError_t gpu_start_copy(Gpu *gpu, void *to, const void *from, size_t bytes) {
+    int own = gpu->device.info.gpu;
+    if (opened_gpus != 1ull << own) {
+        int to_gpu = gpu_holding(gpu, to), from_gpu = gpu_holding(gpu, from);
+        if (to_gpu != HOST_MEMORY && from_gpu != HOST_MEMORY && (to_gpu != own || from_gpu != own))
+            return cudaMemcpyPeerAsync(to, to_gpu, from, from_gpu, bytes, gpu->stream);
+    }
+    return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu->stream);
+}
+
 static bool copy(Device *device, void *to, const void *from, size_t bytes, Error *error) {
-    cudaError_t status = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu_enter(device)->stream);
-    return cuda_succeeded(status, "copying", error) && wait_for_queue(device, error);
+    return cuda_succeeded(gpu_start_copy(gpu_enter(device), to, from, bytes), "copying", error) &&
+           wait_for_queue(device, error);
+}
+
+int driver_major() {
+    int version = 0;
+    cudaDriverGetVersion(&version);
+    return version / 1000;
 }
 
 int gpu_count(Error *why_none) {
-    int count = 0, driver = 0;
+    int count = 0;
     cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaSuccess && count > 0)
-        return count;
+        return count < MOST_GPUS ? count : MOST_GPUS;
     cudaGetLastError();
-    cudaDriverGetVersion(&driver);
+    int driver = driver_major();
     if (driver == 0)
         error_set(why_none, STATUS_FAILED, "no GPU can be used: no NVIDIA driver is installed");
     else if (status == cudaErrorInsufficientDriver)
         error_set(why_none, STATUS_FAILED,
-                  "no GPU can be used: the NVIDIA driver is for CUDA %d, and %d is needed", driver / 1000,
+                  "no GPU can be used: the NVIDIA driver is for CUDA %d, and %d is needed", driver,
                   CUDART_VERSION / 1000);
     else
         error_set(why_none, STATUS_FAILED, "no GPU can be used: %s", cudaGetErrorString(status));
@@ -88,32 +127,65 @@ int gpu_count(Error *why_none) {
 static __global__ void built_for_this_gpu() {
 }
 
+static bool name_gpu(int number, const char *name, Error *error) {
+    return error_prefix(error, "GPU %d (%s) cannot be used", number, name);
+}
+
+static bool check_kind(int number, cudaDeviceProp *properties, Error *error) {
+    if (!cuda_succeeded(cudaGetDeviceProperties(properties, number), "starting", error))
+        return error_prefix(error, "GPU %d cannot be used", number);
+    if (10 * properties->major + properties->minor < OLDEST_CAPABILITY)
+        error_set(error, STATUS_FAILED, "it is too old, with compute capability %d.%d where %.1f is needed",
+                  properties->major, properties->minor, OLDEST_CAPABILITY / 10.0);
+    else if (!properties->memoryPoolsSupported)
+        error_set(error, STATUS_FAILED, "its driver offers no memory pools");
+    else
+        return true;
+    return name_gpu(number, properties->name, error);
+}
+
+bool gpu_check_kind(int number, Error *error) {
+    cudaDeviceProp properties;
+    return check_kind(number, &properties, error);
+}
+
+static bool check_code(const Gpu *gpu, Error *error) {
+    cudaFuncAttributes attributes;
+    int capability = gpu->compute_capability;
+    cudaError_t status = cudaFuncGetAttributes(&attributes, built_for_this_gpu);
+    if (status == cudaSuccess || status == cudaErrorMemoryAllocation)
+        return cuda_succeeded(status, "starting", error);
+    return error_set(error, STATUS_FAILED, "it needs a build for sm_%d, as by -DQFRINGE_GPU=%d (%s)",
+                     capability, capability, cudaGetErrorString(status));
+}
+
 static bool start_gpu(Gpu *gpu, Error *error) {
     const char *doing = "starting";
     DeviceInfo *info = &gpu->device.info;
     cudaDeviceProp properties;
-    cudaFuncAttributes attributes;
     cudaMemPool_t pool;
     uint64_t keep = POOL_KEEPS_BYTES;
-    if (!cuda_succeeded(cudaSetDevice(info->gpu), doing, error) ||
-        !cuda_succeeded(cudaGetDeviceProperties(&properties, info->gpu), doing, error))
+    if (!check_kind(info->gpu, &properties, error))
         return false;
     snprintf(info->name, sizeof info->name, "%.127s", properties.name);
     info->cores = properties.multiProcessorCount;
     info->memory_bytes = properties.totalGlobalMem;
     gpu->compute_capability = 10 * properties.major + properties.minor;
-    if (!cuda_succeeded(cudaFuncGetAttributes(&attributes, built_for_this_gpu), doing, error))
-        return error_prefix(error, "%s needs a build for sm_%d", info->name, gpu->compute_capability);
     gpu->clock = {info->cores, 1, 1};
-    return cuda_succeeded(cudaDeviceGetAttribute(&gpu->clock.double_slowness,
-                                                 cudaDevAttrSingleToDoublePrecisionPerfRatio, info->gpu),
-                          doing, error) &&
-           cuda_succeeded(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), doing, error) &&
-           cuda_succeeded(cudaEventCreate(&gpu->finished, cudaEventBlockingSync | cudaEventDisableTiming),
-                          doing, error) &&
-           cuda_succeeded(cudaDeviceGetDefaultMemPool(&pool, info->gpu), doing, error) &&
-           cuda_succeeded(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep), doing,
-                          error);
+    bool started =
+        cuda_succeeded(cudaSetDevice(info->gpu), doing, error) && check_code(gpu, error) &&
+        cuda_succeeded(cudaDeviceGetAttribute(&gpu->clock.double_slowness,
+                                              cudaDevAttrSingleToDoublePrecisionPerfRatio, info->gpu),
+                       doing, error) &&
+        cuda_succeeded(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking), doing, error) &&
+        cuda_succeeded(cudaEventCreate(&gpu->finished, cudaEventBlockingSync | cudaEventDisableTiming), doing,
+                       error) &&
+        cuda_succeeded(cudaDeviceGetDefaultMemPool(&pool, info->gpu), doing, error) &&
+        cuda_succeeded(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep), doing, error);
+    if (!started)
+        return name_gpu(info->gpu, info->name, error);
+    opened_gpus |= 1ull << info->gpu;
+    return true;
 }
 
 Device *device_open_gpu(int number, Error *error) {
@@ -137,4 +209,25 @@ Device *device_open_gpu(int number, Error *error) {
         return &gpu->device;
     close_gpu(&gpu->device);
     return NULL;
+}
+
+// One that has passed is not tried again, since by then this process may have filled it.
+bool gpu_check(int number, Error *error) {
+    static std::atomic<uint64_t> passed;
+    if (passed >> number & 1)
+        return true;
+    Device *device = device_open_gpu(number, error);
+    if (!device)
+        return false;
+    size_t spare = 0, total;
+    bool usable =
+        cuda_succeeded(cudaMemGetInfo(&spare, &total), "starting", error) &&
+        (spare >= LEAST_SPARE_BYTES ||
+         error_set(error, STATUS_FAILED, "only %.0f MB of its memory are free", (double)spare / 1e6));
+    if (usable)
+        passed |= 1ull << number;
+    else
+        name_gpu(number, device->info.name, error);
+    device_close(device);
+    return usable;
 }

@@ -17,5 +17,11 @@ struct Gpu {
 // Makes the GPU this thread's current one. Call it before any other CUDA call for the device.
 Gpu *gpu_enter(Device *device);
 
+// The newest CUDA that the driver runs, or 0 where there is no driver.
+int driver_major();
+
+// Queues a copy. The memory on either side may be another GPU's, unless the other side is the host's.
+cudaError_t gpu_start_copy(Gpu *gpu, void *to, const void *from, size_t bytes);
+
 // True for cudaSuccess. `doing` ends the sentence "the GPU failed while ...".
 bool cuda_succeeded(cudaError_t status, const char *doing, Error *error);

@@ -41,6 +41,6 @@ void ipc_unmap(Device *device, void *memory) {
 }
 
 bool ipc_start_copy(Device *device, void *to, const void *from, size_t bytes, Error *error) {
-    cudaError_t status = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu_enter(device)->stream);
-    return cuda_succeeded(status, "copying to another rank", error);
+    return cuda_succeeded(gpu_start_copy(gpu_enter(device), to, from, bytes), "copying to another rank",
+                          error);
 }

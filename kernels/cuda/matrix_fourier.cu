@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "kernels/cuda/gpu.cuh"
+#include "kernels/cuda/library.h"
 #include "kernels/matrix/backend.h"
 
 enum { THREADS = 256 };
@@ -16,31 +17,19 @@ enum { THREADS = 256 };
 struct Cufft {
 #define DECLARE(name) decltype(&cufft##name) name;
     CUFFT_FUNCTIONS(DECLARE)
-    char missing[400]; // empty once it is loaded
+    char missing[600]; // empty once it is loaded
 };
-
-static void *open_cufft(void) {
-    if (const char *chosen = getenv("QFRINGE_CUFFT"))
-        return dlopen(chosen, RTLD_LAZY);
-    // CUDA 13 comes with cuFFT 12, and CUDA 12 with cuFFT 11.
-    static const char *const names[] = {"libcufft.so.12", "libcufft.so.11",
-                                        "/usr/local/cuda/lib64/libcufft.so.12",
-                                        "/usr/local/cuda/lib64/libcufft.so.11", "libcufft.so"};
-    void *library = NULL;
-    for (size_t i = 0; !library && i < COUNT_OF(names); i++)
-        library = dlopen(names[i], RTLD_LAZY);
-    return library;
-}
 
 static Cufft load_cufft(void) {
     Cufft loaded = {};
-    void *library = open_cufft();
+    Error cause = {STATUS_FAILED, "the library found lacks its calls"};
+    void *library = cuda_library_open(LIBRARY_CUFFT, driver_major(), &cause);
 #define FIND(name) &&(loaded.name = (decltype(loaded.name))dlsym(library, "cufft" #name))
     if (!(library CUFFT_FUNCTIONS(FIND)))
         snprintf(loaded.missing, sizeof loaded.missing,
-                 "Fourier transforms run on the processors, because cuFFT did not load (%.200s); install "
-                 "it, or set QFRINGE_CUFFT to its path",
-                 dlerror());
+                 "Fourier transforms run on the processors, because cuFFT did not load: %.400s; install it, "
+                 "or set QFRINGE_CUFFT to its path",
+                 cause.message);
     return loaded;
 }
 

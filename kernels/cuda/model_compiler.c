@@ -1,11 +1,12 @@
 #include "kernels/cuda/model_compiler.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "kernels/cuda/library.h"
 
 // The headers that the source includes are kept in the program as text.
 #define FOR_EACH_HEADER(DO)                                                                                  \
@@ -84,25 +85,13 @@ static bool find_calls(Nvrtc *nvrtc) {
 
 // It stays loaded, so opening it again costs nothing.
 static bool load_nvrtc(Nvrtc *nvrtc, int driver_major, Error *error) {
-    enum { OLDEST = 12, NEWEST = 13 };
-    const char *chosen = getenv("QFRINGE_NVRTC"), *toolkits[] = {"", getenv("CUDA_HOME"), "/usr/local/cuda"};
-    nvrtc->library = chosen ? dlopen(chosen, RTLD_NOW | RTLD_LOCAL) : NULL;
-    for (int major = driver_major < NEWEST ? driver_major : NEWEST; !chosen && major >= OLDEST; major--)
-        for (size_t i = 0; i < COUNT_OF(toolkits) && !nvrtc->library; i++) {
-            char path[PATH_MAX];
-            if (!toolkits[i])
-                continue;
-            snprintf(path, sizeof path, "%s%slibnvrtc.so.%d", toolkits[i], *toolkits[i] ? "/lib64/" : "",
-                     major);
-            nvrtc->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-        }
-    if (nvrtc->library && find_calls(nvrtc))
-        return true;
-    return error_set(
-        error, STATUS_FAILED,
-        "a model needs NVRTC to run on a GPU, and %s cannot be loaded; install it with CUDA 12 or 13, "
-        "name its file in QFRINGE_NVRTC, or use --device cpu",
-        chosen ? chosen : "libnvrtc.so");
+    Error cause = {.message = "the library found lacks its calls"};
+    nvrtc->library = cuda_library_open(LIBRARY_NVRTC, driver_major, &cause);
+    return (nvrtc->library && find_calls(nvrtc)) ||
+           error_set(error, STATUS_FAILED,
+                     "a model needs NVRTC to run on a GPU, and %s; install it with CUDA 12 or 13, name its "
+                     "file in QFRINGE_NVRTC, or use --device cpu",
+                     cause.message);
 }
 
 bool model_find_compiler(int driver_major, Error *error) {

@@ -47,12 +47,6 @@ static bool succeeded(const Driver *driver, CUresult status, const char *doing, 
                      cause ? cause : "no cause given");
 }
 
-static int driver_major() {
-    int version = 0;
-    cudaDriverGetVersion(&version);
-    return version / 1000;
-}
-
 bool model_has_compiler(Error *why_not) {
     return model_find_compiler(driver_major(), why_not);
 }

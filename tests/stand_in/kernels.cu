@@ -1,5 +1,7 @@
 // What the program's kernels do, on the host. Those that are not named here do nothing.
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "kernels/cuda/qubit_launch.cuh"
 #include "kernels/frame/backends.h"
@@ -16,6 +18,8 @@ void solve_in_kernel(const Tile *tile, void *address, bool jumps) {
             tally_merge((Tally *)cells + i, &more);
         else
             ((double *)cells)[i] = stand_in_value(tile_point(tile, i));
+    if (const char *rate = getenv("STAND_IN_RATE"))
+        usleep(useconds_t(1e6 * tile->count * (jumps ? count : 1) / atof(rate)));
     if (stand_in_watcher)
         stand_in_watcher(tile);
 }

@@ -69,11 +69,6 @@ int nvrtcGetProgramLogSize(void *, size_t *) AS(one_byte), nvrtcGetPTXSize(void 
 int nvrtcGetProgramLog(void *, char *) AS(write_byte), nvrtcGetPTX(void *, char *) AS(write_byte),
     nvrtcGetCUBIN(void *, char *) AS(write_byte);
 
-int nvrtcVersion(int *major, int *minor) {
-    *major = 13, *minor = 0;
-    return 0;
-}
-
 cufftResult cufftCreate(cufftHandle *plan) {
     *plan = current_gpu();
     return CUFFT_SUCCESS;

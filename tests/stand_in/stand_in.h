@@ -4,6 +4,7 @@
 // STAND_IN_GPUS lists the GPUs, such as "server,desktop". Those that cannot be used are `old`, `unbuilt` (the
 // program has no code for it), `poolless`, `taken` (by a process that has it to itself), `full` (no room for
 // a context) and `crowded` (little room after that).
+// With STAND_IN_RATE, each solves that many points or trajectories a second.
 #pragma once
 
 #include <cuda_runtime_api.h>
