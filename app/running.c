@@ -29,9 +29,27 @@ bool runner_options_read(const Arguments *arguments, RunnerOptions *options, Err
     return true;
 }
 
+Runner *runner_at_terminal(const RunnerOptions *options, Error *error) {
+    Runner *runner = runner_create(options, error);
+    if (runner && runner_warning(runner))
+        print_warning(runner_warning(runner));
+    return runner;
+}
+
+bool choose_at_terminal(const Arguments *arguments, const char *usual, DeviceChoice *choice, Error *error) {
+    RunnerOptions options;
+    if (!runner_options_read(arguments, &options, error) ||
+        !devices_choose(options.devices ? options.devices : usual, options.threads, placement_alone(), choice,
+                        error))
+        return false;
+    if (*devices_skipped())
+        print_warning(devices_skipped());
+    return true;
+}
+
 Runner *runner_from_arguments(const Arguments *arguments, Error *error) {
     RunnerOptions options;
-    return runner_options_read(arguments, &options, error) ? runner_create(&options, error) : NULL;
+    return runner_options_read(arguments, &options, error) ? runner_at_terminal(&options, error) : NULL;
 }
 
 bool check_device_options(const Arguments *arguments, Error *error) {

@@ -7,6 +7,9 @@
 
 // From --device and --threads. The text stays in the arguments.
 bool runner_options_read(const Arguments *arguments, RunnerOptions *options, Error *error);
+// These three warn of GPUs that are skipped. `usual` stands for a --device that was not given.
+Runner *runner_at_terminal(const RunnerOptions *options, Error *error);
+bool choose_at_terminal(const Arguments *arguments, const char *usual, DeviceChoice *choice, Error *error);
 Runner *runner_from_arguments(const Arguments *arguments, Error *error);
 // For a command that needs no runner. It takes both options, so that a script can give them to every command.
 bool check_device_options(const Arguments *arguments, Error *error);

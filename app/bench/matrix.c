@@ -159,11 +159,8 @@ static void report_all(Report *report, const DeviceTimes *devices, int count) {
 }
 
 static bool run(const Bench *bench, Error *error) {
-    RunnerOptions options;
     DeviceChoice choice;
-    if (!runner_options_read(bench->arguments, &options, error) ||
-        !devices_choose(options.devices ? options.devices : "all", options.threads, placement_alone(),
-                        &choice, error))
+    if (!choose_at_terminal(bench->arguments, "all", &choice, error))
         return false;
     DeviceTimes *devices = g_new0(DeviceTimes, choice.count);
     bool going = true;

@@ -57,7 +57,7 @@ static bool time_serving(const Bench *bench, RunnerOptions options, Error *error
     const Scene *scene = scene_parse(text, strlen(text), "the benchmark's scene", (Edits){0}, error);
     options.threads = 1;
     options.tile_bytes = SMALL_TILE_POINTS * sizeof(double);
-    Runner *runner = scene ? runner_create(&options, error) : NULL;
+    Runner *runner = scene ? runner_at_terminal(&options, error) : NULL;
     bool done = runner != NULL;
     if (runner) {
         Job *job = runner_post_map(runner, &(MapRequest){.scene = scene});

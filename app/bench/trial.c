@@ -84,10 +84,8 @@ Tile trial_sample(const Trial *trial, uint32_t step) {
 }
 
 bool measure_each_device(const Bench *bench, DeviceMeasure measure, Error *error) {
-    RunnerOptions options;
     DeviceChoice choice;
-    if (!runner_options_read(bench->arguments, &options, error) ||
-        !devices_choose(options.devices, options.threads, placement_alone(), &choice, error))
+    if (!choose_at_terminal(bench->arguments, "auto", &choice, error))
         return false;
     bool done = true;
     for (int i = 0; done && i < choice.count; i++) {

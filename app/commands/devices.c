@@ -28,6 +28,8 @@ static bool list_devices(const Arguments *arguments, Error *error) {
     int count = runner_worker_count(runner);
     for (int i = 0; i < count; i++)
         print_worker(runner_worker(runner, i), runner_worker(runner, count - 1)->rank > 0);
+    if (runner_warning(runner))
+        puts(runner_warning(runner));
     if (runner_notice(runner))
         puts(runner_notice(runner));
     runner_destroy(runner);

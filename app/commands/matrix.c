@@ -41,11 +41,9 @@ static bool run_tiles(void *context, const MatrixRequest *request, Error *error)
 
 static Device *open_device(void *context, Error *error) {
     const Order *order = context;
-    RunnerOptions options;
     DeviceChoice choice;
-    bool chosen = runner_options_read(order->arguments, &options, error) &&
-                  devices_choose(options.devices, options.threads, placement_alone(), &choice, error);
-    return chosen ? devices_open(&choice, 0, error) : NULL;
+    return choose_at_terminal(order->arguments, "auto", &choice, error) ? devices_open(&choice, 0, error)
+                                                                        : NULL;
 }
 
 static bool read_scalar(Order *order, Error *error) {

@@ -47,7 +47,7 @@ static Runner *start_runner(const Arguments *arguments, const Plan *plan, Error 
         print_warning(notice.message);
         options.devices = "cpu";
     }
-    return runner_create(&options, error);
+    return runner_at_terminal(&options, error);
 }
 
 static bool run_scene(const Arguments *arguments, const Scene *scene, Error *error) {

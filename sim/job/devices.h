@@ -3,7 +3,7 @@
 
 #include "kernels/device.h"
 
-enum { MAX_DEVICES = 64, MAX_THREADS = 4096 };
+enum { MAX_DEVICES = 64, MAX_THREADS = 4096, SKIPPED_GPUS_BYTES = 1024 };
 
 // Where a rank stands among those on its host.
 typedef struct {
@@ -28,12 +28,14 @@ typedef struct {
     int gpu[MAX_DEVICES]; // one worker each: GPUs first, then HOST_MEMORY for the processors
     int threads;
     bool needs_gpu; // GPUs were asked for by name
-    bool fell_back; // GPUs were wanted, and there is none
+    bool fell_back; // GPUs were wanted, and there is none that can be used
     Error why_no_gpu;
 } DeviceChoice;
 
-// `text` is NULL for auto, and `threads` 0 for the default.
+// `text` is NULL for auto, and `threads` 0 for the default. `auto` and `all` skip GPUs that cannot be used.
 bool devices_choose(const char *text, int threads, Placement placement, DeviceChoice *choice, Error *error);
+// Those that this thread's last choice skipped, each with its reason; empty where it skipped none.
+const char *devices_skipped(void);
 Device *devices_open(const DeviceChoice *choice, int index, Error *error);
 // A GPU, or for HOST_MEMORY the processors with this many threads.
 Device *device_open(int gpu, int threads, Error *error);

@@ -33,6 +33,7 @@ typedef struct Dispatcher Dispatcher;
 struct Runner {
     RunnerOptions options;
     DeviceChoice choice;
+    char *warning;
     Home *home;
     LocalWorker *local[MAX_DEVICES]; // the first of `workers`
     Dispatcher *dispatcher;          // serves the rest; NULL where there are no other ranks

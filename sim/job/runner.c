@@ -7,6 +7,7 @@
 WorkerInfo worker_info(const Device *device, int rank) {
     WorkerInfo info = {.rank = rank, .device = *device_info(device)};
     g_strlcpy(info.host, g_get_host_name(), sizeof info.host);
+    g_strlcpy(info.skipped_gpus, devices_skipped(), sizeof info.skipped_gpus);
     return info;
 }
 
@@ -35,6 +36,23 @@ static bool has_gpu(const Runner *runner) {
     return false;
 }
 
+// The ranks of a host mostly skip the same GPUs, which are named once.
+static char *list_skipped_gpus(const Runner *runner) {
+    GString *all = g_string_new(NULL);
+    bool with_hosts = runner->workers[runner->worker_count - 1].info.rank > 0;
+    for (int i = 0; i < runner->worker_count; i++) {
+        const WorkerInfo *info = &runner->workers[i].info;
+        g_auto(GStrv) reasons = g_strsplit(info->skipped_gpus, "; ", -1);
+        for (char **reason = reasons; *reason; reason++) {
+            g_autofree char *text =
+                with_hosts ? g_strdup_printf("on %s, %s", info->host, *reason) : g_strdup(*reason);
+            if (!strstr(all->str, text))
+                g_string_append_printf(all, "%s%s", all->len ? "; " : "", text);
+        }
+    }
+    return g_string_free(all, all->len == 0);
+}
+
 static bool open_devices(Runner *runner, Error *error) {
     const RunnerOptions *options = &runner->options;
     bool with_ranks = !options->alone && cluster_has_idle_ranks();
@@ -51,6 +69,7 @@ static bool open_devices(Runner *runner, Error *error) {
         *error = runner->choice.why_no_gpu;
         return false;
     }
+    runner->warning = list_skipped_gpus(runner);
     return true;
 }
 
@@ -117,6 +136,7 @@ void runner_destroy(Runner *runner) {
     pthread_cond_destroy(&runner->chore_posted);
     pthread_cond_destroy(&runner->work_changed);
     pthread_mutex_destroy(&runner->lock);
+    g_free(runner->warning);
     g_free(runner->paces);
     g_free(runner->workers);
     g_free(runner);
@@ -132,4 +152,8 @@ const WorkerInfo *runner_worker(const Runner *runner, int worker) {
 
 const char *runner_notice(const Runner *runner) {
     return runner->choice.fell_back && !has_gpu(runner) ? runner->choice.why_no_gpu.message : NULL;
+}
+
+const char *runner_warning(const Runner *runner) {
+    return runner->warning;
 }

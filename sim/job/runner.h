@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/frame/extent.h"
+#include "sim/job/devices.h"
 #include "sim/matrix/tiles.h"
 #include "sim/process/field.h"
 #include "sim/scene/scene.h"
@@ -30,14 +31,17 @@ typedef struct {
     char host[64];
     int rank;
     DeviceInfo device;
-    const char *route; // how its tiles reach rank 0, such as "CUDA IPC"; NULL on rank 0
+    const char *route;                     // how its tiles reach rank 0, such as "CUDA IPC"; NULL on rank 0
+    char skipped_gpus[SKIPPED_GPUS_BYTES]; // by its rank, as in devices_skipped
 } WorkerInfo;
 
-WorkerInfo worker_info(const Device *device, int rank); // for one on this host
+WorkerInfo worker_info(const Device *device, int rank); // for one that this thread has just chosen
 int runner_worker_count(const Runner *runner);
 const WorkerInfo *runner_worker(const Runner *runner, int worker);
 // Why `auto` fell back to the processors, or NULL.
 const char *runner_notice(const Runner *runner);
+// The GPUs that were skipped on any rank, each with its reason, or NULL.
+const char *runner_warning(const Runner *runner);
 
 // One frame as far as it is known. It never changes, and any thread may hold it.
 // A point that is not computed yet repeats its nearest coarser one.

@@ -57,6 +57,8 @@ static void progress_part(Desk *desk, Rect room, Rect bar) {
     const char *warning = append_progress(text, &session->maps, &done);
     if (!warning && session->maps.wish.source.runner != session->sources.runner)
         warning = session->sources.notice.message;
+    if (!warning)
+        warning = runner_warning(session->sources.runner);
     append_size(text, &session->maps);
     if (session->exports->len)
         g_string_append_printf(text, "  ·  exporting %.0f%%",
