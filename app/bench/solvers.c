@@ -4,12 +4,14 @@
 
 #include "app/bench/trial.h"
 #include "kernels/baseline/baseline.h"
+#include "kernels/clock.h"
 #include "kernels/plain/qubit.h"
 #include "kernels/qubit/program.h"
 #include "sim/job/devices.h"
 #include "sim/job/runner.h"
 
 enum { CHECKED_SIDE = 7, QUICKLY_CHECKED_SIDE = 2 };
+enum { CEILING_RUNS = 50, QUICK_CEILING_RUNS = 3 };
 static const double PLAIN_STEP_ERROR = 1e-7;
 // On processors, each thread is timed on this many vectors of a slow method, and the time is scaled up.
 enum { BASELINE_VECTORS = 256, JUMPS_BASELINE_VECTORS = 1 };
@@ -23,7 +25,7 @@ typedef struct {
     // Runs take turns with this scene, since the runner would reuse its solver for the same plan.
     const Scene *other_seed;
     unsigned runs;
-    double ceiling; // multiply-adds a second
+    double ceiling; // operations a second
     Tile checked;
     double exact[4 * CHECKED_SIDE * CHECKED_SIDE];
 } Contest;
@@ -189,14 +191,17 @@ static bool hold_contest(Contest *contest, Error *error) {
     return done;
 }
 
-typedef struct {
-    Device *device;
-    double operations;
-} Ceiling;
-
-static bool run_ceiling(void *context, Error *error) {
-    Ceiling *ceiling = context;
-    return baseline_multiply_adds(ceiling->device, &ceiling->operations, error);
+// The fastest run counts, since a cold clock or a busy host only ever lowers the others. A quick benchmark
+// takes fewer, but never just the first.
+static bool measure_ceiling(const Bench *bench, Device *device, double *ceiling, Error *error) {
+    *ceiling = 0;
+    for (int run = 0; run < (bench->quick ? QUICK_CEILING_RUNS : CEILING_RUNS); run++) {
+        double operations, start = clock_seconds();
+        if (!baseline_multiply_adds(device, &operations, error))
+            return false;
+        *ceiling = fmax(*ceiling, operations / (clock_seconds() - start));
+    }
+    return true;
 }
 
 static bool measure_device(const Bench *bench, Device *device, const char *choice, Error *error) {
@@ -204,13 +209,12 @@ static bool measure_device(const Bench *bench, Device *device, const char *choic
                                           "largest error", "% of FMA ceiling", NULL};
     static const char *const scenes[] = {"wide", "classic"};
     const DeviceInfo *info = device_info(device);
-    Ceiling ceiling = {device, 0};
-    double seconds;
-    if (!median_seconds(bench, run_ceiling, &ceiling, &seconds, error))
+    double ceiling;
+    if (!measure_ceiling(bench, device, &ceiling, error))
         return false;
     g_autofree char *description = device_describe(info);
-    g_autofree char *title = g_strdup_printf("Solvers on %s (ceiling %.3g TFLOP/s)", description,
-                                             2e-12 * ceiling.operations / seconds);
+    g_autofree char *title =
+        g_strdup_printf("Solvers on %s (ceiling %.3g operations/s)", description, ceiling);
     report_table(bench->report, title, columns);
 
     bool processors = info->gpu == HOST_MEMORY;
@@ -218,7 +222,7 @@ static bool measure_device(const Bench *bench, Device *device, const char *choic
                              .threads = processors ? info->cores : 0,
                              .display_gpu = HOST_MEMORY,
                              .alone = true};
-    Contest contest = {.runner = runner_create(&options, error), .ceiling = ceiling.operations / seconds};
+    Contest contest = {.runner = runner_create(&options, error), .ceiling = ceiling};
     if (!contest.runner)
         return false;
     bool done = true;

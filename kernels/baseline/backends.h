@@ -17,8 +17,10 @@ typedef struct {
     double *values;
 } BaselineWork;
 
-// Each thread or lane does this many, in independent chains.
-enum { MULTIPLY_ADD_CHAINS = 12, MULTIPLY_ADD_ROUNDS = 1 << 14 };
+// Each thread or lane does this many, in independent chains that with two constants fill AVX2's registers.
+// Some only add: AMD's processors do that in pipes of their own, so multiply-adds alone are not their
+// ceiling.
+enum { MULTIPLY_ADD_CHAINS = 14, ADDING_CHAINS = 6, MULTIPLY_ADD_ROUNDS = 1 << 14 };
 
 typedef void BaselineRange(const BaselineWork *work, uint32_t first, uint32_t end);
 typedef int MultiplyAdds(double *sink); // returns the number of lanes

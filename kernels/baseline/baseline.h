@@ -16,7 +16,8 @@ bool baseline_run(Device *device, const Plan *plan, const Tile *tile, double *va
 // The steps in a period that the qubit's solver takes at an average point, or NaN where memory ran out.
 double baseline_steps(const Plan *plan);
 
-// Does nothing but fused multiply-adds in single precision, and sets *operations to their number.
+// Does nothing but fused multiply-adds and additions in single precision, and sets *operations to their
+// number.
 bool baseline_multiply_adds(Device *device, double *operations, Error *error);
 
 // The name of the processors' n-th set of lanes, from "scalar" to the widest, or NULL past that.

@@ -95,7 +95,7 @@ LANEWISE real multiply_add_chains(real seed) {
         for (int repeat = 0; repeat < 16; repeat++) {
             UNROLLED
             for (int c = 0; c < MULTIPLY_ADD_CHAINS; c++)
-                chain[c] = chain[c] * K(0.999) + seed;
+                chain[c] = c % 2 && c < 2 * ADDING_CHAINS ? chain[c] + seed : chain[c] * K(0.999) + seed;
         }
     }
     UNROLLED
