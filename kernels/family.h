@@ -13,7 +13,7 @@ struct Solver {
 
 typedef struct {
     bool (*check_limits)(const Plan *plan, Error *error);
-    bool (*calibrate)(Plan *plan, const Cancel *cancel, Error *error);
+    double (*step_tolerance)(const Plan *plan);
     Cost (*cost)(const Plan *plan);
     Solver *(*create_solver)(Device *device, const Plan *plan, Error *error);
     bool (*trace)(const Plan *plan, const TraceRequest *request, Trace *trace, const Cancel *cancel,

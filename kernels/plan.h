@@ -93,9 +93,8 @@ typedef struct {
     bool point_by_point; // no work is shared along a row, which suits a sparse tile; no scene sets this
     uint64_t seed;
 
-    // Written by plan_calibrate, and zero before it.
-    double refinement;     // a factor on the step counts
-    double error_estimate; // the largest error found against a finer solution
+    double refinement; // above 1, it shortens every point's first steps by that factor; no scene sets this
+    double reserved;   // zero; a checkpoint holds this layout
 
     QubitSettings qubit;
 } Plan;

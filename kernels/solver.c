@@ -1,6 +1,5 @@
 // Hands each call to the family that the plan's model tag names.
 #include <math.h>
-#include <string.h>
 
 #include "kernels/family.h"
 
@@ -13,18 +12,8 @@ bool plan_check_limits(const Plan *plan, Error *error) {
     return plan_family(plan)->check_limits(plan, error);
 }
 
-bool plan_calibrate(Plan *plan, const Cancel *cancel, Error *error) {
-    return plan_family(plan)->calibrate(plan, cancel, error);
-}
-
-bool plan_same_trajectories(const Plan *a, const Plan *b) {
-    Plan like_a;
-    memcpy(&like_a, b, sizeof like_a);
-    like_a.trajectories = a->trajectories;
-    like_a.error_estimate = a->error_estimate;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a plan's padding is zero
-    return memcmp(a, &like_a, sizeof *a) == 0 &&
-           memcmp(plan_payload(a), plan_payload(b), a->bytes - sizeof *a) == 0;
+double plan_step_tolerance(const Plan *plan) {
+    return plan_family(plan)->step_tolerance(plan);
 }
 
 double plan_allowed_error(const Plan *plan) {

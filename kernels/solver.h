@@ -10,13 +10,9 @@ BEGIN_C
 // Refuses a plan that needs too many steps or jumps, and names the value to change. Quick.
 bool plan_check_limits(const Plan *plan, Error *error);
 
-// Solves a fixed sample of points twice on the processors, the second time more finely, refines the plan
-// until the two agree, and records what is left as its error estimate. Call it once, before solving.
-// It costs as much as some hundreds of points.
-bool plan_calibrate(Plan *plan, const Cancel *cancel, Error *error);
-
-// Whether two calibrated plans give the same bits for the same point and trajectory.
-bool plan_same_trajectories(const Plan *a, const Plan *b);
+// The error that the steps of jumps are sized for. Plans that differ only in their trajectories, and agree in
+// this, give the same bits for the same point and trajectory.
+double plan_step_tolerance(const Plan *plan);
 
 // The largest error that the plan may have; above it, a result is STATUS_INACCURATE.
 double plan_allowed_error(const Plan *plan);
@@ -38,7 +34,7 @@ Solver *solver_create(Device *device, const Plan *plan, Error *error);
 void solver_destroy(Solver *solver);
 
 // Writes tile->count cells of plan_cell_bytes into the device's memory, and returns when they are there.
-// Sets *error_estimate to what is known of the worst error in the tile, the plan's own estimate included.
+// Sets *error_estimate to the largest of the points' own estimates, sampling noise aside.
 // No value is NaN or infinite: the call fails instead.
 bool solver_run(Solver *solver, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
                 Error *error);

@@ -29,7 +29,7 @@ typedef struct {
     double error_estimate;
 } Trace;
 
-// The plan has no axes and need not be calibrated. Its mode does not matter.
+// The plan has no axes. Its mode does not matter.
 bool trace_compute(const Plan *plan, const TraceRequest *request, Trace *trace, const Cancel *cancel,
                    Error *error);
 void trace_free(Trace *trace);

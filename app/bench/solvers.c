@@ -102,27 +102,18 @@ static bool check_solver(Contest *contest, double *worst, Error *error) {
     return right;
 }
 
-static bool run_error_control(void *contest, Error *error) {
-    Plan *plan = plan_copy(((Contest *)contest)->trial.scene->plan);
-    bool done = plan ? plan_calibrate(plan, NULL, error) : error_set(error, STATUS_FAILED, "out of memory");
-    free(plan);
-    return done;
-}
-
 static bool time_solver(Contest *contest, Error *error) {
     Trial *trial = &contest->trial;
-    double worst, whole, kernels, control;
+    double worst, whole, kernels;
     if (!check_solver(contest, &worst, error) ||
         !median_seconds(trial->bench, run_with_runner, contest, &whole, error) ||
-        !trial_seconds(trial, &kernels, error) ||
-        !median_seconds(trial->bench, run_error_control, contest, &control, error))
+        !trial_seconds(trial, &kernels, error))
         return false;
     Cost cost = plan_cost(trial->plan);
     double operations =
         trial->tile.count * (cost.per_point + cost.per_trajectory * trial->plan->trajectories);
     report_row(contest, "solver, plan to snapshot", whole, false, worst, (double)NAN);
     report_row(contest, "its kernels", kernels, false, worst, operations / kernels / contest->ceiling);
-    report_row(contest, "its error control", control, false, (double)NAN, (double)NAN);
     if (cost.sharing_points == 0)
         return true;
     if (!trial_seconds_point_by_point(trial, &kernels, error))

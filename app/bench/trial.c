@@ -29,8 +29,7 @@ bool trial_open(Trial *trial, const Bench *bench, Device *device, const char *na
     if (!(trial->plan = plan_copy(trial->scene->plan)))
         return error_set(error, STATUS_FAILED, "out of memory");
     trial->tile = tile_of_plan(trial->plan);
-    if (!plan_calibrate(trial->plan, NULL, error) ||
-        !(trial->solver = solver_create(device, trial->plan, error)))
+    if (!(trial->solver = solver_create(device, trial->plan, error)))
         return false;
     trial->cells = device_allocate(device, trial->tile.count * plan_cell_bytes(trial->plan), error);
     return trial->cells != NULL;

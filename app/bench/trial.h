@@ -1,4 +1,4 @@
-// One benchmark scene, calibrated and ready to be solved again and again on one device.
+// One benchmark scene, ready to be solved again and again on one device.
 #pragma once
 
 #include "app/bench/bench.h"

@@ -93,8 +93,9 @@ static void system_hear(const System *system, uint32_t trajectory, int term, dou
         system->listener(system->context, trajectory, system->equations->form.effect[term].source, time);
 }
 
+#include "kernels/model/error_control.h"
 #include "kernels/model/pace.h"
-#include "kernels/model/power.h"
+#include "kernels/model/raise.h"
 #include "kernels/model/walk.h"
 
 typedef struct {
@@ -192,6 +193,12 @@ void thread_engine_listen(Engine *engine, TermListener listener, void *context) 
     System *system = &((ThreadEngine *)engine)->system;
     system->listener = listener;
     system->context = context;
+}
+
+double thread_engine_rounding(const Engine *engine, uint32_t point) {
+    const Course *course = &engine->batch.courses[point];
+    double steps = course->steps[LEG_TAIL] + course->counted * course->steps[LEG_PERIOD];
+    return engine->batch.plan.observable_norm * step_rounding(&engine->batch, course) * steps;
 }
 
 void thread_engine_schedule(Engine *engine, uint32_t point, double start, double length, Report *needs) {

@@ -11,6 +11,9 @@ Engine *thread_engine_create(const Setup *setup, uint32_t points, uint32_t traje
 void thread_engine_destroy(Engine *engine);
 void thread_engine_listen(Engine *engine, TermListener listener, void *context);
 
+// A bound on what rounding has added to a point on the way that was last planned for it.
+double thread_engine_rounding(const Engine *engine, uint32_t point);
+
 // Plans a point that has begun to go on from the time `start` for `length` more.
 void thread_engine_schedule(Engine *engine, uint32_t point, double start, double length, Report *needs);
 

@@ -95,8 +95,7 @@ static bool run_tile(Solver *base, const Tile *tile, void *cells, double *error_
                .parts = 1,
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .first_failure = SIZE_MAX,
-               .error = error,
-               .error_estimate = plan->error_estimate};
+               .error = error};
     uint64_t threads = (uint64_t)solver->threads;
     if (plan->method == METHOD_JUMPS) {
         memset(cells, 0, tile->count * sizeof(Tally));

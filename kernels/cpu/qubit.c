@@ -20,12 +20,13 @@ typedef struct {
     QubitLanes lanes;
     char *tables; // one a thread
     size_t table_bytes;
-    double doubt[]; // likewise
+    PassReport report[]; // likewise
 } ProcessorSolver;
 
 typedef struct {
     ProcessorSolver *solver;
-    Program program;
+    Prepared prepared;
+    QubitLanes lanes;
     const Tile *tile;
     void *cells;
     uint32_t slices; // of each point's trajectories
@@ -39,30 +40,37 @@ QubitLanes qubit_lanes(Isa isa, bool double_precision) {
                         jumps[isa][double_precision]};
 }
 
+static void merge_report(PassReport *into, PassReport more) {
+    into->error = fmaxf(into->error, more.error);
+    into->postponed |= more.postponed;
+}
+
 static void master_range(void *context, size_t first, size_t end, int thread) {
     Work *work = context;
     bool flushed = flush_subnormals(true);
-    QubitMaster *solve = work->program.span_points ? work->solver->lanes.spans : work->solver->lanes.master;
-    double doubt = solve(&work->program, work->tile, (uint32_t)first, (uint32_t)end, work->cells);
-    work->solver->doubt[thread] = fmax(work->solver->doubt[thread], doubt);
+    const Program *program = &work->prepared.program;
+    QubitMaster *solve = program->span_points ? work->lanes.spans : work->lanes.master;
+    merge_report(&work->solver->report[thread],
+                 solve(program, work->tile, (uint32_t)first, (uint32_t)end, work->cells));
     flush_subnormals(flushed);
 }
 
 static void jumps_range(void *context, size_t first, size_t end, int thread) {
     Work *work = context;
     const Tile *tile = work->tile;
-    QubitJumps *jumps = work->solver->lanes.jumps;
+    QubitJumps *jumps = work->lanes.jumps;
     void *table = work->solver->tables + (size_t)thread * work->solver->table_bytes;
     bool flushed = flush_subnormals(true);
-    double doubt = work->solver->doubt[thread];
-    for (size_t i = first; i < end && !cancel_raised(work->program.cancel); i++) {
+    double unusable = 0;
+    for (size_t i = first; i < end && !cancel_raised(work->prepared.program.cancel); i++) {
         uint64_t slice = i % work->slices;
         uint32_t from = (uint32_t)(tile->trajectories * slice / work->slices);
         uint32_t to = (uint32_t)(tile->trajectories * (slice + 1) / work->slices);
-        doubt = fmax(doubt, jumps(&work->program, tile_point(tile, (uint32_t)(i / work->slices)),
-                                  tile->first_trajectory + from, to - from, table, (Tally *)work->cells + i));
+        unusable =
+            fmax(unusable, jumps(&work->prepared.program, tile_point(tile, (uint32_t)(i / work->slices)),
+                                 tile->first_trajectory + from, to - from, table, (Tally *)work->cells + i));
     }
-    work->solver->doubt[thread] = doubt;
+    merge_report(&work->solver->report[thread], (PassReport){(float)unusable, false});
     flush_subnormals(flushed);
 }
 
@@ -72,8 +80,8 @@ static size_t range_size(size_t count, int threads, double operations_each, size
 }
 
 static void run_master(Work *work, int threads) {
-    const Program *program = &work->program;
-    double per_point = work->solver->prepared.cost.per_point;
+    const Program *program = &work->prepared.program;
+    double per_point = work->prepared.cost.per_point;
     size_t count = program->span_points ? spans_of_tile(program, work->tile) : work->tile->count;
     size_t grain = program->span_points ? range_size(count, threads, per_point * program->span_points, 1)
                                         : range_size(count, threads, per_point, WIDEST_VECTOR);
@@ -83,7 +91,7 @@ static void run_master(Work *work, int threads) {
 // Too few points for the threads are cut into slices of trajectories, whose tallies are added afterwards.
 static bool run_jumps(Work *work, int threads, Error *error) {
     const Tile *tile = work->tile;
-    Cost cost = work->solver->prepared.cost;
+    Cost cost = work->prepared.cost;
     Tally *tallies = work->cells;
     double slices = threads == 1 ? 1 : ceil((double)threads * SLICES_A_THREAD / tile->count);
     slices = fmin(slices, fmin(tile->trajectories / (double)FEWEST_TRAJECTORIES_A_SLICE,
@@ -106,21 +114,31 @@ static bool run_jumps(Work *work, int threads, Error *error) {
     return true;
 }
 
+static PassReport all_reports(const ProcessorSolver *solver, int threads) {
+    PassReport all = {0, false};
+    for (int t = 0; t < threads; t++)
+        merge_report(&all, solver->report[t]);
+    return all;
+}
+
 static bool run(Solver *base, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
                 Error *error) {
     ProcessorSolver *solver = (ProcessorSolver *)base;
     int threads = device_info(solver->device)->cores;
-    Work work = {solver, solver->prepared.program, tile, cells, 1};
-    work.program.cancel = cancel;
+    Work work = {solver, solver->prepared, solver->lanes, tile, cells, 1};
+    work.prepared.program.cancel = cancel;
     for (int t = 0; t < threads; t++)
-        solver->doubt[t] = 0;
+        solver->report[t] = (PassReport){0, false};
     if (tile->count && !solver->tables)
         run_master(&work, threads);
     else if (tile->count && !run_jumps(&work, threads, error))
         return false;
-    *error_estimate = solver->prepared.error_estimate;
-    for (int t = 0; t < threads; t++)
-        *error_estimate = fmax(*error_estimate, solver->doubt[t]);
+    if (all_reports(solver, threads).postponed && !cancel_raised(cancel)) {
+        work.prepared = qubit_second_pass(&work.prepared);
+        work.lanes = qubit_lanes(isa_in_use(), work.prepared.program.double_precision);
+        run_master(&work, threads);
+    }
+    *error_estimate = fmax(solver->prepared.error_estimate, (double)all_reports(solver, threads).error);
     return cancel_check(cancel, error);
 }
 
@@ -133,7 +151,7 @@ static void destroy(Solver *base) {
 
 Solver *qubit_solver_on_processors(Device *device, const Plan *plan, Error *error) {
     size_t threads = (size_t)device_info(device)->cores;
-    ProcessorSolver *solver = calloc(1, sizeof *solver + threads * sizeof(double));
+    ProcessorSolver *solver = calloc(1, sizeof *solver + threads * sizeof(PassReport));
     if (!solver) {
         error_set(error, STATUS_FAILED, "out of memory");
         return NULL;

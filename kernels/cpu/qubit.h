@@ -5,13 +5,13 @@
 #include "kernels/qubit/program.h"
 #include "kernels/solver.h"
 
-// All return a bound on the error from rounding, which is 1 where a result is unusable.
 // The tile's points [first, end), into values[first…].
-typedef double QubitMaster(const Program *program, const Tile *tile, uint32_t first, uint32_t end,
-                           double *values);
+typedef PassReport QubitMaster(const Program *program, const Tile *tile, uint32_t first, uint32_t end,
+                               double *values);
 // Likewise the tile's spans [first, end), into values[] at their points' places in the tile.
 typedef QubitMaster QubitSpans;
-// Some trajectories of one point. `table` has room for program->table_entries.
+// Some trajectories of one point. `table` has room for program->table_entries. Returns 0, or the
+// widest range of any observable where the result is unusable.
 typedef double QubitJumps(const Program *program, MapPoint at, uint32_t first, uint32_t count, void *table,
                           Tally *tally);
 QubitMaster LANES_ALL(qubit_master), qubit_master_scalar_32;

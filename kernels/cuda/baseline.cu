@@ -10,7 +10,7 @@ static __global__ void baseline_kernel(const __grid_constant__ BaselineWork work
     uint32_t index = (first_block + blockIdx.x) * THREADS + threadIdx.x;
     if (index >= work.tile.count)
         return;
-    Point point = load_points(&work.program, &work.tile, index);
+    Point point = load_points(&work.program, &work.tile, &index);
     atomicAdd(work.values + index, (double)baseline_share(&work, &point, index, blockIdx.y));
 }
 

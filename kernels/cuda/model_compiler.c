@@ -21,11 +21,14 @@
     DO(batch, "kernels/model/batch.h")                                                                       \
     DO(bounds, "kernels/model/bounds.h")                                                                     \
     DO(course, "kernels/model/course.h")                                                                     \
+    DO(control, "kernels/model/error_control.h")                                                             \
     DO(disc, "kernels/model/disc.h")                                                                         \
     DO(instruction, "kernels/model/instruction.h")                                                           \
     DO(pace, "kernels/model/pace.h")                                                                         \
     DO(power, "kernels/model/power.h")                                                                       \
     DO(series, "kernels/model/series.h")                                                                     \
+    DO(steady, "kernels/model/steady.h")                                                                     \
+    DO(raise, "kernels/model/raise.h")                                                                       \
     DO(step, "kernels/model/step.h")                                                                         \
     DO(team, "kernels/model/team.h")                                                                         \
     DO(walk, "kernels/model/walk.h")                                                                         \

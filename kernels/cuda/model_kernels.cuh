@@ -106,7 +106,8 @@ LANEWISE void team_multiply(Team team, const System *, const Form *, const doubl
     }
 }
 
-#include "kernels/model/power.h"
+#include "kernels/model/error_control.h"
+#include "kernels/model/raise.h"
 
 // Small maps go into shared memory, since a multiprocessor's together would overflow its cache.
 KERNEL raise_maps(BATCH) {

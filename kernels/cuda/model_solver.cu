@@ -142,7 +142,7 @@ static bool run_tile(Solver *base, const Tile *asked, void *cells, double *error
     bool jumps = setup->plan->method == METHOD_JUMPS;
     Tile tile = *asked;
     tile.trajectories = jumps ? tile.trajectories : 1;
-    *error_estimate = setup->plan->error_estimate;
+    *error_estimate = 0;
     if (jumps && !device_clear(device, cells, tile.count * sizeof(Tally), error))
         return false;
     if (tile.count == 0 || tile.trajectories == 0)

@@ -29,7 +29,7 @@ struct GpuSolver {
     Prepared prepared;
     QubitWork work;
     LaunchClock clock;
-    double *numbers; // the program's, and after them the kernels' doubt
+    double *numbers; // the program's, and after them the kernels' report
 };
 
 // The blocks that may run at once, or 0 where their tables are in shared memory.
@@ -164,6 +164,22 @@ static bool run_in_parts(GpuSolver *solver, QubitLaunch launch, const Cancel *ca
     return true;
 }
 
+static PassReport *report_of(const GpuSolver *solver) {
+    return (PassReport *)(solver->numbers + solver->prepared.number_count);
+}
+
+static bool run_pass(GpuSolver *solver, const Tile *tile, void *cells, PassReport *report,
+                     const Cancel *cancel, Error *error) {
+    QubitLaunch launch = {};
+    launch.program = solver->prepared.program;
+    launch.program.numbers = solver->numbers;
+    launch.tile = *tile;
+    launch.cells = cells;
+    launch.report = report_of(solver);
+    return run_in_parts(solver, launch, cancel, error) &&
+           device_copy(solver->device, report, launch.report, sizeof *report, error);
+}
+
 static bool run(Solver *base, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
                 Error *error) {
     GpuSolver *solver = (GpuSolver *)base;
@@ -173,20 +189,19 @@ static bool run(Solver *base, const Tile *tile, void *cells, double *error_estim
         return false;
     if (tile->count == 0)
         return true;
-    QubitLaunch launch = {};
-    launch.program = solver->prepared.program;
-    launch.program.numbers = solver->numbers;
-    launch.tile = *tile;
-    launch.cells = cells;
-    launch.known_doubt = (float)*error_estimate;
-    launch.doubt = (float *)(solver->numbers + solver->prepared.number_count);
-    float doubt;
-    if (!device_clear(device, launch.doubt, sizeof doubt, error) ||
+    PassReport report;
+    if (!device_clear(device, report_of(solver), sizeof report, error) ||
         (solver->prepared.table_bytes && !device_clear(device, cells, tile->count * sizeof(Tally), error)) ||
-        !run_in_parts(solver, launch, cancel, error) ||
-        !device_copy(device, &doubt, launch.doubt, sizeof doubt, error))
+        !run_pass(solver, tile, cells, &report, cancel, error))
         return false;
-    *error_estimate = fmax(*error_estimate, doubt);
+    if (report.postponed) {
+        GpuSolver second = *solver;
+        second.prepared = qubit_second_pass(&solver->prepared);
+        second.work = dearest_work(second.prepared, device->info);
+        if (!run_pass(&second, tile, cells, &report, cancel, error))
+            return false;
+    }
+    *error_estimate = fmax(*error_estimate, report.error);
     return true;
 }
 
@@ -199,7 +214,7 @@ static void destroy(Solver *base) {
 
 static bool upload_numbers(GpuSolver *solver, Error *error) {
     size_t bytes = solver->prepared.number_count * sizeof(double);
-    solver->numbers = (double *)device_allocate(solver->device, bytes + sizeof(float), error);
+    solver->numbers = (double *)device_allocate(solver->device, bytes + sizeof(PassReport), error);
     return solver->numbers &&
            cuda_succeeded(cudaMemcpyAsync(solver->numbers, solver->prepared.program.numbers, bytes,
                                           cudaMemcpyHostToDevice, gpu_enter(solver->device)->stream),

@@ -4,8 +4,6 @@
 #include "kernels/cuda/qubit_launch.cuh"
 #include "kernels/qubit/trajectory.h"
 
-static const unsigned WHOLE_WARP = 0xffffffff;
-
 extern __shared__ float4 shared_table[];
 
 LANEWISE Propagator from_lane(Propagator u, int lane) {
@@ -82,8 +80,8 @@ LANEWISE_CALLED void set_up(const Program *program, MapPoint at, Records table, 
     if (threadIdx.x == 0) {
         Timeline timeline;
         Point point = setup->point = load_point(program, at, &timeline);
-        setup->stepping = stepping_for(program, &point, coherence_time(program, &point));
-        setup->grid = grid_for(program, &point, setup->stepping, timeline.periods);
+        setup->stepping = jumps_stepping(program, &point);
+        setup->grid = grid_for(program, &point, timeline.periods);
     }
     __syncthreads();
     integrate_cells(program, &setup->point, setup->stepping, &setup->grid, table);
@@ -162,7 +160,7 @@ LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t 
         sound = follow_trajectories(&ensemble, &readings, from, to, &levels, mean);
     }
     if (!sound || setup->grid.too_coarse)
-        raise_doubt(launch, 1);
+        report_error(launch, 2);
     add_warp_tally(cell, levels_tally(&levels, threadIdx.x == 0 ? count : 0, level_of_zero(&launch.program)));
 }
 

@@ -10,8 +10,7 @@ struct QubitLaunch {
     Program program;
     Tile tile;
     void *cells;
-    float known_doubt; // a point whose doubt is larger raises *doubt to it
-    float *doubt;
+    PassReport *report; // cleared beforehand
 
     // Jumps only. A block takes a slice of one point's trajectories at a time, and adds to its cleared Tally.
     uint32_t slices, blocks, block_threads;
@@ -25,9 +24,10 @@ void launch_qubit_jumps_32(const QubitLaunch &launch, cudaStream_t stream);
 void launch_qubit_jumps_64(const QubitLaunch &launch, cudaStream_t stream);
 
 enum { WARP = 32, MOST_JUMPS_THREADS = 128 };
+static const unsigned WHOLE_WARP = 0xffffffff;
 
 // Floats that are not negative sort as their bits do.
-static __device__ inline void raise_doubt(const QubitLaunch &launch, float doubt) {
-    if (doubt > launch.known_doubt)
-        atomicMax((int *)launch.doubt, __float_as_int(doubt));
+static __device__ inline void report_error(const QubitLaunch &launch, float error) {
+    if (error > __ldcg(&launch.report->error))
+        atomicMax((int *)&launch.report->error, __float_as_int(error));
 }

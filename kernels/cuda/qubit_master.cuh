@@ -6,16 +6,24 @@
 
 enum { MASTER_THREADS = 128, SPANS_A_BLOCK = 4, SPAN_THREADS = SPANS_A_BLOCK * SPAN_NODES };
 
+// Returns the error that counts.
+LANEWISE real store_answer(const QubitLaunch &launch, uint32_t index, Answer answer) {
+    if (postpone_misses(&launch.program, &answer))
+        launch.report->postponed = true;
+    ((double *)launch.cells)[index] = answer.value;
+    return answer.error;
+}
+
 template <Form form, bool steady>
 static __global__ void __launch_bounds__(MASTER_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 4 : 3, 2))
     master_kernel(const __grid_constant__ QubitLaunch launch) {
     uint32_t index = blockIdx.x * MASTER_THREADS + threadIdx.x;
-    if (index >= launch.tile.count)
+    if (index >= launch.tile.count ||
+        (launch.program.is_second_pass && !isnan(((double *)launch.cells)[index])))
         return;
-    Point point = load_points(&launch.program, &launch.tile, index);
-    Answer answer = solve_system(system_at(&launch.program, &point, form), steady);
-    ((double *)launch.cells)[index] = answer.value;
-    raise_doubt(launch, (float)answer.doubt);
+    Point point = load_points(&launch.program, &launch.tile, &index);
+    report_error(launch,
+                 (float)store_answer(launch, index, solve_alone(&launch.program, &point, form, steady)));
 }
 
 // Half a warp takes a span: first a node a thread, and then a point.
@@ -23,24 +31,31 @@ template <Form form, bool steady>
 static __global__ void __launch_bounds__(SPAN_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 8 : 6, 4))
     span_kernel(const __grid_constant__ QubitLaunch launch) {
     __shared__ Nodes nodes[SPANS_A_BLOCK][steady ? 1 : LEGS];
+    __shared__ NodeErrors node_errors[SPANS_A_BLOCK];
     const Program *program = &launch.program;
     Nodes *legs = nodes[threadIdx.x / SPAN_NODES];
+    NodeErrors *errors = &node_errors[threadIdx.x / SPAN_NODES];
     uint32_t number = blockIdx.x * SPANS_A_BLOCK + threadIdx.x / SPAN_NODES,
              thread = threadIdx.x % SPAN_NODES;
     SpanPart part = {};
     if (number < spans_of_tile(program, &launch.tile))
         part = span_part(program, &launch.tile, number);
     Span span;
-    if (part.count) {
+    if (part.count)
         span = span_holding(program, part.first);
-        integrate_nodes(program, &span, form, thread, legs);
+    for (bool wanted = part.count; __any_sync(WHOLE_WARP, wanted);) {
+        if (wanted)
+            integrate_nodes(program, &span, form, steady, thread, legs, errors);
+        __syncwarp();
+        wanted = wanted && !span_accepts(program, &span, errors);
+        __syncwarp();
     }
-    __syncwarp();
+    real error = 0;
     for (uint32_t at = thread; at < part.count; at += SPAN_NODES) {
         Answer answer = solve_in_span(program, &span, legs, &part, launch.tile.x_step, at, form, steady);
-        ((double *)launch.cells)[part.index + at] = answer.value;
-        raise_doubt(launch, (float)answer.doubt);
+        error = real_max(error, store_answer(launch, part.index + at, answer));
     }
+    report_error(launch, (float)error);
 }
 
 static void launch_master(const QubitLaunch &launch, cudaStream_t stream) {

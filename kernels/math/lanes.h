@@ -30,7 +30,8 @@ typedef double scalar;
 #define UNROLLED _Pragma("unroll")
 #define any any_lane // CUDA has old warp votes of these two names
 #define all all_lanes
-#define UNROLLED_ON_GPU UNROLLED // where that keeps an array in registers
+#define UNROLLED_ON_GPU UNROLLED   // where that keeps an array in registers
+#define ROLLED _Pragma("unroll 1") // before a loop whose copies would only slow the compiling
 #else
 #ifdef SANITIZED // with a check at each access, inlining and unrolling everything takes minutes a file
 #define LANEWISE static inline __attribute__((unused))
@@ -41,6 +42,7 @@ typedef double scalar;
 #endif
 #define LANEWISE_CALLED static __attribute__((noinline, unused))
 #define UNROLLED_ON_GPU
+#define ROLLED
 #endif
 
 #if defined(LANES_ISA) && !defined(ONE_LANE)

@@ -10,3 +10,8 @@ enum { STAGES = 6 };
 #define STAGE_1 0.209515106613362
 #define STAGE_2 (-0.143851773179818)
 #define STAGE_3 (0.5 - (STAGE_1 + STAGE_2))
+
+// For two parts that turn at the rates a and b, a step h errs by less than SPLITTING_ERROR · h⁵ab(a + b)³ to
+// leading order. Its commutators of degree 5 have the coefficients 3.16e-5 (a⁴b), 7.3e-5 (a³b²), 3.9e-5
+// (a²b³) and 2.4e-5 (ab⁴), in absolute sums.
+#define SPLITTING_ERROR 3.2e-5

@@ -4,6 +4,8 @@
 // GPU. There SIZE(form, name) is a constant and ROOM(name) equals it; here ROOM is the most that it can be.
 #pragma once
 
+#include <math.h>
+
 #include "kernels/model/bounds.h"
 #include "kernels/tile.h"
 
@@ -20,11 +22,9 @@ enum {
 };
 
 #ifdef __CUDACC_RTC__
-#define ROLLED _Pragma("unroll 1") // before a loop whose copies would only slow the compiling
 #define SIZE(form, name) SIZE_##name
 #define ROOM(name) (SIZE_##name > 0 ? SIZE_##name : 1)
 #else
-#define ROLLED
 #define SIZE(form, name) ((form)->name)
 #define ROOM(name) ROOM_##name
 enum {
@@ -72,6 +72,9 @@ typedef struct {
     double lowest, highest; // of the observable
     double start[MAX_COMPONENTS];
     double observable[MAX_COMPONENTS]; // its weight on each component, for the master equation
+    // Where ρ's entry [i][j] with i ≥ j is in the state, with any imaginary part after it; −1 if it stays 0.
+    int16_t place[MAX_LEVELS][MAX_LEVELS];
+    double jump[MAX_TERMS_OF_A_KIND][MAX_LEVELS][MAX_LEVELS][2]; // the operators, in the order of their terms
     TermEffect
         effect[MAX_TERMS + MAX_CORNERS]; // by output; a corner has only the source of a term that uses it
 } Form;
@@ -105,16 +108,26 @@ typedef struct {
     double omega, phase, period;
     double coherence, memory; // times over which errors of phase and of population add up
     double horizon;           // how far `steady` looks ahead before it settles for a mean over time
-    double leak;              // the slowest rate at which a weak coupling may move population
-    double density;           // steps in a unit of time, roughly
+    double density;           // steps in a unit of time before refinement, roughly
+    // Each span's steps are multiplied by the ratio and rounded up, and then by the refinement, which is
+    // whole. The ratio is 1 in a point's first try, and `next_ratio` after it.
+    double ratio, next_ratio, refinement;
     bool active, in_double, mapped;
-    bool unmixed;  // the map of `steady` had not forgotten the start when its memory ran out
-    bool drifting; // and the mean over time was moving ever more
+    bool has_faint_term; // which may decide a steady state, and yet be lost in rounding
+
+    // What this try has shown, and the try with longer steps before it.
+    double remembered; // the time for which the map remembers an error
+    bool unmixed;      // the map of `steady` had not forgotten the start when its memory ran out
+    double unsettled;  // how far the mean over time was then still moving, in a state's size
+    double creep;      // the size of any sign that it would move on however slowly, or 0
+    double finer;      // than that try, or 0 where there is none
+    double coarser_value, coarser_creep;
+    double expected; // this try's error, going by the difference between the two before it
 
     double from[LEGS], to[LEGS]; // times, less whole periods where the model is periodic
     double skipped, counted;     // whole periods before the mean's window and in it
     double window_start, window; // times
-    double integral, unsettled;  // of the observable, and what `steady` is unsure of
+    double integral;             // of the observable
     double steps[LEGS];
     double tail_covered; // the time in its steps, which may be a rounding short of the leg
 
@@ -150,9 +163,9 @@ typedef struct {
     Plan plan; // without its payload
     const Form *form;
     const double *axis_values[MAX_AXES];
-    double tolerance;   // for an observable of norm 1, and tightened by the plan's refinement
+    double tolerance;   // for an observable of norm 1
     double sensitivity; // of the value to errors of phase, which a mean over time evens out
-    double grid_angle;  // for jumps, the most that any phase may turn in a step
+    double refinement;  // of each point's first try
     uint32_t capacity;  // for jumps, the steps that a table holds; a power of two
 
     Tile tile;  // the points and trajectories of this batch
@@ -172,8 +185,8 @@ typedef struct {
 } Batch;
 
 // Each point's numbers: the terms' coefficients at some time, which serves for the constant ones, and the
-// spans' polynomials. Then for the master equation the state, the map's row for the integral and two maps; or
-// for jumps the times of the table's nodes, its steps' rates and its propagators.
+// spans' polynomials. Then for the master equation the state, the map's row for the integral, two outcomes
+// and two maps; or for jumps the times of the table's nodes, its steps' rates and its propagators.
 PORTABLE size_t polynomials_offset(const Form *form, uint32_t span) {
     return (size_t)SIZE(form, terms) + (size_t)span * SIZE(form, varying) * SERIES_LENGTH;
 }
@@ -190,8 +203,14 @@ PORTABLE size_t row_offset(const Form *form) {
     return state_offset(form) + (size_t)SIZE(form, stride);
 }
 
+// The outcome of this try or of the coarser one is two vectors: the state that gave its value, and what its
+// map makes of a fixed vector.
+PORTABLE size_t outcome_offset(const Form *form, bool coarser) {
+    return row_offset(form) + (size_t)SIZE(form, stride) * (coarser ? 3 : 1);
+}
+
 PORTABLE size_t map_offset(const Form *form, int map) {
-    return row_offset(form) + (size_t)SIZE(form, stride) * (size_t)(1 + map * SIZE(form, components));
+    return row_offset(form) + (size_t)SIZE(form, stride) * (size_t)(5 + map * SIZE(form, components));
 }
 
 PORTABLE size_t times_offset(const Form *form) {
@@ -205,6 +224,19 @@ PORTABLE size_t rates_offset(const Form *form, uint32_t capacity, uint32_t step)
 PORTABLE size_t propagator_offset(const Form *form, uint32_t capacity, uint32_t entry) {
     return whole_lines(rates_offset(form, capacity, capacity)) +
            (size_t)entry * SIZE(form, levels) * SIZE(form, components);
+}
+
+PORTABLE double half_range(const Form *form) {
+    return (form->highest - form->lowest) / 2;
+}
+
+// √2 times the Frobenius norm of the difference: for two levels, the distance between the Bloch vectors.
+PORTABLE double state_distance(const Form *form, const double *a, const double *b) {
+    double sum = 0;
+    for (int i = 0; i < SIZE(form, components); i++)
+        sum += (i < SIZE(form, populations) ? 2 : 4) * (a[i] - b[i]) * (a[i] - b[i]);
+    (void)form;
+    return sqrt(sum);
 }
 
 PORTABLE double *batch_numbers(const Batch *batch, uint32_t point) {

@@ -1,8 +1,9 @@
-// How a point begins and ends: its times, its memory, its precision and the size of its steps.
+// How a point begins: its times, its memory, its precision and the size of its steps.
 //
 // The back end first defines Expressions, with expressions_values(expressions, time, theta, outputs).
 #pragma once
 
+#include "kernels/math/splitting_weights.h"
 #include "kernels/model/team.h"
 
 // The analyser cannot tell how the form's sizes relate, and so sees reads past what was written.
@@ -13,6 +14,13 @@
 #define DOUBLE_ROUNDING 3e-16
 // A rate may fall this far below 0 by rounding.
 #define RATE_ROUNDING 1e-15
+
+// Shares of a try's tolerance. The series are those of the coefficients and of the flows, which have half
+// each.
+#define SERIES_SHARE 0.2
+#define USUAL_SHARE 0.4 // the least that the error of the master equation's steps is taken to be
+#define JUMPS_SPLITTING_SHARE 0.09
+#define JUMPS_GRID_SHARE 0.51
 
 // Bounds, in radians per unit of time, on how fast the state changes.
 typedef struct {
@@ -41,18 +49,48 @@ LANEWISE Strength strength_of(const Form *form, const double *centre, const doub
     return strength;
 }
 
-// Steps in a unit of time. With Ω the sum of the strengths, the splitting's error is (hΩ)⁴ times a constant,
-// plus a drift of the levels by mixing²/Ω that adds up while the state stays coherent. The constants come
-// from random models, a few thousand of which all stayed within the tolerance. Steps near hΩ = 2π would
-// resonate with the levels.
+// Radians in a step. Near 2π, steps would resonate with the levels.
+#define WIDEST_STEP_ANGLE 5.0
+
+// Ω, a bound on the frequencies in the motion.
+LANEWISE double total_strength(Strength strength) {
+    return strength.spread + strength.mixing + 2 * strength.frequency;
+}
+
+// Shorter steps come with closer series, so that all of the error shrinks with them.
+LANEWISE double course_tolerance(const Batch *batch, const Course *course) {
+    return batch->tolerance / square(square(course->refinement));
+}
+
+// The radians in a step of the master equation, whose error is then measured. It is usually well below (hΩ)⁴
+// times a constant and two terms that add up while the state stays coherent: a drift of the levels by
+// mixing²/Ω, and on a line of the drive a wrong Rabi frequency.
+LANEWISE double usual_step_angle(const Batch *batch, const Course *course, Strength strength) {
+    double total = total_strength(strength), spread = strength.spread / total;
+    double drive = fmax(strength.frequency, batch->form->follows_theta ? course->omega : 0) / total;
+    double drift = strength.mixing / total,
+           rabi = fmin(drive, 1.0) * (spread * spread * spread + 0.2 * fmin(drive, 1.0));
+    double growth = strength.mixing * course->coherence * (4e-6 * drift + 3e-5 * rabi);
+    return sqrt(sqrt(batch->tolerance / (batch->sensitivity * (2e-5 + growth))));
+}
+
+// Jumps need short steps in any case, so they can afford ones that need no check: these hold even if every
+// step's error adds up. A jump falls on an end of a step, which biases a value by less than 0.031·(hΩ)².
+LANEWISE double safe_step_angle(const Batch *batch, const Course *course, Strength strength) {
+    double coupling = strength.mixing * (1 - strength.mixing / total_strength(strength));
+    double splitting = SPLITTING_ERROR * (1 + coupling * course->memory);
+    return fmin(sqrt(JUMPS_GRID_SHARE * batch->tolerance / 0.031),
+                sqrt(sqrt(JUMPS_SPLITTING_SHARE * batch->tolerance / splitting)));
+}
+
+// Steps in a unit of time, in a first try.
 LANEWISE double step_density(const Batch *batch, const Course *course, Strength strength) {
-    double pace = strength.spread + strength.mixing + 2 * strength.frequency;
-    if (pace == 0)
+    if (total_strength(strength) == 0)
         return 0;
-    double drift = strength.mixing * (strength.mixing / pace) * course->coherence;
-    double angle = fmin(batch->tolerance < 3e-3 ? 4.0 : 5.0,
-                        sqrt(sqrt(batch->tolerance / (batch->sensitivity * (2e-5 + 4e-6 * drift)))));
-    return pace / fmin(angle, batch->grid_angle);
+    return total_strength(strength) /
+           (batch->plan.method == METHOD_JUMPS
+                ? safe_step_angle(batch, course, strength)
+                : fmin(course->next_ratio * usual_step_angle(batch, course, strength), WIDEST_STEP_ANGLE));
 }
 
 LANEWISE double course_theta(const Course *course, double time) {
@@ -96,20 +134,19 @@ LANEWISE void course_announce(const Batch *batch, const Course *course) {
         report_raise(&batch->report->has_leg[leg], course->to[leg] > course->from[leg]);
 }
 
-// A periodic model's steps are spread evenly, so only those within its memory count. A round's always do,
-// since the trace is restored only between rounds.
+LANEWISE double step_rounding(const Batch *batch, const Course *course) {
+    return course->in_double ? DOUBLE_ROUNDING : SINGLE_ROUNDING * sqrt(batch->sensitivity);
+}
+
+// For an observable of norm 1. The map's rounding counts for as many periods as are remembered.
 LANEWISE double course_rounding(const Batch *batch, const Course *course, const double *steps) {
-    double stepped = steps[LEG_LEAD] + steps[LEG_TAIL], repeats = fmax(1.0, course->memory / course->period);
-    if (batch->form->periodic && !course->mapped)
-        stepped = fmin(stepped, STEPS_A_ROUND + stepped * repeats * course->period /
-                                                    (course->to[LEG_TAIL] - course->from[LEG_LEAD]));
-    return (course->in_double ? DOUBLE_ROUNDING : SINGLE_ROUNDING * sqrt(batch->sensitivity)) *
-           (stepped + steps[LEG_PERIOD] * repeats);
+    double repeats = fmax(1.0, course->remembered / course->period);
+    return step_rounding(batch, course) * (steps[LEG_LEAD] + steps[LEG_TAIL] + steps[LEG_PERIOD] * repeats);
 }
 
 LANEWISE bool single_may_serve(const Batch *batch, const Course *course, const double *steps) {
     return batch->plan.precision == PRECISION_SINGLE ||
-           course_rounding(batch, course, steps) <= batch->tolerance / 2;
+           course_rounding(batch, course, steps) <= 0.6 * batch->tolerance;
 }
 
 // Puts the master equation's state at the start, for a first try or another.
@@ -117,19 +154,23 @@ LANEWISE void course_restart(const Batch *batch, uint32_t point, Course *course)
     const Form *form = batch->form;
     double steps[LEGS];
     for (int leg = 0; leg < LEGS; leg++) {
-        steps[leg] = course->density * (course->to[leg] - course->from[leg]);
+        steps[leg] =
+            course->density * course->ratio * course->refinement * (course->to[leg] - course->from[leg]);
         course->steps[leg] = 0;
     }
+    course->remembered = course->memory;
     course->in_double = course->in_double || !single_may_serve(batch, course, steps);
-    course->integral = course->unsettled = course->tail_covered = 0;
-    course->unmixed = course->drifting = false;
-    for (int i = 0; i < SIZE(form, components); i++)
-        batch_numbers(batch, point)[state_offset(form) + i] = form->start[i];
+    course->integral = course->unsettled = course->creep = course->tail_covered = 0;
+    course->unmixed = false;
+    double *numbers = batch_numbers(batch, point), *outcome = numbers + outcome_offset(form, false);
+    for (int i = 0; i < SIZE(form, components); i++) {
+        numbers[state_offset(form) + i] = form->start[i];
+        outcome[i] = outcome[SIZE(form, stride) + i] = 0;
+    }
 }
 
 // How long errors add up, given the least that each rate was seen to be. The populations are forgotten once
-// all levels but one have emptied. That is a guess, which `steady` checks on the map, and calibration
-// otherwise.
+// all levels but one have emptied. That is a guess, which the map's powers correct.
 LANEWISE void course_remember(const Form *form, Course *course, const double *least_rate, double longest) {
     double slowest_outflow = HUGE_VAL, slowest_decay = HUGE_VAL;
     ROLLED
@@ -181,18 +222,17 @@ LANEWISE void course_suit_period(const Batch *batch, Course *course, Strength st
             fmax(course->period, duration * (batch->plan.method == METHOD_JUMPS ? 0x1p-30 : 0x1p-52));
 }
 
-// By the golden rule, a coupling m between levels that are damped at γ moves population at about γ·(m/Ω)²,
-// which no rate in the scene shows. A coupling that is only the rounding of 0 does not count.
-LANEWISE double slowest_leak(const Form *form, const double *centre, const double *swing, Strength strength) {
-    double pace = strength.spread + strength.mixing, damping = 0, weakest = HUGE_VAL;
+// Whether a term of H is too weak for `steady` to be sure of seeing what it does. One that is only the
+// rounding of 0 does not count.
+LANEWISE bool has_faint_term(const Form *form, const double *centre, const double *swing, double pace,
+                             bool damped) {
+    bool faint = false;
     for (int k = 0; k < SIZE(form, terms); k++) {
-        double mixing = (fabs(centre[k]) + swing[k]) * form->effect[k].mixing;
-        if (form->effect[k].is_jump)
-            damping += mixing;
-        else if (mixing > 16 * DBL_EPSILON * pace)
-            weakest = fmin(weakest, mixing / pace);
+        double size = (fabs(centre[k]) + swing[k]) * (form->effect[k].spread + form->effect[k].mixing);
+        faint = faint || (!form->effect[k].is_jump && size > 16 * DBL_EPSILON * pace &&
+                          size < (damped ? 1e-8 : 1e-11) * pace);
     }
-    return damping > 0 ? damping * weakest * weakest : HUGE_VAL;
+    return faint;
 }
 
 // Samples the coefficients over a duration or a period, for the point's memory and a guess at its steps.
@@ -228,7 +268,12 @@ LANEWISE bool course_survey(const Batch *batch, uint32_t point, Expressions *exp
         course_suit_period(batch, course, strength, duration);
     bool steady = batch->plan.mode == MODE_STEADY;
     course_remember(form, course, low, steady ? course_look_ahead(batch, course, weakest_rate) : duration);
-    course->leak = slowest_leak(form, centre, swing, strength);
+    if (batch->plan.method == METHOD_JUMPS) // nothing would correct the guess
+        course->remembered = course->memory = duration;
+    course->has_faint_term = has_faint_term(
+        form, centre, swing, strength.spread + strength.mixing + strength.frequency, !isinf(weakest_rate));
+    // The larger the ratio, the cheaper the first try.
+    course->next_ratio = fmin(fmax(WIDEST_STEP_ANGLE / usual_step_angle(batch, course, strength), 1.4), 2.0);
     course->density = step_density(batch, course, strength);
     return true;
 }
@@ -242,6 +287,9 @@ LANEWISE void course_begin(const Batch *batch, uint32_t point, Expressions *expr
     course->phase = phase - TWO_PI * floor(phase / TWO_PI);
     course->period = TWO_PI / course->omega;
     course->active = true;
+    course->finer = course->expected = 0;
+    course->ratio = 1;
+    course->refinement = batch->refinement;
     course->in_double = plan->precision == PRECISION_DOUBLE || plan->method == METHOD_JUMPS;
 
     double periods = plan->uses_time ? batch_parameter(batch, at, PARAMETER_TIME) / course->period
@@ -255,64 +303,10 @@ LANEWISE void course_begin(const Batch *batch, uint32_t point, Expressions *expr
     course->window = (periods - skipped) * course->period;
     double lead = plan->method == METHOD_MASTER ? skipped : 0;
     course_schedule(batch, course, 0, lead, periods - lead);
+    if (!course->mapped) // only a map would correct the guess
+        course->memory = periods * course->period;
     if (plan->method == METHOD_MASTER)
         course_restart(batch, point, course);
-    course_announce(batch, course);
-}
-
-LANEWISE double course_value(const Batch *batch, uint32_t point, const Course *course) {
-    const Form *form = batch->form;
-    if (batch->plan.mode == MODE_STEADY)
-        return course->integral / course->period;
-    if (batch->plan.mode == MODE_MEAN && course->tail_covered + course->counted > 0)
-        return course->integral /
-               (course->tail_covered + (course->mapped ? course->counted * course->period : 0));
-    double value = 0;
-    for (int i = 0; i < SIZE(form, components); i++)
-        value += form->observable[i] * batch_numbers(batch, point)[state_offset(form) + i];
-    return value;
-}
-
-// The error that `steady` may have from what lies beyond its horizon. A drift may go on to any value if
-// rounding cannot explain it, or if a leak that is as faint as the rounding can.
-LANEWISE double error_beyond_horizon(const Form *form, const Course *course, double rounding) {
-    double range = form->highest - form->lowest;
-    bool may_be_real =
-        course->unsettled > 4 * rounding || range * course->leak * course->horizon < 16 * rounding;
-    return course->drifting && may_be_real ? range : course->unsettled;
-}
-
-LANEWISE void course_lengthen_memory(Course *course) {
-    course->horizon *= course->memory >= course->horizon ? 32 : 1;
-    double memory = 256 * course->memory < course->horizon ? 16 * course->memory : course->horizon;
-    double growth = memory / course->memory;
-    course->coherence *= course->coherence < 0.99 * course->memory ? sqrt(growth) : growth;
-    course->memory = memory;
-}
-
-// Writes the master equation's value, or sets the point up for a better try.
-LANEWISE void course_finish(const Batch *batch, uint32_t point) {
-    const Form *form = batch->form;
-    Course *course = &batch->courses[point];
-    if (!course->active)
-        return;
-    double value = course_value(batch, point, course), range = form->highest - form->lowest;
-    double norm = batch->plan.observable_norm,
-           rounding = norm * course_rounding(batch, course, course->steps);
-    double beyond = error_beyond_horizon(form, course, rounding);
-    bool lost = !isfinite(value), may_double = !course->in_double && batch->plan.precision == PRECISION_AUTO;
-    if (course->unmixed &&
-        (course->memory < course->horizon || beyond > fmax(norm * batch->tolerance / 4, 100 * rounding))) {
-        course_lengthen_memory(course);
-    } else if (may_double && (lost || !single_may_serve(batch, course, course->steps))) {
-        course->in_double = true;
-    } else {
-        report_error_estimate(batch, lost ? range : fmin(rounding + beyond, range));
-        ((double *)batch->cells)[point] = fmin(fmax(value, form->lowest), form->highest) + 0.0;
-        course->active = false;
-        return;
-    }
-    course_restart(batch, point, course);
     course_announce(batch, course);
 }
 

@@ -11,8 +11,8 @@ typedef enum {
     STAGE_PACE,  // pace.h
     // The master equation.
     STAGE_STEP,   // step.h, for the points in the batch's precision
-    STAGE_RAISE,  // power.h
-    STAGE_FINISH, // course.h
+    STAGE_RAISE,  // raise.h
+    STAGE_FINISH, // error_control.h
     // Jumps.
     STAGE_TABULATE, // step.h
     STAGE_MULTIPLY, // walk.h, like the rest

@@ -142,9 +142,11 @@ static Operator rate_of_change(const Builder *builder, const Operator *generator
 static void fill_dense(Builder *builder) {
     const Model *model = builder->equations->model;
     Form *form = &builder->equations->form;
-    for (int k = 0; k < form->terms; k++) {
+    for (int k = 0, jumps = 0; k < form->terms; k++) {
         TermEffect *effect = &form->effect[k];
         const Operator *matrix = &model_terms(model)[effect->source].matrix;
+        if (effect->is_jump)
+            memcpy(form->jump[jumps++], matrix, sizeof *matrix);
         Operator generator =
             effect->is_jump ? weigh_jump(matrix, builder->levels, effect)
                             : weigh_hamiltonian(matrix, builder->levels, builder->plan->energy_scale, effect);
@@ -197,9 +199,12 @@ static void keep_reached(Builder *builder) {
     for (int c = 0; c < builder->full; c++)
         if (!builder->master || component_of(builder, &start, c) != 0)
             reach(builder, c, reached);
+    memset(form->place, -1, sizeof form->place);
     for (int c = 0; c < builder->full; c++) {
         if (!reached[c])
             continue;
+        if (!is_imaginary(builder, c))
+            form->place[builder->pair[c].upper][builder->pair[c].lower] = (int16_t)form->components;
         form->reached |= 1u << builder->pair[c].upper;
         if (c < first_coherence(builder))
             equations->population_level[form->populations++] = builder->pair[c].upper;

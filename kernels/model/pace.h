@@ -169,7 +169,8 @@ LANEWISE bool trial_settle(const Batch *batch, uint32_t point, Expressions *expr
     double scale = fmin(course->memory, form->periodic ? course->period : HUGE_VAL);
     while (trial->half > trial->resolution) {
         // A very short span may be less accurate, since little adds up in it.
-        trial->allowed = 0.1 * batch->tolerance / course->memory * fmax(1.0, 1e-6 * scale / trial->half);
+        trial->allowed = SERIES_SHARE / 2 * course_tolerance(batch, course) / course->memory *
+                         fmax(1.0, 1e-6 * scale / trial->half);
         double share = 0;
         if (trial_is_tame(form, course, expressions, trial)) {
             if (!trial_fit(batch, point, expressions, trial))
@@ -194,9 +195,9 @@ LANEWISE bool trial_settle(const Batch *batch, uint32_t point, Expressions *expr
 LANEWISE uint16_t taylor_degree(const Batch *batch, const Course *course, double weighted_mixing,
                                 double step) {
     bool exact = batch->plan.mode == MODE_STEADY && course->memory >= course->horizon;
-    double share = 0.1 / sqrt(batch->sensitivity), x = weighted_mixing * step, omitted = x * x / 6;
-    double allowed =
-        fmax(exact ? 0 : share * batch->tolerance / (1 + weighted_mixing * course->memory), DBL_EPSILON / 4);
+    double share = SERIES_SHARE / 2 * course_tolerance(batch, course), x = weighted_mixing * step,
+           omitted = x * x / 6;
+    double allowed = fmax(exact ? 0 : share / (1 + weighted_mixing * course->memory), DBL_EPSILON / 4);
     uint16_t degree = 2;
     ROLLED
     while (omitted > allowed && degree < MOST_DEGREE)
@@ -220,6 +221,8 @@ LANEWISE bool trial_record(const Batch *batch, uint32_t point, const Trial *tria
         centre[k] = series->chebyshev[0];
         swing[k] = series_swing(series);
         frequency = fmax(frequency, series_frequency(series, 100 * (allowed + noise)) / trial->half);
+        if (form->effect[k].is_jump && batch->plan.mode == MODE_STEADY) // which asks whether it ever acts
+            numbers[k] = fmax(numbers[k], centre[k] + swing[k]);
         if (!form->effect[k].is_jump || centre[k] >= swing[k])
             continue;
         double margin = 4 * series_tail(series) + noise + RATE_ROUNDING;
@@ -274,6 +277,8 @@ LANEWISE uint32_t course_pace(const Batch *batch, uint32_t point, Expressions *e
     enum { STEPS_OF_A_FIT = 4 }; // what a span costs, for the limit
     const Form *form = batch->form;
     Course *course = &batch->courses[point];
+    // What a first try has passed is not refused for a finer one.
+    double limit = step_limit(&batch->plan, leg) * course->refinement * (course->ratio > 1 ? 4 : 1);
     uint32_t taken = 0;
     for (course->spans = 0; !course_arrived(form, course) && course->spans < SPANS_A_ROUND && taken < budget;
          course->spans++) {
@@ -284,8 +289,8 @@ LANEWISE uint32_t course_pace(const Batch *batch, uint32_t point, Expressions *e
             !trial_record(batch, point, &trial, &strength))
             break;
         double length = 2 * trial.half, steps = ceil(length * step_density(batch, course, strength));
-        steps = steps < 1 ? 1 : steps;
-        if (!(course->steps[leg] + steps <= step_limit(&batch->plan, leg))) {
+        steps = course->refinement * ceil(course->ratio * (steps < 1 ? 1 : steps));
+        if (!(course->steps[leg] + steps <= limit)) {
             report_fault(batch, point, step_fault(&batch->plan, leg), 0, trial.start + 0.7 * trial.half);
             break;
         }
@@ -342,7 +347,10 @@ LANEWISE void pace_round(const Batch *batch, uint32_t point, Expressions *expres
     course->leaves += taken;
     report_raise(&batch->report->has_leg[LEG_TAIL],
                  !arrived || (course->mapped && course->to[LEG_TAIL] > course->from[LEG_TAIL]));
-    report_error_estimate(batch, batch->plan.observable_norm * course_rounding(batch, course, course->steps));
+    report_error_estimate(batch,
+                          half_range(batch->form) * batch->tolerance *
+                                  (JUMPS_GRID_SHARE + JUMPS_SPLITTING_SHARE + SERIES_SHARE) +
+                              batch->plan.observable_norm * course_rounding(batch, course, course->steps));
 }
 
 // NOLINTEND(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*,clang-analyzer-core.uninit*)

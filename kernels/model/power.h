@@ -1,4 +1,4 @@
-// Raises a point's one-period map P to its whole periods, or to the steady state. All of it is in double.
+// Raises a point's one-period map P to its whole periods. All of it is in double.
 //
 // Maps and vectors are columns, `stride` apart. The back end first defines
 // team_multiply(team, system, form, map, from, to, count), which applies a map to `count` columns.
@@ -85,17 +85,6 @@ LANEWISE void powers_advance(const Powers *powers, uint64_t skipped, uint64_t co
     }
 }
 
-// Returns the observable's integral over the counted periods.
-LANEWISE double powers_raise(Powers *powers, uint64_t skipped, uint64_t counted) {
-    for (; skipped + counted > (uint64_t)SIZE(powers->form, components) + 4; skipped /= 2, counted /= 2) {
-        powers_advance(powers, skipped % 2, counted % 2);
-        powers_blend(powers, powers->block, 1);
-        powers_square(powers);
-    }
-    powers_advance(powers, skipped, counted);
-    return powers_integral(powers, powers->sum);
-}
-
 // Whether the map at least halves every difference between two states.
 LANEWISE bool powers_have_mixed(const Powers *powers) {
     FOR_EACH_OF(powers->team, c, SIZE(powers->form, components)) {
@@ -113,93 +102,18 @@ LANEWISE bool powers_have_mixed(const Powers *powers) {
     return mixed;
 }
 
-typedef struct {
-    double integral, unsettled; // over a period
-    double periods;             // that were looked ahead
-    bool mixed, drifting;
-} Settled;
-
-// Squares the map until it forgets the start. If it never does, the steady state is not unique, and the limit
-// is a mean over time. `averaging` then filters out each part that turns or decays, by (periods · its
-// rate)⁻⁴.
-LANEWISE Settled powers_settle(Powers *powers, double tolerance, double most_periods, bool averaging) {
-    enum { FILTER_ORDER = 4 };
-    Settled settled = {0, 0, 1, false, false};
-    double change = 0;
-    for (;; settled.periods *= 2) {
-        if (powers_have_mixed(powers)) {
-            ROLLED
-            for (int halvings = (int)log2(256 / tolerance); halvings > 0; halvings--)
-                powers_apply(powers, powers->state, 1);
-            Settled unique = {powers_integral(powers, powers->state), 0, settled.periods, true, false};
-            return unique;
-        }
-        if (averaging) {
-            ROLLED
-            for (int pass = 0; pass < FILTER_ORDER; pass++)
-                powers_blend(powers, powers->state, 0.5);
-            double integral = powers_integral(powers, powers->state);
-            double before = change;
-            change = fabs(integral - settled.integral);
-            settled.unsettled = fmax(change, before / 4);
-            settled.drifting = change > 1.2 * before;
-            settled.integral = integral;
-        }
-        if (settled.periods >= most_periods)
-            return settled;
+// Returns the periods after which the map has forgotten the start, or infinity if it is not seen to.
+LANEWISE double powers_raise(Powers *powers, uint64_t skipped, uint64_t counted) {
+    double forgotten = HUGE_VAL;
+    for (double periods = 1;; periods *= 2, skipped /= 2, counted /= 2) {
+        if (isinf(forgotten) && powers_have_mixed(powers))
+            forgotten = periods;
+        if (skipped + counted <= (uint64_t)SIZE(powers->form, components) + 4)
+            break;
+        powers_advance(powers, skipped % 2, counted % 2);
+        powers_blend(powers, powers->block, 1);
         powers_square(powers);
     }
-}
-
-// `vectors` is the team's room for POWER_VECTORS columns. `maps` is quicker room for two maps, or NULL.
-LANEWISE void raise_map(Team team, const System *system, const Batch *batch, uint32_t point, double *vectors,
-                        double *maps) {
-    const Form *form = batch->form;
-    Course *course = &batch->courses[point];
-    if (!course->active || !course->mapped)
-        return;
-    const int stride = SIZE(form, stride);
-    double *numbers = batch_numbers(batch, point), *state = numbers + state_offset(form);
-    const int size = stride * SIZE(form, components);
-    double *stepped = numbers + map_offset(form, 0), *map = maps ? maps : stepped;
-    Powers powers = {team,
-                     system,
-                     form,
-                     map,
-                     map + size,
-                     numbers + row_offset(form),
-                     vectors,
-                     vectors + stride,
-                     vectors + 2 * stride,
-                     vectors + 3 * stride};
-    UNROLLED_ON_GPU
-    for (int i = 0; maps && i < size; i += team.size) // a stride is a multiple of the team's size
-        map[i + team.rank] = stepped[i + team.rank];
-    FOR_EACH_OF(team, i, stride) {
-        powers.state[i] = powers.block[i] = i < SIZE(form, components) ? state[i] : 0;
-        powers.sum[i] = 0;
-    }
-    team_wait(team);
-    powers_keep_trace(&powers);
-    if (batch->plan.mode != MODE_STEADY) {
-        double integral = powers_raise(&powers, (uint64_t)course->skipped, (uint64_t)course->counted);
-        FOR_EACH_OF(team, i, SIZE(form, components)) {
-            state[i] = powers.state[i];
-        }
-        if (team.rank == 0)
-            course->integral = integral;
-        return;
-    }
-    // The steps were sized for the course's memory, so they cannot be trusted much beyond it.
-    bool at_horizon = course->memory >= course->horizon;
-    Settled settled = powers_settle(&powers, batch->tolerance,
-                                    (at_horizon ? 0.5 : 4) * course->memory / course->period, at_horizon);
-    if (team.rank == 0) {
-        course->integral = settled.integral;
-        course->unsettled = settled.unsettled / course->period;
-        course->unmixed = !settled.mixed;
-        course->drifting = settled.drifting;
-        course->memory =
-            settled.mixed ? fmin(course->memory, settled.periods * course->period) : course->memory;
-    }
+    powers_advance(powers, skipped, counted);
+    return forgotten;
 }

@@ -49,7 +49,9 @@ Setup *setup_create(const Plan *plan, bool sample, Error *error) {
     double window = plan->mode == MODE_MEAN ? 1 - plan->skip : 1;
     setup->batch.sensitivity = plan->mode == MODE_FINAL ? 1 : fmin(1, of_a_long_mean / window);
     setup->batch.pitch = map_offset(setup->batch.form, 2);
-    setup_refine(setup, plan->refinement > 0 ? plan->refinement : least_refinement(plan));
+    const double loosest = 0.01; // beyond it, errors no longer follow their leading order
+    setup->batch.tolerance = fmin(model_step_tolerance(plan) / plan->observable_norm, loosest);
+    setup->batch.refinement = ceil(fmax(plan->refinement, 1));
     return setup;
 }
 
@@ -61,19 +63,10 @@ void setup_destroy(Setup *setup) {
     free(setup);
 }
 
-void setup_refine(Setup *setup, double refinement) {
-    const double loosest = 0.01;   // beyond it, errors no longer follow their leading order
-    const double grid_bias = 0.05; // of jumps at a step's ends, over the square of the step's angle
-    const Plan *plan = setup->plan;
-    Batch *batch = &setup->batch;
-    double tolerance = fmin(plan->tolerance / plan->observable_norm, loosest);
-    batch->tolerance = fmin(tolerance / pow(refinement, 4), loosest);
-    batch->grid_angle = plan->method == METHOD_JUMPS ? sqrt(batch->tolerance / grid_bias) : HUGE_VAL;
-}
-
-// It moves in steps, so that a slider on the trajectories mostly keeps those already made.
-double least_refinement(const Plan *plan) {
-    return exp2(ceil(log2(plan->tolerance / plan_allowed_error(plan)) / 2) / 2);
+// Sampling noise hides more than the tolerance. This moves in factors of four, so that a slider on the
+// trajectories mostly keeps those already made.
+double model_step_tolerance(const Plan *plan) {
+    return plan->tolerance * exp2(2 * floor(log2(plan_allowed_error(plan) / plan->tolerance) / 2));
 }
 
 void setup_size_tables(Setup *setup, uint32_t capacity) {

@@ -5,8 +5,6 @@
 
 BEGIN_C
 
-enum { MOST_SAMPLED_POINTS = 18 };
-
 typedef struct {
     const Plan *plan;
     Equations *equations;
@@ -19,10 +17,8 @@ typedef struct {
 Setup *setup_create(const Plan *plan, bool sample, Error *error);
 void setup_destroy(Setup *setup);
 
-// Tightens the plan's tolerance by refinement⁴, and so shortens its steps by about that refinement.
-void setup_refine(Setup *setup, double refinement);
-// The refinement that just meets the plan's allowed error. It is below 1 where sampling noise hides more.
-double least_refinement(const Plan *plan);
+// See plan_step_tolerance.
+double model_step_tolerance(const Plan *plan);
 // For jumps. The capacity is a power of two.
 void setup_size_tables(Setup *setup, uint32_t capacity);
 

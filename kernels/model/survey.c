@@ -61,8 +61,9 @@ static bool survey_point(Engine *engine, uint32_t point, Survey *survey, Error *
         return false;
     if (engine->batch.plan.method == METHOD_JUMPS)
         return survey_jumps(engine, point, steps, survey, error);
-    survey->cost.per_point +=
-        (1 + steps) * (mapped ? engine->batch.form->components : 1) * step_cost(engine->setup->equations);
+    survey->cost.per_point += (1 + (1 + engine->batch.courses[point].next_ratio) * steps) *
+                              (mapped ? engine->batch.form->components : 1) *
+                              step_cost(engine->setup->equations);
     return true;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     HeardJump *jumps; // of the trajectories at hand, which advance together
     size_t jump_count, jump_room;
     bool jumps_lost;
+    double rounding; // a bound on its error over the samples so far
 } Tracer;
 
 static bool make_room(Tracer *tracer) {
@@ -113,6 +114,8 @@ static bool follow_samples(Tracer *tracer, Error *error) {
         return false;
     const Plan *plan = &engine->batch.plan;
     double duration = plan->uses_time ? plan->parameter[PARAMETER_TIME] : engine->batch.courses->window;
+    engine->batch.courses->memory = duration; // no single leg shows when the start is forgotten
+    tracer->rounding = 0;
     for (uint32_t sample = 0; sample < trace->samples; sample++) {
         double before = sample ? times[sample - 1] : 0;
         times[sample] = sample + 1 == trace->samples ? duration : duration * sample / (trace->samples - 1);
@@ -120,6 +123,7 @@ static bool follow_samples(Tracer *tracer, Error *error) {
         if (plan->method == METHOD_JUMPS ? !engine_walk_tables(engine, error)
                                          : !engine_follow_legs(engine, &needs, error))
             return false;
+        tracer->rounding += thread_engine_rounding(engine, 0);
         (plan->method == METHOD_JUMPS ? record_trajectories : record_density)(tracer, sample);
     }
     return true;
@@ -154,7 +158,7 @@ static bool trace_master(Tracer *tracer, Error *error) {
     bool traced = coarser ? follow_samples(tracer, error) : error_set(error, STATUS_FAILED, "out of memory");
     for (int tries = 0; traced && coarser && tries < MOST_TRIES; tries++) {
         memcpy(coarser, numbers, count * sizeof *coarser);
-        tracer->engine->batch.tolerance /= 16;
+        tracer->engine->batch.refinement *= 2;
         traced = follow_samples(tracer, error);
         trace->error_estimate = 0;
         for (size_t i = 0; traced && i < count; i++) {
@@ -163,7 +167,9 @@ static bool trace_master(Tracer *tracer, Error *error) {
                     error_set(error, STATUS_FAILED, "rounding overwhelmed the trace; shorten its duration");
             trace->error_estimate = fmax(trace->error_estimate, fabs(numbers[i] - coarser[i]));
         }
-        if (trace->error_estimate <= tracer->setup->plan->tolerance)
+        double of_steps = trace->error_estimate;
+        trace->error_estimate += tracer->rounding;
+        if (trace->error_estimate <= tracer->setup->plan->tolerance || of_steps < tracer->rounding)
             break;
     }
     free(coarser);
@@ -183,7 +189,6 @@ bool model_trace(const Plan *plan, const TraceRequest *request, Trace *trace, co
         return error_set(error, STATUS_FAILED, "out of memory");
     whole->mode = MODE_FINAL;
     whole->precision = PRECISION_DOUBLE;
-    whole->refinement = 0;
     if (whole->trajectories < STEPPED_AS_FOR)
         whole->trajectories = STEPPED_AS_FOR;
     whole->observable_norm = fmax(whole->observable_norm, 1); // the populations are traced too

@@ -79,16 +79,19 @@ LANEWISE BlochMap mirror(const BlochMap *map) {
     return mirrored;
 }
 
-// Applies the map a whole number of times, by squaring.
+// Applies the map a whole number of times, by squaring for as long as that is cheaper.
 LANEWISE State apply_repeatedly(BlochMap map, real times, State state, real source_strength) {
     while (any(times > 0)) {
+        mask halving = times >= 4;
         real half = real_floor(K(0.5) * times);
-        mask odd = times > 2 * half;
-        if (any(odd))
-            state = choose_state(odd, apply(&map, state, source_strength), state);
-        times = half;
-        if (any(times > 0))
-            map = compose(&map, map);
+        mask applying = times > choose(halving, 2 * half, splat(0));
+        if (any(applying))
+            state = choose_state(applying, apply(&map, state, source_strength), state);
+        times = choose(halving, half, times - 1);
+        if (!any(halving))
+            continue;
+        BlochMap squared = compose(&map, map);
+        map = __builtin_expect(all(halving), 1) ? squared : choose_map(halving, squared, map);
     }
     return state;
 }

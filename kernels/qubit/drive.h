@@ -82,12 +82,12 @@ LANEWISE Run take_run(const Program *program, const Point *point, Stepping stepp
     real end = real_max(program->cosine ? to : real_min(to, real_floor(*at) + 1), *at);
     real density = graded ? graded_density(program, point, stepping, *at) : stepping.density;
     run.count = real_ceil((end - *at) * density);
-    run.width = (end - *at) / real_max(run.count, splat(1));
     if (graded) {
-        end = choose(run.count > 1, *at + run.width, end);
+        end = choose(run.count > 1, *at + (end - *at) / run.count, end);
         run.count = real_min(run.count, splat(1));
-        run.width = end - *at;
     }
+    run.count = real_ceil(real_ceil(run.count * stepping.refinement) * stepping.ratio);
+    run.width = (end - *at) / real_max(run.count, splat(1));
     *at = end;
     run.level = straight_field(program, point, run.from, &run.slope);
     run.tone = tone_profile(point->amplitude, K(PI) * run.width);

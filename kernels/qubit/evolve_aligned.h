@@ -79,9 +79,12 @@ LANEWISE_CALLED BlochMap evolve_aligned(const Program *program, const Point *poi
         AlignedRun shared = prepare_aligned(point, run.width);
         AlignedDamping opening = shared.inner[0];
         real owed = splat(0); // the last turn of the step before
+        Profile field = step_field(program, point, &run, 0);
         for (int step = 0; any((scalar)step < run.count) && !interrupted(program); step++) {
             real angle[STAGES + 1];
-            turn_angles(step_field(program, point, &run, (scalar)step), run.width, angle);
+            turn_angles(field, run.width, angle);
+            if (any((scalar)(step + 1) < run.count)) // early, so that no stage waits for it
+                field = step_field(program, point, &run, (scalar)(step + 1));
             BlochMap next = map;
             UNROLLED
             for (int j = 0; j < STAGES; j++) {
@@ -89,7 +92,7 @@ LANEWISE_CALLED BlochMap evolve_aligned(const Program *program, const Point *poi
                 shear_about_x(&next, shared.tan[stage_kind(j)]);
             }
             mask stepped = (scalar)step < run.count;
-            map = choose_map(stepped, next, map);
+            map = __builtin_expect(all(stepped), 1) ? next : choose_map(stepped, next, map);
             owed = choose(stepped, angle[STAGES], owed);
             opening = shared.joint;
         }

@@ -3,9 +3,12 @@
 #include "kernels/backend.h"
 #include "kernels/cpu/qubit.h"
 #include "kernels/cuda/qubit.h"
-#include "kernels/qubit/calibrate.h"
 #include "kernels/qubit/prepare.h"
 #include "kernels/qubit/trace.h"
+
+static double step_tolerance(const Plan *plan) {
+    return plan->tolerance;
+}
 
 static Cost cost(const Plan *plan) {
     Prepared prepared;
@@ -20,4 +23,4 @@ static Solver *create_solver(Device *device, const Plan *plan, Error *error) {
     return ON_DEVICE(device, qubit_solver_on_processors, qubit_solver_on_gpu)(device, plan, error);
 }
 
-const Family qubit_family = {qubit_check_limits, qubit_calibrate, cost, create_solver, qubit_trace};
+const Family qubit_family = {qubit_check_limits, step_tolerance, cost, create_solver, qubit_trace};

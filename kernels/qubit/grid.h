@@ -43,11 +43,10 @@ LANEWISE real snapping_factor(const Program *program, const Point *point) {
     return factor;
 }
 
-LANEWISE double cells_wanted(const Program *program, const Point *point, Stepping stepping, double periods) {
+LANEWISE double cells_wanted(const Program *program, const Point *point, double periods) {
     real unbiased =
         real_sqrt(snapping_factor(program, point) / (scalar)(SNAPPING_SHARE * program->tolerance));
-    real density =
-        real_max(real_max(stepping.density, motion_rate(program, point) * K(1 / LONGEST_CELL)), unbiased);
+    real density = real_max(motion_rate(program, point) * K(1 / LONGEST_CELL), unbiased);
     return floor((double)LANE(density, 0) * program->segments * fmin(periods, 1.0)) + 1;
 }
 
@@ -65,11 +64,11 @@ LANEWISE int32_t powers_for(double laps) {
     return powers + (int32_t)laps + 1;
 }
 
-LANEWISE Grid grid_for(const Program *program, const Point *point, Stepping stepping, double periods) {
+LANEWISE Grid grid_for(const Program *program, const Point *point, double periods) {
     double room = program->table_entries - program->extra_entries;
     double covered = program->segments * fmin(periods, 1.0), laps = fmax(periods, 1.0);
     double relaxing = (double)LANE(point->relaxation, 0) * covered / STRETCH_RELAXATION;
-    double wanted = cells_wanted(program, point, stepping, periods), cells = fmin(wanted, floor(0.6 * room));
+    double wanted = cells_wanted(program, point, periods), cells = fmin(wanted, floor(0.6 * room));
     double stretches = fmax(ceil(fmin(relaxing, cells / 4)), 1.0), stretch_cells = ceil(cells / stretches);
     cells = stretches * stretch_cells;
 

@@ -5,7 +5,8 @@
 
 #include "kernels/qubit/bloch_map.h"
 
-// A map less the identity, so that the rounding of the weights is relative to what the map changes.
+// A map less the identity, so that the rounding of the weights is relative to what the map changes, and
+// times its node's lagrange_factor.
 typedef struct {
     alignas(16) scalar column[COLUMNS][4];
 } NodeMap;
@@ -16,7 +17,7 @@ typedef struct {
 
 // sin²(πj/30). Both ends are nodes.
 LANEWISE double node_place(int j) {
-    const double place[SPAN_NODES] = {
+    static const double place[SPAN_NODES] = {
         0,    0.010926199633097178, 0.043227271178699546, 0.09549150281252627, 0.16543469682057085,
         0.25, 0.3454915028125263,   0.4477357683661733,   0.5522642316338265,  0.6545084971874737,
         0.75, 0.834565303179429,    0.9045084971874736,   0.9567727288213006,  0.9890738003669027,
@@ -33,10 +34,31 @@ LANEWISE real node_places(int first) {
     return places;
 }
 
+// 1/∏(x_j − x_k) over the other nodes, as they are rounded. The compiler works it out.
+LANEWISE double lagrange_factor(int j) {
+    double product = 1;
+    UNROLLED
+    for (int k = 0; k < SPAN_NODES; k++)
+        product *= k == j ? 1 : (double)K(node_place(j)) - (double)K(node_place(k));
+    return 1 / product;
+}
+
+LANEWISE real lagrange_factors(int first) {
+    real factors = splat(0);
+    UNROLLED
+    for (int j = 0; j < SPAN_NODES; j++)
+        factors = choose(lane_numbers() == (scalar)(j - first), splat(K(lagrange_factor(j))), factors);
+    return factors;
+}
+
 LANEWISE void store_nodes(Nodes *nodes, int first, BlochMap map) {
     map.column[0].x -= 1;
     map.column[1].y -= 1;
     map.column[2].z -= 1;
+    const State none = {splat(0), splat(0), splat(0), splat(0)};
+    UNROLLED
+    for (int c = 0; c < COLUMNS; c++)
+        map.column[c] = add_multiple(none, map.column[c], lagrange_factors(first));
     for (int lane = 0; lane < LANES; lane++) {
         UNROLLED
         for (int c = 0; c < COLUMNS; c++) {
@@ -49,15 +71,6 @@ LANEWISE void store_nodes(Nodes *nodes, int first, BlochMap map) {
     }
 }
 
-// 1/∏(x_j − x_k) over the other nodes, as they are rounded. The compiler works it out.
-LANEWISE double lagrange_factor(int j) {
-    double product = 1;
-    UNROLLED
-    for (int k = 0; k < SPAN_NODES; k++)
-        product *= k == j ? 1 : (double)K(node_place(j)) - (double)K(node_place(k));
-    return 1 / product;
-}
-
 // By Lagrange's formula, with each weight's product taken as the part before its node and the part after.
 LANEWISE BlochMap interpolate(const Nodes *nodes, real place) {
     real after[SPAN_NODES], before = splat(1);
@@ -67,9 +80,10 @@ LANEWISE BlochMap interpolate(const Nodes *nodes, real place) {
         after[j - 1] = after[j] * (place - K(node_place(j)));
     BlochMap map = identity_map();
     map.column[0].x = map.column[1].y = map.column[2].z = splat(0);
-    UNROLLED
+    // Unrolled, gcc would finish one entry's sum before the next, and wait for each term.
+    UNROLLED_ON_GPU
     for (int j = 0; j < SPAN_NODES; j++) {
-        real weight = K(lagrange_factor(j)) * before * after[j];
+        real weight = before * after[j];
         before *= place - K(node_place(j));
         UNROLLED
         for (int c = 0; c < COLUMNS; c++) {

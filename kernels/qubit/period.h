@@ -1,6 +1,7 @@
 // The master equation's map over one period, and the state that it leads to after any duration.
 #pragma once
 
+#include "kernels/qubit/error_bound.h"
 #include "kernels/qubit/evolve_aligned.h"
 #include "kernels/qubit/evolve_tilted.h"
 #include "kernels/qubit/interpolation.h"
@@ -9,27 +10,39 @@
 typedef struct {
     const Program *program;
     const Point *point;
-    Stepping stepping;
     Form form;
+    Stepping stepping;
+    MapErrors errors; // the largest known so far
+    real rounding;    // of a Bloch vector in a period, at most
+    real remembered;  // periods, at most
     // In a span, a leg's map is interpolated at `place` between the nodes in legs[LEGS].
     bool interpolated;
     const Nodes *legs;
     real place;
 } System;
 
-LANEWISE System system_at(const Program *program, const Point *point, Form form) {
-    Stepping stepping = stepping_for(program, point, coherence_time(program, point));
-    System system = {program, point, stepping, form, false, NULL, splat(0)};
+LANEWISE System system_at(const Program *program, const Point *point, Form form, Stepping stepping,
+                          MapErrors least) {
+    System system = {program,
+                     point,
+                     form,
+                     stepping,
+                     least,
+                     REAL_EPSILON * period_rounding(program, stepping),
+                     periods_remembered(program, point),
+                     false,
+                     NULL,
+                     splat(0)};
     return system;
 }
 
 // Unless it is NULL, *back becomes the map under the same drive played backwards.
-LANEWISE BlochMap evolve(const System *system, real from, real to, BlochMap *back) {
+LANEWISE BlochMap evolve(const System *system, Stepping stepping, real from, real to, BlochMap *back) {
     if (system->form == FORM_TILTED)
-        return evolve_tilted(system->program, system->point, system->stepping, from, to, back);
+        return evolve_tilted(system->program, system->point, stepping, from, to, back);
     if (system->form == FORM_MOVING)
-        return evolve_moving(system->program, system->point, system->stepping, from, to, back);
-    BlochMap map = evolve_aligned(system->program, system->point, system->stepping, from, to);
+        return evolve_moving(system->program, system->point, stepping, from, to, back);
+    BlochMap map = evolve_aligned(system->program, system->point, stepping, from, to);
     if (back)
         *back = mirror(&map);
     return map;
@@ -45,17 +58,17 @@ LANEWISE real source_strength(const System *system) {
 }
 
 // From the point's start. Only the lanes that are `wanted` take steps.
-LANEWISE BlochMap period_map(const System *system, mask wanted) {
+LANEWISE BlochMap period_map(const System *system, Stepping stepping, mask wanted) {
     const scalar period = (scalar)system->program->segments, half = K(0.5) * period;
     real start = system->point->start;
     if (!system->program->mirrored)
-        return evolve(system, start, choose(wanted, start + period, start), NULL);
+        return evolve(system, stepping, start, choose(wanted, start + period, start), NULL);
     // The drive is even about every half period, so the half that holds the start gives all the rest.
     real behind = choose(start < half, splat(0), splat(half));
-    BlochMap back, ahead = evolve(system, start, choose(wanted, behind + half, start), &back);
+    BlochMap back, ahead = evolve(system, stepping, start, choose(wanted, behind + half, start), &back);
     BlochMap map = compose(&back, ahead);
     if (any(wanted & (behind < start))) {
-        BlochMap approach = evolve(system, behind, choose(wanted, start, behind), &back);
+        BlochMap approach = evolve(system, stepping, behind, choose(wanted, start, behind), &back);
         map = compose(&approach, compose(&back, map));
     }
     return map;
@@ -80,16 +93,42 @@ LANEWISE mask has_leg(const Program *program, const Point *point, Leg leg) {
     return leg_start(point, leg) < leg_end(point, leg);
 }
 
-LANEWISE BlochMap leg_map(const System *system, Leg leg, mask wanted) {
-    if (system->interpolated)
-        return interpolate(&system->legs[leg], system->place);
-    if (leg == LEG_PERIOD)
-        return period_map(system, wanted);
-    return evolve(system, leg_start(system->point, leg), leg_end(system->point, leg), NULL);
+// What a leg's integral is multiplied by, on its way into the value.
+LANEWISE real weight_in_mean(const Program *program, const Point *point, Leg leg) {
+    const scalar per_period = 1 / (scalar)program->segments;
+    if (program->mode != MODE_MEAN || leg == LEG_SKIPPED)
+        return splat(program->mode == MODE_STEADY ? per_period : 0);
+    real periods = point->periods * (scalar)(1 - program->skip) + TINY;
+    return (leg == LEG_PERIOD ? point->whole_periods : splat(1)) * per_period / periods;
+}
+
+// Integrates with the coarser steps and then the finer, and notes the error that this shows.
+LANEWISE BlochMap integrate_leg(System *system, Leg leg, mask wanted) {
+    const Point *point = system->point;
+    BlochMap coarse, fine = identity_map();
+    ROLLED
+    for (int finer = 0; finer < 2; finer++) {
+        Stepping stepping = finer ? system->stepping : coarser_stepping(system->stepping);
+        coarse = fine;
+        fine = leg == LEG_PERIOD ? period_map(system, stepping, wanted)
+                                 : evolve(system, stepping, leg_start(point, leg), leg_end(point, leg), NULL);
+    }
+    real share = error_over_difference(system->stepping);
+    real in_integral, in_state = state_difference(&coarse, &fine, point->relaxation, &in_integral);
+    MapErrors *errors = &system->errors;
+    real *of_leg = leg == LEG_PERIOD ? &errors->period : &errors->once;
+    *of_leg = real_max(share * in_state, *of_leg);
+    errors->mean = real_max(share * in_integral * weight_in_mean(system->program, point, leg), errors->mean);
+    return fine;
+}
+
+LANEWISE BlochMap leg_map(System *system, Leg leg, mask wanted) {
+    return system->interpolated ? interpolate(&system->legs[leg], system->place)
+                                : integrate_leg(system, leg, wanted);
 }
 
 // Adds the leg's length to *length.
-LANEWISE State advance_by(const System *system, Leg leg, State state, real strength, real *length) {
+LANEWISE State advance_by(System *system, Leg leg, State state, real strength, real *length) {
     mask wanted = has_leg(system->program, system->point, leg);
     if (!any(wanted))
         return state;
@@ -98,12 +137,16 @@ LANEWISE State advance_by(const System *system, Leg leg, State state, real stren
     return apply(&map, state, strength);
 }
 
+// The period's map, or the identity where the duration holds no whole period.
+LANEWISE BlochMap repeated_map(System *system) {
+    mask repeats = has_leg(system->program, system->point, LEG_PERIOD);
+    return any(repeats) ? leg_map(system, LEG_PERIOD, repeats) : identity_map();
+}
+
 // The state at the end. Its integral covers what `mean` does not skip, and *length is how long that is.
-LANEWISE State advance_to_end(const System *system, State state, real *length) {
+LANEWISE State advance_to_end(System *system, BlochMap period, State state, real *length) {
     const Point *point = system->point;
     real strength = source_strength(system);
-    mask repeats = has_leg(system->program, point, LEG_PERIOD);
-    BlochMap period = any(repeats) ? leg_map(system, LEG_PERIOD, repeats) : identity_map();
     *length = splat(0);
     if (system->program->skip > 0) {
         state = apply_repeatedly(period, point->skipped_periods, state, strength);

@@ -69,15 +69,14 @@ LANEWISE void set_parameters(const Program *program, const real *swept, Point *p
     point->dephasing = dephasing * segment;
 }
 
-// The tile's points from `first` on, one a lane. Lanes past the tile's end repeat its last point.
-LANEWISE Point load_points(const Program *program, const Tile *tile, uint32_t first) {
+// The tile's point index[lane] in each lane.
+LANEWISE Point load_points(const Program *program, const Tile *tile, const uint32_t *index) {
     Point point;
     set_timeline(&point, ALL_LANES, program->timeline);
     real swept[MAX_AXES] = {splat(0), splat(0), splat(0)};
     for (int lane = 0; lane < LANES; lane++) {
-        uint32_t index = first + lane < tile->count ? first + lane : tile->count - 1;
         double exact[MAX_AXES];
-        load_swept(program, tile_point(tile, index), exact);
+        load_swept(program, tile_point(tile, index[lane]), exact);
         UNROLLED
         for (int a = 0; a < MAX_AXES; a++)
             LANE(swept[a], lane) = (scalar)exact[a];

@@ -8,7 +8,7 @@
 #include "kernels/qubit/span_length.h"
 
 // docs/methods.md states these limits.
-static const double MOST_STEPS = 1 << 22, MOST_CELLS = 1 << 21, MOST_CANDIDATES = 1e7;
+static const double MOST_CELLS = 1 << 21, MOST_CANDIDATES = 1e7;
 // Far more than a scene may ask for.
 static const double MOST_LAPS = 1e12;
 // A place in single precision must resolve a small part of a cell.
@@ -20,7 +20,8 @@ static bool single_is_enough(const Program *program, const Survey *survey) {
     double growth = survey->rounding_growth;
     for (const End *end = survey->end; end < survey->end + COUNT_OF(survey->end); end++)
         growth += end->above && end->below ? end->at_crossing : end->as_surveyed;
-    return (double)FLT_EPSILON * growth <= ROUNDING_SHARE * program->tolerance &&
+    return (double)FLT_EPSILON * fabs(program->observable_gain) * growth <=
+               ROUNDING_SHARE * program->tolerance &&
            survey->all_cells <= MOST_CELLS_IN_SINGLE;
 }
 
@@ -45,12 +46,21 @@ static Cost cost_of(const Program *program, Method method, const Survey *survey)
 }
 
 static void choose_spans(const Plan *plan, Prepared *prepared) {
-    double longest_leg = plan->mode == MODE_STEADY ? 1 : fmin(prepared->survey.periods, 1);
-    SpanLength span = span_length(plan, &prepared->program, prepared->survey.memory, longest_leg);
+    SpanLength span = span_length(plan, &prepared->program, prepared->survey.memory);
     prepared->program.span_points = span.points;
-    prepared->interpolating = span.error;
+    prepared->program.interpolation_error = span.error;
     if (span.points) // each point now takes the steps of its span's harder end
         prepared->survey = survey_plan(plan, &prepared->program);
+}
+
+// The grid's cells and the steps are sized at each point to keep within their shares, unless the steps are at
+// their shortest.
+static double error_of_jumps(const Program *program, const Survey *survey) {
+    double epsilon = program->double_precision ? DBL_EPSILON : (double)FLT_EPSILON;
+    double gain = fabs(program->observable_gain);
+    double in_bloch_vector =
+        hypot(fmax(survey->step_error, program->step_budget), epsilon * survey->rounding_growth);
+    return fmin(hypot(gain * in_bloch_vector, SNAPPING_SHARE * program->tolerance), 2 * gain);
 }
 
 bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
@@ -59,6 +69,8 @@ bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
     if (!program_compile(plan, program, &prepared->number_count, error))
         return false;
     prepared->survey = survey_plan(plan, program);
+    if (plan->mode != MODE_STEADY)
+        program->longest_leg = fmin(prepared->survey.periods, 1);
     if (plan->method == METHOD_MASTER && !plan->point_by_point)
         choose_spans(plan, prepared);
     const Survey survey = prepared->survey;
@@ -78,16 +90,23 @@ bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
         program->table_entries = (uint32_t)entries + program->extra_entries;
         prepared->table_bytes = (size_t)program->table_entries * RECORD_FIELDS *
                                 (program->double_precision ? sizeof(double) : sizeof(float));
+        prepared->error_estimate = error_of_jumps(program, &survey);
+    } else {
+        prepared->may_turn_double = plan->precision == PRECISION_AUTO && !program->double_precision;
+        program->has_second_pass = prepared->may_turn_double || program->span_points;
     }
     prepared->cost = cost_of(program, plan->method, &survey);
-    prepared->rounding =
-        fmin((program->double_precision ? DBL_EPSILON : (double)FLT_EPSILON) * survey.rounding_growth, 1);
-    prepared->error_estimate = fmax(plan->error_estimate, prepared->rounding);
     return true;
 }
 
-bool qubit_steps_allowed(const Prepared *prepared) {
-    return prepared->survey.steps <= MOST_STEPS && prepared->survey.cells <= MOST_CELLS;
+Prepared qubit_second_pass(const Prepared *first) {
+    Prepared second = *first;
+    second.program.span_points = 0;
+    second.program.double_precision |= first->may_turn_double;
+    second.program.has_second_pass = second.may_turn_double = false;
+    second.program.is_second_pass = true;
+    second.cost = cost_of(&second.program, METHOD_MASTER, &second.survey);
+    return second;
 }
 
 bool qubit_check_limits(const Plan *plan, Error *error) {
@@ -101,7 +120,7 @@ bool qubit_check_limits(const Plan *plan, Error *error) {
             "a trajectory would take up to %.3g jumps, and the limit is %.0e: shorten %s, lower relaxation "
             "and dephasing, or set solver.method to master",
             prepared.survey.candidates, MOST_CANDIDATES, plan->uses_time ? "time" : "periods");
-    if (qubit_steps_allowed(&prepared))
+    if (prepared.survey.steps <= MOST_STEPS && prepared.survey.cells <= MOST_CELLS)
         return true;
     bool by_cells = prepared.survey.steps <= MOST_STEPS;
     double steps = by_cells ? prepared.survey.cells : prepared.survey.steps;

@@ -11,13 +11,14 @@ typedef struct {
     size_t number_count, table_bytes;
     Survey survey;
     Cost cost;
-    double interpolating, rounding; // bounds on their errors, in the precision chosen
-    double error_estimate;          // the plan's own, or the bound on rounding if that is larger
+    double error_estimate; // for jumps; each point of the master equation has its own
+    bool may_turn_double;  // in the second pass
 } Prepared;
 
 bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error);
+// For the points that the master equation's first pass left: each by itself, and in double precision unless
+// the plan says single. It borrows the first's numbers.
+Prepared qubit_second_pass(const Prepared *first);
 bool qubit_check_limits(const Plan *plan, Error *error);
-// Whether the steps of a prepared plan are within the limits.
-bool qubit_steps_allowed(const Prepared *prepared);
 
 END_C

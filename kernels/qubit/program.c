@@ -195,6 +195,7 @@ bool program_compile(const Plan *plan, Program *program, size_t *number_count, E
         .double_precision = plan->precision != PRECISION_SINGLE,
         .tolerance =
             plan->method == METHOD_JUMPS ? fmax(plan->tolerance, FINEST_JUMPS_TOLERANCE) : plan->tolerance,
+        .longest_leg = 1,
         .refinement = fmax(plan->refinement, 1),
         .seed = plan->seed,
     };

@@ -31,12 +31,16 @@ typedef enum {
 
 enum { NOT_SWEPT = -1 };
 
-// Shares of the tolerance for the bounds on errors. The errors are independent, so their squares add.
+// Shares of the tolerance for the bounds on errors. Those of rounding, steps and snapping are independent, so
+// their squares add.
 #define ROUNDING_SHARE 0.6
-#define MASTER_STEP_SHARE 0.7
+#define MASTER_STEP_SHARE 0.5 // what a first try aims at
 #define INTERPOLATION_SHARE 0.1
 #define JUMPS_STEP_SHARE 0.5
 #define SNAPPING_SHARE 0.5 // for jumping on a grid of times
+
+// In a period, or in the duration if that is shorter.
+#define MOST_STEPS 4194304.0
 
 typedef struct {
     double value;
@@ -100,13 +104,23 @@ typedef struct {
 
     bool double_precision;
     double tolerance, refinement;
-    double step_budget;   // the error that the steps may make in a component of the Bloch vector
-    uint32_t span_points; // of a row, that share their nodes; 0 where each is integrated by itself
+    double step_budget;         // the error that the steps may make in a component of the Bloch vector
+    uint32_t span_points;       // of a row, that share their nodes; 0 where each is integrated by itself
+    double interpolation_error; // a bound on it, in a leg's map
+    double longest_leg;         // in periods
+    // A point that misses the tolerance may be left as NaN for a second pass, which solves only those.
+    bool has_second_pass, is_second_pass;
     uint64_t seed;
     uint32_t table_entries; // the room in a point's table of no-jump propagators
     uint32_t extra_entries; // the part of it that is kept for those after the stretches
     const Cancel *cancel;   // on processors
 } Program;
+
+// What a pass over some points has found.
+typedef struct {
+    float error;    // the largest bound of any value that it wrote
+    bool postponed; // some were left for the second pass
+} PassReport;
 
 PORTABLE uint32_t spans_in_a_row(const Program *program) {
     return (program->x_points - 1) / program->span_points + 1;

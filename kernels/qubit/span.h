@@ -8,11 +8,18 @@
 #include "kernels/qubit/master.h"
 
 typedef struct {
-    Point point;          // holds the row's timeline
-    real swept[MAX_AXES]; // of the first point
-    real from, to;        // the coordinate at the two ends
-    Stepping stepping;    // one for all the nodes, or the map's error would not be smooth
+    Point point;              // holds the row's timeline
+    real swept[MAX_AXES];     // of the first point
+    real from, to, per_width; // the coordinate at the two ends, and 1/(to − from)
+    Stepping stepping;        // one for all the nodes, or the map's error would not be smooth
+    MapErrors errors; // the largest of any node's, and once they are accepted that of interpolating too
+    real rounding, remembered; // as in System; the second is the first point's
 } Span;
+
+// What integrating has shown at each node.
+typedef struct {
+    scalar period[SPAN_NODES], once[SPAN_NODES], mean[SPAN_NODES], magnification[SPAN_NODES];
+} NodeErrors;
 
 // The points of a tile that lie in one span.
 typedef struct {
@@ -38,6 +45,13 @@ LANEWISE SpanPart span_part(const Program *program, const Tile *tile, uint32_t n
 // The equation is linear in this function of the value along x, which is its own inverse.
 LANEWISE real coordinate(const Program *program, real value) {
     return program->source[QUANTITY_FREQUENCY].axis == AXIS_X ? 1 / value : value;
+}
+
+// Along a row, in a period.
+LANEWISE bool damping_varies(const Program *program) {
+    const Source *source = program->source;
+    return source[QUANTITY_RELAXATION].axis == AXIS_X || source[QUANTITY_DEPHASING].axis == AXIS_X ||
+           source[QUANTITY_FREQUENCY].axis == AXIS_X;
 }
 
 LANEWISE Point point_in_span(const Program *program, const Span *span, real value) {
@@ -66,42 +80,91 @@ LANEWISE Span span_holding(const Program *program, MapPoint at) {
     real last_value = splat(value_along_x(program, end - 1));
     span.from = coordinate(program, span.swept[AXIS_X]);
     span.to = coordinate(program, last_value);
+    span.per_width = 1 / (span.to - span.from);
     // The field's reach is convex along a row, so an end needs the most steps.
     Point last = point_in_span(program, &span, last_value);
-    span.stepping = stepping_for(program, &span.point, coherence_time(program, &span.point));
-    span.stepping.density =
-        real_max(span.stepping.density, stepping_for(program, &last, coherence_time(program, &last)).density);
+    span.stepping = master_stepping(program, &span.point);
+    Stepping other = master_stepping(program, &last);
+    if (any(other.density * other.ratio > span.stepping.density * span.stepping.ratio))
+        span.stepping.ratio = other.ratio;
+    span.stepping.density = real_max(span.stepping.density, other.density);
+    span.errors.period = span.errors.once = span.errors.mean = splat(0);
+    span.remembered = periods_remembered(program, &span.point);
     return span;
 }
 
 // The nodes from `first` on, one a lane, into legs[LEGS].
-LANEWISE void integrate_nodes(const Program *program, const Span *span, Form form, int first, Nodes *legs) {
+LANEWISE void integrate_nodes(const Program *program, const Span *span, Form form, bool steady, int first,
+                              Nodes *legs, NodeErrors *errors) {
     real place = node_places(first);
     Point point =
         point_in_span(program, span, coordinate(program, (1 - place) * span->from + place * span->to));
-    System system = {program, &point, span->stepping, form, false, NULL, place};
-    for (int leg = 0; leg < LEGS; leg++) {
+    System system =
+        system_at(program, &point, form, span->stepping, usual_map_errors(program, &point, span->stepping));
+    real magnification = splat(1);
+    ROLLED
+    for (int leg = 0; leg < (steady ? 1 : LEGS); leg++) {
         mask wanted = has_leg(program, &point, (Leg)leg);
-        if (any(wanted))
-            store_nodes(&legs[leg], first, leg_map(&system, (Leg)leg, wanted));
+        if (!any(wanted))
+            continue;
+        BlochMap map = integrate_leg(&system, (Leg)leg, wanted);
+        store_nodes(&legs[leg], first, map);
+        if (steady)
+            relaxed_state(&system, &map, &magnification);
+        else if (leg == LEG_PERIOD)
+            magnification = transient_magnification(&point, system.remembered, &map, wanted);
     }
+    memcpy(errors->period + first, &system.errors.period, sizeof(real));
+    memcpy(errors->once + first, &system.errors.once, sizeof(real));
+    memcpy(errors->mean + first, &system.errors.mean, sizeof(real));
+    memcpy(errors->magnification + first, &magnification, sizeof(real));
+}
+
+LANEWISE real largest_at_nodes(const scalar *values, real largest) {
+    UNROLLED
+    for (int node = 0; node < SPAN_NODES; node++)
+        largest = real_max(splat(values[node]), largest);
+    return largest;
+}
+
+// Takes the nodes' errors for the span's. Where they are too large, it shortens the steps and returns false.
+LANEWISE bool span_accepts(const Program *program, Span *span, const NodeErrors *nodes) {
+    const scalar interpolating = (scalar)program->interpolation_error;
+    MapErrors measured = {largest_at_nodes(nodes->period, span->errors.period),
+                          largest_at_nodes(nodes->once, span->errors.once),
+                          largest_at_nodes(nodes->mean, span->errors.mean)};
+    MapErrors in_all = {measured.period + interpolating, measured.once + K(LEGS / 2.0) * interpolating,
+                        measured.mean};
+    span->rounding = REAL_EPSILON * period_rounding(program, span->stepping);
+    ErrorBound bound = error_bound(in_all, span->rounding, largest_at_nodes(nodes->magnification, splat(1)));
+    real factor = refinement_wanted(program, span->stepping, bound);
+    bool accepted = !any(factor > 1);
+    span->errors = accepted ? in_all : refined_map_errors(measured, factor);
+    span->stepping = refined_stepping(span->stepping, factor);
+    return accepted;
 }
 
 // The part's points from `first` on, one a lane. Lanes past its end repeat its last point.
 LANEWISE Answer solve_in_span(const Program *program, const Span *span, const Nodes *legs,
                               const SpanPart *part, uint32_t x_step, uint32_t first, Form form, bool steady) {
     scalar values[LANES];
-    UNROLLED
-    for (uint32_t lane = 0; lane < LANES; lane++) {
-        uint32_t i = first + lane < part->count ? first + lane : part->count - 1;
-        values[lane] = value_along_x(program, part->first.x + i * x_step);
+    if (LANES > 1 && x_step == 1 && first + LANES <= part->count) { // one load and one conversion
+        const double *along_x = program->numbers + program->axis_offset[AXIS_X] + part->first.x + first;
+        for (size_t lane = 0; lane < LANES; lane++)
+            values[lane] = (scalar)along_x[lane];
+    } else {
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            uint32_t i = first + lane < part->count ? first + lane : part->count - 1;
+            values[lane] = value_along_x(program, part->first.x + i * x_step);
+        }
     }
     real value;
     memcpy(&value, values, sizeof value);
-    // The clamp also makes 0 of the 0/0 where a span has no width.
-    real place =
-        real_clamp((coordinate(program, value) - span->from) / (span->to - span->from), splat(0), splat(1));
+    // The clamp also makes 0 of the 0·∞ where a span has no width.
+    real place = real_clamp((coordinate(program, value) - span->from) * span->per_width, splat(0), splat(1));
     Point point = point_in_span(program, span, value);
-    System system = {program, &point, span->stepping, form, true, legs, place};
-    return solve_system(system, steady);
+    real remembered = damping_varies(program) ? periods_remembered(program, &point) : span->remembered;
+    System system = {program,        &point,     form, span->stepping, span->errors,
+                     span->rounding, remembered, true, legs,           place};
+    return answer_from(program, read_system(system, steady));
 }

@@ -1,6 +1,4 @@
-// With a span as −1 ≤ u ≤ 1, a map is analytic in u. Where it is below M inside the ellipse with those foci
-// whose half axes add up to ρ, n nodes give it to within 4Mρ¹⁻ⁿ/(ρ − 1) (Trefethen, Approximation Theory and
-// Approximation Practice, theorem 8.2). docs/methods.md says what M and ρ are.
+// With a span as −1 ≤ u ≤ 1, a map is analytic in u, which bounds the error of interpolating it at n nodes.
 #include "kernels/qubit/span_length.h"
 
 #include <math.h>
@@ -70,12 +68,22 @@ static Pace pace_along(const Plan *plan, const Program *program, Quantity swept,
     return pace;
 }
 
-// Of one leg's map. A turning basis is singular where the field that changes is ±i times the other. The
-// ellipse stays within 0.7 of that, where nnᵀ has a norm below 3 and the damping can grow at twice its rate.
+// Where the equation is linear in u, the map's n-th derivative is below Bⁿ, for B radians from the span's
+// middle to an end. Lagrange's remainder is then below 4(B/2)ⁿ/n!.
+static double linear_map_error(double radians) {
+    return 4 * pow(radians / 2, SPAN_NODES) / tgamma(SPAN_NODES + 1);
+}
+
+// Of one leg's map. Where it is below M inside the ellipse with foci ±1 whose half axes add up to ρ, the
+// error is below 4Mρ¹⁻ⁿ/(ρ − 1) (Trefethen, Approximation Theory and Approximation Practice, theorem 8.2). A
+// turning basis is singular where the field that changes is ±i times the other. The ellipse stays within 0.7
+// of that, where nnᵀ has a norm below 3 and the damping can grow at twice its rate.
 static double map_error(Pace pace, uint32_t points) {
     double half = 0.5 * (points - 1), radians = half * pace.radians;
+    if (pace.turning == 0)
+        return linear_map_error(radians);
     double rho = fmin(fmin(2 * SPAN_NODES / radians, 1.4 / (half * pace.turning)), 100);
-    double size = exp(radians * (rho + 1 / rho) / 2 + 2 * pace.damping) * (pace.turning > 0 ? 3 : 1);
+    double size = 3 * exp(radians * (rho + 1 / rho) / 2 + 2 * pace.damping);
     return rho > 2 ? 4 * size * pow(rho, 1 - SPAN_NODES) / (rho - 1) : HUGE_VAL;
 }
 
@@ -86,20 +94,20 @@ static bool smooth_along(const Plan *plan, const Program *program, Quantity swep
     return in_the_matrix && settles && program->form != FORM_MOVING;
 }
 
-SpanLength span_length(const Plan *plan, const Program *program, double memory, double longest_leg) {
+SpanLength span_length(const Plan *plan, const Program *program, double memory) {
     Quantity swept = 0;
     while (swept < QUANTITIES && program->source[swept].axis != AXIS_X)
         swept++;
     if (program->x_points < SHORTEST_SPAN || !smooth_along(plan, program, swept))
         return (SpanLength){0};
-    Pace pace = pace_along(plan, program, swept, longest_leg);
-    double weight = (memory + LEGS) * fabs(program->observable_gain);
+    Pace pace = pace_along(plan, program, swept, program->longest_leg);
+    double weight = (memory + 1 + LEGS) * fabs(program->observable_gain);
     for (uint32_t longest = LONGEST_SPAN; longest >= SHORTEST_SPAN; longest -= WIDEST_VECTOR) {
         // As many spans as that takes, of equal lengths in whole vectors.
         uint32_t spans = (program->x_points - 1) / longest + 1;
         uint32_t points = ((program->x_points - 1) / (spans * WIDEST_VECTOR) + 1) * WIDEST_VECTOR;
-        double error = weight * map_error(pace, points < program->x_points ? points : program->x_points);
-        if (error <= INTERPOLATION_SHARE * program->tolerance)
+        double error = map_error(pace, points < program->x_points ? points : program->x_points);
+        if (weight * error <= INTERPOLATION_SHARE * program->tolerance)
             return (SpanLength){points, error};
     }
     return (SpanLength){0};

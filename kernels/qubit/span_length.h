@@ -5,8 +5,8 @@
 
 typedef struct {
     uint32_t points; // 0 where each point must be integrated by itself
-    double error;    // a bound on what interpolating adds to a value
+    double error;    // a bound on what interpolating adds to a leg's map
 } SpanLength;
 
-// No point remembers an error for more than `memory` periods, or runs for more than `longest_leg` ≤ 1 of one.
-SpanLength span_length(const Plan *plan, const Program *program, double memory, double longest_leg);
+// No point remembers an error for more than `memory` periods.
+SpanLength span_length(const Plan *plan, const Program *program, double memory);

@@ -3,24 +3,25 @@
 
 #include "kernels/qubit/period.h"
 
-// A period's map that is closer than this to the identity counts as the identity.
-#define SAME_AS_IDENTITY 1e-9
-
 LANEWISE Vector cross(Vector a, Vector b) {
     Vector product = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
     return product;
 }
 
-// With relaxation there is one fixed point: (1 − M) r = source, by Cramer's rule.
-LANEWISE Vector fixed_point(const BlochMap *period, real strength) {
+// With relaxation there is one fixed point: (1 − M) r = source, by Cramer's rule. An error of the map is
+// magnified by ‖(1 − M)⁻¹‖ at most.
+LANEWISE Vector fixed_point(const BlochMap *period, real strength, real *magnification) {
     Vector a = vector_of(period->column[0]), b = vector_of(period->column[1]),
            c = vector_of(period->column[2]);
     a.x -= 1;
     b.y -= 1;
     c.z -= 1;
-    Vector source = vector_of(period->column[SOURCE]), bc = cross(b, c);
-    Vector r = {dot(source, bc), dot(source, cross(c, a)), dot(source, cross(a, b))};
-    return scaled(r, -strength / dot(a, bc));
+    real inverse = 1 / dot(a, cross(b, c));
+    Vector x = scaled(cross(b, c), inverse), y = scaled(cross(c, a), inverse),
+           z = scaled(cross(a, b), inverse);
+    *magnification = real_sqrt(dot(x, x) + dot(y, y) + dot(z, z));
+    Vector source = vector_of(period->column[SOURCE]), r = {dot(source, x), dot(source, y), dot(source, z)};
+    return scaled(r, -strength);
 }
 
 // Dephasing alone mixes the state fully, unless the field always lies along the bath's axis.
@@ -66,36 +67,40 @@ LANEWISE Vector projected_state(const BlochMap *rotation, Vector start) {
     Vector large_angle = {turned.x + dot(vector_of(c[0]), start) - 2 * cosine * start.x,
                           turned.y + dot(vector_of(c[1]), start) - 2 * cosine * start.y,
                           turned.z + dot(vector_of(c[2]), start) - 2 * cosine * start.z};
-    Vector projected = choose_vector(cosine > 0, small_angle, scaled(large_angle, K(0.5) / (1 - cosine)));
-    return choose_vector(distance_from_identity(rotation) < K(SAME_AS_IDENTITY), start, projected);
+    return choose_vector(cosine > 0, small_angle, scaled(large_angle, K(0.5) / (1 - cosine)));
 }
 
-// The integral over a period of the steady state. Lengthens *memory where a closed qubit's slow turn does.
-LANEWISE real steady_integral(System *system, Vector start, real *memory) {
+// An error δ turns the axis of a rotation by δ/angle. A rotation that even the finest steps cannot tell from
+// the identity counts as the identity.
+LANEWISE Vector closed_state(const System *system, const BlochMap *rotation, Vector start,
+                             real *magnification) {
+    real angle = distance_from_identity(rotation), rounding = system->rounding;
+    mask identity = (angle <= 2 * rounding) & (system->errors.period <= rounding);
+    // With no transverse field the axis is exactly z.
+    *magnification =
+        choose(identity | (system->point->transverse == 0), splat(1), 2 / real_max(angle, rounding));
+    return choose_vector(identity, start, projected_state(rotation, start));
+}
+
+// This and the next set *magnification to the factor by which an error of the period's map can move the
+// state.
+LANEWISE Vector relaxed_state(const System *system, const BlochMap *period, real *magnification) {
+    Vector r = fixed_point(period, source_strength(system), magnification);
+    *magnification = real_min(1 + *magnification, system->remembered);
+    return r;
+}
+
+LANEWISE Vector steady_state(const System *system, const BlochMap *period, Vector start,
+                             real *magnification) {
     const Program *program = system->program;
     const Point *point = system->point;
+    Vector r = relaxed_state(system, period, magnification);
     mask lasting = point->relaxation == 0, closed = lasting & (point->dephasing == 0);
-
-    // The axis of a small rotation is known only after 1/angle periods, so the steps must last that long.
-    BlochMap period = identity_map();
-    real coherence = coherence_time(program, point);
-    for (mask wanted = coherence >= 0; any(wanted) && !interrupted(program);) {
-        period = choose_map(wanted, leg_map(system, LEG_PERIOD, wanted), period);
-        if (system->interpolated || !any(closed)) // a closed qubit has no spans
-            break;
-        real distance = distance_from_identity(&period);
-        real needed = (scalar)program->segments / real_max(distance, splat(K(SAME_AS_IDENTITY)));
-        *memory =
-            choose(closed & (distance >= K(SAME_AS_IDENTITY)), needed, choose(closed, splat(0), *memory));
-        wanted = wanted & closed & (needed > coherence);
-        coherence = choose(wanted, 4 * needed, coherence);
-        system->stepping = stepping_for(program, point, coherence);
-    }
-
-    real strength = source_strength(system);
-    Vector r = fixed_point(&period, strength);
-    if (any(lasting))
-        r = choose_vector(closed, projected_state(&period, start),
-                          choose_vector(lasting, dephased_state(program, point, start), r));
-    return apply(&period, state_of(r), strength).integral;
+    if (system->interpolated || !any(lasting)) // spans always relax
+        return r;
+    real if_closed;
+    r = choose_vector(closed, closed_state(system, period, start, &if_closed),
+                      choose_vector(lasting, dephased_state(program, point, start), r));
+    *magnification = choose(closed, if_closed, choose(lasting, splat(1), *magnification));
+    return r;
 }

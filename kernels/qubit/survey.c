@@ -29,13 +29,13 @@ static void raise_to(double *most, double value) {
 
 static void survey_jumps(const Program *program, const Point *point, Stepping stepping, double weight,
                          Survey *survey) {
-    double cells = cells_wanted(program, point, stepping, point->periods), laps = fmax(point->periods, 1);
-    double width = program->segments * fmin(point->periods, 1) / cells;
+    double cells = cells_wanted(program, point, point->periods), laps = fmax(point->periods, 1);
     double candidates = (0.5 * point->dephasing + point->relaxation) * duration_of(program, point);
     raise_to(&survey->cells, cells);
     raise_to(&survey->all_cells, cells * laps);
     raise_to(&survey->candidates, candidates);
-    raise_to(&survey->snapping, snapping_factor(program, point) * width * width);
+    raise_to(&survey->step_error,
+             largest_step_error(program, point) * pow(step_radians(program, point, stepping), 4));
     survey->total_cells += weight * cells;
     survey->total_events +=
         weight * (program->mode == MODE_MEAN ? FEWEST_READINGS + 2 * candidates : 1 + candidates);
@@ -57,8 +57,7 @@ static void survey_one_period(const Plan *plan, const Program *program, MapPoint
     Timeline timeline;
     Point point = load_point(program, at, &timeline);
     point.periods = 1;
-    raise_to(&survey->cells, cells_wanted(program, &point,
-                                          stepping_for(program, &point, coherence_time(program, &point)), 1));
+    raise_to(&survey->cells, cells_wanted(program, &point, 1));
 }
 
 static void survey_ends(const Program *program, const Point *point, Survey *survey) {
@@ -83,23 +82,25 @@ static void survey_ends(const Program *program, const Point *point, Survey *surv
 static void survey_point(const Program *program, Method method, MapPoint at, double weight, Survey *survey) {
     Timeline timeline;
     Point point = load_point(program, at, &timeline);
-    Stepping stepping = program->span_points ? span_holding(program, at).stepping
-                                             : stepping_for(program, &point, coherence_time(program, &point));
+    Stepping stepping = method == METHOD_JUMPS ? jumps_stepping(program, &point)
+                        : program->span_points ? span_holding(program, at).stepping
+                                               : master_stepping(program, &point);
     double share = program->mode == MODE_STEADY ? 1 : fmin(point.periods, 1);
-    double steps = steps_per_period(program, stepping) * share;
-    double memory = memory_time(program, &point), growth = rounding_growth(program, stepping, memory);
+    double steps = steps_per_period(program, coarser_stepping(stepping)) * share,
+           memory = periods_remembered(program, &point);
+    double growth = period_rounding(program, stepping) * memory + window_rounding(program, &point);
     // Without relaxation, a steady state hangs on small differences that only double precision holds.
     if (program->mode == MODE_STEADY && point.relaxation == 0)
-        growth = fmax(growth, 1 / (double)FLT_EPSILON);
+        growth = fmax(growth, 2 / (double)FLT_EPSILON);
     if (method == METHOD_JUMPS)
-        growth += 4 * exp(STRETCH_RELAXATION); // a reading goes through a stretch's propagator twice
+        growth += 8 * exp(STRETCH_RELAXATION); // a reading goes through a stretch's propagator twice
     survey_ends(program, &point, survey);
     survey->weight += weight;
     raise_to(&survey->steps, steps);
     raise_to(&survey->rounding_growth, growth);
-    raise_to(&survey->memory, memory / program->segments);
+    raise_to(&survey->memory, memory);
     raise_to(&survey->periods, point.periods);
-    survey->total_steps += weight * steps;
+    survey->total_steps += weight * steps * (method == METHOD_JUMPS ? 1 : 1 + stepping.ratio);
     if (method == METHOD_JUMPS)
         survey_jumps(program, &point, stepping, weight, survey);
 }

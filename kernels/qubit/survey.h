@@ -12,12 +12,12 @@ typedef struct {
 
 typedef struct {
     // The most at any point surveyed.
-    double steps;           // in a period, or in the duration if that is shorter
+    double steps;           // in a period, or in the duration if that is shorter; the coarser of two
     double cells;           // likewise, in a table for jumps
     double all_cells;       // in the duration
     double candidates;      // jumps in a trajectory, rejected ones included
-    double snapping;        // the bias from jumping on a grid
-    double rounding_growth; // a bound on the error from rounding, in units of epsilon
+    double step_error;      // a bound on it, for jumps
+    double rounding_growth; // a bound on a Bloch vector's error from rounding, in units of epsilon
     double periods, memory; // of the duration, and for which an error is remembered
     End end[2];
 

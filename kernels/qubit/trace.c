@@ -6,7 +6,7 @@
 #define REAL_BITS 64
 #include "kernels/family.h"
 #include "kernels/qubit/jump.h"
-#include "kernels/qubit/period.h"
+#include "kernels/qubit/master.h"
 #include "kernels/qubit/prepare.h"
 #include "kernels/qubit/table_serial.h"
 
@@ -41,41 +41,45 @@ static void store_vector(Trace *trace, uint32_t sample, Vector r) {
     trace->column[SZ][sample] = r.z;
 }
 
-// Goes from sample to sample, and returns the largest change from what the trace held before.
-static double follow_master(const Tracer *tracer, double refinement) {
-    Program program = *tracer->program;
-    program.refinement = refinement;
+// Goes from sample to sample, and returns the largest bound on a sample's error.
+static ErrorBound follow_master(const Tracer *tracer, Stepping stepping) {
+    const Program *program = tracer->program;
     Point leg = tracer->point;
-    System system = system_at(&program, &leg, program.form);
-    State state =
-        state_of(scaled(direction_at(&program, &leg, &program.start, leg.start), program.start_length));
-    double periods = tracer->timeline.periods * share_at(tracer, 1), change = 0, length;
+    State state = state_of(start_vector(program, &leg));
+    double periods = tracer->timeline.periods * share_at(tracer, 1), length;
+    leg.periods = periods;
     leg.whole_periods = floor(periods);
-    leg.tail = (periods - floor(periods)) * program.segments;
-    for (uint32_t i = 0; i < tracer->trace->samples && !interrupted(&program); i++) {
-        if (i > 0) {
-            leg.start = position_at(tracer, i - 1);
-            state = advance_to_end(&system, state, &length);
-        }
-        Vector was = stored_vector(tracer->trace, i),
-               moved = {state.x - was.x, state.y - was.y, state.z - was.z};
-        double distance = sqrt(dot(moved, moved));
-        change = distance <= change ? change : distance < 1 ? distance : 1;
+    leg.tail = (periods - floor(periods)) * program->segments;
+    const double kept = exp(-slowest_decay(program, &leg) * periods * program->segments);
+    const double step_rounding = 4 * DBL_EPSILON;
+    ErrorBound carried = {0, 0}, largest = {0, 0};
+    store_vector(tracer->trace, 0, vector_of(state));
+    for (uint32_t i = 1; i < tracer->trace->samples && !interrupted(program); i++) {
+        leg.start = position_at(tracer, i - 1);
+        System system =
+            system_at(program, &leg, program->form, stepping, usual_map_errors(program, &leg, stepping));
+        BlochMap period = repeated_map(&system);
+        double rounding = system.rounding * fmin(periods, 1) + step_rounding;
+        double magnification = transient_magnification(&leg, system.remembered, &period, true);
+        state = advance_to_end(&system, period, state, &length);
         store_vector(tracer->trace, i, vector_of(state));
+        ErrorBound added = error_bound(system.errors, rounding, magnification);
+        carried = (ErrorBound){kept * carried.steps + added.steps, kept * carried.rounding + added.rounding};
+        largest = (ErrorBound){fmax(largest.steps, carried.steps), fmax(largest.rounding, carried.rounding)};
     }
-    return change;
+    largest.rounding += DBL_EPSILON * rounding_of_ends(program, &tracer->point);
+    return largest;
 }
 
-// Halves the steps until that changes little. Returns the last change, which bounds the error.
-static double trace_master(const Tracer *tracer, double rounding) {
-    enum { FINEST = 16 };
-    double change = follow_master(tracer, 1);
-    for (int refinement = 2; refinement <= FINEST; refinement *= 2) {
-        change = follow_master(tracer, refinement);
-        if (change <= fmax(tracer->program->tolerance, rounding))
-            break;
+// Returns a bound on the error.
+static double trace_master(const Tracer *tracer) {
+    for (Stepping stepping = master_stepping(tracer->program, &tracer->point);;) {
+        ErrorBound bound = follow_master(tracer, stepping);
+        double factor = refinement_wanted(tracer->program, stepping, bound);
+        if (factor == 1 || interrupted(tracer->program))
+            return fmin(total_error(tracer->program, bound), 2);
+        stepping = refined_stepping(stepping, factor);
     }
-    return change;
 }
 
 static void report_jump(const Tracer *tracer, const TraceRequest *request, uint32_t trajectory, double share,
@@ -118,8 +122,8 @@ static bool trace_jumps(const Tracer *tracer, const TraceRequest *request, size_
     Propagator *to_sample = calloc(request->samples, sizeof *to_sample);
     bool allocated = table && to_sample;
     if (allocated) {
-        Stepping stepping = stepping_for(program, point, coherence_time(program, point));
-        Grid grid = grid_for(program, point, stepping, tracer->timeline.periods);
+        Stepping stepping = jumps_stepping(program, point);
+        Grid grid = grid_for(program, point, tracer->timeline.periods);
         fill_table(program, point, stepping, &grid, table);
         for (uint32_t i = 0; i < request->samples; i++)
             to_sample[i] =
@@ -149,7 +153,7 @@ static void finish_columns(const Tracer *tracer, const Plan *plan) {
     for (uint32_t i = 0; i < trace->samples; i++) {
         Vector r = stored_vector(trace, i);
         if (!(dot(r, r) <= square(1 + 2 * plan_allowed_error(plan))))
-            trace->error_estimate = 1;
+            trace->error_estimate = 2;
         r = (Vector){real_clamp(r.x, -1, 1), real_clamp(r.y, -1, 1), real_clamp(r.z, -1, 1)};
         double slope, drive = field_at(program, &drive_alone, position_at(tracer, i), &slope);
         Pair levels = pair_of(program, &tracer->point, BASIS_INSTANTANEOUS, tracer->point.bias + drive);
@@ -167,7 +171,7 @@ static void finish_columns(const Tracer *tracer, const Plan *plan) {
     }
 }
 
-static bool trace_calibrated(const Plan *plan, const TraceRequest *request, Trace *trace,
+static bool trace_to_the_end(const Plan *plan, const TraceRequest *request, Trace *trace,
                              const Cancel *cancel, Error *error) {
     static const char *const names[TRACE_COLUMNS] = {"time", "p0",    "p1",      "sx",   "sy",
                                                      "sz",   "upper", "epsilon", "delta"};
@@ -188,7 +192,7 @@ static bool trace_calibrated(const Plan *plan, const TraceRequest *request, Trac
     if (plan->method == METHOD_JUMPS)
         traced = trace_jumps(&tracer, request, prepared.table_bytes, error);
     else
-        trace->error_estimate = fmax(trace_master(&tracer, prepared.rounding), prepared.rounding);
+        trace->error_estimate = trace_master(&tracer);
     finish_columns(&tracer, plan);
     program_free(&prepared.program);
     return traced && cancel_check(cancel, error);
@@ -202,9 +206,8 @@ bool qubit_trace(const Plan *plan, const TraceRequest *request, Trace *trace, co
     to_the_end->mode = MODE_FINAL;
     to_the_end->qubit.observable = OBSERVE_SZ; // the tolerance is for the Bloch vector's components
     to_the_end->precision = PRECISION_DOUBLE;
-    bool traced = qubit_check_limits(to_the_end, error) &&
-                  (plan->method == METHOD_MASTER || plan_calibrate(to_the_end, cancel, error)) &&
-                  trace_calibrated(to_the_end, request, trace, cancel, error);
+    bool traced =
+        qubit_check_limits(to_the_end, error) && trace_to_the_end(to_the_end, request, trace, cancel, error);
     free(to_the_end);
     return traced;
 }

@@ -1,6 +1,6 @@
 // The file is, in the machine's own byte order:
 //
-//   the line of MAGIC, the text `computed_by`, the scene's plan, the calibrated plan,
+//   the line of MAGIC, the text `computed_by`, the scene's plan, a second plan that is not read,
 //   for each batch its error estimate, its open tiles and its cells, then an MD5 sum of all before it.
 //
 // Each part after the first line has its size in bytes before it. A batch that is not begun has no cells.
@@ -38,7 +38,8 @@ static Tile piece_of_batch(const Plan *plan, uint32_t index) {
 
 Checkpoint *checkpoint_create(const Plan *plan) {
     Checkpoint *checkpoint = g_new(Checkpoint, 1);
-    *checkpoint = (Checkpoint){.plan = plan, .batch = g_new0(SavedFrames, batch_count(plan))};
+    *checkpoint = (Checkpoint){
+        .plan = plan, .trajectories = plan->trajectories, .batch = g_new0(SavedFrames, batch_count(plan))};
     return checkpoint;
 }
 
@@ -49,7 +50,6 @@ void checkpoint_free(Checkpoint *checkpoint) {
         g_free(checkpoint->batch[i].cells);
         tiles_free(&checkpoint->batch[i].open);
     }
-    free(checkpoint->calibrated);
     g_free(checkpoint->computed_by);
     g_free(checkpoint->batch);
     g_free(checkpoint);
@@ -81,7 +81,7 @@ bool checkpoint_write(const Checkpoint *checkpoint, const char *path, Error *err
     put(writer, MAGIC, MAGIC_BYTES);
     put_part(writer, checkpoint->computed_by, strlen(checkpoint->computed_by));
     put_part(writer, plan, plan->bytes);
-    put_part(writer, checkpoint->calibrated, plan->bytes);
+    put_part(writer, plan, plan->bytes);
     for (uint32_t i = 0; i < batch_count(plan); i++) {
         const SavedFrames *saved = &checkpoint->batch[i];
         put_part(writer, &saved->error_estimate, sizeof saved->error_estimate);
@@ -131,9 +131,7 @@ static bool take_plans(Checkpoint *checkpoint, Bytes *rest, Error *error) {
     Bytes before = take_part(rest), after = take_part(rest);
     if (!after.at || after.size != before.size)
         return damaged(error);
-    Plan *stored = checkpoint->calibrated = plan_copy(plan);
-    if (!stored)
-        return error_set(error, STATUS_FAILED, "out of memory");
+    g_autofree Plan *stored = g_memdup2(plan, plan->bytes);
     bool same = before.size == plan->bytes;
     if (same) {
         memcpy(&stored->trajectories, before.at + offsetof(Plan, trajectories), sizeof stored->trajectories);
@@ -144,13 +142,8 @@ static bool take_plans(Checkpoint *checkpoint, Bytes *rest, Error *error) {
     if (plan->method == METHOD_JUMPS && stored->trajectories > plan->trajectories)
         return error_set(error, STATUS_BAD_INPUT, "it is for %u trajectories, more than the scene's %u",
                          stored->trajectories, plan->trajectories);
-    memcpy(stored, after.at, after.size);
-    // Calibration leaves alone all that sizes a buffer.
-    bool fits =
-        stored->bytes == plan->bytes && stored->model == plan->model && stored->method == plan->method;
-    for (int a = 0; a < MAX_AXES; a++)
-        fits = fits && stored->axis[a].points == plan->axis[a].points;
-    return fits || damaged(error);
+    checkpoint->trajectories = stored->trajectories;
+    return true;
 }
 
 // Only the runs of points and of trajectories differ among the tiles of a dense piece.
@@ -165,7 +158,7 @@ static bool take_batch(Checkpoint *checkpoint, uint32_t index, Bytes *rest, Erro
     SavedFrames *saved = &checkpoint->batch[index];
     Tile whole = piece_of_batch(plan, index), added = whole;
     if (plan->method == METHOD_JUMPS)
-        whole.trajectories = checkpoint->calibrated->trajectories;
+        whole.trajectories = checkpoint->trajectories;
     Bytes estimate = take_part(rest), open = take_part(rest), cells = take_part(rest);
     if (!cells.at || estimate.size != sizeof(double) || open.size % sizeof(Tile) != 0)
         return damaged(error);

@@ -13,10 +13,10 @@ uint32_t batch_count(const Plan *plan);
 Batch batch_at(const Plan *plan, uint32_t index);
 
 typedef struct {
-    const Plan *plan;   // the scene's
-    Plan *calibrated;   // NULL until that is done; for free()
-    char *computed_by;  // the version and the models of device; for g_free
-    SavedFrames *batch; // one for each
+    const Plan *plan;      // the scene's
+    uint32_t trajectories; // the file's number, or the plan's where none was read
+    char *computed_by;     // the version and the models of device; for g_free
+    SavedFrames *batch;    // one for each
 } Checkpoint;
 
 // With nothing done. The plan must outlive it.
@@ -24,7 +24,7 @@ Checkpoint *checkpoint_create(const Plan *plan);
 void checkpoint_free(Checkpoint *checkpoint); // NULL is allowed
 
 // Fills in a new checkpoint, and refuses a file that is damaged or of another scene. Where the plan has more
-// trajectories than the file, those are added to the open work, and `calibrated` still has the file's number.
+// trajectories than the file, those are added to the open work.
 bool checkpoint_decode(Checkpoint *checkpoint, const void *bytes, size_t size, Error *error);
 // The same, and does nothing where the file does not exist.
 bool checkpoint_read(Checkpoint *checkpoint, const char *path, Error *error);

@@ -63,28 +63,20 @@ static double open_samples(const Computation *computation, uint32_t index) {
                         : batch_samples(computation, index);
 }
 
-// A checkpoint's calibration stands, unless more trajectories ask for a smaller error.
-static bool calibrate(Computation *computation, Error *error) {
+// More trajectories may ask for a smaller error. The checkpoint's then count by their share.
+static void note_finer_steps(Computation *computation) {
     Checkpoint *progress = computation->progress;
-    Plan *earlier = progress->calibrated;
-    if (earlier && earlier->trajectories == computation->plan->trajectories)
-        return true;
-    Plan *plan = plan_copy(computation->plan);
-    if (!plan)
-        return error_set(error, STATUS_FAILED, "out of memory");
-    progress->calibrated = plan;
-    bool done = plan_calibrate(plan, computation->request->cancel, error);
-    if (done && earlier && !plan_same_trajectories(earlier, plan)) {
-        notify(computation,
-               "the added trajectories take finer steps than the checkpoint's, so the values will "
-               "agree with an unbroken run's within the error, and not bit for bit");
-        double old_share = (double)earlier->trajectories / plan->trajectories;
-        for (uint32_t i = 0; i < batch_count(plan); i++)
-            progress->batch[i].error_estimate =
-                old_share * progress->batch[i].error_estimate + (1 - old_share) * plan->error_estimate;
-    }
-    free(earlier);
-    return done;
+    const Plan *plan = computation->plan;
+    g_autofree Plan *earlier = g_memdup2(plan, plan->bytes);
+    earlier->trajectories = progress->trajectories;
+    double finer = plan_step_tolerance(plan) / plan_step_tolerance(earlier);
+    if (finer == 1)
+        return;
+    notify(computation, "the added trajectories take finer steps than the checkpoint's, so the values will "
+                        "agree with an unbroken run's within the error, and not bit for bit");
+    double old_share = (double)earlier->trajectories / plan->trajectories;
+    for (uint32_t i = 0; i < batch_count(plan); i++)
+        progress->batch[i].error_estimate *= old_share + (1 - old_share) * finer;
 }
 
 // A checkpoint keeps the names of all that have worked on it, so that a later run still gives the notice.
@@ -140,7 +132,6 @@ static void post_next(Computation *computation) {
     FramesRequest frames = {
         .map = {.scene = request->scene, .frame = batch.first_frame, .priority = request->priority},
         .frames = batch.frames,
-        .calibrated = computation->progress->calibrated,
         .saved = request->checkpoint ? &computation->progress->batch[index] : NULL,
     };
     *job_of(computation, index) = runner_post_frames(computation->runner, &frames);
@@ -272,9 +263,9 @@ static bool compute(Computation *computation, Error *error) {
     count_samples(computation);
     computation->saves = checkpoint && computation->samples_left > 0;
     if ((computation->saves && !output_check(checkpoint, error)) ||
-        !(computation->result = result_create(computation->request->scene, error)) ||
-        !calibrate(computation, error))
+        !(computation->result = result_create(computation->request->scene, error)))
         return false;
+    note_finer_steps(computation);
     computation->started_at = clock_seconds();
     computation->save_at = computation->started_at + SAVE_SECONDS;
     while (computation->collected < batch_count(computation->plan))

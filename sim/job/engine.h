@@ -4,7 +4,7 @@
 #include "kernels/solver.h"
 
 typedef struct {
-    const Plan *plan; // calibrated; NULL for a tile of a matrix
+    const Plan *plan; // NULL for a tile of a matrix
     Tile tile;
     const void *question; // for a matrix, as in sim/matrix/tiles.h
 } Order;

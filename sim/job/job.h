@@ -87,7 +87,7 @@ struct Job {
     atomic_int references;
     Cancel cancel;
     bool borrows_memory; // uses the caller's under `merging`, until it is cancelled
-    const Plan *plan;    // calibrated; NULL for a matrix
+    const Plan *plan;    // NULL for a matrix
     double samples;      // in all of the job
 
     pthread_mutex_t merging; // for the kind's own results, and for this:

@@ -14,8 +14,6 @@
 static const double UNREFINED_SECONDS = 0.008, FIRST_PASS_SECONDS = 0.003;
 // Snapshots come no closer than this, and take no more than this share of the time.
 static const double PUBLISH_SECONDS = 0.03, PUBLISH_SHARE = 0.2;
-// Calibrating costs some hundreds of points on one core. With points dearer than this, a picture comes first.
-static const double PREVIEW_POINT_WORK = 3e5;
 enum { SURELY_FITS_BYTES = 128 << 20 };
 
 typedef struct {
@@ -226,16 +224,8 @@ static bool publish(Job *job, bool complete, Error *error) {
     return done;
 }
 
-static bool forget_first_pass(MapJob *map, Error *error) {
-    map->first_pass_left = tile_samples(&map->first_pass);
-    Device *device = home_enter(home_of(map));
-    bool done = device_clear(device, map->cells.known, cells_count(&map->cells), error);
-    home_leave(home_of(map));
-    return done;
-}
-
-// Shows the first pass of the plan as it is before calibration. Unless it is a sketch, it is then forgotten.
-static bool preview(MapJob *map, int worker, Engine *engine, Error *error) {
+// Shows the first pass, solved point by point.
+static bool sketch(MapJob *map, int worker, Engine *engine, Error *error) {
     Job *job = &map->job;
     g_autofree Plan *plan = g_memdup2(map->plan, map->plan->bytes);
     plan->point_by_point = true;
@@ -247,22 +237,10 @@ static bool preview(MapJob *map, int worker, Engine *engine, Error *error) {
     done = done &&
            merge(job, &(Assignment){.worker = worker, .tile = order.tile}, output,
                  engine_output_memory(engine, &order), error) &&
-           publish(job, false, error) && (sketches(map) || forget_first_pass(map, error));
+           publish(job, false, error);
     pthread_mutex_unlock(&job->merging);
     device_free(engine->device, output);
     return done;
-}
-
-static bool calibrate(MapJob *map, int worker, Engine *engine, Error *error) {
-    Cost *cost = &map->job.ledger.cost;
-    bool shown_first = sketches(map) || (refines(map) && cost->per_point > PREVIEW_POINT_WORK);
-    if (shown_first && !preview(map, worker, engine, error))
-        return false;
-    if (!plan_calibrate(map->plan, &map->job.cancel, error))
-        return false;
-    if (map->plan->refinement > 1)
-        *cost = plan_cost(map->plan);
-    return true;
 }
 
 static bool prepare(Job *job, int worker, Engine *engine, Error *error) {
@@ -272,7 +250,7 @@ static bool prepare(Job *job, int worker, Engine *engine, Error *error) {
     pthread_mutex_lock(&job->merging);
     bool done = set_up(map, worker, error);
     pthread_mutex_unlock(&job->merging);
-    return done && (map->request.calibrated || calibrate(map, worker, engine, error));
+    return done && (!sketches(map) || sketch(map, worker, engine, error));
 }
 
 static bool reprocess(Job *job, Error *error) {
@@ -300,7 +278,7 @@ Job *runner_post_frames(Runner *runner, const FramesRequest *request) {
                                  .chore = reprocess,
                                  .destroy = destroy};
     const Scene *scene = scene_retain(request->map.scene);
-    const Plan *plan = request->calibrated ? request->calibrated : scene->plan;
+    const Plan *plan = scene->plan;
     MapJob *map = g_new(MapJob, 1);
     *map = (MapJob){.job.borrows_memory = request->saved != NULL,
                     .request = *request,

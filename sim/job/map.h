@@ -14,7 +14,6 @@ typedef struct {
 typedef struct {
     MapRequest map;
     uint32_t frames;          // the snapshot's arrays hold them one after another
-    const Plan *calibrated;   // the scene's plan, or NULL to have the job calibrate it
     const SavedFrames *saved; // to carry on from, which lasts until job_release; or NULL
 } FramesRequest;
 

@@ -36,7 +36,7 @@ typedef struct Scene {
     Units units;
     int parameter_count;
     ParameterInfo parameter[MAX_PARAMETERS]; // in step with plan->parameter
-    const Plan *plan;                        // the physics, the sweep and the solver; not yet calibrated
+    const Plan *plan;                        // the physics, the sweep and the solver
     int step_count;
     ProcessStep step[MAX_PROCESS_STEPS];
     View view;

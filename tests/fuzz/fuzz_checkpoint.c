@@ -25,7 +25,6 @@ static const Plan *small_plan(void) {
 
 static void make_valid_file(char **bytes, size_t *size) {
     Checkpoint *checkpoint = checkpoint_create(small_plan());
-    checkpoint->calibrated = plan_copy(small_plan());
     checkpoint->computed_by = g_strdup("a fuzzer");
     checkpoint->batch[0].cells = g_new0(Tally, 6);
     tiles_append(&checkpoint->batch[0].open, piece_of_frames(small_plan(), 0, 1));

@@ -42,9 +42,7 @@ static void summarise(const Tally *tally, double unit, double *value, double *er
     *error = count > 1 ? (double)sqrtl(fmaxl(squares / count - mean * mean, 0) / (count - 1)) * unit : 0;
 }
 
-Solution solve_plan(Device *device, Plan *plan) {
-    Error error;
-    assert_succeeds(plan_calibrate(plan, NULL, &error), &error);
+Solution solve_plan(Device *device, const Plan *plan) {
     Tile tile = tile_of_plan(plan);
     Solution solution = {tile.count, g_new0(double, tile.count), g_new0(double, tile.count), 0};
     void *cells = solve_tile(device, plan, &tile, &solution.error_estimate);

@@ -11,8 +11,7 @@ typedef struct {
 
 // The plan of a scene, which may use ' for " to spare the backslashes. For free().
 Plan *plan_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
-// Calibrates the plan first.
-Solution solve_plan(Device *device, Plan *plan);
+Solution solve_plan(Device *device, const Plan *plan);
 void solution_free(Solution *solution);
 // A tile's cells in the host's memory, for free().
 void *solve_tile(Device *device, const Plan *plan, const Tile *tile, double *error_estimate);

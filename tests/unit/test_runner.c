@@ -77,7 +77,6 @@ static const Snapshot *solve(Runner *runner, MapRequest request) {
 static void a_map_equals_the_solvers_single_tile(void **state) {
     const Scene *scene = SCENE("solver.method=master");
     Plan *plan = plan_copy(scene->plan);
-    assert_succeeds(plan_calibrate(plan, NULL, &error), &error);
     Solver *solver = solver_create(*state, plan, &error);
     Tile tile = tile_of_plan(plan);
     double *cells = device_allocate(*state, tile.count * sizeof(double), &error), estimate = NAN;

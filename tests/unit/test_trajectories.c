@@ -80,8 +80,6 @@ static void test_error_falls_as_the_root_of_the_count(void **device) {
 }
 
 static void check_any_tiling(Device *device, Plan *plan) {
-    Error error;
-    assert_succeeds(plan_calibrate(plan, NULL, &error), &error);
     double estimate;
     size_t size = plan_cell_bytes(plan);
     Tile whole = tile_of_plan(plan),

@@ -2,7 +2,10 @@
 
 void LANES_NAME(baseline_range)(const BaselineWork *work, uint32_t first, uint32_t end) {
     for (uint32_t at = first; at < end; at += LANES) {
-        Point point = load_points(&work->program, &work->tile, at);
+        uint32_t index[LANES];
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            index[lane] = at + lane < end ? at + lane : end - 1;
+        Point point = load_points(&work->program, &work->tile, index);
         real value = splat(0);
         for (uint32_t trajectory = 0; trajectory == 0 || trajectory < work->trajectories; trajectory++)
             value += baseline_share(work, &point, at, trajectory);

@@ -38,8 +38,8 @@ double LANES_NAME(qubit_jumps)(const Program *program, MapPoint at, uint32_t fir
                                void *table, Tally *tally) {
     Timeline timeline;
     Point point = load_point(program, at, &timeline);
-    Stepping stepping = stepping_for(program, &point, coherence_time(program, &point));
-    Grid grid = grid_for(program, &point, stepping, timeline.periods);
+    Stepping stepping = jumps_stepping(program, &point);
+    Grid grid = grid_for(program, &point, timeline.periods);
     fill_table(program, &point, stepping, &grid, table);
     Ensemble ensemble = ensemble_for(program, &point, &grid, table, at);
     Readings readings = readings_for(&ensemble, &grid);
@@ -55,5 +55,5 @@ double LANES_NAME(qubit_jumps)(const Program *program, MapPoint at, uint32_t fir
         sound = mean ? run_trajectories(&ensemble, &readings, first, count, tally, sets, true, false)
                      : run_trajectories(&ensemble, &readings, first, count, tally, MOST_SETS, false, true);
     }
-    return sound && !grid.too_coarse ? 0 : 1;
+    return sound && !grid.too_coarse ? 0 : 2;
 }
