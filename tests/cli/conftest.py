@@ -33,7 +33,7 @@ def qfringe(tmp_path):
             errors="replace",
             timeout=timeout,
         )
-        assert done.returncode == status, done.stderr
+        assert done.returncode in (status if isinstance(status, tuple) else (status,)), done.stderr
         return done
 
     return run

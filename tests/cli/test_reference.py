@@ -1,4 +1,7 @@
-"""The values that QuTiP gives for the cases in tests/reference/, by each solver on each device."""
+"""The values that QuTiP gives for the cases in tests/reference/, by each solver on each device.
+
+scripts/make-reference.py describes a case's keys.
+"""
 
 import json
 import pathlib
@@ -18,16 +21,22 @@ RUNS = [
 def check_case(qfringe, tmp_path, case, method, device, env=None):
     count = min(case.get("trajectories", 20000), 100000)
     settings = ["--set", f"solver.method={method}", "--set", f"solver.trajectories={count}"]
-    qfringe("run", "-", "-o", "map.npz", "--device", device, *settings, scene=case["scene"], env=env)
+    statuses = (0, 3) if case.get("may_be_inaccurate") else (0,)
+    arguments = ["run", "-", "-o", "map.npz", "--device", device, *settings]
+    done = qfringe(*arguments, scene=case["scene"], env=env, status=statuses)
     result = np.load(tmp_path / "map.npz")
+    places = case.get("places", slice(None))
+    values = result["values"].ravel()[places]
     allowed = case["scene"].get("solver", {}).get("tolerance", 1e-3)
+    if done.returncode == 3:  # and even then the estimate must not understate
+        allowed = json.loads(str(result["info"]))["error_estimate"]
     if method == "jumps":
-        errors = result["stderr"].ravel()
+        errors = result["stderr"].ravel()[places]
         allowed = allowed + 5 * errors + 10 / count
         if "deviations" in case:
             np.testing.assert_allclose(errors * np.sqrt(count), case["deviations"], rtol=0.08, atol=1e-3)
-    assert result["values"].size == len(case["values"])
-    assert np.all(np.abs(result["values"].ravel() - case["values"]) <= allowed)
+    assert values.size == len(case["values"])
+    assert np.all(np.abs(values - case["values"]) <= allowed)
 
 
 @pytest.mark.parametrize(("case", "method"), RUNS)

@@ -1,13 +1,9 @@
 #include "tests/support/models.h"
 
 #include <complex.h>
-#include <glib.h>
 
 #include "kernels/model/model.h"
-
-static double spread_in_logarithm(GRand *random, double low, double high) {
-    return exp(g_rand_double_range(random, log(low), log(high)));
-}
+#include "tests/support/dice.h"
 
 typedef enum { DIAGONAL, HERMITIAN, SPARSE } MatrixKind;
 
@@ -46,15 +42,15 @@ char *random_model(uint32_t seed, int most_levels, double most_periods, uint32_t
     int levels = g_rand_int_range(random, 2, most_levels + 1);
     GString *text = g_string_new("{'model': {'hamiltonian': [");
     append_term(text, random, levels, DIAGONAL, "coefficient", 1, "epsilon");
-    append_term(text, random, levels, HERMITIAN, "coefficient", spread_in_logarithm(random, 0.02, 2), "1");
+    append_term(text, random, levels, HERMITIAN, "coefficient", spread(random, 0.02, 2), "1");
     const char *drive = drives[g_rand_int_range(random, 0, COUNT_OF(drives))];
     MatrixKind driven = g_rand_boolean(random) ? DIAGONAL : HERMITIAN;
-    append_term(text, random, levels, driven, "coefficient", spread_in_logarithm(random, 0.1, 6), drive);
+    append_term(text, random, levels, driven, "coefficient", spread(random, 0.1, 6), drive);
     g_string_append(text, "], 'jumps': [");
     for (int count = g_rand_int_range(random, 0, 4); count > 0; count--) {
         const char *shape = g_rand_double(random) < 0.2 ? "(1 + cos(theta))" : "1";
-        append_term(text, random, levels, count == 2 ? DIAGONAL : SPARSE, "rate",
-                    spread_in_logarithm(random, 1e-3, 2), shape);
+        append_term(text, random, levels, count == 2 ? DIAGONAL : SPARSE, "rate", spread(random, 1e-3, 2),
+                    shape);
     }
     g_string_append(text, "]}, 'initial': {'state': [1");
     for (int i = 1, mixed = g_rand_boolean(random); i < levels; i++)
@@ -62,7 +58,7 @@ char *random_model(uint32_t seed, int most_levels, double most_periods, uint32_t
     g_string_append(text, "]}, 'measure': {'observable': {'operator': ");
     append_matrix(text, random, levels, g_rand_boolean(random) ? DIAGONAL : HERMITIAN);
     g_string_append(text, g_rand_boolean(random) ? "}, 'mode': 'mean', 'skip': 0.25}" : "}}");
-    double periods = spread_in_logarithm(random, 0.3, most_periods);
+    double periods = spread(random, 0.3, most_periods);
     g_string_append_printf(
         text,
         ", 'parameters': {'periods': %.3f, 'phase': %.2f}, 'sweep': {'x': {'parameter': 'epsilon', "

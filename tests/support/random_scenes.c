@@ -1,22 +1,6 @@
 #include "tests/support/random_scenes.h"
 
-#include <glib.h>
-#include <math.h>
-
-#define PICK(random, ...)                                                                                    \
-    pick(random, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
-
-static const char *pick(GRand *random, const char *const *choices, size_t count) {
-    return choices[g_rand_int_range(random, 0, (int)count)];
-}
-
-static bool chance(GRand *random, double probability) {
-    return g_rand_double(random) < probability;
-}
-
-static double spread(GRand *random, double low, double high) {
-    return low * pow(high / low, g_rand_double(random));
-}
+#include "tests/support/dice.h"
 
 static double random_value(GRand *random, const char *name, const SceneLimits *limits, bool steady) {
     if (g_str_equal(name, "delta"))
