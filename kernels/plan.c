@@ -1,20 +1,16 @@
 #include "kernels/plan.h"
 
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-Plan *plan_create(const void *payload, size_t payload_bytes) {
-    Plan *plan = calloc(1, sizeof *plan + payload_bytes);
+Plan *plan_create(void) {
+    Plan *plan = calloc(1, sizeof *plan);
     if (!plan)
         return NULL;
-    plan->bytes = sizeof *plan + payload_bytes;
+    plan->bytes = sizeof *plan;
     plan->observable_norm = 1;
     for (int a = 0; a < MAX_AXES; a++)
         plan->axis[a].points = 1;
-    if (payload)
-        memcpy(plan + 1, payload, payload_bytes);
     return plan;
 }
 
@@ -27,16 +23,23 @@ bool plan_equal(const Plan *a, const Plan *b) {
     return a && b && a->bytes == b->bytes && memcmp(a, b, a->bytes) == 0;
 }
 
-double axis_value(const Axis *axis, uint32_t index) {
-    if (index == 0 || axis->from == axis->to)
-        return axis->from;
-    uint32_t last = axis->points - 1;
-    if (index >= last)
-        return axis->to;
-    // Long doubles keep round values round: 0.3, not 0.30000000000000004.
-    long double from = (long double)axis->from, to = (long double)axis->to;
-    if (axis->logarithmic)
-        return (double)(from * powl(to / from, (long double)index / last));
-    double value = (double)((from * (last - index) + to * index) / last);
-    return fabs(value) <= 2 * DBL_EPSILON * fmin(fabs(axis->from), fabs(axis->to)) ? 0 : value;
+void *plan_add_section(Plan **plan, SectionName name, size_t bytes) {
+    size_t offset = (*plan)->bytes, room = (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+    Plan *longer = realloc(*plan, offset + room);
+    if (!longer)
+        return NULL;
+    longer->bytes = offset + room;
+    longer->section[name] = (Section){offset, bytes};
+    *plan = longer;
+    return memset((char *)longer + offset, 0, room);
+}
+
+double *plan_list_axis(Plan **plan, int axis, uint64_t parameters, uint32_t points) {
+    size_t lists = (size_t)__builtin_popcountll(parameters);
+    double *values = plan_add_section(plan, (SectionName)(SECTION_X + axis), lists * points * sizeof *values);
+    if (values) {
+        (*plan)->axis[axis].listed = parameters;
+        (*plan)->axis[axis].points = points;
+    }
+    return values;
 }

@@ -1,5 +1,5 @@
 // A scene compiled for the solvers: one block of `bytes` bytes with no pointers and zeroed padding, so that
-// it can be copied, compared, hashed and sent as it is.
+// it can be copied, compared, hashed and sent as it is. Sections of any length follow the fixed part.
 #pragma once
 
 #include "kernels/portable.h"
@@ -21,11 +21,33 @@ typedef enum {
     PARAMETER_T2,
     PARAMETER_PERIODS,
     PARAMETER_TIME,
-    BUILT_IN_PARAMETERS, // a model's own parameters follow
+    BUILT_IN_PARAMETERS, // the scene's own parameters follow
     MAX_PARAMETERS = 64,
 } ParameterIndex;
 
+// A set of parameters is a word with a bit for each.
+PORTABLE uint64_t parameter_bit(int parameter) {
+    return (uint64_t)1 << parameter;
+}
+
+// MAX_PARAMETERS for the empty set.
+PORTABLE int lowest_parameter(uint64_t set) {
+#ifdef __CUDA_ARCH__
+    return set ? __ffsll((long long)set) - 1 : MAX_PARAMETERS;
+#else
+    return set ? __builtin_ctzll(set) : MAX_PARAMETERS;
+#endif
+}
+
+PORTABLE int parameter_after(uint64_t set, int parameter) {
+    return lowest_parameter(set & ~(2 * parameter_bit(parameter) - 1));
+}
+
+#define FOR_EACH_PARAMETER(p, set)                                                                           \
+    for (int(p) = lowest_parameter(set); (p) < MAX_PARAMETERS; (p) = parameter_after(set, p))
+
 enum { AXIS_X, AXIS_Y, AXIS_Z, MAX_AXES };
+enum { MAX_POINTS = 1 << 30 };
 
 typedef enum { MODEL_QUBIT, MODEL_LEVELS } ModelTag;
 typedef enum { METHOD_MASTER, METHOD_JUMPS } Method;
@@ -53,11 +75,30 @@ typedef enum {
 typedef enum { START_0, START_1, START_GROUND, START_EXCITED, START_LOWER, START_UPPER, START_BLOCH } Start;
 
 typedef struct {
-    double from, to;   // both included, in the scene's own units
+    double from, to;   // both included, in the scene's own units; of a list, its least and greatest value
+    uint64_t listed;   // the parameters whose values the axis's section lists; none for an even or log axis
     int32_t parameter; // a ParameterIndex
     uint32_t points;   // 1 for an absent axis
     bool logarithmic;
 } Axis;
+
+// A list of points changes several parameters along one axis.
+PORTABLE uint64_t axis_parameters(const Axis *axis) {
+    return axis->listed | parameter_bit(axis->parameter);
+}
+
+typedef enum {
+    SECTION_X, // the values of each listed parameter in turn, as doubles
+    SECTION_Y,
+    SECTION_Z,
+    SECTION_FORMULAS, // that derive parameters from others; see kernels/sweep.h
+    SECTION_SYSTEM,   // the drive's samples as doubles for MODEL_QUBIT, the model for MODEL_LEVELS
+    SECTIONS,
+} SectionName;
+
+typedef struct {
+    uint64_t offset, bytes; // from the start of the plan; both 0 for an absent one
+} Section;
 
 // What a scene says of the built-in qubit, apart from its parameters.
 typedef struct {
@@ -73,10 +114,12 @@ typedef struct {
 } QubitSettings;
 
 typedef struct {
-    uint64_t bytes; // of the whole block, payload included
+    uint64_t bytes; // of the whole block
+    Section section[SECTIONS];
     ModelTag model;
 
     double parameter[MAX_PARAMETERS]; // in the scene's own units; an axis overrides its entry
+    uint64_t derived;    // the parameters that formulas give; their entries are for the first point
     double energy_scale; // from the scene's energies to radians per unit of time: 1, or 2π in GHz
     bool uses_t1, uses_t2, uses_time; // which of each pair of parameters counts
     int32_t axis_count;
@@ -94,14 +137,12 @@ typedef struct {
     uint64_t seed;
 
     double refinement; // above 1, it shortens every point's first steps by that factor; no scene sets this
-    double reserved;   // zero; a checkpoint holds this layout
 
     QubitSettings qubit;
 } Plan;
 
-// What follows the fixed part: the drive's samples as doubles for MODEL_QUBIT, the model for MODEL_LEVELS.
-PORTABLE const void *plan_payload(const Plan *plan) {
-    return plan + 1;
+PORTABLE const void *plan_section(const Plan *plan, SectionName name) {
+    return (const char *)plan + plan->section[name].offset;
 }
 
 // Rows run on through the frames of a stack: row = z · (points along y) + y.
@@ -113,15 +154,21 @@ PORTABLE uint64_t plan_points(const Plan *plan) {
     return (uint64_t)plan->axis[AXIS_X].points * plan_rows(plan);
 }
 
-// Both return memory for free(), or NULL when there is none. A new plan is zero but for `bytes`, the payload
-// (copied unless it is NULL), one point on each axis and an observable's norm of 1.
-Plan *plan_create(const void *payload, size_t payload_bytes);
+// Both return memory for free(), or NULL when there is none. A new plan is zero but for `bytes`, one point
+// on each axis and an observable's norm of 1.
+Plan *plan_create(void);
 Plan *plan_copy(const Plan *plan);
+
+// Both move the plan and return a new section, all zero. Without memory they return NULL, and leave the plan.
+void *plan_add_section(Plan **plan, SectionName name, size_t bytes);
+double *plan_list_axis(Plan **plan, int axis, uint64_t parameters, uint32_t points);
 
 // False if either is NULL.
 bool plan_equal(const Plan *a, const Plan *b);
 
 // The ends are exact, and a value that is zero but for rounding is zero.
-double axis_value(const Axis *axis, uint32_t index);
+double axis_value(const Plan *plan, int axis, uint32_t index);
+// The values of a parameter that the axis lists.
+const double *axis_list(const Plan *plan, int axis, int parameter);
 
 END_C

@@ -15,6 +15,16 @@ typedef struct {
     uint32_t x, row;
 } MapPoint;
 
+typedef struct {
+    uint32_t along[MAX_AXES];
+} PointIndex;
+
+PORTABLE PointIndex point_index(MapPoint at, uint32_t y_points) {
+    uint32_t z = at.row < y_points ? 0 : at.row / y_points; // NOLINT(*DivideZero): never 0
+    PointIndex index = {{at.x, at.row - z * y_points, z}};
+    return index;
+}
+
 PORTABLE MapPoint tile_point(const Tile *tile, uint32_t index) {
     uint32_t at = tile->first + index, j = at / tile->columns, i = at - j * tile->columns;
     MapPoint point = {tile->x0 + i * tile->x_step, tile->row0 + j * tile->row_step};

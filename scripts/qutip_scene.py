@@ -67,16 +67,31 @@ def quantity(given: float | str) -> float:
 
 
 def axis_values(axis: Json) -> list[float]:
+    if "values" in axis:
+        return [quantity(value) for value in axis["values"]]
     space = np.geomspace if axis.get("scale") == "log" else np.linspace
     return space(quantity(axis["from"]), quantity(axis["to"]), axis["points"]).tolist()
 
 
+def evaluated(parameters: Json) -> Values:
+    def value_of(name: str) -> float:
+        given = parameters[name]
+        if not isinstance(given, str) or re.fullmatch(r"[-+.\de]+ /?[A-Za-z]+", given):
+            return quantity(given)
+        code = compile(given.replace("^", "**"), name, "eval")
+        inputs = {each: value_of(each) for each in code.co_names if each in parameters}
+        return eval(code, {"__builtins__": {}, **FUNCTIONS, **inputs})
+
+    return {name: value_of(name) for name in parameters}
+
+
 def points_of(scene: Json) -> list[Values]:
     """The parameters of each point, with x fastest."""
-    fixed = DEFAULTS | {name: quantity(value) for name, value in scene.get("parameters", {}).items()}
+    given = DEFAULTS | scene.get("parameters", {})
     axes = [scene["sweep"][key] for key in "zyx" if key in scene.get("sweep", {})]
     names = [axis["parameter"] for axis in axes]
-    return [fixed | dict(zip(names, at, strict=True)) for at in itertools.product(*map(axis_values, axes))]
+    points = itertools.product(*map(axis_values, axes))
+    return [evaluated(given | dict(zip(names, at, strict=True))) for at in points]
 
 
 def restarts_at(pieces: int, phase: float) -> list[float]:

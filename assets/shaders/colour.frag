@@ -1,8 +1,9 @@
-// Turns each of a map's values into its colour. LOGARITHMIC and TINTED are constants, because a software
-// renderer pays for both sides of a branch.
+// Turns each of a map's values into its colour. LOGARITHMIC, TINTED and LISTED are constants, because a
+// software renderer pays for both sides of a branch.
 uniform usampler2D values;  // a double's low and high words
 uniform sampler2D palette;  // row 0: the colour map; row 1: a tint for each worker
 uniform usampler2D workers;
+uniform usampler2D places;  // row 0: the point for each column of pixels; row 1: for each row
 uniform vec2 scale;         // from a value, or its log2, to 0..1: offset and factor
 out vec4 colour;
 
@@ -16,6 +17,8 @@ float as_float(uvec2 words) {
 
 void main() {
     ivec2 point = ivec2(gl_FragCoord.xy);
+    if (LISTED)
+        point = ivec2(texelFetch(places, ivec2(point.x, 0), 0).x, texelFetch(places, ivec2(point.y, 1), 0).x);
     uvec2 words = texelFetch(values, point, 0).xy;
     float value = as_float(words);
     if (LOGARITHMIC)

@@ -21,6 +21,7 @@ ALWAYS_INLINE void filter_rows(const Filter *shared, FilterKind kind, size_t fir
 DEFINE_LOOP(window, filter_rows(context, FILTER_WINDOW, first, end))
 DEFINE_LOOP(derivative, filter_rows(context, FILTER_DERIVATIVE, first, end))
 DEFINE_LOOP(crop, filter_rows(context, FILTER_CROP, first, end))
+DEFINE_LOOP(pick, filter_rows(context, FILTER_PICK, first, end))
 DEFINE_LOOP(narrow_blur, filter_rows(context, FILTER_BLUR, first, end))
 
 // Each thread copies what it is blurring to scratch memory, where it stays in the cache.
@@ -112,7 +113,8 @@ bool cpu_filter(Device *device, const Filter *filter, Error *error) {
     static const Loop *const loops[] = {[FILTER_WINDOW] = &window,
                                         [FILTER_BLUR] = &narrow_blur,
                                         [FILTER_DERIVATIVE] = &derivative,
-                                        [FILTER_CROP] = &crop};
+                                        [FILTER_CROP] = &crop,
+                                        [FILTER_PICK] = &pick};
     if (filter->kind == FILTER_BLUR && filter->columns >= STRIP)
         return run_blur(device, filter, error);
     loop_run(device, loops[filter->kind], filter->rows, rows_a_grain(filter->columns), filter);

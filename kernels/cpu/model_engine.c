@@ -27,9 +27,8 @@ static void expressions_bind(Expressions *expressions, const Batch *batch, uint3
     const Model *model = expressions->equations->model;
     double parameter[MAX_PARAMETERS];
     memcpy(parameter, batch->plan.parameter, sizeof parameter);
-    for (int a = 0; a < batch->plan.axis_count; a++) {
-        int swept = batch->plan.axis[a].parameter;
-        parameter[swept] = batch_parameter(batch, tile_point(&batch->tile, point), swept);
+    FOR_EACH_PARAMETER(p, batch->varying) {
+        parameter[p] = batch_parameter(batch, tile_point(&batch->tile, point), p);
     }
     model_evaluate(model, parameter, 0, 0, expressions->value);
     for (int i = 0; i < model->instructions; i++)

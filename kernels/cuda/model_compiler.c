@@ -13,6 +13,7 @@
     DO(portable, "kernels/portable.h")                                                                       \
     DO(plan, "kernels/plan.h")                                                                               \
     DO(tile, "kernels/tile.h")                                                                               \
+    DO(table, "kernels/parameter_table.h")                                                                   \
     DO(lanes, "kernels/math/lanes.h")                                                                        \
     DO(scalar, "kernels/math/lanes_scalar.h")                                                                \
     DO(philox, "kernels/math/philox.h")                                                                      \

@@ -15,8 +15,8 @@ struct GpuModelSolver {
     Device *device;
     Setup *setup;
     const ModelProgram *program;
-    Form *form; // these two on the GPU
-    double *axis_values;
+    Form *form;   // these two on the GPU
+    char *tables; // of the parameters
     LaunchClock clock;
 };
 
@@ -151,8 +151,7 @@ static bool run_tile(Solver *base, const Tile *asked, void *cells, double *error
     GpuEngine gpu = {{run_stage, take_report, setup, setup->batch, cancel, *error_estimate}, solver, 0, 0};
     Batch *batch = &gpu.engine.batch;
     batch->form = solver->form;
-    for (int a = 0; a < MAX_AXES; a++)
-        batch->axis_values[a] = solver->axis_values + (setup->batch.axis_values[a] - setup->axis_values);
+    batch->tables = (const ParameterTable *)solver->tables;
     const size_t many = 64; // so that the padding of each array hardly counts
     uint32_t trajectories = even_part(tile.trajectories, BATCH_WALKERS);
     size_t fitting = std::min<size_t>(BATCH_BYTES, device->info.memory_bytes / 16) * many /
@@ -172,7 +171,7 @@ static bool run_tile(Solver *base, const Tile *asked, void *cells, double *error
 static void destroy(Solver *base) {
     GpuModelSolver *solver = (GpuModelSolver *)base;
     device_free(solver->device, solver->form);
-    device_free(solver->device, solver->axis_values);
+    device_free(solver->device, solver->tables);
     setup_destroy(solver->setup);
     free(solver);
 }
@@ -197,7 +196,7 @@ Solver *model_solver_on_gpu(Device *device, Setup *setup, Error *error) {
                nullptr,
                ((Gpu *)device)->clock};
     if (solver->program && upload(device, &solver->form, &setup->equations->form, 1, error) &&
-        upload(device, &solver->axis_values, setup->axis_values, setup->axis_value_count, error))
+        upload(device, &solver->tables, (const char *)setup->tables, setup->table_bytes, error))
         return &solver->solver;
     destroy(&solver->solver);
     return nullptr;

@@ -5,7 +5,7 @@
 
 #include "kernels/matrix/frame.h"
 
-typedef enum { FILTER_WINDOW, FILTER_BLUR, FILTER_DERIVATIVE, FILTER_CROP } FilterKind;
+typedef enum { FILTER_WINDOW, FILTER_BLUR, FILTER_DERIVATIVE, FILTER_CROP, FILTER_PICK } FilterKind;
 
 typedef struct {
     FilterKind kind;
@@ -15,6 +15,7 @@ typedef struct {
     // window: a weight for each column, then for each row
     // blur: a weight for each offset from -radius to radius, then 1/Σweights for each point along the axis
     // derivative: for each point along the axis, the weights of the differences before and after it
+    // pick: the index of each column that is kept, then of each row
     const double *table;
     Direction along; // blur, derivative
     size_t radius;   // blur
@@ -74,6 +75,9 @@ PORTABLE double filter_point(const Filter *filter, size_t row, size_t column) {
         return (*line.at - filter->mean) * filter->table[column] * filter->table[filter->columns + row];
     case FILTER_BLUR: return blur_point(filter, line);
     case FILTER_DERIVATIVE: return derivative_point(filter, line);
+    case FILTER_PICK:
+        return filter->in.values[(size_t)filter->table[filter->columns + row] * filter->in.columns +
+                                 (size_t)filter->table[column]];
     default: return line.at[filter->corner];
     }
 }

@@ -112,3 +112,15 @@ bool frame_crop(Device *device, MatrixFrame frame, const size_t first[2], const 
     filter.corner = first[1] * frame.columns + first[0];
     return ON_DEVICE(device, cpu_filter, gpu_filter)(device, &filter, error);
 }
+
+bool frame_pick(Device *device, MatrixFrame frame, const uint32_t *kept, const size_t count[2], double *out,
+                Error *error) {
+    size_t length = count[0] + count[1];
+    double *table = table_create(length, error);
+    if (!table)
+        return false;
+    for (size_t i = 0; i < length; i++)
+        table[i] = kept[i];
+    Filter filter = {.kind = FILTER_PICK, .in = frame, .out = out, .rows = count[1], .columns = count[0]};
+    return run_with_table(device, filter, table, length, error);
+}

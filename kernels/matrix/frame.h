@@ -35,5 +35,8 @@ bool frame_derivative(Device *device, MatrixFrame frame, Direction along, const 
 // The arrays are for x and y.
 bool frame_crop(Device *device, MatrixFrame frame, const size_t first[2], const size_t count[2], double *out,
                 Error *error);
+// `kept` holds the indices of count[0] columns, then those of count[1] rows.
+bool frame_pick(Device *device, MatrixFrame frame, const uint32_t *kept, const size_t count[2], double *out,
+                Error *error);
 
 END_C

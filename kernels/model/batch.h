@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "kernels/model/bounds.h"
-#include "kernels/tile.h"
+#include "kernels/parameter_table.h"
 
 enum {
     SERIES_LENGTH = 12,
@@ -160,13 +160,14 @@ typedef struct {
 } Report;
 
 typedef struct {
-    Plan plan; // without its payload
+    Plan plan; // without its sections
     const Form *form;
-    const double *axis_values[MAX_AXES];
-    double tolerance;   // for an observable of norm 1
-    double sensitivity; // of the value to errors of phase, which a mean over time evens out
-    double refinement;  // of each point's first try
-    uint32_t capacity;  // for jumps, the steps that a table holds; a power of two
+    uint64_t varying;             // the parameters that the model reads and that change from point to point
+    const ParameterTable *tables; // one for each parameter, and then the numbers that they point into
+    double tolerance;             // for an observable of norm 1
+    double sensitivity;           // of the value to errors of phase, which a mean over time evens out
+    double refinement;            // of each point's first try
+    uint32_t capacity;            // for jumps, the steps that a table holds; a power of two
 
     Tile tile;  // the points and trajectories of this batch
     Leg leg;    // for the stage at hand
@@ -248,12 +249,9 @@ PORTABLE Span *batch_spans(const Batch *batch, uint32_t point) {
 }
 
 PORTABLE double batch_parameter(const Batch *batch, MapPoint at, int parameter) {
-    const Axis *axis = batch->plan.axis;
-    if (batch->plan.axis_count > AXIS_X && axis[AXIS_X].parameter == parameter)
-        return batch->axis_values[AXIS_X][at.x];
-    if (batch->plan.axis_count > AXIS_Y && axis[AXIS_Y].parameter == parameter)
-        return batch->axis_values[AXIS_Y][at.row % axis[AXIS_Y].points];
-    if (batch->plan.axis_count > AXIS_Z && axis[AXIS_Z].parameter == parameter)
-        return batch->axis_values[AXIS_Z][at.row / axis[AXIS_Y].points];
-    return batch->plan.parameter[parameter];
+    if (!(batch->varying & parameter_bit(parameter)))
+        return batch->plan.parameter[parameter];
+    const double *numbers = (const double *)(batch->tables + MAX_PARAMETERS);
+    return numbers[parameter_entry(&batch->tables[parameter],
+                                   point_index(at, batch->plan.axis[AXIS_Y].points))];
 }

@@ -61,11 +61,14 @@ static Words describe_point(const Plan *plan, const double *parameter, uint32_t 
     Words words = {""};
     const char *joint = " where";
     size_t length = 0;
-    for (int a = 0; a < plan->axis_count; a++, joint = ",") {
-        int p = plan->axis[a].parameter;
-        length += (size_t)snprintf(words.text + length, sizeof words.text - length, "%s %s = %.6g", joint,
-                                   plan_model(plan)->parameter_name[p], parameter[p]);
-    }
+    const size_t room =
+        sizeof words.text - 3 * (size_t)MAX_PARAMETER_NAME; // a list of points may change many
+    for (int a = 0; a < plan->axis_count; a++)
+        FOR_EACH_PARAMETER(p, length < room ? axis_parameters(&plan->axis[a]) : 0) {
+            length += (size_t)snprintf(words.text + length, sizeof words.text - length, "%s %s = %.6g", joint,
+                                       plan_model(plan)->parameter_name[p], parameter[p]);
+            joint = ",";
+        }
     if (follows & FOLLOWS_TIME)
         snprintf(words.text + length, sizeof words.text - length, "%s t = %.6g", joint, time);
     else if (follows)

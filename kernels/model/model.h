@@ -1,4 +1,4 @@
-// The payload of a plan with MODEL_LEVELS: a Model, then its terms, then its instructions.
+// SECTION_SYSTEM of a plan with MODEL_LEVELS: a Model, then its terms, then its instructions.
 #pragma once
 
 #include "kernels/model/bounds.h"
@@ -23,7 +23,7 @@ typedef struct {
 } Model;
 
 static inline const Model *plan_model(const Plan *plan) {
-    return (const Model *)plan_payload(plan);
+    return (const Model *)plan_section(plan, SECTION_SYSTEM);
 }
 
 static inline const ModelTerm *model_terms(const Model *model) {

@@ -1,8 +1,10 @@
 #include "kernels/model/setup.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernels/solver.h"
+#include "kernels/sweep.h"
 
 // The inner points are uneven, to avoid the round values at which a model is special.
 static uint32_t sampled_index(uint32_t points, uint32_t kept, uint32_t k) {
@@ -12,35 +14,106 @@ static uint32_t sampled_index(uint32_t points, uint32_t kept, uint32_t k) {
     return (uint32_t)lround((points - 1) * (k + nudge) / (kept - 1));
 }
 
-static bool list_axis_values(Setup *setup, bool sample) {
-    static const uint32_t sampled[MAX_AXES + 1][MAX_AXES] = {{1, 1, 1}, {16, 1, 1}, {4, 4, 1}, {3, 3, 2}};
+static void add_to_sample(Setup *setup, PointIndex at) {
+    for (uint32_t i = 0; i < setup->sample_count; i++)
+        if (memcmp(&setup->sampled[i], &at, sizeof at) == 0)
+            return;
+    setup->sampled[setup->sample_count++] = at;
+}
+
+// The ends of an even or log axis hold its extremes, but those of a list or an expression may lie anywhere.
+static void choose_sample(Setup *setup) {
+    static const uint32_t most[MAX_AXES + 1][MAX_AXES] = {{1, 1, 1}, {16, 1, 1}, {4, 4, 1}, {3, 3, 2}};
     const Plan *plan = setup->plan;
-    Axis *kept = setup->batch.plan.axis;
+    uint32_t kept[MAX_AXES], count = 1;
+    uint64_t irregular = plan->derived;
     for (int a = 0; a < MAX_AXES; a++) {
-        if (sample && kept[a].points > sampled[plan->axis_count][a])
-            kept[a].points = sampled[plan->axis_count][a];
-        setup->axis_value_count += kept[a].points;
+        count *= kept[a] = (uint32_t)fmin(plan->axis[a].points, most[plan->axis_count][a]);
+        irregular |= plan->axis[a].listed;
     }
-    double *value = setup->axis_values = malloc(setup->axis_value_count * sizeof *value);
-    for (int a = 0; value && a < MAX_AXES; a++) {
-        setup->batch.axis_values[a] = value;
-        for (uint32_t k = 0; k < kept[a].points; k++)
-            *value++ = axis_value(&plan->axis[a], sampled_index(plan->axis[a].points, kept[a].points, k));
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t a = 0, rest = i; a < MAX_AXES; rest /= kept[a++])
+            setup->sampled[i].along[a] = sampled_index(plan->axis[a].points, kept[a], rest % kept[a]);
+    setup->sample_count = count;
+    FOR_EACH_PARAMETER(p, irregular & setup->batch.varying) {
+        Extremes extremes = parameter_extremes(plan, p);
+        add_to_sample(setup, extremes.least_at);
+        add_to_sample(setup, extremes.greatest_at);
     }
-    return value != NULL;
+}
+
+static uint64_t varying_parameters(const Plan *plan) {
+    const Model *model = plan_model(plan);
+    uint64_t read = parameter_bit(PARAMETER_PHASE) | parameter_bit(PARAMETER_FREQUENCY) |
+                    parameter_bit(PARAMETER_PERIODS) | parameter_bit(PARAMETER_TIME),
+             varying = 0;
+    for (const Instruction *step = model_instructions(model);
+         step < model_instructions(model) + model->instructions; step++)
+        read |= step->operation == OPERATION_PARAMETER ? parameter_bit((int)step->number) : 0;
+    FOR_EACH_PARAMETER(p, read) {
+        varying |= parameter_dependence(plan, p).axes ? parameter_bit(p) : 0;
+    }
+    return varying;
+}
+
+// Returns the room for the numbers.
+static double *keep_tables(Setup *setup, const ParameterTable *tables, size_t numbers, Error *error) {
+    setup->table_bytes = MAX_PARAMETERS * sizeof *tables + numbers * sizeof(double);
+    if (!(setup->batch.tables = setup->tables = malloc(setup->table_bytes)))
+        return error_out_of_memory(error), NULL;
+    memcpy(setup->tables, tables, MAX_PARAMETERS * sizeof *tables);
+    return (double *)(setup->tables + MAX_PARAMETERS);
+}
+
+static bool tabulate_sample(Setup *setup, Error *error) {
+    choose_sample(setup);
+    const uint32_t points = setup->sample_count;
+    for (int a = 0; a < MAX_AXES; a++)
+        setup->batch.plan.axis[a].points = a == AXIS_X ? points : 1;
+    ParameterTable tables[MAX_PARAMETERS] = {{0}};
+    size_t count = 0;
+    FOR_EACH_PARAMETER(p, setup->batch.varying) {
+        tables[p] = (ParameterTable){count, points, FOLLOWS_X, {1, 0, 0}};
+        count += points;
+    }
+    double *numbers = keep_tables(setup, tables, count, error), parameter[MAX_PARAMETERS];
+    for (uint32_t i = 0; numbers && i < points; i++) {
+        parameters_at_point(setup->plan, setup->sampled[i], parameter);
+        FOR_EACH_PARAMETER(p, setup->batch.varying) {
+            numbers[tables[p].offset + i] = parameter[p];
+        }
+    }
+    return numbers != NULL;
+}
+
+// It refuses a plan whose own tables would be too large, even for a sample.
+static bool tabulate(Setup *setup, bool sample, Error *error) {
+    const Plan *plan = setup->plan;
+    const uint64_t varying = setup->batch.varying = varying_parameters(plan);
+    ParameterTable tables[MAX_PARAMETERS] = {{0}};
+    size_t count = 0;
+    FOR_EACH_PARAMETER(p, varying) {
+        if (!parameter_table_place(plan, p, false, &tables[p], &count, error))
+            return false;
+    }
+    if (sample)
+        return tabulate_sample(setup, error);
+    double *numbers = keep_tables(setup, tables, count, error);
+    FOR_EACH_PARAMETER(p, numbers ? varying : 0) {
+        parameter_table_fill(plan, p, false, &tables[p], numbers);
+    }
+    return numbers != NULL;
 }
 
 Setup *setup_create(const Plan *plan, bool sample, Error *error) {
     Setup *setup = calloc(1, sizeof *setup);
-    if (setup) {
-        setup->plan = plan;
-        setup->batch.plan = *plan;
-    }
-    if (!setup || !list_axis_values(setup, sample))
-        error_set(error, STATUS_FAILED, "out of memory");
-    else
+    if (!setup)
+        return error_out_of_memory(error), NULL;
+    setup->plan = plan;
+    setup->batch.plan = *plan;
+    if (tabulate(setup, sample, error))
         setup->equations = equations_create(plan, error);
-    if (!setup || !setup->equations) {
+    if (!setup->equations) {
         setup_destroy(setup);
         return NULL;
     }
@@ -59,7 +132,7 @@ void setup_destroy(Setup *setup) {
     if (!setup)
         return;
     equations_destroy(setup->equations);
-    free(setup->axis_values);
+    free(setup->tables);
     free(setup);
 }
 
@@ -95,8 +168,8 @@ size_t batch_place(Batch *batch, const Form *form, void *memory, size_t points, 
 
 bool setup_explain(const Setup *setup, const Tile *tile, const Report *report, Error *error) {
     double parameter[MAX_PARAMETERS];
-    for (int p = 0; p < MAX_PARAMETERS; p++)
-        parameter[p] = batch_parameter(&setup->batch, tile_point(tile, report->fault_point), p);
+    PointIndex at = point_index(tile_point(tile, report->fault_point), setup->batch.plan.axis[AXIS_Y].points);
+    parameters_at_point(setup->plan, setup->sample_count ? setup->sampled[at.along[AXIS_X]] : at, parameter);
     return model_explain(setup->plan, parameter, report->fault, report->fault_term, report->fault_time,
                          error);
 }

@@ -5,15 +5,19 @@
 
 BEGIN_C
 
+enum { MOST_SAMPLED = 18 + 2 * MAX_PARAMETERS };
+
 typedef struct {
     const Plan *plan;
     Equations *equations;
-    double *axis_values; // of all the axes, one after another
-    size_t axis_value_count;
-    Batch batch; // with the host's pointers, and no points or memory yet
+    ParameterTable *tables; // as in Batch
+    size_t table_bytes;
+    PointIndex sampled[MOST_SAMPLED]; // a sample's points, which its batch has along x
+    uint32_t sample_count;            // 0 for the whole plan
+    Batch batch;                      // with the host's pointers, and no points or memory yet
 } Setup;
 
-// The plan must outlive it. A sample keeps a few values of each axis, with both its ends.
+// The plan must outlive it. A sample keeps a few values of each axis, and each parameter's extremes.
 Setup *setup_create(const Plan *plan, bool sample, Error *error);
 void setup_destroy(Setup *setup);
 

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/sweep.h"
+
 #define IMAGINARY ((double complex)I)
 
 typedef struct {
@@ -73,7 +75,7 @@ static double shape_at(const Qubit *q, double t) {
     double theta = q->frequency * t + q->phase, count = corners_a_turn(qubit);
     double corner = floor((q->frequency * q->inside + q->phase) / TWO_PI * count);
     int k = (int)(corner - count * floor(corner / count));
-    const double *samples = plan_payload(q->plan);
+    const double *samples = plan_section(q->plan, SECTION_SYSTEM);
     switch (qubit->shape) {
     case SHAPE_COSINE: return cos(theta);
     case SHAPE_SINE: return sin(theta);
@@ -204,11 +206,7 @@ static double steady_value(Qubit *q) {
 
 static Qubit qubit_at(const Plan *plan, MapPoint at) {
     double p[MAX_PARAMETERS], scale = plan->energy_scale;
-    memcpy(p, plan->parameter, sizeof p);
-    const uint32_t index[MAX_AXES] = {at.x, at.row % plan->axis[AXIS_Y].points,
-                                      at.row / plan->axis[AXIS_Y].points};
-    for (int a = 0; a < plan->axis_count && a < MAX_AXES; a++)
-        p[plan->axis[a].parameter] = axis_value(&plan->axis[a], index[a]);
+    parameters_at_point(plan, point_index(at, plan->axis[AXIS_Y].points), p);
     Qubit q = {
         .plan = plan,
         .delta = scale * p[PARAMETER_DELTA],

@@ -24,8 +24,7 @@ LANEWISE real straight_field(const Program *program, const Point *point, real po
     real corner = real_floor(position), here = splat(0), next = splat(0);
     word segment = word_of_real(corner);
     for (int lane = 0; lane < LANES; lane++) {
-        const double *sample = program->numbers + program->sample_offset +
-                               (uint32_t)LANE(segment, lane) % (uint32_t)program->segments;
+        const double *sample = program->numbers + (uint32_t)LANE(segment, lane) % (uint32_t)program->segments;
         LANE(here, lane) = (scalar)sample[0];
         LANE(next, lane) = (scalar)sample[program->interpolate];
     }

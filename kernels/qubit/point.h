@@ -12,16 +12,8 @@ typedef struct {
     real start, end, periods, skipped_periods, skipped_part, head, whole_periods, tail; // as in Timeline
 } Point;
 
-// A point's value on each axis.
-LANEWISE void load_swept(const Program *program, MapPoint at, double *swept) {
-    uint32_t z = at.row < program->y_points ? 0 : at.row / program->y_points; // NOLINT(*DivideZero): never 0
-    swept[AXIS_X] = program->numbers[program->axis_offset[AXIS_X] + at.x];
-    swept[AXIS_Y] = program->numbers[program->axis_offset[AXIS_Y] + at.row - z * program->y_points];
-    swept[AXIS_Z] = program->numbers[program->axis_offset[AXIS_Z] + z];
-}
-
-LANEWISE Timeline load_timeline(const Program *program, const double *swept) {
-    return program->timeline_varies ? timeline_at(program, swept) : program->timeline;
+LANEWISE Timeline load_timeline(const Program *program, PointIndex at) {
+    return program->timeline_varies ? timeline_at(program, at) : program->timeline;
 }
 
 // Rounding must not carry a position over a corner of the drive.
@@ -45,24 +37,16 @@ LANEWISE void set_timeline(Point *point, int lane, Timeline timeline) {
     SET_LANE(point->tail, lane, (scalar)timeline.tail);
 }
 
-LANEWISE real quantity_of(const Program *program, Quantity quantity, const real *swept) {
-    Source source = program->source[quantity];
-    return source.axis == NOT_SWEPT ? splat((scalar)source.value)
-           : source.axis == AXIS_X  ? swept[AXIS_X]
-           : source.axis == AXIS_Y  ? swept[AXIS_Y]
-                                    : swept[AXIS_Z];
-}
-
-LANEWISE void set_parameters(const Program *program, const real *swept, Point *point) {
-    real segment = K(TWO_PI) / (quantity_of(program, QUANTITY_FREQUENCY, swept) * (scalar)program->segments);
-    point->transverse = quantity_of(program, QUANTITY_TRANSVERSE, swept) * segment;
-    point->bias = quantity_of(program, QUANTITY_BIAS, swept) * segment;
-    point->amplitude = quantity_of(program, QUANTITY_AMPLITUDE, swept) * segment;
-    point->amplitude2 = quantity_of(program, QUANTITY_AMPLITUDE2, swept) * segment;
-    point->temperature = quantity_of(program, QUANTITY_TEMPERATURE, swept) * segment;
-    point->phase2 = quantity_of(program, QUANTITY_PHASE2, swept);
-    real relaxation = quantity_of(program, QUANTITY_RELAXATION, swept);
-    real dephasing = quantity_of(program, QUANTITY_DEPHASING, swept);
+// From a value for each Quantity.
+LANEWISE void set_parameters(const Program *program, const real *quantity, Point *point) {
+    real segment = K(TWO_PI) / (quantity[QUANTITY_FREQUENCY] * (scalar)program->segments);
+    point->transverse = quantity[QUANTITY_TRANSVERSE] * segment;
+    point->bias = quantity[QUANTITY_BIAS] * segment;
+    point->amplitude = quantity[QUANTITY_AMPLITUDE] * segment;
+    point->amplitude2 = quantity[QUANTITY_AMPLITUDE2] * segment;
+    point->temperature = quantity[QUANTITY_TEMPERATURE] * segment;
+    point->phase2 = quantity[QUANTITY_PHASE2];
+    real relaxation = quantity[QUANTITY_RELAXATION], dephasing = quantity[QUANTITY_DEPHASING];
     if (program->uses_t2)
         dephasing = real_max(dephasing - K(0.5) * relaxation, splat(0));
     point->relaxation = relaxation * segment;
@@ -73,29 +57,38 @@ LANEWISE void set_parameters(const Program *program, const real *swept, Point *p
 LANEWISE Point load_points(const Program *program, const Tile *tile, const uint32_t *index) {
     Point point;
     set_timeline(&point, ALL_LANES, program->timeline);
-    real swept[MAX_AXES] = {splat(0), splat(0), splat(0)};
+    PointIndex at[LANES];
     for (int lane = 0; lane < LANES; lane++) {
-        double exact[MAX_AXES];
-        load_swept(program, tile_point(tile, index[lane]), exact);
-        UNROLLED
-        for (int a = 0; a < MAX_AXES; a++)
-            LANE(swept[a], lane) = (scalar)exact[a];
+        at[lane] = point_index(tile_point(tile, index[lane]), program->y_points);
         if (program->timeline_varies)
-            set_timeline(&point, lane, timeline_at(program, exact));
+            set_timeline(&point, lane, timeline_at(program, at[lane]));
     }
-    set_parameters(program, swept, &point);
+    real quantity[QUANTITIES];
+    UNROLLED
+    for (int q = 0; q < QUANTITIES; q++) {
+        quantity[q] = splat((scalar)program->source[q].value);
+        for (int lane = 0; lane < LANES && quantity_varies(program, (Quantity)q); lane++)
+            LANE(quantity[q], lane) = (scalar)quantity_at(program, (Quantity)q, at[lane]);
+    }
+    set_parameters(program, quantity, &point);
     return point;
 }
 
-// One point in every lane.
+// These two put one point in every lane.
+LANEWISE void load_quantities(const Program *program, PointIndex at, real *quantity) {
+    UNROLLED
+    for (int q = 0; q < QUANTITIES; q++)
+        quantity[q] = splat((scalar)quantity_at(program, (Quantity)q, at));
+}
+
 LANEWISE Point load_point(const Program *program, MapPoint at, Timeline *timeline) {
-    double exact[MAX_AXES];
-    load_swept(program, at, exact);
-    real swept[MAX_AXES] = {splat((scalar)exact[0]), splat((scalar)exact[1]), splat((scalar)exact[2])};
+    PointIndex index = point_index(at, program->y_points);
+    real quantity[QUANTITIES];
+    load_quantities(program, index, quantity);
     Point point;
-    *timeline = load_timeline(program, exact);
+    *timeline = load_timeline(program, index);
     set_timeline(&point, ALL_LANES, *timeline);
-    set_parameters(program, swept, &point);
+    set_parameters(program, quantity, &point);
     return point;
 }
 

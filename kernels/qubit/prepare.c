@@ -46,10 +46,8 @@ static Cost cost_of(const Program *program, Method method, const Survey *survey)
 }
 
 static void choose_spans(const Plan *plan, Prepared *prepared) {
-    SpanLength span = span_length(plan, &prepared->program, prepared->survey.memory);
-    prepared->program.span_points = span.points;
-    prepared->program.interpolation_error = span.error;
-    if (span.points) // each point now takes the steps of its span's harder end
+    program_cut_spans(&prepared->program, prepared->survey.memory);
+    if (prepared->program.span_points) // each point now takes the steps of its span's harder end
         prepared->survey = survey_plan(plan, &prepared->program);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/qubit/timeline.h"
+#include "kernels/sweep.h"
 
 // With jumps, a tenth of 1/√trajectories is enough. This is that for the most trajectories allowed, so that
 // the steps do not depend on their number and more can be added to a finished result.
@@ -23,20 +24,14 @@ static double convert(Conversion conversion, double value) {
     return conversion.inverse ? conversion.factor / value : conversion.factor * value + conversion.shift;
 }
 
-static int axis_of(const Plan *plan, ParameterIndex parameter) {
-    for (int a = 0; a < plan->axis_count; a++)
-        if (plan->axis[a].parameter == (int32_t)parameter)
-            return a;
-    return NOT_SWEPT;
-}
-
 static bool always_zero(const Plan *plan, ParameterIndex parameter) {
-    return axis_of(plan, parameter) == NOT_SWEPT && plan->parameter[parameter] == 0;
+    return !parameter_dependence(plan, parameter).axes && plan->parameter[parameter] == 0;
 }
 
 static void choose_conversions(const Plan *plan, bool transverse_drive, Conversion *conversion) {
-    int axis = axis_of(plan, PARAMETER_FREQUENCY);
-    double frequency = axis == NOT_SWEPT ? plan->parameter[PARAMETER_FREQUENCY] : plan->axis[axis].from;
+    double first[MAX_PARAMETERS];
+    parameters_at_point(plan, (PointIndex){{0, 0, 0}}, first);
+    double frequency = first[PARAMETER_FREQUENCY];
     double energy = 1 / frequency, rate = energy / plan->energy_scale, turn = 1 / TWO_PI;
     double delay = plan->qubit.shape == SHAPE_SINE ? 0.25 : 0;
     const Conversion table[QUANTITIES] = {
@@ -61,27 +56,67 @@ static double quantity_value(Quantity quantity, Conversion conversion, double pa
     return quantity == QUANTITY_PHASE2 ? value - floor(value) : value;
 }
 
-static void compile_sources(const Plan *plan, Program *program, double *numbers) {
-    Conversion conversion[QUANTITIES];
-    choose_conversions(plan, program->transverse_drive, conversion);
+// Lays out the tables after the *count numbers so far, and finds what changes along a row.
+static bool place_sources(const Plan *plan, const Conversion *conversion, Program *program, size_t *count,
+                          Error *error) {
+    int changing = 0, straight = 0, by_row_ends = 0;
+    Quantity last_changing = QUANTITIES;
     for (Quantity q = 0; q < QUANTITIES; q++) {
-        int a = axis_of(plan, conversion[q].parameter);
-        program->source[q].axis = a;
-        if (a == NOT_SWEPT)
-            program->source[q].value =
-                quantity_value(q, conversion[q], plan->parameter[conversion[q].parameter]);
-        for (uint32_t i = 0; a != NOT_SWEPT && i < plan->axis[a].points; i++)
-            numbers[program->axis_offset[a] + i] =
-                quantity_value(q, conversion[q], axis_value(&plan->axis[a], i));
+        Source *source = &program->source[q];
+        Dependence dependence = parameter_dependence(plan, conversion[q].parameter);
+        bool changes = dependence.axes & FOLLOWS_X,
+             is_straight = changes && dependence.linear && (int)q < FIELD_QUANTITIES;
+        source->by_row_ends = is_straight && dependence.axes != FOLLOWS_X;
+        if (!parameter_table_place(plan, conversion[q].parameter, source->by_row_ends, &source->table, count,
+                                   error))
+            return false;
+        changing += changes, straight += is_straight, by_row_ends += source->by_row_ends;
+        last_changing = dependence.axes == FOLLOWS_X ? q : last_changing;
+        if (plan->derived & parameter_bit((int)conversion[q].parameter))
+            program->irregular_axes |= dependence.axes;
     }
+    for (int a = 0; a < MAX_AXES; a++)
+        program->irregular_axes |= plan->axis[a].listed ? 1u << a : 0;
+    program->along_x = changing == 1 ? last_changing : QUANTITIES;
+    program->rows_are_lines = program->along_x == QUANTITIES && changing > 0 && straight == changing;
+    if (by_row_ends || program->rows_are_lines) {
+        program->share_offset = *count;
+        *count += program->x_points;
+    }
+    program->coordinate_offset =
+        program->along_x < QUANTITIES ? program->source[program->along_x].table.offset : *count;
+    *count += program->rows_are_lines ? program->x_points : 0;
+    return true;
+}
+
+// Halved, so that the differences are finite.
+static void fill_shares(const Plan *plan, double *share) {
+    uint32_t end[2];
+    axis_ends(plan, AXIS_X, end);
+    double least = axis_value(plan, AXIS_X, end[0]) / 2, width = axis_value(plan, AXIS_X, end[1]) / 2 - least;
+    for (uint32_t x = 0; width > 0 && x < plan->axis[AXIS_X].points; x++)
+        share[x] = (axis_value(plan, AXIS_X, x) / 2 - least) / width;
+}
+
+static void fill_sources(const Plan *plan, const Conversion *conversion, Program *program, double *numbers) {
+    for (Quantity q = 0; q < QUANTITIES; q++) {
+        Source *source = &program->source[q];
+        if (!source->table.axes)
+            source->value = quantity_value(q, conversion[q], plan->parameter[conversion[q].parameter]);
+        parameter_table_fill(plan, conversion[q].parameter, source->by_row_ends, &source->table, numbers);
+        for (double *entry = numbers + source->table.offset, *end = entry + source->table.count; entry < end;
+             entry++)
+            *entry = quantity_value(q, conversion[q], *entry);
+    }
+    if (program->share_offset)
+        fill_shares(plan, numbers + program->share_offset);
     program->uses_t2 = plan->uses_t2;
     program->uses_time = plan->uses_time;
-    program->timeline_varies = program->source[QUANTITY_PHASE].axis != NOT_SWEPT ||
-                               program->source[QUANTITY_DURATION].axis != NOT_SWEPT ||
-                               (plan->uses_time && program->source[QUANTITY_FREQUENCY].axis != NOT_SWEPT);
-    const double nowhere[MAX_AXES] = {0};
+    program->timeline_varies = quantity_varies(program, QUANTITY_PHASE) ||
+                               quantity_varies(program, QUANTITY_DURATION) ||
+                               (plan->uses_time && quantity_varies(program, QUANTITY_FREQUENCY));
     if (!program->timeline_varies)
-        program->timeline = timeline_at(program, nowhere);
+        program->timeline = timeline_at(program, (PointIndex){{0, 0, 0}});
 }
 
 // Returns the samples, of which there are program->segments.
@@ -103,7 +138,7 @@ static const double *compile_drive(const Plan *plan, Program *program) {
     }
     const double *samples = qubit->shape == SHAPE_TRIANGLE ? TRIANGLE
                             : qubit->shape == SHAPE_SQUARE ? SQUARE
-                                                           : plan_payload(plan);
+                                                           : plan_section(plan, SECTION_SYSTEM);
     size_t count = qubit->shape == SHAPE_TRIANGLE ? COUNT_OF(TRIANGLE)
                    : qubit->shape == SHAPE_SQUARE ? COUNT_OF(SQUARE)
                                                   : qubit->sample_count;
@@ -181,8 +216,7 @@ static void choose_shortcuts(const Plan *plan, Program *program) {
     program->form = moving ? FORM_MOVING : aligned ? FORM_ALIGNED : FORM_TILTED;
 
     Source phase2 = program->source[QUANTITY_PHASE2];
-    bool even_tone =
-        !program->harmonic || (phase2.axis == NOT_SWEPT && (phase2.value == 0 || phase2.value == 0.5));
+    bool even_tone = !program->harmonic || (!phase2.table.axes && (phase2.value == 0 || phase2.value == 0.5));
     program->mirrored = even_tone && (program->cosine || plan->qubit.shape != SHAPE_SAMPLES);
 }
 
@@ -200,24 +234,25 @@ bool program_compile(const Plan *plan, Program *program, size_t *number_count, E
         .seed = plan->seed,
     };
     const double *samples = compile_drive(plan, program);
-    for (int a = 0; a < MAX_AXES; a++) {
-        program->axis_offset[a] = program->sample_offset;
-        program->sample_offset += plan->axis[a].points;
-    }
-    // The first sample stands again after the last, for the line that wraps round.
-    *number_count = (size_t)program->sample_offset + (size_t)program->segments + 1;
+    Conversion conversion[QUANTITIES];
+    choose_conversions(plan, program->transverse_drive, conversion);
+    // The samples come first. The first stands again after the last, for the line that wraps round.
+    *number_count = (size_t)program->segments + 1;
+    if (!place_sources(plan, conversion, program, number_count, error))
+        return false;
     double *numbers = calloc(*number_count, sizeof *numbers);
     if (!numbers)
-        return error_set(error, STATUS_FAILED, "out of memory");
-    memcpy(numbers + program->sample_offset, samples, (size_t)program->segments * sizeof *samples);
-    numbers[*number_count - 1] = samples[0];
+        return error_out_of_memory(error);
+    memcpy(numbers, samples, (size_t)program->segments * sizeof *samples);
+    numbers[program->segments] = samples[0];
     program->numbers = numbers;
 
-    compile_sources(plan, program, numbers);
+    fill_sources(plan, conversion, program, numbers);
     compile_start(&plan->qubit, program);
     compile_observable(plan->qubit.observable, program);
     compile_bath(plan, program);
     choose_shortcuts(plan, program);
+    // NOLINTNEXTLINE(bugprone-branch-clone): the two shares are chosen apart
     double share = plan->method == METHOD_JUMPS ? JUMPS_STEP_SHARE : MASTER_STEP_SHARE;
     program->step_budget = share * program->tolerance / fabs(program->observable_gain);
     return true;

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "kernels/error.h"
-#include "kernels/tile.h"
+#include "kernels/parameter_table.h"
 
 BEGIN_C
 
@@ -29,7 +29,8 @@ typedef enum {
     QUANTITIES,
 } Quantity;
 
-enum { NOT_SWEPT = -1 };
+// The first four, which make up the field.
+enum { FIELD_QUANTITIES = QUANTITY_AMPLITUDE2 + 1 };
 
 // Shares of the tolerance for the bounds on errors. Those of rounding, steps and snapping are independent, so
 // their squares add.
@@ -43,8 +44,9 @@ enum { NOT_SWEPT = -1 };
 #define MOST_STEPS 4194304.0
 
 typedef struct {
-    double value;
-    int axis; // or NOT_SWEPT
+    double value; // where the table follows no axis
+    ParameterTable table;
+    bool by_row_ends; // the table has only each row's two ends, and a point lies at its share of the way
 } Source;
 
 // A unit vector: the constant one for BASIS_FIXED, and otherwise the Bloch vector of the basis's first state.
@@ -73,10 +75,18 @@ enum { WIDEST_VECTOR = 16, SPAN_NODES = WIDEST_VECTOR };
 
 typedef struct {
     Source source[QUANTITIES];
-    // The numbers that the offsets below point into, in the device's memory.
+    // The drive's samples, and then what the tables and the offsets point to, in the device's memory.
     const double *numbers;
-    uint32_t axis_offset[MAX_AXES], sample_offset;
+    uint64_t share_offset; // of each x, from 0 at the axis's least value to 1 at its greatest; where needed
     uint32_t x_points, y_points;
+    uint32_t irregular_axes; // listed, or followed by an expression: their ends need not hold the extremes
+
+    // Points that share their maps are told apart by the values of the one quantity that changes along x
+    // alone. Or else, where each row is a straight line through the fields, by their places from 0 to 1 in
+    // their span.
+    Quantity along_x; // QUANTITIES where there is no such one
+    bool rows_are_lines;
+    uint64_t coordinate_offset; // of those values or places
 
     bool uses_t2, uses_time;
     bool timeline_varies; // from point to point; otherwise it is `timeline`
@@ -121,6 +131,10 @@ typedef struct {
     float error;    // the largest bound of any value that it wrote
     bool postponed; // some were left for the second pass
 } PassReport;
+
+PORTABLE bool quantity_varies(const Program *program, Quantity quantity) {
+    return program->source[quantity].table.axes != 0;
+}
 
 PORTABLE uint32_t spans_in_a_row(const Program *program) {
     return (program->x_points - 1) / program->span_points + 1;

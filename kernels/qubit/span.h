@@ -8,10 +8,11 @@
 #include "kernels/qubit/master.h"
 
 typedef struct {
-    Point point;              // holds the row's timeline
-    real swept[MAX_AXES];     // of the first point
-    real from, to, per_width; // the coordinate at the two ends, and 1/(to − from)
-    Stepping stepping;        // one for all the nodes, or the map's error would not be smooth
+    Point point;                   // holds the row's timeline
+    real quantity[QUANTITIES];     // of the first point
+    real change[FIELD_QUANTITIES]; // from there to the last, where rows are lines
+    real from, to, per_width;      // the coordinate at the two ends, and 1/(to − from)
+    Stepping stepping;             // one for all the nodes, or the map's error would not be smooth
     MapErrors errors; // the largest of any node's, and once they are accepted that of interpolating too
     real rounding, remembered; // as in System; the second is the first point's
 } Span;
@@ -44,41 +45,51 @@ LANEWISE SpanPart span_part(const Program *program, const Tile *tile, uint32_t n
 
 // The equation is linear in this function of the value along x, which is its own inverse.
 LANEWISE real coordinate(const Program *program, real value) {
-    return program->source[QUANTITY_FREQUENCY].axis == AXIS_X ? 1 / value : value;
+    return program->along_x == QUANTITY_FREQUENCY ? 1 / value : value;
 }
 
 // Along a row, in a period.
 LANEWISE bool damping_varies(const Program *program) {
-    const Source *source = program->source;
-    return source[QUANTITY_RELAXATION].axis == AXIS_X || source[QUANTITY_DEPHASING].axis == AXIS_X ||
-           source[QUANTITY_FREQUENCY].axis == AXIS_X;
+    return program->along_x == QUANTITY_RELAXATION || program->along_x == QUANTITY_DEPHASING ||
+           program->along_x == QUANTITY_FREQUENCY;
 }
 
 LANEWISE Point point_in_span(const Program *program, const Span *span, real value) {
-    const real swept[MAX_AXES] = {value, span->swept[AXIS_Y], span->swept[AXIS_Z]};
+    real quantity[QUANTITIES];
+    UNROLLED
+    for (int q = 0; q < QUANTITIES; q++)
+        quantity[q] = (Quantity)q == program->along_x ? value : span->quantity[q];
+    if (program->rows_are_lines) {
+        UNROLLED
+        for (int q = 0; q < FIELD_QUANTITIES; q++)
+            quantity[q] += value * span->change[q];
+    }
     Point point = span->point;
-    set_parameters(program, swept, &point);
+    set_parameters(program, quantity, &point);
     return point;
 }
 
 LANEWISE scalar value_along_x(const Program *program, uint32_t x) {
-    return (scalar)program->numbers[program->axis_offset[AXIS_X] + x];
+    return (scalar)program->numbers[program->coordinate_offset + x];
 }
 
 LANEWISE Span span_holding(const Program *program, MapPoint at) {
     at.x -= at.x % program->span_points;
     uint32_t end =
         at.x + program->span_points < program->x_points ? at.x + program->span_points : program->x_points;
-    double exact[MAX_AXES];
-    load_swept(program, at, exact);
+    PointIndex start = point_index(at, program->y_points), stop = start;
+    stop.along[AXIS_X] = end - 1;
     Span span;
-    set_timeline(&span.point, ALL_LANES, load_timeline(program, exact));
+    set_timeline(&span.point, ALL_LANES, load_timeline(program, start));
+    load_quantities(program, start, span.quantity);
     UNROLLED
-    for (int a = 0; a < MAX_AXES; a++)
-        span.swept[a] = splat((scalar)exact[a]);
-    set_parameters(program, span.swept, &span.point);
+    for (int q = 0; q < FIELD_QUANTITIES; q++)
+        span.change[q] = splat(program->rows_are_lines ? (scalar)(quantity_at(program, (Quantity)q, stop) -
+                                                                  quantity_at(program, (Quantity)q, start))
+                                                       : 0);
+    set_parameters(program, span.quantity, &span.point);
     real last_value = splat(value_along_x(program, end - 1));
-    span.from = coordinate(program, span.swept[AXIS_X]);
+    span.from = coordinate(program, splat(value_along_x(program, at.x)));
     span.to = coordinate(program, last_value);
     span.per_width = 1 / (span.to - span.from);
     // The field's reach is convex along a row, so an end needs the most steps.
@@ -149,7 +160,7 @@ LANEWISE Answer solve_in_span(const Program *program, const Span *span, const No
                               const SpanPart *part, uint32_t x_step, uint32_t first, Form form, bool steady) {
     scalar values[LANES];
     if (LANES > 1 && x_step == 1 && first + LANES <= part->count) { // one load and one conversion
-        const double *along_x = program->numbers + program->axis_offset[AXIS_X] + part->first.x + first;
+        const double *along_x = program->numbers + program->coordinate_offset + part->first.x + first;
         for (size_t lane = 0; lane < LANES; lane++)
             values[lane] = (scalar)along_x[lane];
     } else {

@@ -6,10 +6,15 @@
 // Shorter spans save too little, and longer ones leave a GPU idle.
 enum { SHORTEST_SPAN = 2 * SPAN_NODES, LONGEST_SPAN = 32 * SPAN_NODES };
 
-// Of a quantity's size over the whole map. Every axis is monotonic.
+// Of a quantity's size over the whole map.
 typedef struct {
     double least, most;
 } Sizes;
+
+typedef struct {
+    uint32_t points; // 0 where each point must be integrated by itself
+    double error;    // a bound on what interpolating adds to a leg's map
+} SpanLength;
 
 // What changes from one point of a row to the next, where that is most.
 typedef struct {
@@ -18,21 +23,52 @@ typedef struct {
     double damping; // the rates times a leg, where the basis turns
 } Pace;
 
-static Sizes sizes_of(const Plan *plan, const Program *program, Quantity quantity) {
-    Source source = program->source[quantity];
-    double from = source.value, to = source.value;
-    if (source.axis != NOT_SWEPT) {
-        from = program->numbers[program->axis_offset[source.axis]];
-        to = program->numbers[program->axis_offset[source.axis] + plan->axis[source.axis].points - 1];
-    }
-    return (Sizes){from * to > 0 ? fmin(fabs(from), fabs(to)) : 0, fmax(fabs(from), fabs(to))};
+static Sizes sizes_of(const Program *program, Quantity quantity) {
+    const Source *source = &program->source[quantity];
+    const double *entry = source->table.axes ? program->numbers + source->table.offset : &source->value;
+    double low = entry[0], high = entry[0];
+    for (uint32_t i = 1; i < source->table.count; i++)
+        low = entry[i] < low ? entry[i] : low, high = entry[i] > high ? entry[i] : high;
+    return (Sizes){low * high > 0 ? fmin(fabs(low), fabs(high)) : 0, fmax(fabs(low), fabs(high))};
 }
 
-// It is at one of the ends, whether the axis is even in the value, its logarithm or its inverse.
-static double widest_step(const Program *program, bool inverse) {
-    const double *x = program->numbers + program->axis_offset[AXIS_X], *last = x + program->x_points - 1;
-    return inverse ? fmax(fabs(1 / x[1] - 1 / x[0]), fabs(1 / last[0] - 1 / last[-1]))
-                   : fmax(fabs(x[1] - x[0]), fabs(last[0] - last[-1]));
+// A row's values, in which the equation is linear, or linear in their inverse if they are frequencies.
+static const double *row_of(const Program *program) {
+    return program->numbers + (program->rows_are_lines ? program->share_offset : program->coordinate_offset);
+}
+
+// A span's nodes lie between its first point and its last, and so must all its other points.
+static bool row_is_monotonic(const Program *program) {
+    const double *x = row_of(program);
+    bool rises = false, falls = false;
+    for (uint32_t i = 1; i < program->x_points; i++)
+        rises |= x[i] > x[i - 1], falls |= x[i] < x[i - 1];
+    return !(rises && falls);
+}
+
+static double widest_step(const Program *program) {
+    const double *x = row_of(program);
+    double widest = 0;
+    for (uint32_t i = 1; i < program->x_points; i++) {
+        double step =
+            fabs(program->along_x == QUANTITY_FREQUENCY ? 1 / x[i] - 1 / x[i - 1] : x[i] - x[i - 1]);
+        widest = step > widest ? step : widest;
+    }
+    return widest;
+}
+
+// The most that a quantity changes, in any row, for a unit of row_of.
+static double slope_of(const Program *program, Quantity quantity) {
+    const Source *source = &program->source[quantity];
+    if (!program->rows_are_lines || !(source->table.axes & FOLLOWS_X))
+        return quantity == program->along_x;
+    const double *entry = program->numbers + source->table.offset;
+    if (!source->by_row_ends) // the row is monotonic, so its shares run from end to end
+        return fabs(entry[program->x_points - 1] - entry[0]);
+    double steepest = 0;
+    for (uint32_t i = 0; i < source->table.count; i += 2)
+        steepest = fmax(steepest, fabs(entry[i + 1] - entry[i]));
+    return steepest;
 }
 
 // The most that a unit of the quantity adds to the norm of the equation's matrix.
@@ -45,25 +81,28 @@ static double weight_of(const Program *program, Quantity quantity) {
     }
 }
 
-static Pace pace_along(const Plan *plan, const Program *program, Quantity swept, double longest_leg) {
-    if (swept == QUANTITY_FREQUENCY) {
-        double norm = 0;
+static Pace pace_along(const Program *program, double longest_leg) {
+    double step = widest_step(program), norm = 0;
+    if (program->along_x == QUANTITY_FREQUENCY) {
         for (Quantity q = 0; q < QUANTITY_FREQUENCY; q++)
-            norm += weight_of(program, q) * sizes_of(plan, program, q).most;
-        return (Pace){TWO_PI * longest_leg * norm * widest_step(program, true), 0, 0};
+            norm += weight_of(program, q) * sizes_of(program, q).most;
+        return (Pace){TWO_PI * longest_leg * norm * step, 0, 0};
     }
-    double time = TWO_PI * longest_leg / sizes_of(plan, program, QUANTITY_FREQUENCY).least;
-    double step = widest_step(program, false);
-    Pace pace = {weight_of(program, swept) * step * time, 0, 0};
+    for (Quantity q = 0; q < QUANTITY_FREQUENCY; q++)
+        norm += weight_of(program, q) * slope_of(program, q);
+    double time = TWO_PI * longest_leg / sizes_of(program, QUANTITY_FREQUENCY).least;
+    Pace pace = {norm * step * time, 0, 0};
     bool static_basis = program->relaxation_basis == BASIS_STATIC ||
                         program->dephasing_basis == BASIS_STATIC ||
                         (program->mode != MODE_FINAL && program->observable.basis == BASIS_STATIC);
-    if (static_basis && (swept == QUANTITY_BIAS || swept == QUANTITY_TRANSVERSE)) {
-        double other =
-            sizes_of(plan, program, swept == QUANTITY_BIAS ? QUANTITY_TRANSVERSE : QUANTITY_BIAS).least;
-        pace.turning = other > 0 ? step / other : HUGE_VAL;
-        pace.damping = time * (sizes_of(plan, program, QUANTITY_RELAXATION).most +
-                               sizes_of(plan, program, QUANTITY_DEPHASING).most);
+    double bias = slope_of(program, QUANTITY_BIAS), transverse = slope_of(program, QUANTITY_TRANSVERSE);
+    if (static_basis && bias + transverse > 0) {
+        double other = sizes_of(program, bias > 0 ? QUANTITY_TRANSVERSE : QUANTITY_BIAS).least;
+        // The bound in map_error is for one field that changes.
+        pace.turning =
+            other > 0 && (bias == 0 || transverse == 0) ? (bias + transverse) * step / other : HUGE_VAL;
+        pace.damping =
+            time * (sizes_of(program, QUANTITY_RELAXATION).most + sizes_of(program, QUANTITY_DEPHASING).most);
     }
     return pace;
 }
@@ -88,19 +127,17 @@ static double map_error(Pace pace, uint32_t points) {
 }
 
 // False where the maps are not smooth along a row, or its points do not share their legs.
-static bool smooth_along(const Plan *plan, const Program *program, Quantity swept) {
-    bool in_the_matrix = swept < QUANTITY_FREQUENCY || (swept == QUANTITY_FREQUENCY && !program->uses_time);
-    bool settles = program->mode != MODE_STEADY || sizes_of(plan, program, QUANTITY_RELAXATION).least > 0;
-    return in_the_matrix && settles && program->form != FORM_MOVING;
+static bool smooth_along(const Program *program) {
+    bool in_the_matrix = program->rows_are_lines || program->along_x < QUANTITY_FREQUENCY ||
+                         (program->along_x == QUANTITY_FREQUENCY && !program->uses_time);
+    return in_the_matrix && program->form != FORM_MOVING &&
+           (program->mode != MODE_STEADY || sizes_of(program, QUANTITY_RELAXATION).least > 0);
 }
 
-SpanLength span_length(const Plan *plan, const Program *program, double memory) {
-    Quantity swept = 0;
-    while (swept < QUANTITIES && program->source[swept].axis != AXIS_X)
-        swept++;
-    if (program->x_points < SHORTEST_SPAN || !smooth_along(plan, program, swept))
+static SpanLength span_length(const Program *program, double memory) {
+    if (program->x_points < SHORTEST_SPAN || !smooth_along(program) || !row_is_monotonic(program))
         return (SpanLength){0};
-    Pace pace = pace_along(plan, program, swept, program->longest_leg);
+    Pace pace = pace_along(program, program->longest_leg);
     double weight = (memory + 1 + LEGS) * fabs(program->observable_gain);
     for (uint32_t longest = LONGEST_SPAN; longest >= SHORTEST_SPAN; longest -= WIDEST_VECTOR) {
         // As many spans as that takes, of equal lengths in whole vectors.
@@ -111,4 +148,23 @@ SpanLength span_length(const Plan *plan, const Program *program, double memory) 
             return (SpanLength){points, error};
     }
     return (SpanLength){0};
+}
+
+// In double precision, so that a narrow span of a wide row keeps all the digits of its places.
+static void fill_places(const Program *program, double *place) {
+    const double *share = row_of(program);
+    for (uint32_t x = 0; x < program->x_points; x++) {
+        uint32_t first = x - x % program->span_points, left = program->x_points - first;
+        double width =
+            share[first + (left < program->span_points ? left : program->span_points) - 1] - share[first];
+        place[x] = width != 0 ? (share[x] - share[first]) / width : 0;
+    }
+}
+
+void program_cut_spans(Program *program, double memory) {
+    SpanLength span = span_length(program, memory);
+    program->span_points = span.points;
+    program->interpolation_error = span.error;
+    if (span.points && program->rows_are_lines)
+        fill_places(program, (double *)program->numbers + program->coordinate_offset);
 }

@@ -4,21 +4,71 @@
 #include "kernels/qubit/span.h"
 #include "kernels/qubit/trajectory.h"
 
-enum { SURVEYED = 5 };
+enum { SURVEYED = 6 };
 
-// The second point matters where the first is a rate of zero.
-static int surveyed_indices(uint32_t points, uint32_t *index) {
-    const uint32_t wanted[SURVEYED] = {0, 1, points / 2, points - 2, points - 1};
-    int count = 0;
-    for (int i = 0; i < SURVEYED; i++)
-        if (wanted[i] < points && (count == 0 || wanted[i] > index[count - 1]))
-            index[count++] = wanted[i];
-    return count;
+// The points of an axis that stand for it: a few with their weights, or else all of them.
+typedef struct {
+    bool all;
+    uint32_t count;
+    uint32_t index[SURVEYED]; // the first and the last are the two extremes
+    double weight[SURVEYED];
+} Chosen;
+
+// The second point matters where the first is a rate of zero. The weights are the trapezoid rule's.
+static Chosen ends_and_middle(uint32_t points) {
+    const uint32_t wanted[] = {0, 1, points / 2, points - 2, points - 1};
+    Chosen chosen = {0};
+    uint32_t *index = chosen.index;
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        if (wanted[i] < points && (chosen.count == 0 || wanted[i] > index[chosen.count - 1]))
+            index[chosen.count++] = wanted[i];
+    for (uint32_t i = 0; i < chosen.count; i++)
+        chosen.weight[i] =
+            chosen.count == 1 ? 1 : index[i + 1 < chosen.count ? i + 1 : i] - index[i > 0 ? i - 1 : i];
+    return chosen;
 }
 
-// The part of its axis that the i-th of the surveyed indices stands for, by the trapezoid rule.
-static double weight_along(const uint32_t *index, int count, int i) {
-    return count == 1 ? 1 : index[i + 1 < count ? i + 1 : i] - index[i > 0 ? i - 1 : i];
+// The first of the values nearest to a target, leaving out those equal to `except` where there are others.
+static uint32_t nearest_to(const double *value, uint32_t count, double target, double except) {
+    uint32_t nearest = 0;
+    for (uint32_t i = 1; i < count; i++)
+        if (value[i] != except &&
+            (value[nearest] == except || fabs(value[i] - target) < fabs(value[nearest] - target)))
+            nearest = i;
+    return nearest;
+}
+
+// The same points of values in any order, and the one nearest to zero.
+static Chosen extremes_and_mean(const double *value, uint32_t count) {
+    uint32_t low = 0, high = 0;
+    double mean = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        low = value[i] < value[low] ? i : low;
+        high = value[i] > value[high] ? i : high;
+        mean += value[i] / count;
+    }
+    return (Chosen){.count = SURVEYED,
+                    .index = {low, nearest_to(value, count, value[low], value[low]),
+                              nearest_to(value, count, mean, HUGE_VAL), nearest_to(value, count, 0, 0),
+                              nearest_to(value, count, value[high], value[high]), high},
+                    .weight = {1, 0, 2, 0, 0, 1}};
+}
+
+// Extremes serve where the axis moves one quantity that no other axis does, or moves the field along lines.
+// Where it moves several together, the hardest point may be any.
+static Chosen choose_points(const Program *program, int axis, uint32_t points) {
+    const ParameterTable *moved = NULL;
+    int count = 0;
+    for (const Source *source = program->source; source < program->source + QUANTITIES; source++)
+        if (source->table.axes >> axis & 1)
+            moved = &source->table, count++;
+    if (!(program->irregular_axes >> axis & 1) || count == 0)
+        return ends_and_middle(points);
+    if (points > SURVEYED && count == 1 && moved->axes == 1u << axis)
+        return extremes_and_mean(program->numbers + moved->offset, points);
+    if (points > SURVEYED && axis == AXIS_X && program->rows_are_lines)
+        return extremes_and_mean(program->numbers + program->share_offset, points);
+    return (Chosen){.all = true, .count = points};
 }
 
 // Unlike fmax, this keeps a NaN, which no limit then passes.
@@ -42,15 +92,17 @@ static void survey_jumps(const Program *program, const Point *point, Stepping st
 }
 
 // The cells of a table are most at a duration of one period, which may lie between the points surveyed.
-static void survey_one_period(const Plan *plan, const Program *program, MapPoint at, Survey *survey) {
-    int axis = program->source[QUANTITY_DURATION].axis;
-    if (axis == NOT_SWEPT)
+static void survey_one_period(const Program *program, const Chosen *chosen, MapPoint at, Survey *survey) {
+    int axis = 0;
+    while (axis < MAX_AXES && program->source[QUANTITY_DURATION].table.axes != 1u << axis)
+        axis++;
+    if (axis == MAX_AXES || chosen[axis].all)
         return;
-    double swept[MAX_AXES], periods[2];
-    load_swept(program, at, swept);
+    PointIndex moved = point_index(at, program->y_points);
+    double periods[2];
     for (uint32_t end = 0; end < 2; end++) {
-        swept[axis] = program->numbers[program->axis_offset[axis] + end * (plan->axis[axis].points - 1)];
-        periods[end] = timeline_at(program, swept).periods;
+        moved.along[axis] = chosen[axis].index[end ? chosen[axis].count - 1 : 0];
+        periods[end] = timeline_at(program, moved).periods;
     }
     if ((periods[0] < 1) == (periods[1] < 1))
         return;
@@ -64,8 +116,7 @@ static void survey_ends(const Program *program, const Point *point, Survey *surv
     const bool moves[2] = {program->mode != MODE_STEADY && program->start.basis == BASIS_INSTANTANEOUS,
                            program->mode == MODE_FINAL && program->observable.basis == BASIS_INSTANTANEOUS};
     // A phase that is swept can reach a crossing between any two of the points surveyed.
-    bool phase_swept = program->source[QUANTITY_PHASE].axis != NOT_SWEPT ||
-                       program->source[QUANTITY_PHASE2].axis != NOT_SWEPT;
+    bool phase_swept = quantity_varies(program, QUANTITY_PHASE) || quantity_varies(program, QUANTITY_PHASE2);
     for (int e = 0; e < 2; e++) {
         if (!moves[e] || point->transverse == 0)
             continue;
@@ -105,22 +156,28 @@ static void survey_point(const Program *program, Method method, MapPoint at, dou
         survey_jumps(program, &point, stepping, weight, survey);
 }
 
+static uint32_t index_of(const Chosen *chosen, uint32_t i) {
+    return chosen->all ? i : chosen->index[i];
+}
+
+static double weight_of(const Chosen *chosen, uint32_t i) {
+    return chosen->all ? 1 : chosen->weight[i];
+}
+
 Survey survey_plan(const Plan *plan, const Program *program) {
-    uint32_t index[MAX_AXES][SURVEYED];
-    int count[MAX_AXES];
+    Chosen chosen[MAX_AXES];
     for (int a = 0; a < MAX_AXES; a++)
-        count[a] = surveyed_indices(plan->axis[a].points, index[a]);
+        chosen[a] = choose_points(program, a, plan->axis[a].points);
+    const Chosen *xs = &chosen[AXIS_X], *ys = &chosen[AXIS_Y], *zs = &chosen[AXIS_Z];
     Survey survey = {0};
-    for (int z = 0; z < count[AXIS_Z]; z++)
-        for (int y = 0; y < count[AXIS_Y]; y++)
-            for (int x = 0; x < count[AXIS_X]; x++) {
-                MapPoint at = {index[AXIS_X][x], index[AXIS_Z][z] * program->y_points + index[AXIS_Y][y]};
-                double weight = weight_along(index[AXIS_X], count[AXIS_X], x) *
-                                weight_along(index[AXIS_Y], count[AXIS_Y], y) *
-                                weight_along(index[AXIS_Z], count[AXIS_Z], z);
+    for (uint32_t z = 0; z < zs->count; z++)
+        for (uint32_t y = 0; y < ys->count; y++)
+            for (uint32_t x = 0; x < xs->count; x++) {
+                MapPoint at = {index_of(xs, x), index_of(zs, z) * program->y_points + index_of(ys, y)};
+                double weight = weight_of(xs, x) * weight_of(ys, y) * weight_of(zs, z);
                 survey_point(program, plan->method, at, weight, &survey);
                 if (plan->method == METHOD_JUMPS)
-                    survey_one_period(plan, program, at, &survey);
+                    survey_one_period(program, chosen, at, &survey);
             }
     return survey;
 }

@@ -1,4 +1,4 @@
-// What a qubit's plan asks of the solvers, judged from the ends and the middle of its axes.
+// What a qubit's plan asks of the solvers, judged from the points that hold its extremes.
 #pragma once
 
 #include "kernels/qubit/program.h"

@@ -6,13 +6,17 @@
 
 #include "kernels/qubit/program.h"
 
-// `swept` holds the point's value on each axis.
-PORTABLE double quantity_at(const Program *program, Quantity quantity, const double *swept) {
-    Source source = program->source[quantity];
-    return source.axis == NOT_SWEPT ? source.value
-           : source.axis == AXIS_X  ? swept[AXIS_X]
-           : source.axis == AXIS_Y  ? swept[AXIS_Y]
-                                    : swept[AXIS_Z];
+// A value between a row's ends that is zero but for rounding is zero, as on an axis.
+PORTABLE double quantity_at(const Program *program, Quantity quantity, PointIndex at) {
+    const Source *source = &program->source[quantity];
+    if (!source->table.axes)
+        return source->value;
+    const double *entry = program->numbers + parameter_entry(&source->table, at);
+    if ((int)quantity >= FIELD_QUANTITIES || !source->by_row_ends)
+        return entry[0];
+    double share = program->numbers[program->share_offset + at.along[AXIS_X]];
+    double first = (1 - share) * entry[0], value = first + share * entry[1];
+    return fabs(value) <= 1e-15 * fabs(first) ? 0 : value;
 }
 
 // A number that is whole but for rounding is whole, so that the value after a step of the drive holds there.
@@ -30,11 +34,11 @@ PORTABLE double position_after(double phase, double periods, double segments) {
     return position - segments * floor(position / segments);
 }
 
-PORTABLE Timeline timeline_at(const Program *program, const double *swept) {
-    double segments = program->segments, phase = quantity_at(program, QUANTITY_PHASE, swept);
-    double periods = quantity_at(program, QUANTITY_DURATION, swept);
+PORTABLE Timeline timeline_at(const Program *program, PointIndex at) {
+    double segments = program->segments, phase = quantity_at(program, QUANTITY_PHASE, at);
+    double periods = quantity_at(program, QUANTITY_DURATION, at);
     if (program->uses_time)
-        periods = snap_to_whole(periods * quantity_at(program, QUANTITY_FREQUENCY, swept));
+        periods = snap_to_whole(periods * quantity_at(program, QUANTITY_FREQUENCY, at));
     double skipped = snap_to_whole(program->skip * periods);
     double resume = fmin(ceil(skipped), periods), rest = periods - resume;
 

@@ -56,6 +56,8 @@ static bool is_multiple(double value, double unit) {
 
 static Numeral position_numeral(const GridAxis *axis, double value) {
     double first = axis->at[0], last = axis->at[axis->points - 1];
+    if (axis->listed) // to the digits that it was most likely typed with
+        return numeral_of(value, 8);
     if (first == last || value == 0)
         return numeral_of(value, 6);
     if (axis->logarithmic)

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "render/figure/contours.h"
+
 enum { SLANT_SEGMENTS = 96, MOST_RESONANCES = 1000, MOST_SLANTED_RESONANCES = 24 };
 
 static const Color white = {1, 1, 1}, black = {0, 0, 0};
@@ -57,7 +59,7 @@ static Linear parameter_over_plot(const Scene *scene, const Grid *grid, uint32_t
     int swept = scene_axis_of(scene, parameter);
     if (swept < 0)
         return (Linear){.constant = plan->parameter[parameter]};
-    return (Linear){.constant = swept == AXIS_Z ? axis_value(&plan->axis[swept], frame) : (double)NAN};
+    return (Linear){.constant = swept == AXIS_Z ? axis_value(plan, swept, frame) : (double)NAN};
 }
 
 // The line on which the quantity is zero, which is curved if an axis is logarithmic.
@@ -115,28 +117,32 @@ static void add_resonances(cairo_t *cr, const Plot *plot, Linear epsilon, Linear
     }
 }
 
-static void finish_guides(cairo_t *cr, const Plot *plot, double dash, double gap) {
-    double dashes[] = {dash * plot->style.font_size, gap * plot->style.font_size};
-    cairo_set_dash(cr, dashes, 2, 0);
-    if (plot->spec.series_count)
-        finish(cr, plot, (Color){0.55, 0.55, 0.55}, 0.06, black, 0);
-    else
-        finish(cr, plot, white, 0.065, black, 0.45);
+static void add_straight_guide(cairo_t *cr, const Plot *plot, const Scene *scene, const Grid *grid,
+                               uint32_t frame, Guide guide) {
+    Linear epsilon = parameter_over_plot(scene, grid, frame, PARAMETER_EPSILON);
+    double em = plot->style.font_size;
+    if (guide == GUIDE_RESONANCES) {
+        add_resonances(cr, plot, epsilon, parameter_over_plot(scene, grid, frame, PARAMETER_FREQUENCY));
+        cairo_set_dash(cr, (double[]){0.14 * em, 0.26 * em}, 2, 0);
+        return;
+    }
+    Linear amplitude = parameter_over_plot(scene, grid, frame, PARAMETER_AMPLITUDE);
+    add_zero_line(cr, plot, minus_multiple(amplitude, 1, epsilon));
+    add_zero_line(cr, plot, minus_multiple(amplitude, -1, epsilon));
+    cairo_set_dash(cr, (double[]){0.6 * em, 0.3 * em}, 2, 0);
 }
 
 void overlay_guides(cairo_t *cr, const Plot *plot, const Scene *scene, const Grid *grid, uint32_t frame) {
-    Linear epsilon = parameter_over_plot(scene, grid, frame, PARAMETER_EPSILON);
-    if (scene->view.guide_resonances) {
+    for (Guide guide = GUIDE_RESONANCES; guide <= GUIDE_EDGE; guide++) {
+        if (!(guide == GUIDE_EDGE ? scene->view.guide_edge : scene->view.guide_resonances))
+            continue;
         begin(cr, plot);
-        add_resonances(cr, plot, epsilon, parameter_over_plot(scene, grid, frame, PARAMETER_FREQUENCY));
-        finish_guides(cr, plot, 0.14, 0.26);
-    }
-    if (scene->view.guide_edge) {
-        Linear amplitude = parameter_over_plot(scene, grid, frame, PARAMETER_AMPLITUDE);
-        begin(cr, plot);
-        add_zero_line(cr, plot, minus_multiple(amplitude, 1, epsilon));
-        add_zero_line(cr, plot, minus_multiple(amplitude, -1, epsilon));
-        finish_guides(cr, plot, 0.6, 0.3);
+        (guide_is_derived(scene, guide) ? add_derived_guide : add_straight_guide)(cr, plot, scene, grid,
+                                                                                  frame, guide);
+        if (plot->spec.series_count)
+            finish(cr, plot, (Color){0.55, 0.55, 0.55}, 0.06, black, 0);
+        else
+            finish(cr, plot, white, 0.065, black, 0.45);
     }
 }
 

@@ -30,11 +30,27 @@ Range range_widen(Range range, double share) {
 }
 
 Range range_of_points(const GridAxis *axis) {
-    Range range = {axis->at[0], axis->at[axis->points - 1], axis->logarithmic};
+    AxisEnds ends = grid_ends(axis);
+    Range range = {ends.first, ends.last, axis->logarithmic};
     return range.from == range.to ? around(range.from, range.logarithmic) : range;
 }
 
+static Range range_of_listed_cells(const GridAxis *axis) {
+    const AxisEnds ends = grid_ends(axis);
+    if (ends.first == ends.last)
+        return around(ends.first, false);
+    double second = ends.last, last_but_one = ends.first;
+    for (const double *at = axis->at; at < axis->at + axis->points; at++) {
+        second = *at > ends.first ? fmin(second, *at) : second;
+        last_but_one = *at < ends.last ? fmax(last_but_one, *at) : last_but_one;
+    }
+    return (Range){ends.first - (second / 2 - ends.first / 2), ends.last + (ends.last / 2 - last_but_one / 2),
+                   false};
+}
+
 Range range_of_cells(const GridAxis *axis) {
+    if (axis->listed)
+        return range_of_listed_cells(axis);
     return range_widen(range_of_points(axis), axis->points > 1 ? 0.5 / (axis->points - 1) : 0);
 }
 

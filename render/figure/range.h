@@ -15,9 +15,9 @@ double range_value(Range range, double fraction);
 // Longer at each end by a share of its length.
 Range range_widen(Range range, double share);
 
-// From the first point to the last.
+// From the first point to the last; of a listed axis, from the least to the greatest.
 Range range_of_points(const GridAxis *axis);
-// From the outer edge of the first cell to that of the last, each cell being centred on its point.
+// From the outer edge of the first cell to that of the last, each of which is centred on its point.
 Range range_of_cells(const GridAxis *axis);
 
 // The least, the greatest and the least positive of some finite values.

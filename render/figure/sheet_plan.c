@@ -49,7 +49,7 @@ static char *differences(const Scene *const *scenes, size_t count, const Scene *
     GString *text = g_string_new(NULL);
     int named = 0;
     for (int p = 0; p < scene->parameter_count; p++) {
-        if (!scene_uses_parameter(scene, p) || scene_axis_of(scene, p) >= 0 ||
+        if (!scene_uses_parameter(scene, p) || scene_axis_of(scene, p) >= 0 || scene_formula(scene, p) ||
             !differs_among(scenes, count, scene, p))
             continue;
         g_autofree char *part = label_of_parameter_value(scene, p, scene->plan->parameter[p]);

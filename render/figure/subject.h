@@ -29,6 +29,7 @@ typedef struct {
     const Field *field;
     ColorScale scale;        // for all frames; its range is a curve's too
     double *values, *errors; // of the frame that was last fetched, where they are not the field's own
+    double *positions;       // of a curve's values, which are in the order of its cells
     Trace trace;
     int64_t fetched; // that frame, or -1
 } Subject;

@@ -200,5 +200,6 @@ void subject_free(Subject *subject) {
     g_free(subject->caption);
     g_free(subject->values);
     g_free(subject->errors);
+    g_free(subject->positions);
     trace_free(&subject->trace);
 }

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "render/figure/axis_cells.h"
 #include "render/figure/labels.h"
 #include "render/figure/subject.h"
 #include "sim/result/reprocess.h"
@@ -47,9 +48,21 @@ static const double *field_values(const Subject *subject, uint32_t frame) {
                     frame);
 }
 
+static void sort_curve(Subject *subject) {
+    const GridAxis *x = &subject->grid.axis[AXIS_X];
+    AxisCells cells = cells_of_axis(x);
+    subject->positions = g_memdup2(x->at, x->points * sizeof *x->at);
+    axis_cells_sort(&cells, subject->positions);
+    axis_cells_sort(&cells, subject->values);
+    if (subject->errors)
+        axis_cells_sort(&cells, subject->errors);
+    axis_cells_free(&cells);
+}
+
 static bool derive(Subject *subject, uint32_t frame, const Cancel *cancel, Error *error) {
     g_clear_pointer(&subject->values, g_free);
     g_clear_pointer(&subject->errors, g_free);
+    g_clear_pointer(&subject->positions, g_free);
     if (subject->form == FORM_TRACE)
         return compute_trace(subject, frame, cancel, error);
     if (subject->panel == PANEL_FOURIER) {
@@ -62,6 +75,8 @@ static bool derive(Subject *subject, uint32_t frame, const Cancel *cancel, Error
         if (subject->field->errors && subject->panel != PANEL_STDERR)
             subject->errors = gather(subject, frame_of(subject, subject->field->errors, frame));
     }
+    if (subject->form == FORM_CURVE && subject->grid.axis[AXIS_X].listed)
+        sort_curve(subject);
     return true;
 }
 
@@ -78,7 +93,9 @@ bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cance
         series->y = trace_column(&subject->trace, subject_trace_column(subject->scene));
         series->count = subject->trace.samples;
     } else {
-        series->x = subject->form == FORM_NUMBER ? &origin : subject->grid.axis[AXIS_X].at;
+        series->x = subject->form == FORM_NUMBER ? &origin
+                    : subject->positions         ? subject->positions
+                                                 : subject->grid.axis[AXIS_X].at;
         series->y = subject->values ? subject->values : field_values(subject, frame);
         series->error = subject->errors;
         series->count = grid_frame_points(&subject->grid);

@@ -4,17 +4,22 @@
 #include <math.h>
 
 #include "kernels/device.h"
+#include "render/figure/axis_cells.h"
 #include "render/figure/style.h"
 #include "render/gl/objects.h"
 
-enum { VALUES_UNIT, PALETTE_UNIT, WORKERS_UNIT };
+enum { VALUES_UNIT, PALETTE_UNIT, WORKERS_UNIT, PLACES_UNIT };
+// The shader is compiled for each sum of these.
+enum { LOGARITHMIC = 1, TINTED = 2, LISTED = 4, VARIANTS = 8 };
+// The picture's pixels along a listed axis, at least. Each shows the cell that it lies in.
+enum { LISTED_PIXELS = 2048 };
 
 // Larger cells are drawn as sharp blocks. Smaller ones are blended, or their uneven widths would show.
 static const double SHARP_CELL_PIXELS = 3;
 static const double MIPMAP_CELL_PIXELS = 0.5;
 
 struct MapPainter {
-    GLuint program[2][2]; // by whether the scale is logarithmic, and the map tinted
+    GLuint program[VARIANTS];
     GLuint layout, palette, target;
     int gpu;
     Error obstacle;
@@ -28,17 +33,18 @@ uint32_t worker_tint(int worker) {
 }
 
 static bool create_programs(MapPainter *painter, Error *error) {
-    for (int variant = 0; variant < 4; variant++) {
-        int logarithmic = variant / 2, tinted = variant % 2;
+    for (int variant = 0; variant < VARIANTS; variant++) {
         g_autofree char *definitions =
-            g_strdup_printf("const bool LOGARITHMIC = bool(%d), TINTED = bool(%d);\n", logarithmic, tinted);
-        GLuint program = painter->program[logarithmic][tinted] = program_create("colour", definitions, error);
+            g_strdup_printf("const bool LOGARITHMIC = bool(%d), TINTED = bool(%d), LISTED = bool(%d);\n",
+                            variant & LOGARITHMIC, variant & TINTED, variant & LISTED);
+        GLuint program = painter->program[variant] = program_create("colour", definitions, error);
         if (!program)
             return false;
         glUseProgram(program);
         glUniform1i(glGetUniformLocation(program, "values"), VALUES_UNIT);
         glUniform1i(glGetUniformLocation(program, "palette"), PALETTE_UNIT);
         glUniform1i(glGetUniformLocation(program, "workers"), WORKERS_UNIT);
+        glUniform1i(glGetUniformLocation(program, "places"), PLACES_UNIT);
     }
     return true;
 }
@@ -70,8 +76,8 @@ void map_painter_destroy(MapPainter *painter) {
     glDeleteTextures(1, &painter->palette);
     glDeleteFramebuffers(1, &painter->target);
     glDeleteVertexArrays(1, &painter->layout);
-    for (int variant = 0; variant < 4; variant++)
-        glDeleteProgram(painter->program[variant / 2][variant % 2]);
+    for (int variant = 0; variant < VARIANTS; variant++)
+        glDeleteProgram(painter->program[variant]);
     g_free(painter);
 }
 
@@ -85,19 +91,24 @@ const char *map_painter_obstacle(const MapPainter *painter) {
 
 void map_texture_free(MapTexture *texture) {
     interop_destroy(texture->interop);
-    glDeleteTextures(3, (GLuint[]){texture->values, texture->workers, texture->colours});
+    glDeleteTextures(4, (GLuint[]){texture->values, texture->workers, texture->places, texture->colours});
     *texture = (MapTexture){0};
 }
 
-static bool resize(MapTexture *texture, uint32_t width, uint32_t height, Error *error) {
+static uint32_t pixels_along(const GridAxis *axis) {
+    return axis->listed ? MAX(axis->points, LISTED_PIXELS) : axis->points;
+}
+
+static bool resize(MapTexture *texture, const GridAxis *axis, Error *error) {
+    uint32_t width = axis[AXIS_X].points, height = axis[AXIS_Y].points;
     map_texture_free(texture);
     glGetError();
     texture->values = texture_create(GL_NEAREST);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32UI, (GLsizei)width, (GLsizei)height, 0, GL_RG_INTEGER,
                  GL_UNSIGNED_INT, NULL);
     texture->colours = texture_create(GL_LINEAR);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, (GLsizei)width, (GLsizei)height, 0, GL_BGRA,
-                 GL_UNSIGNED_INT_8_8_8_8_REV, NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, (GLsizei)pixels_along(&axis[AXIS_X]),
+                 (GLsizei)pixels_along(&axis[AXIS_Y]), 0, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, NULL);
     if (glGetError() != GL_NO_ERROR) {
         map_texture_free(texture);
         return error_set(error, STATUS_FAILED, "OpenGL has no room for a map of %u × %u points", width,
@@ -105,6 +116,8 @@ static bool resize(MapTexture *texture, uint32_t width, uint32_t height, Error *
     }
     texture->width = width;
     texture->height = height;
+    for (int a = AXIS_X; a <= AXIS_Y; a++)
+        texture->pixels[a] = pixels_along(&axis[a]);
     return true;
 }
 
@@ -115,7 +128,7 @@ static bool load_by_interop(MapPainter *painter, MapTexture *texture, MapValues 
     if (!texture->interop)
         texture->interop = interop_create(map.gpu, texture->values, &painter->obstacle);
     if (texture->interop &&
-        interop_copy(texture->interop, map.values, map.width, map.height, &painter->obstacle))
+        interop_copy(texture->interop, map.values, texture->width, texture->height, &painter->obstacle))
         return true;
     painter->gpu = HOST_MEMORY;
     return false;
@@ -132,7 +145,7 @@ static bool load_by_upload(MapPainter *painter, const MapTexture *texture, MapVa
         return upload(texture, map.values), true;
     if (!painter->reader && !(painter->reader = device_open_gpu(map.gpu, error)))
         return false;
-    size_t bytes = (size_t)map.width * map.height * sizeof(double);
+    size_t bytes = (size_t)texture->width * texture->height * sizeof(double);
     g_autofree double *values = g_malloc(bytes);
     if (!device_copy(painter->reader, values, map.values, bytes, error))
         return false;
@@ -148,10 +161,33 @@ static void load_workers(MapTexture *texture, const uint16_t *workers) {
                  GL_RED_INTEGER, GL_UNSIGNED_SHORT, workers);
 }
 
+// The point that each of the picture's columns shows, and in a second row that for each of its rows.
+static void load_places(MapTexture *texture, const GridAxis *axis) {
+    size_t length = MAX(texture->pixels[AXIS_X], texture->pixels[AXIS_Y]);
+    uint32_t *places = g_new0(uint32_t, 2 * length);
+    for (int a = AXIS_X; a <= AXIS_Y; a++) {
+        AxisCells cells = cells_of_axis(&axis[a]);
+        for (uint32_t i = 0; i < texture->pixels[a]; i++)
+            places[a * length + i] = cell_point(&cells, cell_at(&cells, (i + 0.5) / texture->pixels[a]));
+        axis_cells_free(&cells);
+    }
+    if (!texture->places)
+        texture->places = texture_create(GL_NEAREST);
+    glBindTexture(GL_TEXTURE_2D, texture->places);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_R32UI, (GLsizei)length, 2, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, places);
+    g_free(places);
+}
+
 bool map_texture_load(MapPainter *painter, MapTexture *texture, MapValues map, Error *error) {
-    if ((map.width != texture->width || map.height != texture->height) &&
-        !resize(texture, map.width, map.height, error))
+    const GridAxis *axis = map.grid->axis;
+    bool fits = axis[AXIS_X].points == texture->width && axis[AXIS_Y].points == texture->height &&
+                pixels_along(&axis[AXIS_X]) == texture->pixels[AXIS_X] &&
+                pixels_along(&axis[AXIS_Y]) == texture->pixels[AXIS_Y];
+    if (!fits && !resize(texture, axis, error))
         return false;
+    texture->listed = axis[AXIS_X].listed || axis[AXIS_Y].listed;
+    if (texture->listed)
+        load_places(texture, axis);
     texture->coloured = false;
     texture->tinted = map.workers != NULL;
     if (map.workers)
@@ -185,6 +221,7 @@ static void bind_to_unit(int unit, GLuint texture) {
 static void colour(const MapPainter *painter, const MapTexture *texture, const ColorScale *scale) {
     uint32_t table[COLOR_LEVELS];
     color_scale_table(scale, table);
+    bind_to_unit(PLACES_UNIT, texture->places);
     bind_to_unit(WORKERS_UNIT, texture->workers);
     bind_to_unit(PALETTE_UNIT, painter->palette);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, COLOR_LEVELS, 1, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, table);
@@ -193,11 +230,13 @@ static void colour(const MapPainter *painter, const MapTexture *texture, const C
     Range range = scale->range;
     double from = range.logarithmic ? log2(range.from) : range.from;
     double to = range.logarithmic ? log2(range.to) : range.to;
-    GLuint program = painter->program[range.logarithmic][texture->tinted];
+    GLuint program =
+        painter
+            ->program[range.logarithmic * LOGARITHMIC + texture->tinted * TINTED + texture->listed * LISTED];
     glUseProgram(program);
     glUniform2f(glGetUniformLocation(program, "scale"), (float)from, (float)(1 / (to - from)));
     attach(painter, texture->colours);
-    glViewport(0, 0, (GLsizei)texture->width, (GLsizei)texture->height);
+    glViewport(0, 0, (GLsizei)texture->pixels[AXIS_X], (GLsizei)texture->pixels[AXIS_Y]);
     glDisable(GL_BLEND);
     glDisable(GL_SCISSOR_TEST);
     glBindVertexArray(painter->layout);
@@ -210,8 +249,9 @@ static bool same_scale(const ColorScale *a, const ColorScale *b) {
            a->range.to == b->range.to && a->range.logarithmic == b->range.logarithmic;
 }
 
-unsigned map_texture_picture(MapPainter *painter, MapTexture *texture, const ColorScale *scale,
-                             double cell_width, double cell_height) {
+unsigned map_texture_picture(MapPainter *painter, MapTexture *texture, const ColorScale *scale, double width,
+                             double height) {
+    double cell_width = width / texture->pixels[AXIS_X], cell_height = height / texture->pixels[AXIS_Y];
     if (!texture->coloured || !same_scale(scale, &texture->scale)) {
         colour(painter, texture, scale);
         texture->scale = *scale;
@@ -219,13 +259,15 @@ unsigned map_texture_picture(MapPainter *painter, MapTexture *texture, const Col
         texture->has_mipmaps = false;
     }
     glBindTexture(GL_TEXTURE_2D, texture->colours);
-    bool shrunk = fmax(cell_width, cell_height) < MIPMAP_CELL_PIXELS;
+    // A listed axis has pixels to spare, and the other axis would pay for their mipmaps with its detail.
+    bool shrunk = !texture->listed && fmax(cell_width, cell_height) < MIPMAP_CELL_PIXELS;
     if (shrunk && !texture->has_mipmaps) {
         glGenerateMipmap(GL_TEXTURE_2D);
         texture->has_mipmaps = true;
     }
     bool exact = fabs(cell_width - 1) < 1e-4 && fabs(cell_height - 1) < 1e-4;
-    GLint filter = exact || fmin(cell_width, cell_height) >= SHARP_CELL_PIXELS ? GL_NEAREST : GL_LINEAR;
+    GLint filter = exact || texture->listed || fmin(cell_width, cell_height) >= SHARP_CELL_PIXELS ? GL_NEAREST
+                                                                                                  : GL_LINEAR;
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, shrunk ? GL_LINEAR_MIPMAP_NEAREST : filter);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
     return texture->colours;

@@ -16,11 +16,12 @@ const char *map_painter_obstacle(const MapPainter *painter);
 
 // All zero is an empty one.
 typedef struct {
-    uint32_t width, height;
-    bool by_interop; // how the values came
-    unsigned values, workers, colours;
+    uint32_t width, height; // in points
+    uint32_t pixels[2];     // of the picture along x and y, which along a listed axis are more
+    bool by_interop;        // how the values came
+    unsigned values, workers, places, colours;
     Interop *interop;
-    bool tinted;
+    bool tinted, listed;
     bool coloured, has_mipmaps; // up to date with the values, in `scale`
     ColorScale scale;
 } MapTexture;
@@ -30,7 +31,7 @@ void map_texture_free(MapTexture *texture);
 typedef struct {
     const double *values; // the first row is the bottom one
     int gpu;              // whose memory holds them, or HOST_MEMORY
-    uint32_t width, height;
+    const Grid *grid;
     const uint16_t *workers; // in the host's memory, to tint each point by; or NULL
 } MapValues;
 
@@ -41,9 +42,10 @@ bool map_texture_load(MapPainter *painter, MapTexture *texture, MapValues map, E
 void map_texture_read(const MapPainter *painter, const MapTexture *texture, uint32_t x, uint32_t y,
                       uint32_t width, uint32_t height, double *values);
 
-// The picture, filtered for drawing with cells of this size in pixels. v = 0 is its bottom.
-unsigned map_texture_picture(MapPainter *painter, MapTexture *texture, const ColorScale *scale,
-                             double cell_width, double cell_height);
+// The picture, filtered for drawing at this size in pixels. It spans range_of_cells, with v = 0 at its
+// bottom.
+unsigned map_texture_picture(MapPainter *painter, MapTexture *texture, const ColorScale *scale, double width,
+                             double height);
 
 // As 0xFFRRGGBB.
 uint32_t worker_tint(int worker);

@@ -64,7 +64,7 @@ static int intern(Parser *parser, const char *at, Instruction instruction) {
             return i;
     if (listing->count == MAX_INSTRUCTIONS)
         return fail(parser, at, phrase("too many operations"),
-                    phrase("a model's expressions may have %d different ones in all", MAX_INSTRUCTIONS).text);
+                    phrase("the expressions may have %d different ones in all", MAX_INSTRUCTIONS).text);
     if (instruction.corner != NO_INSTRUCTION && ++listing->corners > MAX_CORNERS)
         return fail(
             parser, at, phrase("too many corners"),
@@ -154,6 +154,8 @@ static int fail_to_find(Parser *parser, const char *wanted) {
     Phrase found = phrase("%.*s", (int)length, parser->at);
     const char *advice = next == '*' && parser->at > parser->text && parser->at[-1] == '*'
                              ? "write a power with ^"
+                         : parser->vocabulary->timeless && is_letter(next)
+                             ? "write a product with *, and give a number with a unit a name of its own"
                          : is_imaginary_unit(parser, found.text)            ? imaginary_advice
                          : is_letter(next) || is_digit(next) || next == '(' ? "write a product with *"
                                                                             : "";
@@ -216,7 +218,7 @@ static int refuse_name(Parser *parser, const char *start, const char *name) {
         return fail(parser, start, phrase("the unknown function %s", quoted_phrase(name).text),
                     phrase("the functions are %s", names_phrase(function_names).text).text);
     Phrase what = phrase("the unknown name %s", quoted_phrase(name).text);
-    if (is_imaginary_unit(parser, name))
+    if (is_imaginary_unit(parser, name) && !parser->vocabulary->timeless)
         return fail(parser, start, what,
                     phrase("%s. If it is a parameter, give it a value in parameters", imaginary_advice).text);
     const char *names[MAX_PARAMETERS + 4] = {"t", "theta", "pi"};
@@ -238,6 +240,8 @@ static int parse_name(Parser *parser) {
         if (p < BUILT_IN_PARAMETERS ? equal_any_case(name, vocabulary->name[p])
                                     : strcmp(name, vocabulary->name[p]) == 0)
             return use_parameter(parser, start, p);
+    if (vocabulary->timeless && (strcmp(name, "t") == 0 || equal_any_case(name, "theta")))
+        return fail(parser, start, spelt, "a parameter cannot change in time, as a model's coefficient can");
     if (strcmp(name, "t") == 0)
         return add_leaf(parser, start, OPERATION_TIME, 0);
     if (equal_any_case(name, "theta"))
@@ -324,6 +328,15 @@ bool expression_parse(const char *text, const Vocabulary *vocabulary, int term, 
 
 bool expression_is_name(const char *text) {
     return *text && !text[name_length(text)];
+}
+
+bool expression_mentions(const char *text, const char *name) {
+    for (size_t length; *text; text += length ? length : 1) {
+        length = name_length(text);
+        if (length == strlen(name) && strncmp(text, name, length) == 0)
+            return true;
+    }
+    return false;
 }
 
 bool expression_reserves(const char *name) {

@@ -1,4 +1,4 @@
-// Turns the text of coefficients and rates into instructions, which all of a model's expressions share.
+// Turns the text of expressions into instructions, which all of a model's, or all the parameters', share.
 #pragma once
 
 #include "kernels/model/model.h"
@@ -11,6 +11,7 @@ typedef struct {
     const char *name[MAX_PARAMETERS]; // built-in ones match in any letter case
     // Where a parameter follows from others (time from periods, say), that expression; else NULL.
     const char *definition[MAX_PARAMETERS];
+    bool timeless; // t and theta are refused
 } Vocabulary;
 
 typedef struct {
@@ -30,3 +31,5 @@ bool expression_parse(const char *text, const Vocabulary *vocabulary, int term, 
 // Whether the text is a name as expressions write them, and whether it already means something in them.
 bool expression_is_name(const char *text);
 bool expression_reserves(const char *name);
+// Whether the name stands anywhere in the text as a whole word.
+bool expression_mentions(const char *text, const char *name);

@@ -1,19 +1,21 @@
 // The file is, in the machine's own byte order:
 //
-//   the line of MAGIC, the text `computed_by`, the scene's plan, a second plan that is not read,
+//   the line of MAGIC, the text `computed_by`, the resolved scene as JSON,
 //   for each batch its error estimate, its open tiles and its cells, then an MD5 sum of all before it.
 //
 // Each part after the first line has its size in bytes before it. A batch that is not begun has no cells.
+// In place of the scene, format 1 has its plan, and a second plan that is not read.
 #include "sim/job/checkpoint.h"
 
 #include <glib.h>
 #include <math.h>
 #include <sys/stat.h>
 
+#include "sim/job/checkpoint_1.h"
 #include "sim/job/passes.h"
 #include "sim/result/output.h"
 
-static const char MAGIC[] = "qfringe-checkpoint-1\n";
+static const char MAGIC[] = "qfringe-checkpoint-2\n", MAGIC_1[] = "qfringe-checkpoint-1\n";
 enum { MAGIC_BYTES = sizeof MAGIC - 1, SUM_BYTES = 16 };
 enum { BATCH_POINTS = 1 << 20, BATCH_FRAMES = 1 << 12 }; // at most, unless one frame is larger
 
@@ -36,10 +38,13 @@ static Tile piece_of_batch(const Plan *plan, uint32_t index) {
     return piece_of_frames(plan, batch.first_frame, batch.frames);
 }
 
-Checkpoint *checkpoint_create(const Plan *plan) {
+Checkpoint *checkpoint_create(const Scene *scene) {
+    const Plan *plan = scene->plan;
     Checkpoint *checkpoint = g_new(Checkpoint, 1);
-    *checkpoint = (Checkpoint){
-        .plan = plan, .trajectories = plan->trajectories, .batch = g_new0(SavedFrames, batch_count(plan))};
+    *checkpoint = (Checkpoint){.scene = scene,
+                               .plan = plan,
+                               .trajectories = plan->trajectories,
+                               .batch = g_new0(SavedFrames, batch_count(plan))};
     return checkpoint;
 }
 
@@ -73,6 +78,9 @@ static void put_part(Writer writer, const void *bytes, uint64_t size) {
 }
 
 bool checkpoint_write(const Checkpoint *checkpoint, const char *path, Error *error) {
+    g_autofree char *scene = scene_to_json(checkpoint->scene);
+    if (!scene)
+        return error_out_of_memory(error);
     Output *output = output_open(path, error);
     if (!output)
         return false;
@@ -80,8 +88,7 @@ bool checkpoint_write(const Checkpoint *checkpoint, const char *path, Error *err
     Writer writer = {output_stream(output), g_checksum_new(G_CHECKSUM_MD5)};
     put(writer, MAGIC, MAGIC_BYTES);
     put_part(writer, checkpoint->computed_by, strlen(checkpoint->computed_by));
-    put_part(writer, plan, plan->bytes);
-    put_part(writer, plan, plan->bytes);
+    put_part(writer, scene, strlen(scene));
     for (uint32_t i = 0; i < batch_count(plan); i++) {
         const SavedFrames *saved = &checkpoint->batch[i];
         put_part(writer, &saved->error_estimate, sizeof saved->error_estimate);
@@ -126,24 +133,31 @@ static bool sum_is_right(const void *bytes, size_t size) {
     return memcmp(sum, (const char *)bytes + size - SUM_BYTES, SUM_BYTES) == 0;
 }
 
+static bool of_another_scene(Error *error) {
+    return error_set(error, STATUS_BAD_INPUT, "it belongs to another scene");
+}
+
 static bool take_plans(Checkpoint *checkpoint, Bytes *rest, Error *error) {
-    const Plan *plan = checkpoint->plan;
-    Bytes before = take_part(rest), after = take_part(rest);
-    if (!after.at || after.size != before.size)
+    Bytes first = take_part(rest), second = take_part(rest);
+    if (!second.at || second.size != first.size)
         return damaged(error);
-    g_autofree Plan *stored = g_memdup2(plan, plan->bytes);
-    bool same = before.size == plan->bytes;
-    if (same) {
-        memcpy(&stored->trajectories, before.at + offsetof(Plan, trajectories), sizeof stored->trajectories);
-        same = memcmp(stored, before.at, before.size) == 0;
-    }
-    if (!same)
-        return error_set(error, STATUS_BAD_INPUT, "it belongs to another scene");
-    if (plan->method == METHOD_JUMPS && stored->trajectories > plan->trajectories)
-        return error_set(error, STATUS_BAD_INPUT, "it is for %u trajectories, more than the scene's %u",
-                         stored->trajectories, plan->trajectories);
+    return format_1_holds_plan(first.at, first.size, checkpoint->plan, &checkpoint->trajectories) ||
+           of_another_scene(error);
+}
+
+// The two scenes are compared by their plans, so the view and the process may differ.
+static bool take_scene(Checkpoint *checkpoint, Bytes *rest, Error *error) {
+    Bytes text = take_part(rest);
+    if (!text.at)
+        return damaged(error);
+    const Scene *scene = scene_parse(text.at, text.size, "its scene", (Edits){0}, error);
+    if (!scene)
+        return false;
+    g_autofree Plan *stored = g_memdup2(scene->plan, scene->plan->bytes);
+    scene_release(scene);
     checkpoint->trajectories = stored->trajectories;
-    return true;
+    stored->trajectories = checkpoint->plan->trajectories;
+    return plan_equal(stored, checkpoint->plan) || of_another_scene(error);
 }
 
 // Only the runs of points and of trajectories differ among the tiles of a dense piece.
@@ -186,14 +200,18 @@ static bool take_batch(Checkpoint *checkpoint, uint32_t index, Bytes *rest, Erro
 }
 
 bool checkpoint_decode(Checkpoint *checkpoint, const void *bytes, size_t size, Error *error) {
-    if (size < MAGIC_BYTES || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
+    bool format_1 = size >= MAGIC_BYTES && memcmp(bytes, MAGIC_1, MAGIC_BYTES) == 0;
+    if (!format_1 && (size < MAGIC_BYTES || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0))
         return error_set(error, STATUS_BAD_INPUT, "it is not a checkpoint that this qfringe can read");
     if (size < MAGIC_BYTES + SUM_BYTES || !sum_is_right(bytes, size))
         return damaged(error);
     Bytes rest = {(const char *)bytes + MAGIC_BYTES, size - MAGIC_BYTES - SUM_BYTES};
     Bytes computed_by = take_part(&rest);
-    if (!take_plans(checkpoint, &rest, error))
+    if (!(format_1 ? take_plans : take_scene)(checkpoint, &rest, error))
         return false;
+    if (checkpoint->plan->method == METHOD_JUMPS && checkpoint->trajectories > checkpoint->plan->trajectories)
+        return error_set(error, STATUS_BAD_INPUT, "it is for %u trajectories, more than the scene's %u",
+                         checkpoint->trajectories, checkpoint->plan->trajectories);
     checkpoint->computed_by = g_strndup(computed_by.at, computed_by.size);
     for (uint32_t i = 0; i < batch_count(checkpoint->plan); i++)
         if (!take_batch(checkpoint, i, &rest, error))

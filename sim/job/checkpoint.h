@@ -13,14 +13,15 @@ uint32_t batch_count(const Plan *plan);
 Batch batch_at(const Plan *plan, uint32_t index);
 
 typedef struct {
+    const Scene *scene;
     const Plan *plan;      // the scene's
     uint32_t trajectories; // the file's number, or the plan's where none was read
     char *computed_by;     // the version and the models of device; for g_free
     SavedFrames *batch;    // one for each
 } Checkpoint;
 
-// With nothing done. The plan must outlive it.
-Checkpoint *checkpoint_create(const Plan *plan);
+// With nothing done. The scene must outlive it.
+Checkpoint *checkpoint_create(const Scene *scene);
 void checkpoint_free(Checkpoint *checkpoint); // NULL is allowed
 
 // Fills in a new checkpoint, and refuses a file that is damaged or of another scene. Where the plan has more

@@ -280,7 +280,7 @@ Result *compute_result(Runner *runner, const ComputeRequest *request, Error *err
     Computation computation = {.runner = runner,
                                .request = request,
                                .plan = request->scene->plan,
-                               .progress = checkpoint_create(request->scene->plan),
+                               .progress = checkpoint_create(request->scene),
                                .samples_of_worker = g_new0(double, runner_worker_count(runner))};
     if (!compute(&computation, error))
         result_free(g_steal_pointer(&computation.result));

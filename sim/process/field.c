@@ -32,6 +32,13 @@ void grid_transpose(Grid *grid) {
     grid->axis[AXIS_Y] = x;
 }
 
+AxisEnds grid_ends(const GridAxis *axis) {
+    AxisEnds ends = {axis->at[0], axis->at[axis->points - 1]};
+    for (uint32_t i = 0; axis->listed && i < axis->points; i++)
+        ends = (AxisEnds){fmin(ends.first, axis->at[i]), fmax(ends.last, axis->at[i])};
+    return ends;
+}
+
 static double distance(const GridAxis *axis, uint32_t index, double value) {
     double ratio = value / axis->at[index];
     return axis->logarithmic && ratio > 0 ? fabs(log(ratio)) : fabs(value - axis->at[index]);

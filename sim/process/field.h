@@ -10,6 +10,7 @@ typedef struct {
     char name[MAX_NAME + 16]; // a parameter's, with k_ before it after a Fourier transform
     char unit[16];
     bool logarithmic;
+    bool listed;     // the scene gave its values one by one, in any order and at any distances
     uint32_t points; // 1 for an absent axis
     double *at;      // the value at each point; NULL for an absent axis
 } GridAxis;
@@ -48,6 +49,12 @@ static inline size_t grid_frame_points(const Grid *grid) {
 static inline size_t grid_points(const Grid *grid) {
     return grid_frame_points(grid) * grid->axis[AXIS_Z].points;
 }
+
+// The values at the axis's two ends as it is drawn. A listed one is drawn from its least to its greatest.
+typedef struct {
+    double first, last;
+} AxisEnds;
+AxisEnds grid_ends(const GridAxis *axis);
 
 // The index of the point nearest to a value, as the axis is drawn.
 uint32_t grid_nearest(const GridAxis *axis, double value);

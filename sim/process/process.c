@@ -144,7 +144,7 @@ static bool run_blur(Processor *processor, const Stage *stage, Error *error) {
 static bool run_cut(Processor *processor, const Stage *stage, Error *error) {
     int a = stage->step->given[AXIS_X] ? AXIS_X : AXIS_Y;
     const GridAxis *axis = &stage->before->axis[a];
-    double wanted = stage->step->value[a], start = axis->at[0], end = axis->at[axis->points - 1];
+    double wanted = stage->step->value[a], start = grid_ends(axis).first, end = grid_ends(axis).last;
     double slack = axis->points > 1 ? axis_spacing(axis) / 2 : 0;
     if (wanted < fmin(start, end) - slack || wanted > fmax(start, end) + slack)
         warn(processor, phrase("%s = %g is outside the map, so the cut is at %g", axis->name, wanted,
@@ -153,6 +153,23 @@ static bool run_cut(Processor *processor, const Stage *stage, Error *error) {
     size_t count[2] = {stage->in.columns, stage->in.rows};
     count[a] = 1;
     return frame_crop(processor->device, stage->in, stage->first, count, stage->out, error);
+}
+
+static bool run_crop(Processor *processor, const Stage *stage, Error *error) {
+    const GridAxis *axis = stage->before->axis;
+    size_t count[2] = {stage->after->axis[AXIS_X].points, stage->after->axis[AXIS_Y].points};
+    if (!axis[AXIS_X].listed && !axis[AXIS_Y].listed)
+        return frame_crop(processor->device, stage->in, stage->first, count, stage->out, error);
+    uint32_t *kept = calloc(count[AXIS_X] + count[AXIS_Y], sizeof *kept), *next = kept;
+    if (!kept)
+        return error_out_of_memory(error);
+    for (int a = AXIS_X; a <= AXIS_Y; a++)
+        for (uint32_t i = (uint32_t)stage->first[a], *end = next + count[a]; next < end; i++)
+            if (!axis[a].listed || !stage->step->given[a] || crop_keeps(&axis[a], i, stage->step->span[a]))
+                *next++ = i;
+    bool picked = frame_pick(processor->device, stage->in, kept, count, stage->out, error);
+    free(kept);
+    return picked;
 }
 
 static bool run_stage(Processor *processor, const Stage *stage, Error *error) {
@@ -167,10 +184,7 @@ static bool run_stage(Processor *processor, const Stage *stage, Error *error) {
         return frame_derivative(device, stage->in, direction_of(a), stage->before->axis[a].at, stage->out,
                                 error);
     }
-    case STEP_CROP: {
-        size_t count[2] = {stage->after->axis[AXIS_X].points, stage->after->axis[AXIS_Y].points};
-        return frame_crop(device, stage->in, stage->first, count, stage->out, error);
-    }
+    case STEP_CROP: return run_crop(processor, stage, error);
     default: return run_cut(processor, stage, error);
     }
 }

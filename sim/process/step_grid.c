@@ -11,12 +11,15 @@
 static const double STEP_SLACK = 1e-6;
 // Steps may differ by this share and still count as even, since a table may give its axes in few digits.
 static const double UNEVEN_SHARE = 0.05;
+// The values that a scene lists may lie this share of a step from their even places.
+static const double LISTED_SLACK = 0.01;
 
 const char step_names[][sizeof "derivative"] = {"transpose",  "window", "fourier", "blur",
                                                 "derivative", "crop",   "cut"};
 
 double axis_spacing(const GridAxis *axis) {
-    return fabs(axis->at[axis->points - 1] - axis->at[0]) / (axis->points - 1);
+    AxisEnds ends = grid_ends(axis);
+    return fabs(ends.last - ends.first) / (axis->points - 1);
 }
 
 static bool need_axis(const Grid *grid, int a, Error *error) {
@@ -31,6 +34,29 @@ static bool need_length(const GridAxis *axis, Error *error) {
                      axis->name, axis->at[0]);
 }
 
+static bool need_order(const GridAxis *axis, Error *error) {
+    const double *at = axis->at;
+    for (uint32_t i = 1; axis->listed && i < axis->points; i++)
+        if (!(at[1] > at[0] ? at[i] > at[i - 1] : at[i] < at[i - 1]))
+            return error_set(
+                error, STATUS_BAD_INPUT,
+                "it needs values that only rise or only fall, and %s has %g after %g; sort them, "
+                "and give each once",
+                axis->name, at[i], at[i - 1]);
+    return true;
+}
+
+static bool need_even_list(const GridAxis *axis, Error *error) {
+    const double *at = axis->at, step = (at[axis->points - 1] - at[0]) / (axis->points - 1);
+    for (uint32_t i = 1; i < axis->points; i++)
+        if (!(fabs(at[i] - (at[0] + i * step)) <= LISTED_SLACK * (1 + STEP_SLACK) * fabs(step)))
+            return error_set(error, STATUS_BAD_INPUT,
+                             "it needs evenly spaced points, to a hundredth of a step, and %s has %.10g in "
+                             "place of %.10g",
+                             axis->name, at[i], at[0] + i * step);
+    return true;
+}
+
 static bool need_even_spacing(const GridAxis *axis, Error *error) {
     if (axis->points == 1)
         return true;
@@ -40,6 +66,8 @@ static bool need_even_spacing(const GridAxis *axis, Error *error) {
                          axis->name);
     if (!need_length(axis, error))
         return false;
+    if (axis->listed)
+        return need_order(axis, error) && need_even_list(axis, error);
     for (uint32_t i = 1; i < axis->points; i++)
         if (!(fabs(fabs(axis->at[i] - axis->at[i - 1]) - axis_spacing(axis)) <=
               UNEVEN_SHARE * axis_spacing(axis)))
@@ -64,7 +92,7 @@ static void make_conjugate(GridAxis *axis) {
     uint32_t zero = axis->points / 2;
     for (uint32_t i = 0; i < axis->points; i++)
         axis->at[i] = ((double)i - zero) * spacing;
-    axis->logarithmic = false;
+    axis->logarithmic = axis->listed = false;
     snprintf(axis->unit, sizeof axis->unit, "%s", conjugate_unit(axis->unit));
     Phrase name = phrase("k_%s", axis->name);
     snprintf(axis->name, sizeof axis->name, "%.*s", (int)sizeof axis->name - 1, name.text);
@@ -92,28 +120,33 @@ static bool check_derivative(const Grid *grid, int a, Error *error) {
     if (grid->axis[a].points < 2)
         return error_set(error, STATUS_BAD_INPUT, "it needs two or more points, and %s has one",
                          grid->axis[a].name);
-    return need_length(&grid->axis[a], error);
+    return need_length(&grid->axis[a], error) && need_order(&grid->axis[a], error);
 }
 
-static bool inside(const GridAxis *axis, uint32_t i, const double span[2]) {
+bool crop_keeps(const GridAxis *axis, uint32_t i, const double span[2]) {
     uint32_t neighbour = i > 0 ? i - 1 : axis->points > 1;
-    double slack = STEP_SLACK * fabs(axis->at[i] - axis->at[neighbour]);
+    // A listed value is as it was typed, and its neighbour may be anywhere.
+    double slack =
+        axis->listed ? 1e-14 * fabs(axis->at[i]) : STEP_SLACK * fabs(axis->at[i] - axis->at[neighbour]);
     return axis->at[i] >= fmin(span[0], span[1]) - slack && axis->at[i] <= fmax(span[0], span[1]) + slack;
 }
 
 static bool crop_axis(GridAxis *axis, const double span[2], size_t *first, Error *error) {
     uint32_t start = 0, end = axis->points;
-    while (start < end && !inside(axis, start, span))
+    while (start < end && !crop_keeps(axis, start, span))
         start++;
-    while (start < end && !inside(axis, end - 1, span))
+    while (start < end && !crop_keeps(axis, end - 1, span))
         end--;
     if (start == end)
         return error_set(error, STATUS_BAD_INPUT,
                          "[%g, %g] holds no point of %s, which runs from %g to %g in %u points", span[0],
-                         span[1], axis->name, axis->at[0], axis->at[axis->points - 1], axis->points);
+                         span[1], axis->name, grid_ends(axis).first, grid_ends(axis).last, axis->points);
     *first = start;
-    axis->points = end - start;
-    memmove(axis->at, axis->at + start, axis->points * sizeof *axis->at);
+    uint32_t kept = 0;
+    for (uint32_t i = start; i < end; i++)
+        if (!axis->listed || crop_keeps(axis, i, span))
+            axis->at[kept++] = axis->at[i];
+    axis->points = kept;
     return true;
 }
 

@@ -10,3 +10,6 @@ bool step_grid(const ProcessStep *step, Grid *grid, size_t first[2], Error *erro
 
 // The distance between an evenly spaced axis's points, of which there are at least two. It is positive.
 double axis_spacing(const GridAxis *axis);
+
+// Whether a crop keeps a point. Those of a listed axis need not be neighbours.
+bool crop_keeps(const GridAxis *axis, uint32_t index, const double span[2]);

@@ -1,10 +1,10 @@
-// The parameters that a model adds, and those that it leaves without effect.
+#include "sim/scene/added_parameters.h"
+
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/expression/expression.h"
+#include "sim/scene/formulas.h"
 #include "sim/scene/quantity.h"
-#include "sim/scene/read_model.h"
 #include "sim/text/ascii.h"
 
 static bool check_name(const Draft *draft, const Node *node, const char *name, Error *error) {
@@ -22,7 +22,7 @@ static bool check_name(const Draft *draft, const Node *node, const char *name, E
             "theta, pi, value and stderr",
             name);
     if (draft->scene.parameter_count == MAX_PARAMETERS)
-        return node_fail(node, error, "is one parameter too many; a model may add %d",
+        return node_fail(node, error, "is one parameter too many; a scene may add %d",
                          MAX_PARAMETERS - BUILT_IN_PARAMETERS);
     return true;
 }
@@ -35,14 +35,13 @@ static bool add_parameter(Draft *draft, const Node *node, const char *name, Erro
         return false;
     ParameterInfo *info = &scene->parameter[scene->parameter_count++];
     *info = (ParameterInfo){
-        .help = "One of the model's own parameters", .minimum = -HUGE_VAL, .maximum = HUGE_VAL};
+        .help = "One of the scene's own parameters", .minimum = -HUGE_VAL, .maximum = HUGE_VAL};
     snprintf(info->name, sizeof info->name, "%s", name);
     return true;
 }
 
 // The first unit that a parameter is written with gives its kind.
-static void take_unit(Draft *draft, const char *name, const cJSON *value) {
-    int p = scene_find_parameter(&draft->scene, name);
+static void take_unit(Draft *draft, int p, const cJSON *value) {
     const char *text = cJSON_GetStringValue(value);
     if (p >= BUILT_IN_PARAMETERS && text && draft->scene.parameter[p].kind == KIND_NUMBER) {
         draft->scene.parameter[p].kind = quantity_kind(text);
@@ -78,32 +77,43 @@ static bool declare_swept(Draft *draft, const Node *axis, cJSON *parameters, Err
         return true;
     if (!add_parameter(draft, &node, name, error))
         return false;
-    const cJSON *from = json_find(axis->json, "from"), *to = json_find(axis->json, "to");
-    take_unit(draft, name, from);
-    take_unit(draft, name, to);
+    int p = scene_find_parameter(&draft->scene, name);
+    Node values = node_member(axis, "values");
+    Node first = values.json ? node_item(&values, 0) : node_member(axis, "from");
+    take_unit(draft, p, first.json);
+    take_unit(draft, p, json_find(axis->json, "to"));
+    FOR_EACH_ITEM(item, &values) {
+        take_unit(draft, p, item.json);
+    }
     const cJSON *value = cJSON_GetObjectItemCaseSensitive(parameters, name);
     if (!value || cJSON_IsNull(value)) {
-        int p = scene_find_parameter(&draft->scene, name);
-        Node first = node_member(axis, "from");
         draft->from_axis[p] = true;
         cJSON_DeleteItemFromObjectCaseSensitive(parameters, name);
-        cJSON_AddItemToObject(parameters, name, cJSON_Duplicate(from, true));
+        cJSON_AddItemToObject(parameters, name, cJSON_Duplicate(first.json, true));
         return read_added_parameter(draft, &first, p, &draft->plan->parameter[p], error);
     }
     return true;
 }
 
-bool add_model_parameters(Draft *draft, Error *error) {
+// Such as `--set method=jumps`, which is no expression. It is left to be refused as an unknown key.
+static bool is_misplaced_key(const Draft *draft, const char *name) {
+    const cJSON *scene = draft->root.json;
+    return !json_find(scene, "model") && *key_search(name).text && !formulas_mention(scene, name);
+}
+
+bool add_parameters(Draft *draft, Error *error) {
     Node parameters = node_member(&draft->root, "parameters"), sweep = node_member(&draft->root, "sweep");
     for (cJSON *json = parameters.json->child, *next; json; json = next) {
         Node node = {.json = json, .parent = &parameters, .name = json->string};
         next = json->next;
         if (cJSON_IsNull(json) && built_in_parameter(node.name) < 0) // it has no default, so it is left out
             cJSON_Delete(cJSON_DetachItemViaPointer(parameters.json, json));
-        else if (add_parameter(draft, &node, node.name, error))
-            take_unit(draft, node.name, json);
-        else
+        else if (is_misplaced_key(draft, node.name))
+            continue;
+        else if (!add_parameter(draft, &node, node.name, error))
             return false;
+        else if (!is_formula(draft, json))
+            take_unit(draft, scene_find_parameter(&draft->scene, node.name), json);
     }
     for (cJSON *json = sweep.json->child; json; json = json->next)
         if (!declare_swept(draft, &(Node){.json = json, .parent = &sweep, .name = json->string},
@@ -115,7 +125,7 @@ bool add_model_parameters(Draft *draft, Error *error) {
 // An unused name close to a parameter that has an effect and was left at its default is a misspelling, which
 // would give a wrong map. So is one on an axis. Any other may belong to a term that was taken out for a
 // while.
-bool check_model_parameters(Draft *draft, Error *error) {
+static bool check_model_parameters(Draft *draft, uint64_t named, Error *error) {
     const Scene *scene = &draft->scene;
     const char *unset[BUILT_IN_PARAMETERS + 1] = {0}, *used[MAX_PARAMETERS + 1] = {0};
     for (int p = 0, unset_count = 0, used_count = 0; p < scene->parameter_count; p++) {
@@ -129,7 +139,7 @@ bool check_model_parameters(Draft *draft, Error *error) {
         const char *name = scene->parameter[p].name;
         int axis = scene_axis_of(scene, p);
         bool replaced = p < BUILT_IN_PARAMETERS && scene_axis_of(scene, parameter_partner(p)) >= 0;
-        if (draft->used[p] || replaced || (!draft->given[p] && axis < 0))
+        if (draft->used[p] || replaced || (axis < 0 && (!draft->given[p] || named & parameter_bit(p))))
             continue;
         bool added = p >= BUILT_IN_PARAMETERS;
         const char *nearest = added ? nearest_name(used, name) : NULL;
@@ -145,4 +155,46 @@ bool check_model_parameters(Draft *draft, Error *error) {
         draft_warn(draft, "%s has no effect, since no expression of the model uses it%s", name, hint.text);
     }
     return true;
+}
+
+static bool check_qubit_parameters(const Draft *draft, uint64_t named, Error *error) {
+    const Scene *scene = &draft->scene;
+    const char *known[MAX_PARAMETERS + 1] = {0};
+    for (int p = 0, count = 0; p < scene->parameter_count; p++)
+        if (named & parameter_bit(p))
+            known[count++] = scene->parameter[p].name;
+    for (int p = BUILT_IN_PARAMETERS; p < scene->parameter_count; p++) {
+        const char *name = scene->parameter[p].name, *nearest = nearest_name(known, name);
+        int axis = scene_axis_of(scene, p);
+        if (axis < 0 ? named & parameter_bit(p) : draft->used[p])
+            continue;
+        Phrase hint = named & parameter_bit(p) ? phrase(" but one that an axis replaces")
+                      : nearest                ? phrase(" (did you mean \"%s\"?)", nearest)
+                                               : phrase("%s", "");
+        if (axis >= 0)
+            return error_set(error, STATUS_BAD_INPUT,
+                             "sweep.%s.parameter is \"%s\", which no expression uses%s", axis_key(axis), name,
+                             hint.text);
+        return error_set(error, STATUS_BAD_INPUT, "parameters.%s is an unknown key%s; no expression uses it",
+                         name, hint.text);
+    }
+    return true;
+}
+
+// A name is no fault while an expression that an axis has replaced still uses it.
+bool check_unused_parameters(Draft *draft, bool axes_may_idle, Error *error) {
+    bool is_qubit = draft->plan->model == MODEL_QUBIT;
+    uint64_t used = 0;
+    for (int p = 0; p < (is_qubit ? BUILT_IN_PARAMETERS : draft->scene.parameter_count); p++)
+        used |= draft->used[p] ? parameter_bit(p) : 0;
+    uint64_t named =
+        with_their_inputs(draft, is_qubit ? parameter_bit(BUILT_IN_PARAMETERS) - 1 : used, UINT64_MAX);
+    for (int a = 0; axes_may_idle && a < draft->plan->axis_count; a++)
+        used |= draft->plan->axis[a].parameter >= BUILT_IN_PARAMETERS ? axis_parameters(&draft->plan->axis[a])
+                                                                      : 0;
+    used = with_their_inputs(draft, used, draft->plan->derived);
+    for (int p = 0; p < draft->scene.parameter_count; p++)
+        draft->used[p] = used & parameter_bit(p);
+    return is_qubit ? check_qubit_parameters(draft, named, error)
+                    : check_model_parameters(draft, named, error);
 }

@@ -1,13 +1,12 @@
 // Dephasing at an angle α to the pair that relaxes also mixes that pair's populations, at the rate
 // dephasing·sin²α and as if the temperature were infinite.
-#include <string.h>
-
 #include "sim/scene/draft.h"
+#include "sim/scene/ranges.h"
 
 enum { EVEN_SAMPLES = 5, AXIS_SAMPLES = EVEN_SAMPLES + 1, PHASES = 32 };
 
 typedef struct {
-    double parameter[MAX_PARAMETERS];
+    PointIndex at;
     double mixing_over_relaxation;
 } Sample;
 
@@ -40,48 +39,49 @@ static double mixing_over_relaxation(const Plan *plan, const double *parameter) 
     return dephasing * mean_square / relaxation;
 }
 
-// The last sample is the point nearest to zero, since the angle peaks sharply at ε = 0.
-static double sample_value(const Axis *axis, int sample) {
-    bool crosses_zero = axis->from * axis->to < 0;
-    double share = sample < EVEN_SAMPLES ? sample / (EVEN_SAMPLES - 1.0)
-                   : crosses_zero        ? axis->from / (axis->from - axis->to)
-                                         : 0;
-    return axis_value(axis, (uint32_t)round(share * (axis->points - 1)));
-}
-
-static void find_worst(const Plan *plan, int axis, Sample *sample, Sample *worst) {
-    if (axis == plan->axis_count) {
-        sample->mixing_over_relaxation = mixing_over_relaxation(plan, sample->parameter);
-        if (sample->mixing_over_relaxation > worst->mixing_over_relaxation)
-            *worst = *sample;
-        return;
+// The last sample is the point nearest to ε = 0 along a line, since the angle peaks sharply there.
+static uint32_t sample_index(const Plan *plan, int axis, int sample) {
+    uint32_t last = plan->axis[axis].points - 1, nearest = 0;
+    if (sample < EVEN_SAMPLES)
+        return (uint32_t)round(sample / (EVEN_SAMPLES - 1.0) * last);
+    double parameter[MAX_PARAMETERS], least = HUGE_VAL;
+    int varied = parameter_dependence(plan, PARAMETER_EPSILON).axes >> axis & 1 ? PARAMETER_EPSILON
+                                                                                : plan->axis[axis].parameter;
+    for (PointIndex at = {{0, 0, 0}}; at.along[axis] <= last; at.along[axis]++) {
+        parameters_at_point(plan, at, parameter);
+        if (fabs(parameter[varied]) < least)
+            least = fabs(parameter[varied]), nearest = at.along[axis];
     }
-    for (int i = 0; i < AXIS_SAMPLES; i++) {
-        sample->parameter[plan->axis[axis].parameter] = sample_value(&plan->axis[axis], i);
-        find_worst(plan, axis + 1, sample, worst);
-    }
+    return nearest;
 }
 
 void check_dephasing(Draft *draft) {
     const Plan *plan = draft->plan;
     if (plan->qubit.dephasing_basis == plan->qubit.relaxation_basis)
         return;
-    Sample sample = {0}, worst = {0};
-    memcpy(sample.parameter, plan->parameter, sizeof sample.parameter);
-    find_worst(plan, 0, &sample, &worst);
+    uint32_t index[MAX_AXES][AXIS_SAMPLES] = {{0}};
+    int samples = 1;
+    for (int a = 0; a < plan->axis_count; a++, samples *= AXIS_SAMPLES)
+        for (int i = 0; i < AXIS_SAMPLES; i++)
+            index[a][i] = sample_index(plan, a, i);
+    Sample worst = {0};
+    for (int i = 0; i < samples; i++) {
+        Sample sample = {0};
+        for (int a = plan->axis_count - 1, rest = i; a >= 0; a--, rest /= AXIS_SAMPLES)
+            sample.at.along[a] = index[a][rest % AXIS_SAMPLES];
+        double parameter[MAX_PARAMETERS];
+        parameters_at_point(plan, sample.at, parameter);
+        sample.mixing_over_relaxation = mixing_over_relaxation(plan, parameter);
+        if (sample.mixing_over_relaxation > worst.mixing_over_relaxation)
+            worst = sample;
+    }
     if (worst.mixing_over_relaxation <= 1)
         return;
-    Phrase where = {""};
-    for (int a = 0; a < plan->axis_count; a++) {
-        int p = plan->axis[a].parameter;
-        phrase_add(&where, "%s %s = %.6g", a ? "," : " where", draft->scene.parameter[p].name,
-                   worst.parameter[p]);
-    }
     const Scene *scene = &draft->scene;
     draft_warn(draft,
                "dephasing in the %s basis mixes the %s pair about %.3g times as fast as it relaxes%s, so the "
                "qubit is hotter and its T1 shorter than the parameters say; leave out bath.dephasing_basis "
                "if they are measured values",
                scene_keyword(scene, "bath.dephasing_basis"), scene_keyword(scene, "bath.basis"),
-               worst.mixing_over_relaxation, where.text);
+               worst.mixing_over_relaxation, point_phrase(scene, plan, worst.at).text);
 }

@@ -2,7 +2,8 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "kernels/sweep.h"
 
 double resolved_number(const Node *node, const char *path) {
     const cJSON *json = json_find(node->json, path);
@@ -19,13 +20,12 @@ int resolved_keyword(const Node *node, const char *path) {
     return word ? name_index(key_at(node_path(&member).text)->keywords, word) : -1;
 }
 
-void *draft_add_payload(Draft *draft, size_t bytes, Error *error) {
-    Plan *plan = realloc(draft->plan, sizeof *plan + bytes);
-    if (!plan)
-        return error_out_of_memory(error), NULL;
-    plan->bytes = sizeof *plan + bytes;
-    draft->scene.plan = draft->plan = plan;
-    return plan + 1;
+void *draft_add_section(Draft *draft, SectionName name, size_t bytes, Error *error) {
+    void *section = plan_add_section(&draft->plan, name, bytes);
+    draft->scene.plan = draft->plan;
+    if (!section)
+        error_out_of_memory(error);
+    return section;
 }
 
 void draft_warn(Draft *draft, const char *format, ...) {
@@ -43,10 +43,6 @@ int draft_axis_of_pair(const Draft *draft, int parameter) {
 }
 
 Extent draft_extent(const Draft *draft, int parameter) {
-    int a = scene_axis_of(&draft->scene, parameter);
-    if (a < 0)
-        return (Extent){draft->plan->parameter[parameter], draft->plan->parameter[parameter]};
-    const Axis *axis = &draft->plan->axis[a];
-    double last = axis_value(axis, axis->points - 1);
-    return (Extent){fmin(axis->from, last), fmax(axis->from, last)};
+    Extremes extremes = parameter_extremes(draft->plan, parameter);
+    return (Extent){extremes.least, extremes.greatest};
 }

@@ -20,13 +20,16 @@ typedef struct {
     bool used[MAX_PARAMETERS];            // see scene_uses_parameter
     Kind step_kind[MAX_PROCESS_STEPS][2]; // of x and y when each step runs
     bool edited[MAX_PARAMETERS];          // by --set or a slider
-    bool in_hertz[MAX_PARAMETERS];        // a model's own parameter that is written in Hz, kHz, MHz or GHz
+    bool in_hertz[MAX_PARAMETERS];        // an added parameter that is written in Hz, kHz, MHz or GHz
+    const char *formula[MAX_PARAMETERS];  // the expression in `parameters`, or NULL; the JSON holds it
+    uint64_t inputs[MAX_PARAMETERS];      // the parameters that it names
     const char *level_names[MAX_LEVELS + 1], *population_names[MAX_LEVELS + 1]; // a model's keywords
 } Draft;
 
 // The stages, in order.
 bool read_parameters(Draft *draft, Error *error);
 bool read_sweep(Draft *draft, Error *error);
+bool read_formulas(Draft *draft, Error *error);
 bool read_solver(Draft *draft, Error *error);
 bool read_qubit(Draft *draft, Error *error);
 bool read_steps(Draft *draft, Error *error);
@@ -48,8 +51,8 @@ int resolved_keyword(const Node *node, const char *path);
 bool draft_read_parameter_name(const Draft *draft, const Node *node, int *parameter, Error *error);
 // Reads a value of a parameter, which must be in its range.
 bool draft_read_value(const Draft *draft, const Node *node, int parameter, double *value, Error *error);
-// Makes room for the payload after the plan, which moves, and returns that room.
-void *draft_add_payload(Draft *draft, size_t bytes, Error *error);
+// Makes room for a section in the plan, which moves, and returns that room.
+void *draft_add_section(Draft *draft, SectionName name, size_t bytes, Error *error);
 void draft_warn(Draft *draft, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // The axis that sweeps a parameter or its partner, or -1.

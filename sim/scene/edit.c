@@ -34,7 +34,7 @@ bool edit_touches(const char *edit, const char *path) {
     return touches;
 }
 
-// A model's own parameter keeps its place, and under a plain number the unit that gives its kind.
+// An added parameter keeps its place, and under a plain number the unit that gives its kind.
 static void replace_added_parameter(cJSON *parameters, const char *name, const cJSON *old, cJSON *value) {
     const char *before = cJSON_GetStringValue(old), *text = cJSON_GetStringValue(value);
     Kind kind = before ? quantity_kind(before) : KIND_NUMBER;
@@ -96,6 +96,17 @@ static cJSON *parse_value(const Key *key, const char *text, Error *error) {
     return value;
 }
 
+// A list of values takes the place of an axis's range, and either end of a range that of a list.
+static void drop_replaced_keys(const Node *object, const char *name) {
+    const Key *parent = object->parent ? key_at(node_path(object).text) : NULL;
+    for (const Key *key = parent ? parent->members : NULL; key && key->name; key++) {
+        if (key->replaced_by && equal_any_case(key->replaced_by, name))
+            cJSON_DeleteItemFromObject(object->json, key->name);
+        if (key->replaced_by && key->required && equal_any_case(key->name, name))
+            cJSON_DeleteItemFromObject(object->json, key->replaced_by);
+    }
+}
+
 // Takes the value, even where it fails.
 static bool put(const Node *node, const char *const *parts, cJSON *value, Error *error) {
     bool last = !parts[1];
@@ -108,6 +119,8 @@ static bool put(const Node *node, const char *const *parts, cJSON *value, Error 
         if (child.json && last)
             return cJSON_ReplaceItemInArray(node->json, index, value);
     } else if (cJSON_IsObject(node->json) && path_index(*parts) < 0) {
+        if (last && !cJSON_IsNull(value))
+            drop_replaced_keys(node, *parts);
         if (last)
             return json_set(node->json, *parts, value), true;
         if (!json_find(node->json, *parts))

@@ -81,11 +81,14 @@ static const Key model_bath = {.type = OBJECT(bath_keys)};
 
 static const Key axis_keys[] = {
     {"parameter", KEY_TEXT, .required = true, .help = "The name of the parameter that varies"},
-    {"from", KEY_QUANTITY, .required = true, .help = "The first value"},
-    {"to", KEY_QUANTITY, .required = true, .help = "The last value, which may be below the first"},
-    {"points", WHOLE(1, 65536), .fallback = "256",
+    {"from", KEY_QUANTITY, .required = true, .replaced_by = "values", .help = "The first value"},
+    {"to", KEY_QUANTITY, .required = true, .replaced_by = "values",
+     .help = "The last value, which may be below the first"},
+    {"points", WHOLE(1, 65536), .fallback = "256", .replaced_by = "values",
      .help = "Values, both ends included; one point means from"},
-    {"scale", SCALE, .help = "Equal differences or equal ratios"},
+    {"scale", SCALE, .replaced_by = "values", .help = "Equal differences or equal ratios"},
+    {"values", LIST(quantity, 1, 65536),
+     .help = "Any values in any order, in place of from, to, points and scale"},
     {0},
 };
 
@@ -191,7 +194,8 @@ static const Key top_keys[] = {
     {"notes", KEY_TEXT, .help = "What to look for, shown in the window"},
     {"units", KEYWORD("natural", "GHz"), .fallback = "\"natural\"",
      .help = "Numbers as they enter the equations, or GHz, ns and 1/ns"},
-    {"parameters", KEY_PARAMETERS, .fallback = "{}", .help = "The values of the parameters"},
+    {"parameters", KEY_PARAMETERS, .fallback = "{}",
+     .help = "The parameters, each a value or an expression of the others"},
     {"drive", OBJECT(drive_keys), .fallback = "{}", .with_model = &model_drive, .help = "The periodic drive"},
     {"bath", OBJECT(bath_keys), .fallback = "{}", .with_model = &model_bath,
      .help = "The states that the environment acts on"},

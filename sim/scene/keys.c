@@ -134,6 +134,12 @@ static bool resolve_member(const Key *key, const Node *object, cJSON *resolved, 
     const char *name = key->name;
     key = key->with_model && in_model_scene(object) ? key->with_model : key;
     Node member = node_member(object, name);
+    if (key->replaced_by && json_find(object->json, key->replaced_by))
+        return !member.json ||
+               node_fail(&member, error, "cannot go with %s, which stands in its place; keep one",
+                         key->replaced_by);
+    if (!member.json && key->required && key->replaced_by)
+        return node_refuse(&member, error, "%s, unless %s is given", key_phrase(key).text, key->replaced_by);
     if (!member.json && !key->fallback)
         return !key->required || node_refuse(&member, error, "%s", key_phrase(key).text);
     cJSON *fallback = member.json ? NULL : (member.json = cJSON_Parse(key->fallback));

@@ -28,6 +28,7 @@ typedef struct Key {
     const struct Key *members;    // KEY_OBJECT and KEY_TAGGED; ends with a key that has no name
     const struct Key *item;       // KEY_LIST
     int fewest, most;             // KEY_LIST
+    const char *replaced_by;      // a key beside this one that stands in its place
     const struct Key *otherwise;  // another form of the value: a list or an object
     const struct Key *with_model; // what stands for this key in a scene that has a `model`
 } Key;

@@ -55,7 +55,7 @@ Phrase range_phrase(Range range) {
                   range.below_maximum ? "below " : "", high.text);
 }
 
-static bool range_holds(Range range, double value) {
+bool range_holds(Range range, double value) {
     return isfinite(value) && (range.above_minimum ? value > range.minimum : value >= range.minimum) &&
            (range.below_maximum ? value < range.maximum : value <= range.maximum) &&
            (!range.whole || value == floor(value));

@@ -36,6 +36,8 @@ bool node_fail(const Node *node, Error *error, const char *format, ...) __attrib
 bool node_refuse(const Node *node, Error *error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+// Never of a value that is not finite.
+bool range_holds(Range range, double value);
 // Such as "a whole number from 1 to 64".
 Phrase range_phrase(Range range);
 

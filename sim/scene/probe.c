@@ -6,7 +6,8 @@
 
 double probe_coordinate(const Scene *scene, int swept) {
     const Axis *axis = &scene->plan->axis[swept];
-    return swept < scene->view.probe_count ? scene->view.probe[swept] : axis_value(axis, axis->points / 2);
+    return swept < scene->view.probe_count ? scene->view.probe[swept]
+                                           : axis_value(scene->plan, swept, axis->points / 2);
 }
 
 // Sets the first `probed` axes, and z unless `frame` is NULL.
@@ -16,7 +17,7 @@ static const Scene *fix_axes(const Scene *scene, int probed, const uint32_t *fra
     for (int a = 0; a < scene->plan->axis_count; a++) {
         const Axis *axis = &scene->plan->axis[a];
         if (a == AXIS_Z ? frame != NULL : a < probed)
-            settings[count++] = (Setting){axis->parameter, a == AXIS_Z ? axis_value(axis, *frame)
+            settings[count++] = (Setting){axis->parameter, a == AXIS_Z ? axis_value(scene->plan, a, *frame)
                                                                        : probe_coordinate(scene, a)};
     }
     const Scene *point = scene_at_point(scene, settings, count, error);

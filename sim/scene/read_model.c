@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/expression/expression.h"
+#include "sim/scene/formulas.h"
 #include "sim/scene/operators.h"
 #include "sim/scene/quantity.h"
 
@@ -16,37 +16,6 @@ typedef struct {
     ModelTerm term[MAX_TERMS];
     Listing listing;
 } Reading;
-
-// Either of a pair may be named, whichever the scene gives.
-static void define_partners(const Draft *draft, const char **definition) {
-    const Plan *plan = draft->plan;
-    bool in_cycles = draft->scene.units == UNITS_GHZ;
-    if (plan->uses_t1)
-        definition[PARAMETER_RELAXATION] = "1/t1";
-    else
-        definition[PARAMETER_T1] = "1/relaxation";
-    if (plan->uses_t2)
-        definition[PARAMETER_DEPHASING] = "1/t2 - relaxation/2";
-    else
-        definition[PARAMETER_T2] = "1/(relaxation/2 + dephasing)";
-    if (plan->uses_time)
-        definition[PARAMETER_PERIODS] = in_cycles ? "time*frequency" : "time*frequency/(2*pi)";
-    else
-        definition[PARAMETER_TIME] = in_cycles ? "periods/frequency" : "2*pi*periods/frequency";
-}
-
-static bool check_rate_units(const Draft *draft, const Node *node, uint64_t parameters, Error *error) {
-    for (int p = BUILT_IN_PARAMETERS; p < draft->scene.parameter_count; p++)
-        if (parameters >> p & 1 && draft->in_hertz[p]) {
-            double value = draft->plan->parameter[p];
-            return node_fail(
-                node, error,
-                "uses %s, which is given in Hz, and a rate in Hz is ambiguous; write \"%.6g /ns\" if it is "
-                "1/T, or \"%.6g /ns\" if it is Γ/2π",
-                draft->scene.parameter[p].name, value, TWO_PI * value);
-        }
-    return true;
-}
 
 // A number, with or without a unit. "1/s" is an expression where the model has a parameter s.
 static bool is_quantity(const Draft *draft, const char *text) {
@@ -142,7 +111,8 @@ static bool write_payload(Reading *reading, Error *error) {
                  reading->vocabulary.name[p]);
     size_t term_bytes = (size_t)model->terms * sizeof(ModelTerm);
     size_t instruction_bytes = (size_t)model->instructions * sizeof(Instruction);
-    char *payload = draft_add_payload(reading->draft, sizeof *model + term_bytes + instruction_bytes, error);
+    char *payload = draft_add_section(reading->draft, SECTION_SYSTEM,
+                                      sizeof *model + term_bytes + instruction_bytes, error);
     if (!payload)
         return false;
     memcpy(payload, model, sizeof *model);
@@ -168,10 +138,7 @@ static bool read_parts(Reading *reading, Error *error) {
     Node node = node_member(&draft->root, "model");
     Node hamiltonian = node_member(&node, "hamiltonian"), jumps = node_member(&node, "jumps");
     Model *model = &reading->model;
-    reading->vocabulary.count = draft->scene.parameter_count;
-    for (int p = 0; p < draft->scene.parameter_count; p++)
-        reading->vocabulary.name[p] = draft->scene.parameter[p].name;
-    define_partners(draft, reading->vocabulary.definition);
+    reading->vocabulary = draft_vocabulary(draft);
     model->levels = read_levels(&node);
     if (!read_terms(reading, &hamiltonian, false, error))
         return false;

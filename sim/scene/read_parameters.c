@@ -2,11 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/scene/draft.h"
-#include "sim/scene/read_model.h"
+#include "kernels/sweep.h"
+#include "sim/scene/added_parameters.h"
+#include "sim/scene/formulas.h"
 #include "sim/text/ascii.h"
-
-#define MAX_POINTS (UINT64_C(1) << 30)
 
 typedef struct {
     const char *name[MAX_PARAMETERS + 1];
@@ -45,7 +44,7 @@ bool read_parameters(Draft *draft, Error *error) {
     for (int p = 0; p < BUILT_IN_PARAMETERS; p++)
         draft->plan->parameter[p] = built_in_parameters[p].fallback;
 
-    if (json_find(draft->root.json, "model") && !add_model_parameters(draft, error))
+    if ((json_find(draft->root.json, "model") || has_formulas(draft)) && !add_parameters(draft, error))
         return false;
 
     Node parameters = node_member(&draft->root, "parameters");
@@ -59,8 +58,10 @@ bool read_parameters(Draft *draft, Error *error) {
             return node_fail(&node, error, "is given twice; keep one");
         seen[p] = true;
         draft->given[p] = !cJSON_IsNull(json);
-        if (draft->given[p] && !(p < BUILT_IN_PARAMETERS ? draft_read_value : read_added_parameter)(
-                                   draft, &node, p, &draft->plan->parameter[p], error))
+        if (is_formula(draft, json))
+            draft->formula[p] = json->valuestring;
+        else if (draft->given[p] && !(p < BUILT_IN_PARAMETERS ? draft_read_value : read_added_parameter)(
+                                        draft, &node, p, &draft->plan->parameter[p], error))
             return false;
     }
     return true;
@@ -69,7 +70,10 @@ bool read_parameters(Draft *draft, Error *error) {
 void write_parameters(Draft *draft) {
     cJSON *parameters = cJSON_CreateObject();
     for (int p = 0; p < draft->scene.parameter_count; p++)
-        if (p >= BUILT_IN_PARAMETERS)
+        if (draft->formula[p])
+            draft->formula[p] = cJSON_GetStringValue(
+                cJSON_AddStringToObject(parameters, draft->scene.parameter[p].name, draft->formula[p]));
+        else if (p >= BUILT_IN_PARAMETERS)
             cJSON_AddItemToObject(parameters, draft->scene.parameter[p].name,
                                   write_added_parameter(draft, p));
         else if (draft->given[p] || (draft->used[p] && scene_axis_of(&draft->scene, p) < 0))
@@ -77,9 +81,25 @@ void write_parameters(Draft *draft) {
     json_set(draft->root.json, "parameters", parameters);
 }
 
-static bool read_axis(Draft *draft, const Node *node, Axis *axis, Error *error) {
+static bool read_list(Draft *draft, const Node *list, int axis, Error *error) {
+    int parameter = draft->plan->axis[axis].parameter;
+    double *values = plan_list_axis(&draft->plan, axis, parameter_bit(parameter),
+                                    (uint32_t)cJSON_GetArraySize(list->json));
+    draft->scene.plan = draft->plan;
+    if (!values)
+        return error_out_of_memory(error);
+    FOR_EACH_ITEM(item, list) {
+        if (!draft_read_value(draft, &item, parameter, &values[item.index], error))
+            return false;
+    }
+    plan_bound_axis(draft->plan, axis);
+    return true;
+}
+
+static bool read_axis(Draft *draft, const Node *node, int a, Error *error) {
     Node name = node_member(node, "parameter"), from = node_member(node, "from"),
-         to = node_member(node, "to");
+         to = node_member(node, "to"), values = node_member(node, "values");
+    Axis *axis = &draft->plan->axis[a];
     int parameter;
     if (!draft_read_parameter_name(draft, &name, &parameter, error))
         return false;
@@ -88,6 +108,8 @@ static bool read_axis(Draft *draft, const Node *node, Axis *axis, Error *error) 
         return node_refuse(&name, error, "another parameter, since sweep.%s varies %s already",
                            axis_key(rival), draft->scene.parameter[draft->plan->axis[rival].parameter].name);
     axis->parameter = parameter;
+    if (values.json)
+        return read_list(draft, &values, a, error);
     axis->points = (uint32_t)resolved_number(node, "points");
     axis->logarithmic = resolved_keyword(node, "scale");
     if (!draft_read_value(draft, &from, parameter, &axis->from, error) ||
@@ -115,6 +137,7 @@ static bool choose_from_pairs(Draft *draft, Error *error) {
                                  built_in_parameters[first].name, built_in_parameters[second].name);
             int replaced = first_swept ? second : first;
             draft->given[replaced] = false;
+            draft->formula[replaced] = NULL;
             draft->plan->parameter[replaced] = built_in_parameters[replaced].fallback;
         }
         draft->used[second] = second_swept || (draft->given[second] && !first_swept);
@@ -128,24 +151,24 @@ static bool choose_from_pairs(Draft *draft, Error *error) {
 
 bool read_sweep(Draft *draft, Error *error) {
     static const char *const paths[MAX_AXES] = {"sweep.x", "sweep.y", "sweep.z"};
-    Plan *plan = draft->plan;
     uint64_t points = 1;
     for (int a = 0; a < MAX_AXES; a++) {
         Node node = node_member(&draft->root, paths[a]);
         if (!node.json)
             continue;
-        if (a > plan->axis_count)
+        if (a > draft->plan->axis_count)
             return node_fail(&node, error, "is given without %s; the axes are x, then y, then z",
-                             paths[plan->axis_count]);
-        if (!read_axis(draft, &node, &plan->axis[a], error))
+                             paths[draft->plan->axis_count]);
+        if (!read_axis(draft, &node, a, error))
             return false;
-        plan->axis_count++;
-        points *= plan->axis[a].points;
+        draft->plan->axis_count++;
+        points *= draft->plan->axis[a].points;
     }
     if (points > MAX_POINTS)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "sweep has %" PRIu64 " points in all, but may have at most %" PRIu64
-                         " (2^30); lower sweep.x.points or those of another axis",
-                         points, MAX_POINTS);
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "sweep has %" PRIu64
+            " points in all, but may have at most %d (2^30); lower sweep.x.points or those of another axis",
+            points, MAX_POINTS);
     return choose_from_pairs(draft, error);
 }

@@ -1,26 +1,5 @@
 // `measure`, `solver`, and the built-in qubit's `drive`, `bath` and `initial`.
-#include <float.h>
-
 #include "sim/scene/draft.h"
-
-// Lets values on a limit through, whatever rounding did to them.
-#define ROUNDING (1 + 8 * DBL_EPSILON)
-
-static bool check_duration(const Draft *draft, Error *error) {
-    const Plan *plan = draft->plan;
-    if (!plan->uses_time || plan->mode == MODE_STEADY)
-        return true;
-    double time = draft_extent(draft, PARAMETER_TIME).greatest;
-    double frequency = draft_extent(draft, PARAMETER_FREQUENCY).greatest;
-    double periods = time * frequency * (plan->energy_scale / TWO_PI);
-    double most = built_in_parameters[PARAMETER_PERIODS].maximum;
-    return periods <= most * ROUNDING ||
-           error_set(
-               error, STATUS_BAD_INPUT,
-               "time %g at frequency %g is %.4g periods, but at most %g are allowed; shorten time, or set "
-               "measure.mode to \"steady\"",
-               time, frequency, periods, most);
-}
 
 bool read_solver(Draft *draft, Error *error) {
     const Node *root = &draft->root;
@@ -38,7 +17,7 @@ bool read_solver(Draft *draft, Error *error) {
                          "measure.skip (0.5, say) and a long duration, or the method \"master\"");
     if (plan->skip > 0 && plan->mode == MODE_FINAL)
         draft_warn(draft, "measure.skip has no effect unless measure.mode is \"mean\"");
-    return check_duration(draft, error);
+    return true;
 }
 
 static bool read_drive(Draft *draft, Error *error) {
@@ -57,7 +36,7 @@ static bool read_drive(Draft *draft, Error *error) {
         return node_refuse(&samples, error, "%s for the shape \"samples\"",
                            key_phrase(key_at("drive.samples")).text);
     qubit->sample_count = (uint32_t)cJSON_GetArraySize(samples.json);
-    double *values = draft_add_payload(draft, qubit->sample_count * sizeof *values, error);
+    double *values = draft_add_section(draft, SECTION_SYSTEM, qubit->sample_count * sizeof *values, error);
     if (!values)
         return false;
     FOR_EACH_ITEM(sample, &samples) {
@@ -87,26 +66,6 @@ static bool read_initial(Draft *draft, Error *error) {
     return true;
 }
 
-static bool check_t2(const Draft *draft, Error *error) {
-    const Plan *plan = draft->plan;
-    int relaxation = plan->uses_t1 ? PARAMETER_T1 : PARAMETER_RELAXATION;
-    Extent extent = draft_extent(draft, relaxation);
-    if (!plan->uses_t2 || extent.greatest == 0)
-        return true;
-    double t1 = plan->uses_t1 ? extent.least : 1 / extent.greatest;
-    double t2 = draft_extent(draft, PARAMETER_T2).greatest;
-    if (t2 <= 2 * t1 * ROUNDING)
-        return true;
-    int axis = scene_axis_of(&draft->scene, PARAMETER_T2);
-    Phrase subject =
-        axis < 0 ? phrase("parameters.t2 is") : phrase("sweep.%s takes t2 up to", axis_key(axis));
-    const char *unit = draft->scene.units == UNITS_GHZ ? " ns" : "";
-    return error_set(error, STATUS_BAD_INPUT, "%s %.10g%s, but t2 must be at most 2·T1, which %s %.10g%s; %s",
-                     subject.text, t2, unit,
-                     scene_axis_of(&draft->scene, relaxation) < 0 ? "is" : "falls in the sweep to", 2 * t1,
-                     unit, plan->uses_t1 ? "lower t2 or raise t1" : "lower t2 or relaxation");
-}
-
 bool read_qubit(Draft *draft, Error *error) {
     const Node *root = &draft->root;
     QubitSettings *qubit = &draft->plan->qubit;
@@ -114,8 +73,5 @@ bool read_qubit(Draft *draft, Error *error) {
     qubit->relaxation_basis = resolved_keyword(root, "bath.basis");
     qubit->dephasing_basis = dephasing_basis < 0 ? qubit->relaxation_basis : (Basis)dephasing_basis;
     qubit->observable = resolved_keyword(root, "measure.observable");
-    if (!read_drive(draft, error) || !read_initial(draft, error) || !check_t2(draft, error))
-        return false;
-    check_dephasing(draft);
-    return true;
+    return read_drive(draft, error) && read_initial(draft, error);
 }

@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "kernels/solver.h"
-#include "sim/scene/draft.h"
+#include "sim/scene/added_parameters.h"
 #include "sim/scene/edit.h"
+#include "sim/scene/formulas.h"
+#include "sim/scene/ranges.h"
 #include "sim/scene/read_model.h"
 
 static Draft *draft_of(const Scene *scene) {
@@ -30,7 +32,7 @@ static Draft *draft_create(cJSON *json, Error *error) {
     if (!resolved)
         return NULL;
     Draft *draft = calloc(1, sizeof *draft);
-    Plan *plan = plan_create(NULL, 0);
+    Plan *plan = plan_create();
     if (!draft || !plan) {
         free(draft), free(plan), cJSON_Delete(resolved);
         return error_out_of_memory(error), NULL;
@@ -59,11 +61,13 @@ static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error
         return true;
     int swept = draft->plan->axis[axis].parameter;
     cJSON *coordinate = cJSON_GetArrayItem(json_find(draft->root.json, "view.probe"), axis);
-    if (!may_set_swept || (coordinate && swept != parameter))
-        return error_set(
-            error, STATUS_BAD_INPUT,
-            "%s cannot be set, since sweep.%s varies %s; set sweep.%s.from and sweep.%s.to instead",
-            name.text, axis_key(axis), draft->scene.parameter[swept].name, axis_key(axis), axis_key(axis));
+    if (!may_set_swept || (coordinate && (swept != parameter || draft->formula[parameter])))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s cannot be set, since sweep.%s varies %s; set %s instead", name.text,
+                         axis_key(axis), draft->scene.parameter[swept].name,
+                         draft->plan->axis[axis].listed
+                             ? phrase("sweep.%s.values", axis_key(axis)).text
+                             : phrase("sweep.%s.from and sweep.%s.to", axis_key(axis), axis_key(axis)).text);
     if (coordinate && axis <= AXIS_Y)
         cJSON_ReplaceItemInArray(json_find(draft->root.json, "view.probe"), axis,
                                  cJSON_CreateNumber(draft->plan->parameter[parameter]));
@@ -71,17 +75,18 @@ static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error
 }
 
 static bool read_stages(Draft *draft, const Scene *unedited, Edits edits, Error *error) {
-    if (!read_parameters(draft, error) || !read_sweep(draft, error))
+    if (!read_parameters(draft, error) || !read_sweep(draft, error) || !read_formulas(draft, error))
         return false;
     for (size_t i = 0; i < edits.count; i++)
         if (!check_edit(draft, edits.text[i], edits.may_set_swept, error))
             return false;
     bool has_model = json_find(draft->root.json, "model");
-    if (!read_solver(draft, error) ||
-        !(has_model ? read_model(draft, error) && check_model_parameters(draft, error)
-                    : read_qubit(draft, error)) ||
-        !read_steps(draft, error))
+    if (!read_solver(draft, error) || !(has_model ? read_model : read_qubit)(draft, error) ||
+        !check_unused_parameters(draft, unedited && edits.may_set_swept, error) ||
+        !check_ranges(&draft->scene, draft->plan, error) || !read_steps(draft, error))
         return false;
+    if (!has_model)
+        check_dephasing(draft);
     if (unedited && !follow_edits(draft, draft_of(unedited), edits, error))
         return false;
     if (!read_view(draft, error) || !read_controls(draft, error))
@@ -98,6 +103,8 @@ static const Scene *scene_of_json(cJSON *json, const Scene *unedited, Edits edit
     bool edited = true;
     for (size_t i = 0; edited && cJSON_IsObject(json) && i < edits.count; i++)
         edited = edit_apply(json, edits.text[i], error);
+    if (edited && unedited)
+        drop_unused_inputs(json, unedited, edits);
     Draft *draft = edited ? draft_create(json, error) : NULL;
     cJSON_Delete(json);
     if (!draft || read_stages(draft, unedited, edits, error))
@@ -137,6 +144,7 @@ const Scene *scene_at_point(const Scene *scene, const Setting *settings, int cou
     }
     cJSON_DeleteItemFromObject(json, "sweep");
     cJSON_DeleteItemFromObject(json, "process");
+    drop_unused_inputs(json, scene, (Edits){0});
     return scene_of_json(json, NULL, (Edits){0}, error);
 }
 
@@ -179,6 +187,10 @@ bool scene_only_sweeps(const Scene *scene, int parameter) {
     return scene_axis_of(scene, parameter) >= 0 &&
            (!draft->given[parameter] || draft->from_axis[parameter]) &&
            (partner < 0 || !draft->given[partner]);
+}
+
+const char *scene_formula(const Scene *scene, int parameter) {
+    return scene->plan->derived & parameter_bit(parameter) ? draft_of(scene)->formula[parameter] : NULL;
 }
 
 bool scene_uses_parameter(const Scene *scene, int parameter) {
@@ -233,10 +245,11 @@ Grid grid_of_scene(const Scene *scene) {
         snprintf(axis->name, sizeof axis->name, "%s", parameter->name);
         snprintf(axis->unit, sizeof axis->unit, "%s", unit_name(scene->units, parameter->kind));
         axis->logarithmic = swept->logarithmic;
+        axis->listed = swept->listed;
         axis->at = malloc(axis->points * sizeof *axis->at);
         grid.lacks_memory |= !axis->at;
         for (uint32_t i = 0; axis->at && i < axis->points; i++)
-            axis->at[i] = axis_value(swept, i);
+            axis->at[i] = axis_value(scene->plan, a, i);
     }
     return grid;
 }

@@ -17,7 +17,7 @@ typedef struct {
     char name[MAX_NAME];
     Kind kind;
     bool above_minimum; // the minimum itself is not allowed
-    const char *symbol; // for labels, such as "$\\varepsilon$"; NULL for a model's own parameter
+    const char *symbol; // for labels, such as "$\\varepsilon$"; NULL for an added parameter
     const char *title;  // such as "Detuning"; NULL likewise
     const char *help;
     double fallback;
@@ -69,7 +69,8 @@ typedef struct {
     double value;
 } Setting;
 
-// The same scene with no axes, and with these values in `parameters`. The axes' labels and `process` go too.
+// The same scene with no axes, and with these values in `parameters`. The axes' labels and `process` go too,
+// and in a qubit's scene the added parameters that only replaced expressions used.
 const Scene *scene_at_point(const Scene *scene, const Setting *settings, int count, Error *error);
 
 // -1 where there is none of that name.
@@ -78,6 +79,8 @@ int scene_find_parameter(const Scene *scene, const char *name);
 int scene_axis_of(const Scene *scene, int parameter);
 // Whether only an axis gives a value to a parameter, and to its partner.
 bool scene_only_sweeps(const Scene *scene, int parameter);
+// The expression that gives a parameter, or NULL. The plan has its value at the first point.
+const char *scene_formula(const Scene *scene, int parameter);
 // Whether a parameter has an effect: not the unused one of a pair, nor one that a model ignores.
 bool scene_uses_parameter(const Scene *scene, int parameter);
 // The number at a parameter's name or a dotted path.

@@ -34,7 +34,7 @@ static cJSON *add_properties(cJSON *schema) {
 
 static void add_parameters(cJSON *schema) {
     cJSON *properties = add_properties(schema), *added = cJSON_CreateObject();
-    add_quantity(added);
+    add_types(added, "number", "string");
     json_set(schema, "additionalProperties", added);
     for (int p = 0; p < BUILT_IN_PARAMETERS; p++) {
         const ParameterInfo *info = &built_in_parameters[p];
@@ -43,17 +43,32 @@ static void add_parameters(cJSON *schema) {
                                 phrase("%s (%s)", info->help, kind_name(info->kind)).text);
         if (!parameter_is_alternative(p))
             cJSON_AddNumberToObject(property, "default", info->fallback);
-        add_quantity(property);
+        add_types(property, "number", "string");
         add_range(property, parameter_range(info));
     }
+}
+
+// With the key that replaces it, a member is not allowed. Without, it may be required.
+static void add_replacement(cJSON *schema, const Key *member) {
+    if (!json_find(schema, "if")) {
+        cJSON_AddItemToObject(cJSON_AddObjectToObject(schema, "if"), "required",
+                              cJSON_CreateStringArray(&member->replaced_by, 1));
+        cJSON_AddObjectToObject(cJSON_AddObjectToObject(schema, "then"), "properties");
+        cJSON_AddArrayToObject(cJSON_AddObjectToObject(schema, "else"), "required");
+    }
+    cJSON_AddFalseToObject(json_find(schema, "then.properties"), member->name);
+    if (member->required)
+        cJSON_AddItemToArray(json_find(schema, "else.required"), cJSON_CreateString(member->name));
 }
 
 static void add_members(cJSON *schema, const Key *key) {
     cJSON *properties = add_properties(schema), *required = cJSON_AddArrayToObject(schema, "required");
     for (const Key *member = key->members; member->name; member++) {
         cJSON_AddItemToObject(properties, member->name, schema_of(member));
-        if (member->required)
+        if (member->required && !member->replaced_by)
             cJSON_AddItemToArray(required, cJSON_CreateString(member->name));
+        if (member->replaced_by)
+            add_replacement(schema, member);
     }
     if (!required->child)
         cJSON_DeleteItemFromObject(schema, "required");
@@ -81,7 +96,7 @@ static cJSON *add_form(cJSON *schema, const Key *key) {
     case KEY_TEXT:
         add_types(schema, "string", NULL);
         if (key->name && strcmp(key->name, "parameter") == 0)
-            add_parameter_names(schema, "examples"); // for completion, since a model adds its own
+            add_parameter_names(schema, "examples"); // for completion, since a scene adds its own
         break;
     case KEY_FLAG: add_types(schema, "boolean", NULL); break;
     case KEY_KEYWORD: add_keywords(schema, key->keywords); break;
@@ -123,12 +138,15 @@ static cJSON *schema_of(const Key *key) {
     return schema;
 }
 
-// Only a scene with a model may add parameters.
+// Only a scene with a model, or with a parameter in text that may be an expression, may add parameters.
 static void restrict_parameters(cJSON *schema) {
     cJSON_AddItemToObject(schema, "if", cJSON_Parse("{\"required\": [\"model\"]}"));
     cJSON *properties = cJSON_AddObjectToObject(cJSON_AddObjectToObject(schema, "else"), "properties");
-    add_parameter_names(
-        cJSON_AddObjectToObject(cJSON_AddObjectToObject(properties, "parameters"), "propertyNames"), "enum");
+    cJSON *parameters = cJSON_AddObjectToObject(properties, "parameters");
+    cJSON_AddItemToObject(parameters, "if",
+                          cJSON_Parse("{\"additionalProperties\": {\"type\": \"number\"}}"));
+    add_parameter_names(cJSON_AddObjectToObject(cJSON_AddObjectToObject(parameters, "then"), "propertyNames"),
+                        "enum");
 }
 
 char *scene_schema(void) {

@@ -10,6 +10,10 @@ def axis(parameter, start, stop, points, **more):
     return {"parameter": parameter, "from": start, "to": stop, "points": points, **more}
 
 
+def listed(parameter, values):
+    return {"parameter": parameter, "values": values}
+
+
 def spectrum(values):
     return np.abs(np.fft.fftshift(np.fft.fft2(values), axes=(-2, -1))) / np.prod(values.shape[-2:])
 
@@ -27,7 +31,9 @@ def save_result(path, values, stderr=None, info=None, **scene):
     arrays = {} if stderr is None else {"stderr": stderr}
     for key, swept in scene["sweep"].items():
         space = np.geomspace if swept.get("scale") == "log" else np.linspace
-        arrays[key] = space(swept["from"], swept["to"], swept["points"])
+        arrays[key] = np.array(
+            swept.get("values") or space(swept["from"], swept["to"], swept["points"]), float
+        )
     np.savez(path, values=values, scene=json.dumps(scene), info=json.dumps(info or {"format": 1}), **arrays)
 
 

@@ -31,13 +31,22 @@ def test_the_gallery_fits_the_schema(qfringe, validator, path):
     assert done.stderr == ""
 
 
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/reference/axes/*")), ids=lambda path: path.stem)
+def test_lists_and_expressions_fit_the_schema(qfringe, validator, path):
+    scene = json.loads(path.read_text(encoding="utf-8"))["scene"]
+    validator.validate(scene)
+    validator.validate(json.loads(qfringe("check", "-", scene=scene).stdout))
+
+
 @pytest.mark.parametrize(
     "scene",
     [
         {"paramters": {}},
         {"parameters": {"detla": 1}},
         {"parameters": {"frequency": 0}},
-        {"parameters": {"delta": "large"}},
+        {"parameters": {"delta": [1]}},
+        {"sweep": {"x": {"parameter": "delta", "values": [0], "to": 1}}},
+        {"sweep": {"x": {"parameter": "delta", "values": []}}},
         {"drive": {"harmonic": 2.5}},
         {"initial": [1, 0]},
         {"sweep": {"x": {"parameter": "delta", "from": 0}}},

@@ -213,6 +213,19 @@ def test_more_trajectories_add_to_a_checkpoint(qfringe, tmp_path, name):
     assert carry_on(qfringe, tmp_path, name, "finished", more)[1] == 80
 
 
+def test_a_checkpoint_is_saved_again_in_the_new_format(qfringe, tmp_path):
+    carry_on(qfringe, tmp_path, "qubit-master", "unfinished")
+    assert (tmp_path / "qubit-master.unfinished").read_bytes().startswith(b"qfringe-checkpoint-2\n")
+
+
+@pytest.mark.parametrize("name", CHECKPOINTS)
+def test_a_list_with_a_checkpoints_ends_is_another_scene(qfringe, name):
+    x = json.loads(qfringe("check", f"{name}.json").stdout)["sweep"]["x"]
+    edit = f"sweep.x.values={[x['from']] * (x['points'] - 1) + [x['to']]}"
+    done = qfringe("run", f"{name}.json", "--set", edit, "--checkpoint", f"{name}.finished", status=2)
+    assert "another scene" in done.stderr
+
+
 @pytest.mark.parametrize("name", CHECKPOINTS)
 def test_a_checkpoint_of_another_scene_is_refused_and_kept(qfringe, tmp_path, name):
     state = f"{name}.unfinished"

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from conftest import PROGRAM
 from PIL import Image
+from results import listed
 from window_driver import SIZE, Window, xvfb
 
 SCENE = {
@@ -105,6 +106,27 @@ def bare_picture(qfringe, tmp_path):
         return np.asarray(Image.open(tmp_path / "bare.png").convert("RGB"))
 
     return draw
+
+
+def test_listed_axes_and_expressions(view, solve, bare_picture):
+    scene = {**SCENE, "parameters": {**SCENE["parameters"], "epsilon": "lever*gate", "lever": 2}}
+    scene["sweep"] = {"x": listed("gate", [2, -2, 0, 0.5, -0.25]), "y": listed("amplitude", [5, 1, 2])}
+    window = view(scene=scene)
+    window.settle()
+    assert window.state["map"]["extent"] == extent(solve(scene)["values"])
+    large = {**scene, "view": {**scene["view"], "width": 800, "height": 600}}
+    got, want = (cell_centres(each, (7, 23)) for each in (window.pixels("map"), bare_picture(large)))
+    assert np.ptp(want) > 50 and np.abs(got - want).max() <= 3
+
+    window.click("lever value")
+    window.enter("3")
+    changed = window.settle(lambda state: parameter(state, "lever") == 3)
+    assert parameter(changed, "epsilon") == "lever*gate"
+    assert changed["map"]["extent"] == extent(solve(changed["scene"])["values"])
+    window.drag(window.place("map", 0.4), window.place("map", 0.6))
+    assert ends(window.settle(lambda state: "from" in state["scene"]["sweep"]["x"]), "x")[0] < -3
+    window.key("Home")
+    window.settle(lambda state: state["scene"]["sweep"] == scene["sweep"])
 
 
 def test_the_map_follows_sliders_and_typing_and_history(view, solve, bare_picture):

@@ -15,19 +15,23 @@ static void require(bool holds) {
         abort();
 }
 
-static const Plan *small_plan(void) {
-    static Plan plan = {.bytes = sizeof plan,
-                        .axis = {{.points = 3}, {.points = 2}, {.points = 1}},
-                        .method = METHOD_JUMPS,
-                        .trajectories = 100};
-    return &plan;
+static const Scene *small_scene(void) {
+    static const char text[] = "{\"sweep\": {\"x\": {\"parameter\": \"epsilon\", \"values\": [0, 2, 1]},"
+                               "\"y\": {\"parameter\": \"amplitude\", \"values\": [0, 1]}},"
+                               "\"solver\": {\"method\": \"jumps\", \"trajectories\": 100}}";
+    static const Scene *scene;
+    Error error;
+    if (!scene)
+        scene = scene_parse(text, sizeof text - 1, "the scene", (Edits){0}, &error);
+    require(scene);
+    return scene;
 }
 
 static void make_valid_file(char **bytes, size_t *size) {
-    Checkpoint *checkpoint = checkpoint_create(small_plan());
+    Checkpoint *checkpoint = checkpoint_create(small_scene());
     checkpoint->computed_by = g_strdup("a fuzzer");
     checkpoint->batch[0].cells = g_new0(Tally, 6);
-    tiles_append(&checkpoint->batch[0].open, piece_of_frames(small_plan(), 0, 1));
+    tiles_append(&checkpoint->batch[0].open, piece_of_frames(small_scene()->plan, 0, 1));
     g_autofree char *path = NULL;
     g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
     Error error;
@@ -49,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_checksum_update(sum, file, (gssize)body);
     g_checksum_get_digest(sum, file + body, &(gsize){SUM_BYTES});
 
-    Checkpoint *checkpoint = checkpoint_create(small_plan());
+    Checkpoint *checkpoint = checkpoint_create(small_scene());
     Error error;
     if (checkpoint_decode(checkpoint, file, body + SUM_BYTES, &error)) {
         const Tiles *open = &checkpoint->batch[0].open;

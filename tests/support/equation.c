@@ -3,6 +3,8 @@
 #include <complex.h>
 #include <math.h>
 
+#include "kernels/sweep.h"
+
 static Wide number(const Equation *equation, ParameterIndex index) {
     return (Wide)equation->parameter[index];
 }
@@ -37,7 +39,7 @@ typedef struct {
 
 static Field field_at(const Equation *equation, Wide t, Wide beside) {
     const QubitSettings *qubit = &equation->plan->qubit;
-    const double *samples = plan_payload(equation->plan);
+    const double *samples = plan_section(equation->plan, SECTION_SYSTEM);
     int64_t pieces = qubit->shape == SHAPE_SAMPLES ? qubit->sample_count : 4;
     int64_t piece = (int64_t)floorl(turns_at(equation, beside) * pieces);
     int64_t k = (piece % pieces + pieces) % pieces;
@@ -280,10 +282,7 @@ static void set_up_model(Equation *equation) {
 }
 
 void parameters_at(const Plan *plan, MapPoint at, double parameter[MAX_PARAMETERS]) {
-    uint32_t rows = plan->axis[AXIS_Y].points, index[MAX_AXES] = {at.x, at.row % rows, at.row / rows};
-    memcpy(parameter, plan->parameter, sizeof plan->parameter);
-    for (int a = 0; a < plan->axis_count && a < MAX_AXES; a++)
-        parameter[plan->axis[a].parameter] = axis_value(&plan->axis[a], index[a]);
+    parameters_at_point(plan, point_index(at, plan->axis[AXIS_Y].points), parameter);
 }
 
 Equation equation_at(const Plan *plan, MapPoint at) {

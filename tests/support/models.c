@@ -131,7 +131,7 @@ double plain_model_value(const Plan *plan, uint32_t x, int steps) {
     Plan point = *plan;
     double *parameter = point.parameter;
     if (plan->axis_count)
-        parameter[plan->axis[AXIS_X].parameter] = axis_value(&plan->axis[AXIS_X], x);
+        parameter[plan->axis[AXIS_X].parameter] = axis_value(plan, AXIS_X, x);
     double period = TWO_PI / (plan->energy_scale * parameter[PARAMETER_FREQUENCY]);
     double duration = plan->uses_time ? parameter[PARAMETER_TIME] : parameter[PARAMETER_PERIODS] * period;
     Density rho = {0};

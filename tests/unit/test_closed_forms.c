@@ -15,7 +15,7 @@ static void check_curve(Device *device, const char *scene, double (*expected)(do
         Solution solution = solve_plan(device, plan);
         assert_true(solution.error_estimate <= plan_allowed_error(plan));
         for (uint32_t i = 0; i < solution.count; i++)
-            assert_near(solution.values[i], expected(axis_value(&plan->axis[AXIS_X], i)),
+            assert_near(solution.values[i], expected(axis_value(plan, AXIS_X, i)),
                         slack + allowed_difference(plan, &solution, i));
         solution_free(&solution);
         free(plan);
@@ -143,7 +143,7 @@ static void test_start_on_a_narrow_crossing(void **device) {
         "'sweep': {'x': {'parameter': 'epsilon', 'from': -6, 'to': -5, 'points': 1001}}}");
     Solution solution = solve_plan(*device, plan);
     for (uint32_t i = 0; i < solution.count; i++) {
-        double field = axis_value(&plan->axis[AXIS_X], i) + 10 * cos(1);
+        double field = axis_value(plan, AXIS_X, i) + 10 * cos(1);
         assert_near(solution.values[i], (1 - field / hypot(field, 1e-4)) / 2, plan->tolerance);
     }
     solution_free(&solution);

@@ -137,7 +137,7 @@ static void the_resolved_scene_and_a_slider_keep_the_model_and_its_kinds(void **
     assert_kinds(scene), assert_kinds(again), assert_kinds(moved);
     assert_near(scene->plan->parameter[scene_find_parameter(scene, "wait")], 100, 0);
     assert_near(moved->plan->parameter[scene_find_parameter(scene, "g")], 0.02, 0);
-    assert_memory_equal(plan_payload(scene->plan), plan_payload(moved->plan),
+    assert_memory_equal(plan_section(scene->plan, SECTION_SYSTEM), plan_section(moved->plan, SECTION_SYSTEM),
                         scene->plan->bytes - sizeof(Plan));
     assert_near(plan_model(scene->plan)->start[1].im, 2 / sqrt(5), 1e-15);
     scene_release(scene), scene_release(again), scene_release(moved);

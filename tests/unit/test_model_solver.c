@@ -251,7 +251,7 @@ static void a_constant_model_keeps_its_own_time(void **state) {
                     cases[c].from, cases[c].to, POINTS, cases[c].rest);
         double expected[POINTS];
         for (uint32_t x = 0; x < POINTS; x++) {
-            double angle = axis_value(&plan->axis[AXIS_X], x) * plan->parameter[PARAMETER_TIME];
+            double angle = axis_value(plan, AXIS_X, x) * plan->parameter[PARAMETER_TIME];
             expected[x] = isnan(cases[c].value) ? pow(sin(angle / 2), 2) : cases[c].value;
         }
         assert_values(*state, plan, expected);

@@ -56,7 +56,7 @@ static void every_key_reaches_the_plan(void **state) {
     assert_true(qubit->shape == SHAPE_SAMPLES && qubit->interpolation == INTERPOLATION_STEP);
     assert_true(qubit->drive_axis == DRIVE_ALONG_X && qubit->harmonic == 3 && qubit->sample_count == 3);
     assert_int_equal(plan->bytes, sizeof *plan + 3 * sizeof(double));
-    assert_near(((const double *)plan_payload(plan))[2], 3e-7, 0);
+    assert_near(((const double *)plan_section(plan, SECTION_SYSTEM))[2], 3e-7, 0);
     assert_true(qubit->relaxation_basis == BASIS_STATIC && qubit->dephasing_basis == BASIS_INSTANTANEOUS);
     assert_true(qubit->start == START_BLOCH && qubit->bloch[2] == -0.8 && qubit->observable == OBSERVE_UPPER);
     assert_true(plan->axis_count == 2 && plan->axis[0].from == 1 && plan->axis[0].to == -1);

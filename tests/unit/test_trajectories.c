@@ -123,7 +123,7 @@ static void test_a_point_equals_a_fresh_run_of_it(void **device) {
         Plan *swept = plan_of(format, names[n], 0.5, 4);
         Solution curve = solve_plan(*device, swept);
         for (uint32_t i = 0; i < curve.count; i++) {
-            Plan *alone = plan_of(format, names[n], axis_value(&swept->axis[AXIS_X], i), 1);
+            Plan *alone = plan_of(format, names[n], axis_value(swept, AXIS_X, i), 1);
             Solution point = solve_plan(*device, alone);
             assert_near(curve.values[i], point.values[0], 1e-12);
             solution_free(&point);

@@ -1,8 +1,10 @@
 // Lines through the values: a scene with one axis, the probe's two cuts, and a scene that is one number.
 #include <math.h>
+#include <string.h>
 
 #include "app/window/panels/chart.h"
 #include "app/window/panels/navigation.h"
+#include "render/figure/axis_cells.h"
 #include "render/figure/labels.h"
 #include "render/figure/overlay.h"
 #include "render/figure/tex.h"
@@ -18,13 +20,20 @@ static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, P
     const Scene *scene = session->maps.wish.scene;
     const Slot *shown = &session->maps.slot[line.slot];
     uint32_t count = layer ? layer->grid.axis[line.axis].points : 0;
-    g_autofree double *values = g_new(double, 2 * (size_t)count + 1);
+    g_autofree double *values = g_new0(double, 3 * (size_t)count + 1);
     Series series = {.y = values, .count = count};
     if (layer) {
-        series.x = layer->grid.axis[line.axis].at;
+        const GridAxis *along = &layer->grid.axis[line.axis];
+        double *errors = values + count,
+               *positions = memcpy(errors + count, along->at, count * sizeof *values);
+        series.x = positions;
         if (layer_read(layer, session->painter, line.axis == AXIS_X ? 0 : line.through,
-                       line.axis == AXIS_X ? line.through : 0, line.axis, count, values, values + count))
-            series.error = values + count;
+                       line.axis == AXIS_X ? line.through : 0, line.axis, count, values, errors))
+            series.error = errors;
+        AxisCells cells = cells_of_axis(along);
+        for (size_t column = 0; column < 3; column++)
+            axis_cells_sort(&cells, values + column * count);
+        axis_cells_free(&cells);
     }
     bool plain = shown->quantity == QUANTITY_VALUE;
     Bounds bounds = bounds_empty();

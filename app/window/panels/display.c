@@ -72,7 +72,7 @@ static void step_slider(Desk *desk, Rect *room, const char *path, const char *la
 static void step_sliders(Desk *desk, Rect *room, int index, const ProcessStep *step, const Grid *grid) {
     for (int axis = AXIS_X; axis <= AXIS_Y && grid_has_axis(grid, axis); axis++) {
         const GridAxis *along = &grid->axis[axis];
-        Range span = {along->at[0], along->at[along->points - 1], along->logarithmic};
+        Range span = {grid_ends(along).first, grid_ends(along).last, along->logarithmic};
         char path[64], label[96];
         snprintf(path, sizeof path, "process.%d.%s", index, axis_key(axis));
         snprintf(label, sizeof label, "%s %s", step->op == STEP_BLUR ? "σ along" : "At", along->name);
@@ -117,7 +117,7 @@ static void step_rows(Desk *desk, Rect *room, const Scene *scene, int index, con
 // A new step starts mild: a slight blur, a crop that keeps everything, a cut through the middle. For g_free.
 static char *new_step(StepOp op, int axis, const Grid *grid) {
     const GridAxis *x = &grid->axis[AXIS_X], *y = &grid->axis[AXIS_Y];
-    double first = x->at[0], last = x->at[x->points - 1];
+    double first = grid_ends(x).first, last = grid_ends(x).last;
     switch (op) {
     case STEP_BLUR:
         return g_strdup_printf("{\"op\": \"blur\", \"x\": %.2g}",
@@ -127,7 +127,7 @@ static char *new_step(StepOp op, int axis, const Grid *grid) {
     case STEP_CUT: return g_strdup_printf("{\"op\": \"cut\", \"y\": %.17g}", y->at[y->points / 2]);
     case STEP_CROP:
         return g_strdup_printf("{\"op\": \"crop\", \"x\": [%.17g, %.17g], \"y\": [%.17g, %.17g]}", first,
-                               last, y->at[0], y->at[y->points - 1]);
+                               last, grid_ends(y).first, grid_ends(y).last);
     case STEP_WINDOW: return g_strdup("{\"op\": \"window\"}");
     case STEP_FOURIER: return g_strdup("{\"op\": \"fourier\"}");
     default: return g_strdup("{\"op\": \"transpose\"}");

@@ -15,9 +15,9 @@ static void draw_picture(Desk *desk, Thumbnail *thumbnail, Rect place) {
         return;
     }
     ColorScale colours = layer_colours(layer, QUANTITY_VALUE, &thumbnail->scene->view);
-    gui_image(map_texture_picture(desk->session->painter, &layer->texture, &colours,
-                                  place.width / layer->texture.width, place.height / layer->texture.height),
-              true, place, (Rect){0, 1, 1, -1});
+    gui_image(
+        map_texture_picture(desk->session->painter, &layer->texture, &colours, place.width, place.height),
+        true, place, (Rect){0, 1, 1, -1});
 }
 
 static Touch card(Desk *desk, size_t index, Rect place) {

@@ -41,8 +41,7 @@ static void draw_layer(MapPainter *painter, Layer *layer, const Plot *plot, cons
     if (!(x1 > x0 && y1 > y0))
         return;
     unsigned picture =
-        map_texture_picture(painter, &layer->texture, colours, fabs(right - left) / layer->texture.width,
-                            fabs(top - bottom) / layer->texture.height);
+        map_texture_picture(painter, &layer->texture, colours, fabs(right - left), fabs(top - bottom));
     gui_image(picture, true, (Rect){x0, y0, x1 - x0, y1 - y0},
               (Rect){(x0 - left) / (right - left), (y0 - bottom) / (top - bottom), (x1 - x0) / (right - left),
                      (y1 - y0) / (top - bottom)});
@@ -56,9 +55,11 @@ static void draw_guides(Desk *desk, int slot) {
         return;
     const Plot *plot = &view->chart.plot;
     const double *parameter = scene->plan->parameter;
-    if (canvas_is_stale(&view->guides, plot->area, "%s %d %d %u %a %a %a", view->chart.canvas.subject,
+    g_autoptr(GBytes) formulas =
+        g_bytes_new_static(scene->plan, scene->plan->derived ? scene->plan->bytes : 0);
+    if (canvas_is_stale(&view->guides, plot->area, "%s %d %d %u %u %a %a %a", view->chart.canvas.subject,
                         scene->view.guide_resonances, scene->view.guide_edge, session->frame,
-                        parameter[PARAMETER_FREQUENCY], parameter[PARAMETER_EPSILON],
+                        g_bytes_hash(formulas), parameter[PARAMETER_FREQUENCY], parameter[PARAMETER_EPSILON],
                         parameter[PARAMETER_AMPLITUDE])) {
         cairo_t *cr = canvas_begin(&view->guides, (Rect){0});
         overlay_guides(cr, plot, scene, &session->maps.slot[slot].grid, session->maps.wish.frame);

@@ -63,6 +63,29 @@ static void axis_field(Desk *desk, Rect place, int axis, const char *key, double
         session_set(desk->session, "%s=%s", path, typed);
 }
 
+// The ends of a list, with this many points between them.
+static void space_evenly(Changes *changes, const Axis *swept, int axis, double points) {
+    if (swept->listed) {
+        changes_add(changes, "sweep.%s.from=%.17g", axis_key(axis), swept->from);
+        changes_add(changes, "sweep.%s.to=%.17g", axis_key(axis), swept->to);
+    }
+    changes_add(changes, "sweep.%s.points=%.0f", axis_key(axis), points);
+}
+
+static void list_rows(Desk *desk, Rect *room, Axis swept, int axis) {
+    Ui *ui = &desk->ui;
+    g_autofree char *text = g_strdup_printf("%u, from %.4g to %.4g", swept.points, swept.from, swept.to);
+    g_autofree char *label = g_strdup_printf("Space %s evenly", axis_key(axis));
+    ui_text(ui, FONT_BODY, labelled_row(ui, room, "Listed"), ALIGN_LEFT, ui->colour->text, text);
+    if (button(ui, labelled_row(ui, room, ""), label, BUTTON_PLAIN,
+               "Replace the list by as many even steps between its ends")) {
+        g_autoptr(Changes) changes = changes_new();
+        space_evenly(changes, &swept, axis, swept.points);
+        session_change(desk->session, changes, NULL);
+    }
+    cut_top(room, px(ui, 6));
+}
+
 static void axis_rows(Desk *desk, Rect *room, int axis) {
     Ui *ui = &desk->ui;
     axis_menu(desk, room, axis);
@@ -70,6 +93,10 @@ static void axis_rows(Desk *desk, Rect *room, int axis) {
     if (axis >= plan->axis_count)
         return;
     Axis swept = plan->axis[axis];
+    if (swept.listed) {
+        list_rows(desk, room, swept, axis);
+        return;
+    }
     Rect ends = labelled_row(ui, room, "From, to"), points = labelled_row(ui, room, "Points");
     double half = floor((ends.width - px(ui, 4)) / 2);
     axis_field(desk, cut_left(&ends, half), axis, "from", swept.from, "The first value");
@@ -95,8 +122,8 @@ static void axes_section(Desk *desk, Rect *room) {
         g_autoptr(Changes) changes = changes_new();
         Rect area = desk->map[SLOT_MAIN].chart.plot.area;
         for (int axis = AXIS_X; axis < drawn; axis++)
-            changes_add(changes, "sweep.%s.points=%.0f", axis_key(axis),
-                        axis == AXIS_X ? area.width : area.height);
+            space_evenly(changes, &session_scene(session)->plan->axis[axis], axis,
+                         axis == AXIS_X ? area.width : area.height);
         session_change(session, changes, NULL);
     }
 }

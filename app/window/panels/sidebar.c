@@ -23,7 +23,7 @@ static void add_knob(Knobs *knobs, const Scene *scene, Knob knob) {
     knobs->knob[knobs->count++] = knob;
 }
 
-// A model's own parameters, and then the others, the most used first.
+// The scene's own parameters, and then the others, the most used first.
 static int parameter_in_place(const Scene *scene, int place) {
     static const int order[BUILT_IN_PARAMETERS] = {
         PARAMETER_DELTA,       PARAMETER_EPSILON, PARAMETER_AMPLITUDE, PARAMETER_FREQUENCY,
@@ -50,7 +50,9 @@ static void list_knobs(const Session *session, Knobs *knobs) {
         for (int i = 0; i < scene->parameter_count; i++) {
             int parameter = parameter_in_place(scene, i);
             int axis = scene_axis_of(scene, parameter);
-            if (swept ? axis == AXIS_X || axis == AXIS_Y : axis < 0 && scene_uses_parameter(scene, parameter))
+            if (swept
+                    ? axis == AXIS_X || axis == AXIS_Y
+                    : axis < 0 && scene_uses_parameter(scene, parameter) && !scene_formula(scene, parameter))
                 add_knob(knobs, scene, knob_of_parameter(session->document, parameter, session->frame));
         }
 }
@@ -96,6 +98,21 @@ static void slow_motion_switch(Desk *desk, Rect *room) {
         playback_toggle_slow_motion(session);
 }
 
+// A slider would replace the expression, so these are only shown.
+static void formula_rows(Desk *desk, Rect *room) {
+    Ui *ui = &desk->ui;
+    const Scene *scene = session_scene(desk->session);
+    if (scene->plan->derived)
+        heading(ui, room, "From expressions");
+    FOR_EACH_PARAMETER(p, scene->plan->derived) {
+        g_autofree char *text = g_strconcat(scene->parameter[p].name, " = ", scene_formula(scene, p), NULL);
+        g_autofree char *name = g_strconcat(scene->parameter[p].name, " expression", NULL);
+        Rect row = cut_top(room, px(ui, 24));
+        ui_target(ui, name, row, text);
+        ui_text(ui, FONT_BODY, row, ALIGN_LEFT, ui->colour->muted, g_strdelimit(text, "\r\n\t", ' '));
+    }
+}
+
 static void parameters_tab(Desk *desk, Rect *room) {
     Ui *ui = &desk->ui;
     Knobs knobs;
@@ -115,6 +132,8 @@ static void parameters_tab(Desk *desk, Rect *room) {
     }
     if (desk->presenting)
         slow_motion_switch(desk, room);
+    else
+        formula_rows(desk, room);
 }
 
 void sidebar(Desk *desk, Rect place) {

@@ -58,9 +58,52 @@ static Range range_of_axis(const Axis *axis) {
     return (Range){axis->from, axis->to, axis->logarithmic};
 }
 
-void change_axis_like(Changes *changes, int axis, const Scene *from, int from_axis) {
+// Every step-th value of a listed axis of `from`.
+static void list_axis(Changes *changes, int axis, const Scene *from, int from_axis, uint32_t step) {
     const Axis *like = &from->plan->axis[from_axis];
-    set_axis(changes, axis, from->parameter[like->parameter].name, range_of_axis(like), like->points);
+    g_autoptr(GString) values = g_string_new(NULL);
+    for (uint32_t i = 0; i < like->points; i += step)
+        g_string_append_printf(values, "%s%.17g", i ? ", " : "", axis_value(from->plan, from_axis, i));
+    changes_add(changes, "sweep.%s={\"parameter\": \"%s\", \"values\": [%s]}", axis_key(axis),
+                from->parameter[like->parameter].name, values->str);
+}
+
+// A listed axis keeps its own values, whatever the points.
+static void move_axis(Changes *changes, int axis, const Scene *from, int from_axis, uint32_t points) {
+    const Axis *like = &from->plan->axis[from_axis];
+    if (like->listed)
+        list_axis(changes, axis, from, from_axis, 1);
+    else
+        set_axis(changes, axis, from->parameter[like->parameter].name, range_of_axis(like), points);
+}
+
+void change_axis_like(Changes *changes, int axis, const Scene *from, int from_axis) {
+    move_axis(changes, axis, from, from_axis, from->plan->axis[from_axis].points);
+}
+
+void change_axis_points(Changes *changes, const Scene *scene, int axis, uint32_t points) {
+    const Axis *swept = &scene->plan->axis[axis];
+    if (swept->listed)
+        list_axis(changes, axis, scene, axis, (swept->points - 1) / MAX(points, 1) + 1);
+    else
+        changes_add(changes, "sweep.%s.points=%u", axis_key(axis), points);
+}
+
+void change_axis_stride(Changes *changes, const Scene *scene, int axis, uint32_t step) {
+    uint32_t last = (scene->plan->axis[axis].points - 1) / step;
+    if (scene->plan->axis[axis].listed) {
+        list_axis(changes, axis, scene, axis, step);
+        return;
+    }
+    changes_add(changes, "sweep.%s.points=%u", axis_key(axis), last + 1);
+    changes_add(changes, "sweep.%s.to=%.17g", axis_key(axis), axis_value(scene->plan, axis, last * step));
+}
+
+// For an even axis that takes this place.
+static uint32_t points_for(const Plan *plan, int axis) {
+    return axis < plan->axis_count && !plan->axis[axis].listed ? plan->axis[axis].points
+           : axis == AXIS_Z                                    ? NEW_FRAMES
+                                                               : NEW_AXIS_POINTS;
 }
 
 void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int parameter, Range range) {
@@ -68,16 +111,12 @@ void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int p
     int other = scene_axis_of(scene, parameter);
     if (other == axis)
         return;
-    uint32_t points = axis < plan->axis_count ? plan->axis[axis].points
-                      : axis == AXIS_Z        ? NEW_FRAMES
-                                              : NEW_AXIS_POINTS;
     if (other >= 0 && axis < plan->axis_count) {
-        const Axis *leaving = &plan->axis[axis];
-        range = range_of_axis(&plan->axis[other]);
-        set_axis(changes, other, scene->parameter[leaving->parameter].name, range_of_axis(leaving),
-                 plan->axis[other].points);
+        move_axis(changes, other, scene, axis, points_for(plan, other));
+        move_axis(changes, axis, scene, other, points_for(plan, axis));
+    } else {
+        set_axis(changes, axis, scene->parameter[parameter].name, range, points_for(plan, axis));
     }
-    set_axis(changes, axis, scene->parameter[parameter].name, range, points);
     if (axis != AXIS_Z || other >= 0)
         changes_add(changes, "view.probe=null");
 }

@@ -21,6 +21,10 @@ void change_keyword(Changes *changes, const char *path, const char *keyword);
 
 // Makes an axis the same as one of `from`.
 void change_axis_like(Changes *changes, int axis, const Scene *from, int from_axis);
+// A listed axis keeps some of its values, and no more than `points`.
+void change_axis_points(Changes *changes, const Scene *scene, int axis, uint32_t points);
+// Keeps every step-th value.
+void change_axis_stride(Changes *changes, const Scene *scene, int axis, uint32_t step);
 // Puts a parameter on an axis. If another axis has it, the two change places.
 void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int parameter, Range range);
 void change_remove_axis(Changes *changes, const Scene *scene, int axis);

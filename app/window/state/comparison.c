@@ -24,8 +24,9 @@ bool compare_maps(Device *device, Quantity quantity, const double threshold[2], 
 static void append_held_parameters(GString *notes, const Scene *live, const Scene *held) {
     const char *joint = " The held map has";
     for (int p = 0; p < held->parameter_count; p++) {
-        if (!scene_uses_parameter(held, p) || scene_axis_of(held, p) >= 0 ||
-            held->plan->parameter[p] == live->plan->parameter[p])
+        int same = scene_find_parameter(live, held->parameter[p].name);
+        if (!scene_uses_parameter(held, p) || scene_axis_of(held, p) >= 0 || scene_formula(held, p) ||
+            (same >= 0 && held->plan->parameter[p] == live->plan->parameter[same]))
             continue;
         g_string_append_printf(notes, "%s %s = %.6g", joint, held->parameter[p].name,
                                held->plan->parameter[p]);

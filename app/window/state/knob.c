@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/window/state/changes.h"
+#include "kernels/sweep.h"
 #include "render/figure/tex.h"
 #include "sim/scene/quantity.h"
 
@@ -48,6 +49,10 @@ Range parameter_travel(const Document *document, int parameter) {
         const Axis *swept = &scene->plan->axis[axis];
         return (Range){swept->from, swept->to, swept->logarithmic};
     }
+    Extremes derived =
+        index >= 0 && scene_formula(scene, index) ? parameter_extremes(scene->plan, index) : (Extremes){0};
+    if (derived.least < derived.greatest)
+        return (Range){derived.least, derived.greatest, false};
     if (info->kind == KIND_ANGLE)
         return (Range){0, TWO_PI, false};
     double value = index >= 0 ? scene->plan->parameter[index] : 0;
@@ -72,7 +77,7 @@ Knob knob_of_parameter(const Document *document, int parameter, uint32_t frame) 
     if (knob.axis >= 0) {
         const Axis *axis = &scene->plan->axis[knob.axis];
         knob.range = (Range){axis->from, axis->to, axis->logarithmic};
-        knob.value = knob.axis == AXIS_Z                   ? axis_value(axis, MIN(frame, axis->points - 1))
+        knob.value = knob.axis == AXIS_Z ? axis_value(scene->plan, AXIS_Z, MIN(frame, axis->points - 1))
                      : knob.axis < scene->view.probe_count ? scene->view.probe[knob.axis]
                                                            : (double)NAN;
     }

@@ -11,8 +11,7 @@ void layer_clear(Layer *layer) {
 
 bool layer_load(Layer *layer, MapPainter *painter, const Recipe *recipe, Picture picture, Error *error) {
     const Snapshot *live = recipe->live;
-    MapValues map = {picture.values, picture.gpu, picture.grid->axis[AXIS_X].points,
-                     picture.grid->axis[AXIS_Y].points, NULL};
+    MapValues map = {picture.values, picture.gpu, picture.grid, NULL};
     if (recipe->tinted && same_grid(picture.grid, &live->raw.grid))
         map.workers = live->worker_of_point;
     recipe_assign(&layer->recipe, recipe);

@@ -91,9 +91,11 @@ bool same_grid(const Grid *a, const Grid *b) {
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
         const GridAxis *first = &a->axis[axis], *second = &b->axis[axis];
         uint32_t last = first->points - 1;
-        if (first->points != second->points ||
-            (first->at && second->at &&
-             (first->at[0] != second->at[0] || first->at[last] != second->at[last])))
+        if (first->points != second->points || first->listed != second->listed)
+            return false;
+        if (first->at && second->at &&
+            (first->listed ? memcmp(first->at, second->at, first->points * sizeof *first->at) != 0
+                           : first->at[0] != second->at[0] || first->at[last] != second->at[last]))
             return false;
     }
     return same_axes(a, b);

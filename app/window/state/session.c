@@ -156,7 +156,7 @@ void session_pin_probe(Session *session, double x, double y) {
     const Scene *scene = session->maps.live_scene;
     double at[2] = {x, y};
     for (int axis = AXIS_X; axis < MIN(scene->plan->axis_count, 2); axis++)
-        at[axis] = axis_value(&scene->plan->axis[axis], nearest_point(scene, axis, at[axis]));
+        at[axis] = axis_value(scene->plan, axis, nearest_point(scene, axis, at[axis]));
     set_probe(session, at);
 }
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "kernels/sweep.h"
+
 void slot_init(Slot *slot, Runner *runner) {
     *slot = (Slot){.derivation = derivation_create(runner)};
 }
@@ -44,6 +46,7 @@ static bool differ_only_in_ranges(const Snapshot *a, const Snapshot *b) {
         moved->axis[axis].to = like->to;
         moved->axis[axis].points = like->points;
     }
+    plan_derive(moved);
     bool same = a->frame == b->frame && plan_equal(moved, b->scene->plan);
     free(moved);
     return same;

@@ -25,14 +25,9 @@ static uint32_t thinning(const Plan *plan, int axis) {
 }
 
 void stored_thin(const Scene *scene, Changes *changes) {
-    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
-        const Axis *swept = &scene->plan->axis[axis];
-        uint32_t step = thinning(scene->plan, axis), last = (swept->points - 1) / step;
-        if (step == 1)
-            continue;
-        changes_add(changes, "sweep.%s.points=%u", axis_key(axis), last + 1);
-        changes_add(changes, "sweep.%s.to=%.17g", axis_key(axis), axis_value(swept, last * step));
-    }
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
+        if (thinning(scene->plan, axis) > 1)
+            change_axis_stride(changes, scene, axis, thinning(scene->plan, axis));
 }
 
 Stored *stored_open(const char *path) {

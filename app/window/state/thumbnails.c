@@ -17,7 +17,7 @@ static const Scene *small_scene(size_t index) {
     g_autoptr(Changes) changes = changes_new();
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
         if (scene->plan->axis[axis].points > most[axis])
-            changes_add(changes, "sweep.%s.points=%u", axis_key(axis), most[axis]);
+            change_axis_points(changes, scene, axis, most[axis]);
     const Scene *small = changes_apply(changes, scene, &error);
     scene_release(scene);
     return small;

@@ -43,7 +43,7 @@ static void limit_points(const Wish *wish, Changes *changes) {
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
         uint32_t most = MIN(too_fine ? wish->pixels[axis] : UINT32_MAX, (uint32_t)MOST_POINTS_ALONG_AN_AXIS);
         if (plan->axis[axis].points > most)
-            changes_add(changes, "sweep.%s.points=%u", axis_key(axis), most);
+            change_axis_points(changes, wish->scene, axis, most);
     }
 }
 
