@@ -9,7 +9,8 @@
 
 #include "app/messages.h"
 #include "kernels/clock.h"
-#include "sim/job/devices.h"
+#include "sim/cluster/cluster.h"
+#include "sim/evaluator/devices.h"
 #include "sim/text/phrase.h"
 
 // A terminal's bar is redrawn in place. A log gets a line now and then.
@@ -25,7 +26,8 @@ bool runner_options_read(const Arguments *arguments, RunnerOptions *options, Err
         return false;
     *options = (RunnerOptions){.devices = arguments_last(arguments, &device_option),
                                .threads = (int)threads,
-                               .display_gpu = HOST_MEMORY};
+                               .display_gpu = HOST_MEMORY,
+                               .ranks = &cluster_ranks};
     return true;
 }
 
@@ -133,9 +135,9 @@ static void show_notice(void *context, const char *text) {
 static void print_workers(const Runner *runner, const WorkerShare *shares, const char *unit) {
     for (int i = 0; i < runner_worker_count(runner); i++) {
         const WorkerInfo *worker = runner_worker(runner, i);
-        g_autofree char *device = device_describe(&worker->device);
+        Phrase device = device_describe(&worker->device);
         fprintf(stderr, "  %5.1f%%  rank %d on %s, %s%s%s: %s %s/s\n", 100 * shares[i].share, worker->rank,
-                worker->host, device, worker->route ? ", by " : "", worker->route ? worker->route : "",
+                worker->host, device.text, worker->route ? ", by " : "", worker->route ? worker->route : "",
                 count_phrase(shares[i].rate).text, unit);
     }
     if (runner_notice(runner))

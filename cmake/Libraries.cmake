@@ -17,3 +17,18 @@ set(NEEDS_MPI_STANDARD 3.0)               # MPI_Win_allocate_shared
 set(LIBRARY_VERSION_LIMITS
     GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
     PANGO_VERSION_MIN_REQUIRED=PANGO_VERSION_1_46 PANGO_VERSION_MAX_ALLOWED=PANGO_VERSION_1_46)
+
+# All that libqfringe needs. Someone who runs pip sees only this message, so it says what to install.
+macro(require_core_libraries)
+  pkg_check_modules(CJSON IMPORTED_TARGET ${NEEDS_CJSON})
+  pkg_check_modules(KISS_FFT IMPORTED_TARGET ${NEEDS_KISS_FFT})
+  if(NOT CJSON_FOUND)
+    message(SEND_ERROR "qfringe needs cJSON (${NEEDS_CJSON}): install libcjson-dev, or cjson-devel")
+  endif()
+  if(NOT KISS_FFT_FOUND)
+    message(SEND_ERROR "qfringe needs KISS FFT (${NEEDS_KISS_FFT}): install libkissfft-dev, or kiss-fft-devel")
+  endif()
+  if(NOT CJSON_FOUND OR NOT KISS_FFT_FOUND)
+    return()
+  endif()
+endmacro()

@@ -3,7 +3,6 @@ find_sources(sources *.c)
 list(FILTER sources EXCLUDE REGEX "/kernels/(cpu/lanes|cuda)/")
 add_library(kernels STATIC ${sources})
 target_link_libraries(kernels PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
-pkg_check_modules(KISS_FFT REQUIRED IMPORTED_TARGET ${NEEDS_KISS_FFT})
 target_link_libraries(kernels PRIVATE PkgConfig::KISS_FFT)
 
 # cpu/lanes/ is compiled once for each instruction set and precision; cpu/isa.h picks at run time.

@@ -37,6 +37,8 @@ const DeviceInfo *device_info(const Device *device);
 // neither call waits for other work; another Device may use it after this one's device_wait.
 void *device_allocate(Device *device, size_t bytes, Error *error);
 void device_free(Device *device, void *memory);
+// Memory like the processors' own, which outlives any Device. For free().
+void *host_allocate(size_t bytes, Error *error);
 bool device_clear(Device *device, void *memory, size_t bytes, Error *error);
 // A GPU copies between its own memory and the host's, or between any two GPUs'. The copy is done on return.
 bool device_copy(Device *device, void *to, const void *from, size_t bytes, Error *error);

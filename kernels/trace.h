@@ -17,6 +17,7 @@ typedef struct {
     uint32_t first_trajectory, trajectories; // with jumps, the ones to average
     JumpListener on_jump;                    // may be NULL
     void *context;
+    void (*on_progress)(void *context, double done); // gets the share of the trajectories; may be NULL
 } TraceRequest;
 
 // The qubit's columns are time, p0, p1, sx, sy, sz, upper, epsilon, delta; a model's are time, p0, p1…,

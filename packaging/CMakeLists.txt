@@ -1,5 +1,9 @@
 # The gallery, colour tables and shaders are inside the program, so it needs no file of these to run.
 include(GNUInstallDirs)
+include(Library.cmake)
+if(NOT QFRINGE_PROGRAM)
+  return()
+endif()
 
 # A cluster's MPI is often outside the loader's usual folders.
 set_target_properties(qfringe PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
@@ -34,9 +38,12 @@ set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/DebianPolicy.cmake)
 set(CPACK_PACKAGE_DESCRIPTION
     "qfringe computes Landau-Zener-Stückelberg maps by quantum jumps and by the
 master equation, on processors and NVIDIA GPUs. It shows them live in a window,
-and exports figures, movies and data.")
+and exports figures, movies and data. Its solvers are also here as a C library.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

@@ -36,6 +36,15 @@ install_packages() {
         say "They could not be installed. Ask an administrator for: apt-get install ${missing[*]}"
 }
 
+# python_tools FOLDER REQUIREMENTS: a virtual environment, which is made anew when the list has changed.
+python_tools() {
+    cmp -s "$2" "$1/installed.txt" && return
+    say "Installing into $1: $(grep -v '^#' "$2" | xargs)"
+    /usr/bin/python3 -m venv --clear "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --no-compile --requirement "$2"
+    cp "$2" "$1/installed.txt"
+}
+
 # configure FOLDER [CMAKE OPTION]...
 configure() {
     local folder=$1 first_time=()

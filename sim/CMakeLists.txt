@@ -1,6 +1,3 @@
-pkg_check_modules(SIM_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_GLIB} ${NEEDS_LIBZIP})
-pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET ${NEEDS_CJSON})
-
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/assets/* ${PROJECT_SOURCE_DIR}/scenes/*.json)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
@@ -13,12 +10,18 @@ add_custom_command(
 
 # The core goes into libqfringe, so it uses no GLib, MPI or files.
 compile_for_library()
-find_sources(core_sources assets.c text/*.c expression/*.c process/*.c scene/*.c)
+find_sources(core_sources assets.c text/*.c expression/*.c process/*.c scene/*.c evaluator/*.c)
 add_library(core STATIC ${core_sources} asset_table.c)
 target_link_libraries(core PUBLIC kernels PkgConfig::CJSON)
+add_subdirectory(library)
+if(NOT QFRINGE_PROGRAM)
+  return()
+endif()
 
+pkg_check_modules(SIM_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_GLIB} ${NEEDS_LIBZIP})
 find_sources(sources *.c)
 list(REMOVE_ITEM sources ${core_sources})
+list(FILTER sources EXCLUDE REGEX "/sim/library/[^/]*$")
 if(QFRINGE_MPI)
   find_package(MPI ${NEEDS_MPI_STANDARD} COMPONENTS C QUIET)
 endif()

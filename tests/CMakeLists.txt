@@ -20,6 +20,11 @@ endif()
 
 # A test that needs a GPU and finds none exits with 77, and CTest reports it skipped.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET ${NEEDS_CMOCKA})
+add_subdirectory(library)
+if(NOT QFRINGE_PROGRAM)
+  return()
+endif()
+
 find_sources(support_sources support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC figure PkgConfig::CMOCKA)

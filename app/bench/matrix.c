@@ -6,7 +6,7 @@
 #include "app/bench/matrix_trial.h"
 #include "app/running.h"
 #include "kernels/matrix/cycles.h"
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 #include "sim/result/memory.h"
 
 // The sides double from one size to the next.

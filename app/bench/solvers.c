@@ -7,7 +7,7 @@
 #include "kernels/clock.h"
 #include "kernels/plain/qubit.h"
 #include "kernels/qubit/program.h"
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 #include "sim/job/runner.h"
 
 enum { CHECKED_SIDE = 7, QUICKLY_CHECKED_SIDE = 2 };
@@ -203,16 +203,14 @@ static bool measure_device(const Bench *bench, Device *device, const char *choic
     double ceiling;
     if (!measure_ceiling(bench, device, &ceiling, error))
         return false;
-    g_autofree char *description = device_describe(info);
+    Phrase description = device_describe(info);
     g_autofree char *title =
-        g_strdup_printf("Solvers on %s (ceiling %.3g operations/s)", description, ceiling);
+        g_strdup_printf("Solvers on %s (ceiling %.3g operations/s)", description.text, ceiling);
     report_table(bench->report, title, columns);
 
     bool processors = info->gpu == HOST_MEMORY;
-    RunnerOptions options = {.devices = choice,
-                             .threads = processors ? info->cores : 0,
-                             .display_gpu = HOST_MEMORY,
-                             .alone = true};
+    RunnerOptions options = {
+        .devices = choice, .threads = processors ? info->cores : 0, .display_gpu = HOST_MEMORY};
     Contest contest = {.runner = runner_create(&options, error), .ceiling = ceiling};
     if (!contest.runner)
         return false;

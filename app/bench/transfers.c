@@ -75,7 +75,7 @@ static bool time_serving(const Bench *bench, RunnerOptions options, Error *error
 
 static bool run(const Bench *bench, Error *error) {
     RunnerOptions options;
-    return !cluster_has_idle_ranks() ||
+    return !cluster_ranks.are_idle() ||
            (runner_options_read(bench->arguments, &options, error) && time_segments(bench, &options, error) &&
             time_serving(bench, options, error));
 }

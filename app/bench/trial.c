@@ -4,7 +4,7 @@
 
 #include "app/running.h"
 #include "sim/assets.h"
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 
 static const Scene *load_scene(const Bench *bench, const char *name, const char *const *edits, Error *error) {
     static const char *const smaller[] = {"sweep.x.points=24", "sweep.y.points=16",
@@ -23,7 +23,11 @@ static const Scene *load_scene(const Bench *bench, const char *name, const char 
 
 bool trial_open(Trial *trial, const Bench *bench, Device *device, const char *name, const char *const *edits,
                 Error *error) {
-    *trial = (Trial){.bench = bench, .device = device, .scene = load_scene(bench, name, edits, error)};
+    return trial_open_scene(trial, bench, device, load_scene(bench, name, edits, error), error);
+}
+
+bool trial_open_scene(Trial *trial, const Bench *bench, Device *device, const Scene *scene, Error *error) {
+    *trial = (Trial){.bench = bench, .device = device, .scene = scene};
     if (!trial->scene)
         return false;
     if (!(trial->plan = plan_copy(trial->scene->plan)))

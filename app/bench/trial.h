@@ -17,6 +17,8 @@ typedef struct {
 // `name` is "wide" or "classic", and `edits` ends with NULL. Close the trial even if this fails.
 bool trial_open(Trial *trial, const Bench *bench, Device *device, const char *name, const char *const *edits,
                 Error *error);
+// The same for any scene, whose reference it takes over. NULL fails, with the error left alone.
+bool trial_open_scene(Trial *trial, const Bench *bench, Device *device, const Scene *scene, Error *error);
 void trial_close(Trial *trial);
 
 // The median time of solving trial->tile with trial->solver.

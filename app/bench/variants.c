@@ -4,7 +4,7 @@
 
 #include "app/bench/trial.h"
 #include "kernels/baseline/baseline.h"
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 
 // Processors take one point in the square of this.
 enum { WIDE_STEP = 8, CLASSIC_STEP = 5 };
@@ -102,9 +102,9 @@ static bool measure_sizes(const Bench *bench, Device *device, const char *descri
 
 static bool measure_device(const Bench *bench, Device *device, const char *choice, Error *error) {
     (void)choice;
-    g_autofree char *description = device_describe(device_info(device));
-    return measure_variants(bench, device, description, error) &&
-           measure_sizes(bench, device, description, error);
+    Phrase description = device_describe(device_info(device));
+    return measure_variants(bench, device, description.text, error) &&
+           measure_sizes(bench, device, description.text, error);
 }
 
 static bool run(const Bench *bench, Error *error) {

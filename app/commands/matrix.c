@@ -5,7 +5,7 @@
 #include "app/outputs.h"
 #include "app/running.h"
 #include "render/figure/export.h"
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 #include "sim/matrix/operation.h"
 #include "sim/result/output.h"
 #include "sim/scene/quantity.h"

@@ -4,9 +4,8 @@
 #include "app/messages.h"
 #include "app/outputs.h"
 #include "app/running.h"
-#include "kernels/solver.h"
 #include "render/figure/export.h"
-#include "sim/model/fallback.h"
+#include "sim/evaluator/accuracy.h"
 #include "sim/result/scene_load.h"
 
 static const Option checkpoint_option = {"checkpoint", 0, "FILE",
@@ -25,26 +24,13 @@ static bool write_result(const void *result, const char *path, const Cancel *can
     return export_result(result, path, cancel, error);
 }
 
-static bool check_accuracy(const Result *result, Error *error) {
-    const Plan *plan = result->scene->plan;
-    double allowed = plan_allowed_error(plan);
-    return result->error_estimate <= allowed ||
-           error_set(
-               error, STATUS_INACCURATE,
-               "the values are written, but their error may reach %.2g, above the tolerance of %.2g; %s",
-               result->error_estimate, allowed,
-               plan->precision == PRECISION_SINGLE ? "set solver.precision to auto, or raise solver.tolerance"
-               : plan->mode == MODE_STEADY         ? "raise solver.tolerance, or the weakest rate"
-                                                   : "raise solver.tolerance, or shorten the duration");
-}
-
 static Runner *start_runner(const Arguments *arguments, const Plan *plan, Error *error) {
     RunnerOptions options;
-    Error notice;
+    Fallback fallback = {0};
     if (!runner_options_read(arguments, &options, error))
         return NULL;
-    if (model_falls_back(plan, options.devices, &notice)) {
-        print_warning(notice.message);
+    if (falls_back(&fallback, plan, options.devices)) {
+        print_warning(fallback.notice.message);
         options.devices = "cpu";
     }
     return runner_at_terminal(&options, error);
@@ -64,8 +50,8 @@ static bool run_scene(const Arguments *arguments, const Scene *scene, Error *err
     runner_destroy(runner);
     if (result)
         outputs_warn_of_frames(paths, &result_shown(result)->grid);
-    bool done =
-        result && outputs_write(paths, write_result, result, cancel, error) && check_accuracy(result, error);
+    bool done = result && outputs_write(paths, write_result, result, cancel, error) &&
+                check_accuracy(scene->plan, result->error_estimate, "the values are written", error);
     result_free(result);
     return done;
 }

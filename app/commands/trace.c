@@ -4,8 +4,8 @@
 #include "app/messages.h"
 #include "app/outputs.h"
 #include "app/running.h"
-#include "kernels/solver.h"
 #include "render/figure/export.h"
+#include "sim/evaluator/accuracy.h"
 #include "sim/result/output.h"
 #include "sim/result/result_file.h"
 #include "sim/result/scene_load.h"
@@ -81,15 +81,6 @@ static bool write_trace(const void *content, const char *path, const Cancel *can
     return export_trace(computed->scene, &computed->trace, path, cancel, error);
 }
 
-static bool check_accuracy(const Plan *plan, const Trace *trace, Error *error) {
-    double allowed = plan_allowed_error(plan);
-    return trace->error_estimate <= allowed ||
-           error_set(error, STATUS_INACCURATE,
-                     "the trace is written, but its error may be %.2g, above the %.2g allowed; raise "
-                     "solver.tolerance or shorten the duration",
-                     trace->error_estimate, allowed);
-}
-
 static bool carry_out(const TraceOrder *order, Error *error) {
     if (!export_check_trace(order->point, order->outputs.text, order->outputs.count, error) ||
         (order->jumps_path && !check_jumps_file(order, error)))
@@ -107,7 +98,8 @@ static bool carry_out(const TraceOrder *order, Error *error) {
     Error failure;
     if (jumps && !output_close(jumps, true, &failure))
         keep_failure(&failure, &written, error);
-    bool done = written && check_accuracy(order->point->plan, &computed.trace, error);
+    bool done = written && check_trace_accuracy(order->point->plan, computed.trace.error_estimate,
+                                                "the trace is written", error);
     trace_free(&computed.trace);
     return done;
 }

@@ -26,17 +26,27 @@ static void close_processors(Device *device) {
     free(device);
 }
 
-static void *allocate(Device *device, size_t bytes, Error *error) {
+static uint64_t physical_memory(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+void *host_allocate(size_t bytes, Error *error) {
     // Huge pages save most of the cost of first touching a large map.
     bool large = bytes >= 2 * HUGE_PAGE;
     void *memory = NULL;
-    if (bytes > device->info.memory_bytes || posix_memalign(&memory, large ? HUGE_PAGE : CACHE_LINE, bytes)) {
+    if ((large && bytes > physical_memory()) ||
+        posix_memalign(&memory, large ? HUGE_PAGE : CACHE_LINE, bytes)) {
         error_set(error, STATUS_FAILED, "out of memory: %.0f MB more are needed", (double)bytes / 1e6);
         return NULL;
     }
     if (large)
         madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
+}
+
+static void *allocate(Device *device, size_t bytes, Error *error) {
+    (void)device;
+    return host_allocate(bytes, error);
 }
 
 static void release(Device *device, void *memory) {
@@ -95,7 +105,7 @@ Device *device_open_processors(int threads, Error *error) {
     device->backend = &backend;
     device->info.gpu = HOST_MEMORY;
     device->info.cores = threads;
-    device->info.memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    device->info.memory_bytes = physical_memory();
     name_processors(device->info.name, sizeof device->info.name);
     return device;
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/c_locale.h"
+
 typedef struct {
     Pool *pool;
     pthread_t handle;
@@ -37,6 +39,7 @@ static void take_ranges(Pool *pool, int thread) {
 static void *help(void *argument) {
     Helper *helper = argument;
     Pool *pool = helper->pool;
+    c_locale_enter(); // for the numbers in messages
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
         if (pool->seats == 0) {

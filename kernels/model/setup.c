@@ -112,7 +112,7 @@ Setup *setup_create(const Plan *plan, bool sample, Error *error) {
     setup->plan = plan;
     setup->batch.plan = *plan;
     if (tabulate(setup, sample, error))
-        setup->equations = equations_create(plan, error);
+        setup->kept = equations_retain(plan, &setup->equations, error);
     if (!setup->equations) {
         setup_destroy(setup);
         return NULL;
@@ -131,7 +131,7 @@ Setup *setup_create(const Plan *plan, bool sample, Error *error) {
 void setup_destroy(Setup *setup) {
     if (!setup)
         return;
-    equations_destroy(setup->equations);
+    equations_release(setup->kept);
     free(setup->tables);
     free(setup);
 }

@@ -1,7 +1,7 @@
 // What every batch of a plan shares.
 #pragma once
 
-#include "kernels/model/equations.h"
+#include "kernels/model/kept_equations.h"
 
 BEGIN_C
 
@@ -9,7 +9,8 @@ enum { MOST_SAMPLED = 18 + 2 * MAX_PARAMETERS };
 
 typedef struct {
     const Plan *plan;
-    Equations *equations;
+    KeptEquations *kept;
+    const Equations *equations;
     ParameterTable *tables; // as in Batch
     size_t table_bytes;
     PointIndex sampled[MOST_SAMPLED]; // a sample's points, which its batch has along x

@@ -141,6 +141,9 @@ static bool trace_jumps(Tracer *tracer, Error *error) {
         tile->trajectories = left < TRAJECTORIES_AT_ONCE ? left : TRAJECTORIES_AT_ONCE;
         if (!follow_samples(tracer, error) || !tell_jumps(tracer, error))
             return false;
+        if (request->on_progress)
+            request->on_progress(request->context,
+                                 (double)(done + tile->trajectories) / request->trajectories);
     }
     for (int c = 1; c < trace->columns && request->trajectories > 0; c++)
         for (uint32_t sample = 0; sample < trace->samples; sample++)

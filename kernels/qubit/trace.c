@@ -129,8 +129,11 @@ static bool trace_jumps(const Tracer *tracer, const TraceRequest *request, size_
             to_sample[i] =
                 exact_entry(program, point, stepping, &grid, table, grid.end * share_at(tracer, i));
         Ensemble ensemble = ensemble_for(program, point, &grid, table, (MapPoint){0, 0});
-        for (uint32_t i = 0; i < request->trajectories && !interrupted(program); i++)
+        for (uint32_t i = 0; i < request->trajectories && !interrupted(program); i++) {
             follow_trajectory(tracer, request, &ensemble, &grid, to_sample, request->first_trajectory + i);
+            if (request->on_progress)
+                request->on_progress(request->context, (i + 1.0) / request->trajectories);
+        }
         for (uint32_t i = 0; i < request->samples; i++) {
             Vector sum = stored_vector(tracer->trace, i);
             double count = request->trajectories;

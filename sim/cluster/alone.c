@@ -26,35 +26,14 @@ bool cluster_check_launch(Error *error) {
                launcher_copies());
 }
 
-bool cluster_has_idle_ranks(void) {
+static bool never(void) {
     return false;
 }
 
-Placement cluster_placement(void) {
-    return placement_alone();
-}
-
-static bool no_mpi(Error *error) {
-    return error_set(error, STATUS_FAILED, "this qfringe was built without MPI");
-}
-
-Dispatcher *dispatcher_open(Runner *runner, Error *error) {
-    (void)runner;
-    no_mpi(error);
-    return NULL;
-}
-
-bool dispatcher_start(Dispatcher *dispatcher, Error *error) {
-    (void)dispatcher;
-    return no_mpi(error);
-}
-
-void dispatcher_close(Dispatcher *dispatcher) {
-    (void)dispatcher;
-}
+const Ranks cluster_ranks = {.are_idle = never};
 
 bool cluster_time_transfers(const char *devices, bool quick, TransferTime **rows, size_t *count,
                             Error *error) {
     (void)devices, (void)quick, (void)rows, (void)count;
-    return no_mpi(error);
+    return error_set(error, STATUS_FAILED, "this qfringe was built without MPI");
 }

@@ -23,13 +23,12 @@ void ranks_set_busy(bool busy) {
     ranks_are_busy = busy;
 }
 
-bool cluster_has_idle_ranks(void) {
+static bool ranks_are_idle(void) {
     return rank_count() > 1 && !ranks_are_busy;
 }
 
-Placement cluster_placement(void) {
-    return rank_placement();
-}
+const Ranks cluster_ranks = {ranks_are_idle, rank_placement, dispatcher_open, dispatcher_start,
+                             dispatcher_close};
 
 static Status serve_rank_0(void) {
     // A launcher passes signals to every rank and ends the job when one dies, so only rank 0 acts on them.

@@ -2,7 +2,7 @@
 // With no launcher there are none, and MPI is never started.
 #pragma once
 
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 #include "sim/job/runner.h"
 
 // For main. On rank 0 this returns true at once. Other ranks serve it until its cluster_leave, and then
@@ -13,16 +13,8 @@ void cluster_leave(Status status);
 // job.
 bool cluster_check_launch(Error *error);
 
-// Whether there are other ranks, and no runner is using them.
-bool cluster_has_idle_ranks(void);
-Placement cluster_placement(void);
-
-// Adds the other ranks' devices to a runner that is starting, and deals tiles to them from a thread of its
-// own.
-typedef struct Dispatcher Dispatcher;
-Dispatcher *dispatcher_open(Runner *runner, Error *error);
-bool dispatcher_start(Dispatcher *dispatcher, Error *error);
-void dispatcher_close(Dispatcher *dispatcher); // once the runner is closing
+// For RunnerOptions.
+extern const Ranks cluster_ranks;
 
 enum { RING = -1 };
 

@@ -6,7 +6,7 @@
 
 #include "sim/cluster/cluster.h"
 #include "sim/cluster/mpi/segment.h"
-#include "sim/job/engine.h"
+#include "sim/job/order.h"
 
 // With two slots, a worker has its next tile in hand before it finishes the last.
 enum { SLOTS_PER_WORKER = 2, SLOT_BYTES = (MATRIX_QUESTION_BYTES + 4095) / 4096 * 4096 };
@@ -56,6 +56,11 @@ typedef struct {
     Outcome outcome;
     // An Error follows where the tile failed.
 } Notice;
+
+// Rank 0's part, as Ranks describes it.
+Dispatcher *dispatcher_open(Runner *runner, Error *error);
+bool dispatcher_start(Dispatcher *dispatcher, Error *error);
+void dispatcher_close(Dispatcher *dispatcher);
 
 // The other ranks' parts, which return when rank 0 is done with them.
 void remote_work(const Summons *summons);

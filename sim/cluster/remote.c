@@ -4,7 +4,8 @@
 
 #include "kernels/clock.h"
 #include "sim/cluster/protocol.h"
-#include "sim/job/threads.h"
+#include "sim/evaluator/threads.h"
+#include "sim/job/niceness.h"
 
 // A slot belongs to the main thread, except while it is queued.
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct Crew Crew;
 
 typedef struct {
     Crew *crew;
-    Engine engine;
+    Evaluator evaluator;
     Plan *plan; // the last that it was sent
     bool by_ipc;
     Slot slots[SLOTS_PER_WORKER]; // used in turn
@@ -42,16 +43,16 @@ struct Crew {
 
 static bool compute(Hand *hand, Slot *slot) {
     Notice *notice = &slot->notice;
-    bool on_gpu = engine_output_memory(&hand->engine, &slot->order) != HOST_MEMORY;
+    bool on_gpu = order_output_memory(&hand->evaluator, &slot->order) != HOST_MEMORY;
     notice->in_gpu = on_gpu && hand->by_ipc;
-    if (!engine_run(&hand->engine, &slot->order, on_gpu ? slot->in_gpu : slot->in_host, &notice->outcome,
-                    &slot->cancel, &slot->error))
+    if (!order_run(&hand->evaluator, &slot->order, on_gpu ? slot->in_gpu : slot->in_host, &notice->outcome,
+                   &slot->cancel, &slot->error))
         return false;
     if (!on_gpu || hand->by_ipc)
         return true;
     double start = clock_seconds();
     bool copied =
-        device_copy(hand->engine.device, slot->in_host, slot->in_gpu, notice->outcome.bytes, &slot->error);
+        device_copy(hand->evaluator.device, slot->in_host, slot->in_gpu, notice->outcome.bytes, &slot->error);
     notice->outcome.seconds += clock_seconds() - start;
     return copied;
 }
@@ -80,7 +81,7 @@ static void *work(void *argument) {
 static bool hand_open(Crew *crew, int index, Error *error) {
     Hand *hand = &crew->hands[index];
     hand->crew = crew;
-    Device *device = hand->engine.device = devices_open(&crew->choice, index, error);
+    Device *device = hand->evaluator.device = devices_open(&crew->choice, index, error);
     for (int i = 0; device && i < SLOTS_PER_WORKER; i++) {
         Slot *slot = &hand->slots[i];
         slot->question = g_malloc(SLOT_BYTES);
@@ -100,12 +101,12 @@ static void hand_close(Hand *hand) {
         pthread_join(hand->thread, NULL);
     for (int i = 0; i < SLOTS_PER_WORKER; i++) {
         Slot *slot = &hand->slots[i];
-        device_free(hand->engine.device, slot->in_gpu);
+        device_free(hand->evaluator.device, slot->in_gpu);
         free(slot->in_host);
         g_free(slot->question);
         g_free(slot->plan);
     }
-    engine_close(&hand->engine);
+    evaluator_close(&hand->evaluator);
     g_free(hand->plan);
 }
 
@@ -113,7 +114,7 @@ static void greet(Crew *crew) {
     Greeting *greetings = g_new0(Greeting, crew->choice.count);
     for (int i = 0; i < crew->choice.count; i++) {
         Hand *hand = &crew->hands[i];
-        greetings[i].info = worker_info(hand->engine.device, rank_own());
+        greetings[i].info = worker_info(hand->evaluator.device, rank_own());
         hand->by_ipc =
             crew->choice.gpu[i] != HOST_MEMORY && segment_route(crew->inbox.in_gpu, 0) == ROUTE_IPC;
         greetings[i].route = segment_route(hand->by_ipc ? crew->inbox.in_gpu : crew->inbox.in_host, 0);

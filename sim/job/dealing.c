@@ -19,17 +19,10 @@ double runner_rate(Runner *runner, const Plan *plan, int worker) {
     return rate;
 }
 
-static TileLimits tile_limits(const Job *job, const Worker *worker) {
+static TileLimits limits_for(const Job *job, const Worker *worker) {
     if (!job->plan)
         return (TileLimits){1, 1};
-    // A point of jumps has trajectories to spread over vector lanes or a GPU's threads.
-    const DeviceInfo *device = &worker->info.device;
-    uint32_t per_core = job->plan->method == METHOD_JUMPS ? 8 : device->gpu == HOST_MEMORY ? 32 : 512;
-    // Points that share work are one task, for a processor or for a part of a warp. A tile's ends can split
-    // two.
-    per_core = MAX(per_core, job->ledger.cost.sharing_points * (device->gpu == HOST_MEMORY ? 2 : 32));
-    return (TileLimits){per_core * (uint32_t)device->cores,
-                        (uint32_t)(worker->tile_bytes / plan_cell_bytes(job->plan))};
+    return tile_limits(job->plan, job->ledger.cost, &worker->info.device, worker->tile_bytes);
 }
 
 // One that is late is expected to take as long again, so that nobody waits for it for ever.
@@ -44,7 +37,7 @@ static double work_for(Runner *runner, const Job *job, int worker, double now) {
                                   .free_in = fmax(busy_seconds(each, now), each->latency)};
     }
     Pace *own = &runner->paces[worker];
-    own->smallest = ledger_smallest_work(&job->ledger, tile_limits(job, &runner->workers[worker]));
+    own->smallest = ledger_smallest_work(&job->ledger, limits_for(job, &runner->workers[worker]));
     own->warm = job->samples_of_worker[worker] > 0;
     return schedule_next(runner->paces, runner->worker_count, worker, ledger_waiting_work(&job->ledger));
 }
@@ -59,7 +52,7 @@ bool assignment_take(Runner *runner, int index, Assignment *assignment, bool *ag
         *again = true;
         if (work == 0)
             continue;
-        TileLimits limits = tile_limits(job, worker);
+        TileLimits limits = limits_for(job, worker);
         Tile tile = ledger_lend(&job->ledger, work, limits);
         *assignment = (Assignment){job_hold(job), index, tile, tile.count >= limits.breadth};
         worker->busy_until = (worker->tiles_held++ ? fmax(worker->busy_until, now) : now) +
@@ -131,10 +124,10 @@ void assignment_fail(const Assignment *assignment, const Error *error) {
     close_assignment(assignment);
 }
 
-void job_prepare(Job *job, int worker, Engine *engine) {
+void job_prepare(Job *job, int worker, Evaluator *evaluator) {
     Runner *runner = job->runner;
     Error error;
-    if (!job->kind->prepare(job, worker, engine, &error)) {
+    if (!job->kind->prepare(job, worker, evaluator, &error)) {
         job_end(job, &error);
         return;
     }

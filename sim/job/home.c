@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "kernels/frame/extent.h"
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 
 struct Home {
     pthread_mutex_t lock, side_lock;

@@ -5,13 +5,13 @@
 
 #include <stdatomic.h>
 
-#include "sim/job/devices.h"
-#include "sim/job/engine.h"
+#include "sim/evaluator/devices.h"
+#include "sim/evaluator/threads.h"
 #include "sim/job/home.h"
 #include "sim/job/ledger.h"
+#include "sim/job/order.h"
 #include "sim/job/runner.h"
 #include "sim/job/schedule.h"
-#include "sim/job/threads.h"
 
 // A speed is kept for matrices, and for each model with each method.
 enum { SPEED_OF_MATRICES, SPEED_OF_SOLVERS, SPEED_KINDS = SPEED_OF_SOLVERS + 4 };
@@ -28,7 +28,6 @@ typedef struct {
 } Worker;
 
 typedef struct LocalWorker LocalWorker;
-typedef struct Dispatcher Dispatcher;
 
 struct Runner {
     RunnerOptions options;
@@ -60,8 +59,8 @@ typedef struct {
 
 // What one kind of job does for itself. Any of these may be NULL.
 typedef struct {
-    // Fills in `plan`, `ledger` and `samples`, on the thread of a worker whose engine it may use.
-    bool (*prepare)(Job *job, int worker, Engine *engine, Error *error);
+    // Fills in `plan`, `ledger` and `samples`, on the thread of a worker whose evaluator it may use.
+    bool (*prepare)(Job *job, int worker, Evaluator *evaluator, Error *error);
     // Where in the home's memory a solver may write the tile directly, or NULL.
     void *(*place)(Job *job, const Tile *tile);
 
@@ -126,7 +125,7 @@ size_t assignment_ask(const Assignment *assignment, void *question);
 // One of these two ends every assignment. See JobKind.merge for `output`.
 void assignment_deliver(const Assignment *assignment, const Outcome *outcome, const void *output, int gpu);
 void assignment_fail(const Assignment *assignment, const Error *error);
-void job_prepare(Job *job, int worker, Engine *engine);
+void job_prepare(Job *job, int worker, Evaluator *evaluator);
 // The work a second of one worker, or of all together.
 enum { ALL_WORKERS = -1 };
 double runner_rate(Runner *runner, const Plan *plan, int worker);

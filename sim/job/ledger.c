@@ -1,9 +1,6 @@
 #include "sim/job/ledger.h"
 
 #include <glib.h>
-#include <math.h>
-
-static const double SLIVER = 1.25; // a tile grows by up to this factor to finish its piece
 
 static void insert(Tiles *tiles, size_t at, Tile tile) {
     if (tiles->count == tiles->capacity) {
@@ -47,35 +44,14 @@ bool ledger_is_settled(const Ledger *ledger) {
     return ledger->waiting.count + ledger->lent.count == 0;
 }
 
-// Each cut through the trajectories repeats the cost per point, which is kept to a fifth of a tile.
-static double fewest_trajectories(Cost cost) {
-    return fmax(256, 4 * cost.per_point / cost.per_trajectory);
-}
-
-static Tile cut(const Ledger *ledger, double work, TileLimits limits) {
-    const Cost cost = ledger->cost;
-    const Tile piece = ledger->waiting.tile[0];
-    Tile tile = piece;
-    double points = work / (cost.per_point + piece.trajectories * cost.per_trajectory);
-    if (points * SLIVER < piece.count)
-        tile.count = (uint32_t)fmin(piece.count, fmax(1, floor(points / limits.breadth)) * limits.breadth);
-    tile.count = MIN(tile.count, limits.most);
-    if (points * SLIVER < tile.count && piece.trajectories > 1) {
-        double fit =
-            fmax((work / tile.count - cost.per_point) / cost.per_trajectory, fewest_trajectories(cost));
-        if (fit * SLIVER < piece.trajectories)
-            tile.trajectories = (uint32_t)fit / 256 * 256; // whole vectors and blocks of threads
-    }
-    return tile;
-}
-
 double ledger_smallest_work(const Ledger *ledger, TileLimits limits) {
-    Tile tile = cut(ledger, 0, limits);
+    Tile tile = tile_cut(ledger->waiting.tile[0], ledger->cost, 0, limits);
     return tile_work(&tile, ledger->cost);
 }
 
 Tile ledger_lend(Ledger *ledger, double work, TileLimits limits) {
-    Tile tile = cut(ledger, work, limits), *later_points = &ledger->waiting.tile[0];
+    Tile tile = tile_cut(ledger->waiting.tile[0], ledger->cost, work, limits),
+         *later_points = &ledger->waiting.tile[0];
     Tile later_trajectories = tile;
     later_trajectories.first_trajectory += tile.trajectories;
     later_trajectories.trajectories = later_points->trajectories - tile.trajectories;

@@ -2,7 +2,7 @@
 // With the merged cells, this is all that a checkpoint needs.
 #pragma once
 
-#include "kernels/solver.h"
+#include "sim/evaluator/tiling.h"
 
 typedef struct {
     Tile *tile;
@@ -12,25 +12,11 @@ typedef struct {
 void tiles_append(Tiles *tiles, Tile tile);
 void tiles_free(Tiles *tiles);
 
-// A tile's points times its trajectories. Work with no trajectories counts as having one.
-static inline double tile_samples(const Tile *tile) {
-    return (double)tile->count * tile->trajectories;
-}
-
-static inline double tile_work(const Tile *tile, Cost cost) {
-    return tile->count * cost.per_point + tile_samples(tile) * cost.per_trajectory;
-}
-
 typedef struct {
     Cost cost;
     Tiles waiting; // in the order in which they should be done
     Tiles lent;
 } Ledger;
-
-// The points in a device's tiles: a multiple of `breadth`, which keeps all of it busy, and at most `most`.
-typedef struct {
-    uint32_t breadth, most;
-} TileLimits;
 
 double ledger_waiting_work(const Ledger *ledger);
 // Of the waiting pieces and the lent tiles.
@@ -39,8 +25,7 @@ bool ledger_is_settled(const Ledger *ledger);
 
 // These two need a waiting piece. The first is the work of the smallest tile that the second would cut.
 double ledger_smallest_work(const Ledger *ledger, TileLimits limits);
-// Cuts about this much work from the first piece: whole points if enough of them fit, else fewer
-// trajectories.
+// Cuts about this much work from the first piece.
 Tile ledger_lend(Ledger *ledger, double work, TileLimits limits);
 void ledger_settle(Ledger *ledger, const Tile *tile);
 void ledger_free(Ledger *ledger);

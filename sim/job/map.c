@@ -225,32 +225,32 @@ static bool publish(Job *job, bool complete, Error *error) {
 }
 
 // Shows the first pass, solved point by point.
-static bool sketch(MapJob *map, int worker, Engine *engine, Error *error) {
+static bool sketch(MapJob *map, int worker, Evaluator *evaluator, Error *error) {
     Job *job = &map->job;
     g_autofree Plan *plan = g_memdup2(map->plan, map->plan->bytes);
     plan->point_by_point = true;
     Order order = {.plan = plan, .tile = map->first_pass};
     Outcome outcome;
-    void *output = device_allocate(engine->device, order.tile.count * plan_cell_bytes(plan), error);
-    bool done = output && engine_run(engine, &order, output, &outcome, &job->cancel, error);
+    void *output = device_allocate(evaluator->device, order.tile.count * plan_cell_bytes(plan), error);
+    bool done = output && order_run(evaluator, &order, output, &outcome, &job->cancel, error);
     pthread_mutex_lock(&job->merging);
     done = done &&
            merge(job, &(Assignment){.worker = worker, .tile = order.tile}, output,
-                 engine_output_memory(engine, &order), error) &&
+                 order_output_memory(evaluator, &order), error) &&
            publish(job, false, error);
     pthread_mutex_unlock(&job->merging);
-    device_free(engine->device, output);
+    device_free(evaluator->device, output);
     return done;
 }
 
-static bool prepare(Job *job, int worker, Engine *engine, Error *error) {
+static bool prepare(Job *job, int worker, Evaluator *evaluator, Error *error) {
     MapJob *map = (MapJob *)job;
     job->plan = map->plan;
     job->samples = tile_samples(&map->whole);
     pthread_mutex_lock(&job->merging);
     bool done = set_up(map, worker, error);
     pthread_mutex_unlock(&job->merging);
-    return done && (!sketches(map) || sketch(map, worker, engine, error));
+    return done && (!sketches(map) || sketch(map, worker, evaluator, error));
 }
 
 static bool reprocess(Job *job, Error *error) {

@@ -12,8 +12,8 @@ typedef struct {
     uint32_t tiles;
 } MatrixJob;
 
-static bool prepare(Job *job, int worker, Engine *engine, Error *error) {
-    (void)worker, (void)engine, (void)error;
+static bool prepare(Job *job, int worker, Evaluator *evaluator, Error *error) {
+    (void)worker, (void)evaluator, (void)error;
     uint32_t tiles = ((MatrixJob *)job)->tiles;
     job->samples = tiles;
     job->ledger.cost = (Cost){.per_point = WORK_PER_BYTE * MATRIX_ANSWER_BYTES};

@@ -4,16 +4,6 @@
 
 enum { FEWEST_TRAJECTORIES = 16, ROUND_GROWTH = 4 };
 
-Tile piece_of_frames(const Plan *plan, uint32_t first_frame, uint32_t frames) {
-    uint32_t rows = plan->axis[AXIS_Y].points;
-    Tile piece = tile_of_plan(plan);
-    piece.row0 = first_frame * rows;
-    piece.count = piece.columns * rows * frames;
-    if (plan->method != METHOD_JUMPS)
-        piece.trajectories = 1;
-    return piece;
-}
-
 static uint32_t count_along(uint32_t size, uint32_t first, uint32_t step) {
     return size > first ? (size - first + step - 1) / step : 0;
 }

@@ -3,9 +3,6 @@
 
 #include "sim/job/ledger.h"
 
-// Some frames of a stack, as one dense piece with all the trajectories.
-Tile piece_of_frames(const Plan *plan, uint32_t first_frame, uint32_t frames);
-
 // Splits a dense piece into a coarse lattice of about `first_work`, then the lattices that halve its step,
 // then rounds of more and more trajectories. Returns the coarse lattice.
 //

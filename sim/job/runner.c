@@ -1,8 +1,8 @@
 // Starting and stopping the runner.
 #include <glib.h>
 
-#include "sim/cluster/cluster.h"
 #include "sim/job/job.h"
+#include "sim/job/niceness.h"
 
 WorkerInfo worker_info(const Device *device, int rank) {
     WorkerInfo info = {.rank = rank, .device = *device_info(device)};
@@ -55,15 +55,15 @@ static char *list_skipped_gpus(const Runner *runner) {
 
 static bool open_devices(Runner *runner, Error *error) {
     const RunnerOptions *options = &runner->options;
-    bool with_ranks = !options->alone && cluster_has_idle_ranks();
-    Placement placement = with_ranks ? cluster_placement() : placement_alone();
+    bool with_ranks = options->ranks && options->ranks->are_idle();
+    Placement placement = with_ranks ? options->ranks->placement() : placement_alone();
     if (!devices_choose(options->devices, options->threads, placement, &runner->choice, error))
         return false;
     for (int i = 0; i < runner->choice.count; i++)
         if (!(runner->local[i] = worker_open(runner, i, error)))
             return false;
     runner->home = home_open(home_gpu(runner), runner->choice.threads, error);
-    if (!runner->home || (with_ranks && !(runner->dispatcher = dispatcher_open(runner, error))))
+    if (!runner->home || (with_ranks && !(runner->dispatcher = options->ranks->open(runner, error))))
         return false;
     if (runner->choice.needs_gpu && !has_gpu(runner)) {
         *error = runner->choice.why_no_gpu;
@@ -80,7 +80,7 @@ static bool start_threads(Runner *runner, Error *error) {
     for (; runner->helper_count < HELPER_THREADS; runner->helper_count++)
         if (!thread_start(&runner->helpers[runner->helper_count], helper_run, runner, error))
             return false;
-    return !runner->dispatcher || dispatcher_start(runner->dispatcher, error);
+    return !runner->dispatcher || runner->options.ranks->start(runner->dispatcher, error);
 }
 
 typedef struct {
@@ -130,7 +130,7 @@ void runner_destroy(Runner *runner) {
     for (int i = 0; i < runner->choice.count; i++)
         worker_close(runner->local[i]);
     if (runner->dispatcher)
-        dispatcher_close(runner->dispatcher);
+        runner->options.ranks->close(runner->dispatcher);
     home_close(runner->home);
     pthread_cond_destroy(&runner->job_ended);
     pthread_cond_destroy(&runner->chore_posted);

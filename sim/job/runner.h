@@ -3,13 +3,24 @@
 #pragma once
 
 #include "kernels/frame/extent.h"
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 #include "sim/matrix/tiles.h"
 #include "sim/process/field.h"
 #include "sim/scene/scene.h"
 
 typedef struct Runner Runner;
 typedef struct Job Job;
+typedef struct Dispatcher Dispatcher;
+
+// The other ranks of a cluster. A dispatcher adds their devices to a runner that is starting, and deals tiles
+// to them from a thread of its own.
+typedef struct {
+    bool (*are_idle)(void); // there are some, and no runner is using them
+    Placement (*placement)(void);
+    Dispatcher *(*open)(Runner *runner, Error *error);
+    bool (*start)(Dispatcher *dispatcher, Error *error);
+    void (*close)(Dispatcher *dispatcher); // once the runner is closing
+} Ranks;
 
 typedef struct {
     const char *devices; // as after --device; NULL means auto
@@ -18,12 +29,12 @@ typedef struct {
     // Called from any thread when a job has a new snapshot or has ended. May be NULL.
     void (*on_change)(void *context);
     void *context;
-    bool polite;       // the solvers' threads give way to the caller's, as a window needs
-    bool alone;        // leave the other ranks out
-    size_t tile_bytes; // a limit on the size of a map's tiles, or 0
+    bool polite;        // the solvers' threads give way to the caller's, as a window needs
+    const Ranks *ranks; // to take in where they are idle, or NULL
+    size_t tile_bytes;  // a limit on the size of a map's tiles, or 0
 } RunnerOptions;
 
-// Under an MPI launcher only rank 0 gets this far, and its first runner takes in the other ranks' devices.
+// Under an MPI launcher only rank 0 gets this far.
 Runner *runner_create(const RunnerOptions *options, Error *error);
 void runner_destroy(Runner *runner); // after its jobs and snapshots are released
 

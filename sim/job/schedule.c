@@ -7,21 +7,6 @@ static const double LONGEST_SECONDS = 0.02, FIRST_SECONDS = 0.005, SHORTEST_SECO
 // Sharing out less work than this costs more than it saves.
 static const double UNSHARED_SECONDS = 0.003;
 
-Speed speed_guess(const DeviceInfo *device) {
-    return (Speed){.rate = device->cores * (device->gpu == HOST_MEMORY ? 3e9 : 5e10)};
-}
-
-void speed_measure(Speed *speed, const DeviceInfo *device, double work, double seconds, bool filled) {
-    double rate = work / fmax(seconds, 1e-6);
-    // A small tile is mostly overhead, and a GPU's first loads the kernel: they only show that it is no
-    // slower.
-    bool cold = speed->tiles++ == 0 && device->gpu != HOST_MEMORY;
-    if (rate < speed->rate && (cold || seconds < (filled ? 2e-4 : 2e-3)))
-        return;
-    bool surprise = rate > 2 * speed->rate || 2 * rate < speed->rate;
-    speed->rate = surprise ? rate : (speed->rate + rate) / 2;
-}
-
 static double finish_alone(const Pace *pace, double work) {
     return pace->free_in + work / pace->rate;
 }

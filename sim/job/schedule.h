@@ -1,18 +1,7 @@
 // How much work a worker should take next. Nothing here reads a clock, so it runs on a simulated one too.
-// Work is counted in the operations of plan_cost.
 #pragma once
 
-#include "kernels/device.h"
-
-typedef struct {
-    double rate;    // work a second
-    unsigned tiles; // measured so far
-} Speed;
-
-// A cautious guess, for a device that has not been measured.
-Speed speed_guess(const DeviceInfo *device);
-// `filled` says that the tile had enough points to keep the whole device busy.
-void speed_measure(Speed *speed, const DeviceInfo *device, double work, double seconds, bool filled);
+#include "sim/evaluator/tiling.h"
 
 typedef struct {
     double rate;

@@ -6,17 +6,13 @@
 #include "kernels/clock.h"
 #include "sim/job/job.h"
 
-// A GPU's tile holds the largest maps that it can finish in a few milliseconds.
-enum { PROCESSOR_TILE_BYTES = 16 << 20, GPU_TILE_BYTES = 256 << 20 };
 // A GPU's thread stays awake for this long after its work, to catch the next move of a slider.
 static const double LINGER_SECONDS = 0.02;
 
 struct LocalWorker {
     Runner *runner;
     int index;
-    Engine engine;
-    void *scratch; // in the device's memory, for a tile that cannot be written in its place
-    size_t scratch_bytes;
+    Evaluator evaluator;
     void *question, *answer;
     pthread_t thread;
     bool started;
@@ -28,12 +24,11 @@ LocalWorker *worker_open(Runner *runner, int index, Error *error) {
     if (!device)
         return NULL;
     WorkerInfo info = worker_info(device, 0);
-    runner_add_worker(runner, &info, info.device.gpu == HOST_MEMORY ? PROCESSOR_TILE_BYTES : GPU_TILE_BYTES,
-                      0);
+    runner_add_worker(runner, &info, usual_tile_bytes(&info.device), 0);
     LocalWorker *worker = g_new(LocalWorker, 1);
     *worker = (LocalWorker){.runner = runner,
                             .index = index,
-                            .engine.device = device,
+                            .evaluator.device = device,
                             .question = g_malloc(MATRIX_QUESTION_BYTES),
                             .answer = g_malloc(MATRIX_ANSWER_BYTES)};
     return worker;
@@ -42,27 +37,21 @@ LocalWorker *worker_open(Runner *runner, int index, Error *error) {
 static void *scratch_for(LocalWorker *worker, const Order *order, Error *error) {
     if (!order->plan)
         return worker->answer;
-    size_t bytes = order->tile.count * plan_cell_bytes(order->plan);
-    if (bytes > worker->scratch_bytes) {
-        device_free(worker->engine.device, worker->scratch);
-        worker->scratch = device_allocate(worker->engine.device, bytes, error);
-        worker->scratch_bytes = worker->scratch ? bytes : 0;
-    }
-    return worker->scratch;
+    return evaluator_scratch(&worker->evaluator, order->tile.count * plan_cell_bytes(order->plan), error);
 }
 
 static void compute(LocalWorker *worker, const Assignment *assignment) {
     Job *job = assignment->job;
     Order order = {job->plan, assignment->tile, worker->question};
     assignment_ask(assignment, worker->question);
-    int memory = engine_output_memory(&worker->engine, &order);
+    int memory = order_output_memory(&worker->evaluator, &order);
     bool at_home = memory == home_info(worker->runner->home)->gpu;
     void *place = at_home && job->kind->place ? job->kind->place(job, &order.tile) : NULL;
 
     Error error;
     Outcome outcome;
     void *output = place ? place : scratch_for(worker, &order, &error);
-    if (output && engine_run(&worker->engine, &order, output, &outcome, &job->cancel, &error))
+    if (output && order_run(&worker->evaluator, &order, output, &outcome, &job->cancel, &error))
         assignment_deliver(assignment, &outcome, place ? NULL : output, memory);
     else
         assignment_fail(assignment, &error);
@@ -86,7 +75,7 @@ static Job *claim_unprepared_job(Runner *runner) {
 static void wait_for_work(LocalWorker *worker, double seconds) {
     Runner *runner = worker->runner;
     double now = clock_seconds(), poll_until = fmin(worker->active_at + LINGER_SECONDS, now + seconds);
-    if (device_info(worker->engine.device)->gpu == HOST_MEMORY || now >= poll_until) {
+    if (device_info(worker->evaluator.device)->gpu == HOST_MEMORY || now >= poll_until) {
         condition_wait(&runner->work_changed, &runner->lock, seconds);
         return;
     }
@@ -111,7 +100,7 @@ static void *work(void *argument) {
         }
         pthread_mutex_unlock(&runner->lock);
         if (unprepared) {
-            job_prepare(unprepared, worker->index, &worker->engine);
+            job_prepare(unprepared, worker->index, &worker->evaluator);
             job_drop(unprepared);
         } else {
             compute(worker, &assignment);
@@ -133,8 +122,8 @@ void worker_close(LocalWorker *worker) {
         return;
     if (worker->started)
         pthread_join(worker->thread, NULL);
-    device_free(worker->engine.device, worker->scratch);
-    engine_close(&worker->engine);
+
+    evaluator_close(&worker->evaluator);
     g_free(worker->question);
     g_free(worker->answer);
     g_free(worker);

@@ -1,34 +1,24 @@
 #include "sim/result/archive.h"
 
 #include <glib.h>
-#include <math.h>
 #include <string.h>
 
-#include "sim/text/decimal.h"
-
-enum { FORMAT = 1 };
-
-cJSON *archive_info_create(double error_estimate) {
-    char exact[DECIMAL_SIZE] = "null";
-    if (isfinite(error_estimate))
-        decimal_format(error_estimate, exact);
-    cJSON *info = cJSON_CreateObject();
-    cJSON_AddNumberToObject(info, "format", FORMAT);
-    cJSON_AddStringToObject(info, "program", "qfringe");
-    cJSON_AddStringToObject(info, "version", QFRINGE_VERSION);
-    cJSON_AddRawToObject(info, "error_estimate", exact);
-    return info;
-}
-
-bool archive_write(const char *path, NpzEntry *entries, size_t count, const Scene *scene, cJSON *info,
-                   Pause pause, Error *error) {
+bool archive_write(const char *path, const Contents *contents, const Scene *scene, Pause pause,
+                   Error *error) {
+    NpzEntry entries[MAX_NAMED_ARRAYS + 2], *entry = entries;
+    for (const NamedArray *array = contents->array; array < contents->array + contents->count;
+         array++, entry++) {
+        *entry = (NpzEntry){
+            array->name, {.type = NUMBER_FLOAT64, .rank = (int)array->rank, .data = array->data}, NULL};
+        memcpy(entry->array.shape, array->shape, sizeof array->shape);
+    }
     g_autofree char *scene_text = scene_to_json(scene);
-    char *info_text = cJSON_PrintUnformatted(info);
-    entries[count++] = (NpzEntry){.name = "scene", .text = scene_text};
-    entries[count++] = (NpzEntry){.name = "info", .text = info_text};
-    bool written = npz_write(path, entries, count, pause, error);
+    char *info_text = cJSON_PrintUnformatted(contents->info);
+    *entry++ = (NpzEntry){.name = "scene", .text = scene_text};
+    *entry++ = (NpzEntry){.name = "info", .text = info_text};
+    bool written = npz_write(path, entries, (size_t)(entry - entries), pause, error);
     cJSON_free(info_text);
-    cJSON_Delete(info);
+    cJSON_Delete(contents->info);
     return written;
 }
 
@@ -45,11 +35,11 @@ static bool read_texts(Archive *archive, Error *error) {
         return false;
     archive->info = cJSON_Parse(info_text);
     double format = info_number(archive, "format");
-    if (format > FORMAT)
+    if (format > RESULT_FORMAT)
         return error_set(error, STATUS_BAD_INPUT,
                          "%s has format %g, but this qfringe reads only up to format %d; upgrade qfringe",
-                         archive->path, format, FORMAT);
-    if (format != FORMAT)
+                         archive->path, format, RESULT_FORMAT);
+    if (format != RESULT_FORMAT)
         return error_set(error, STATUS_BAD_INPUT,
                          "%s is damaged or not a qfringe result: its `info` gives no format", archive->path);
     archive->scene_text = npz_read_text(archive->npz, "scene", error);

@@ -3,14 +3,12 @@
 
 #include <cJSON.h>
 
+#include "sim/evaluator/contents.h"
 #include "sim/result/npz.h"
 #include "sim/scene/scene.h"
 
-// With the format, the program's version and the error estimate.
-cJSON *archive_info_create(double error_estimate);
-// Takes over `info`. `entries` has room for two more than `count`.
-bool archive_write(const char *path, NpzEntry *entries, size_t count, const Scene *scene, cJSON *info,
-                   Pause pause, Error *error);
+// Takes over the contents' `info`.
+bool archive_write(const char *path, const Contents *contents, const Scene *scene, Pause pause, Error *error);
 
 typedef struct {
     const char *path;

@@ -5,15 +5,8 @@
 
 #include "sim/result/archive.h"
 
-typedef struct {
-    const char *values, *errors, *axis[MAX_AXES], *axes_info;
-} FieldKeys;
-
-static const FieldKeys shown_keys = {"values", "stderr", {"x", "y", "z"}, "axes"};
-static const FieldKeys raw_keys = {"raw", "raw_stderr", {"raw_x", "raw_y", "raw_z"}, "raw_axes"};
-
-static const FieldKeys *keys_of_raw(const Scene *scene) {
-    return scene->step_count ? &raw_keys : &shown_keys;
+static const FieldNames *names_of_raw(const Scene *scene) {
+    return scene->step_count ? &raw_names : &shown_names;
 }
 
 Array array_on_grid(const Grid *grid, double *data) {
@@ -39,45 +32,13 @@ static bool pause_transfer(const void *context, Error *error) {
     return cancel_check(transfer->cancel, error);
 }
 
-// Returns the next free entry.
-static NpzEntry *list_field(NpzEntry *entry, cJSON *info, const Field *field, const FieldKeys *keys) {
-    *entry++ = (NpzEntry){.name = keys->values, .array = array_on_grid(&field->grid, field->values)};
-    if (field->errors)
-        *entry++ = (NpzEntry){.name = keys->errors, .array = array_on_grid(&field->grid, field->errors)};
-    cJSON *axes = cJSON_AddObjectToObject(info, keys->axes_info);
-    for (int a = 0; a < MAX_AXES; a++) {
-        const GridAxis *axis = &field->grid.axis[a];
-        if (!axis->at)
-            continue;
-        *entry++ = (NpzEntry){.name = keys->axis[a], .array = array_on_axis(axis, axis->at)};
-        cJSON *described = cJSON_AddObjectToObject(axes, axis_key(a));
-        cJSON_AddStringToObject(described, "name", axis->name);
-        cJSON_AddStringToObject(described, "unit", axis->unit);
-        cJSON_AddStringToObject(described, "scale", axis->logarithmic ? "log" : "linear");
-    }
-    return entry;
-}
-
-static void list_devices(cJSON *info, const char *devices) {
-    cJSON *list = cJSON_AddArrayToObject(info, "devices");
-    g_auto(GStrv) names = g_strsplit(devices ? devices : "", "\n", -1);
-    for (char **name = names; *name; name++)
-        if (**name)
-            cJSON_AddItemToArray(list, cJSON_CreateString(*name));
-}
-
 bool result_write(const Result *result, const char *path, const Cancel *cancel, Error *error) {
-    NpzEntry entries[2 * (2 + MAX_AXES) + 2], *end = entries;
-    cJSON *info = archive_info_create(result->error_estimate);
-    if (result->processed.values)
-        end = list_field(end, info, &result->processed, &shown_keys);
-    end = list_field(end, info, &result->raw, keys_of_raw(result->scene));
-    list_devices(info, result->devices);
+    Contents contents =
+        contents_of_sweep(&result->raw, &result->processed, result->devices, result->error_estimate);
     if (result->derived)
-        cJSON_AddTrueToObject(info, "derived");
+        cJSON_AddTrueToObject(contents.info, "derived");
     Transfer transfer = {result, cancel};
-    return archive_write(path, entries, (size_t)(end - entries), result->scene, info,
-                         (Pause){pause_transfer, &transfer}, error);
+    return archive_write(path, &contents, result->scene, (Pause){pause_transfer, &transfer}, error);
 }
 
 // Figures place the cells by the scene's axes, so stored ones that differ would be drawn wrongly.
@@ -94,18 +55,18 @@ static bool check_axis(const Archive *archive, const char *key, const GridAxis *
     return true;
 }
 
-static bool read_field(const Archive *archive, Field *field, const FieldKeys *keys, Pause pause,
+static bool read_field(const Archive *archive, Field *field, const FieldNames *names, Pause pause,
                        Error *error) {
     for (int a = 0; a < MAX_AXES; a++)
         if (grid_has_axis(&field->grid, a) &&
-            !check_axis(archive, keys->axis[a], &field->grid.axis[a], error))
+            !check_axis(archive, names->axis[a], &field->grid.axis[a], error))
             return false;
-    if (!npz_has(archive->npz, keys->errors))
+    if (!npz_has(archive->npz, names->errors))
         field->errors = NULL;
     Array values = array_on_grid(&field->grid, field->values),
           errors = array_on_grid(&field->grid, field->errors);
-    return npz_read_into(archive->npz, keys->values, &values, pause, error) &&
-           (!field->errors || npz_read_into(archive->npz, keys->errors, &errors, pause, error));
+    return npz_read_into(archive->npz, names->values, &values, pause, error) &&
+           (!field->errors || npz_read_into(archive->npz, names->errors, &errors, pause, error));
 }
 
 static char *read_devices(const cJSON *info) {
@@ -123,7 +84,7 @@ static bool check_shape(const Archive *archive, const Scene *scene, Error *error
     Grid grid = grid_of_scene(scene);
     Array shape = array_on_grid(&grid, NULL);
     grid_free(&grid);
-    return npz_read_into(archive->npz, keys_of_raw(scene)->values, &shape, (Pause){0}, error);
+    return npz_read_into(archive->npz, names_of_raw(scene)->values, &shape, (Pause){0}, error);
 }
 
 static Result *read_archive(const Archive *archive, const Cancel *cancel, Error *error) {
@@ -141,8 +102,8 @@ static Result *read_archive(const Archive *archive, const Cancel *cancel, Error 
     result->derived = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(archive->info, "derived"));
     Transfer transfer = {result, cancel};
     Pause pause = {pause_transfer, &transfer};
-    if (read_field(archive, &result->raw, keys_of_raw(result->scene), pause, error) &&
-        (!result->processed.values || read_field(archive, &result->processed, &shown_keys, pause, error)))
+    if (read_field(archive, &result->raw, names_of_raw(result->scene), pause, error) &&
+        (!result->processed.values || read_field(archive, &result->processed, &shown_names, pause, error)))
         return result;
     result_free(result);
     return NULL;

@@ -4,18 +4,9 @@
 #include "sim/result/archive.h"
 #include "sim/result/result_file.h"
 
-static Array array_of_column(const Trace *trace, int column) {
-    return (Array){
-        .type = NUMBER_FLOAT64, .rank = 1, .shape = {trace->samples}, .data = trace->column[column]};
-}
-
 bool trace_write(const Scene *scene, const Trace *trace, const char *path, Error *error) {
-    NpzEntry entries[MAX_TRACE_COLUMNS + 2];
-    for (int i = 0; i < trace->columns; i++)
-        entries[i] = (NpzEntry){.name = trace->name[i], .array = array_of_column(trace, i)};
-    cJSON *info = archive_info_create(trace->error_estimate);
-    cJSON_AddItemToObject(info, "columns", cJSON_CreateStringArray(trace->name, trace->columns));
-    return archive_write(path, entries, (size_t)trace->columns, scene, info, (Pause){0}, error);
+    Contents contents = contents_of_trace(trace);
+    return archive_write(path, &contents, scene, (Pause){0}, error);
 }
 
 bool result_file_is_trace(const char *path) {

@@ -7,8 +7,8 @@ from conftest import ROOT
 
 LAYERS = ["kernels", "sim", "render", "app"]
 # The folders of sim/, each of which may include only those before it.
-CORE = ["text", "expression", "process", "scene"]
-BEYOND_THE_CORE = ["model", "result", "matrix", "job", "cluster"]
+CORE = ["text", "expression", "process", "scene", "evaluator", "library"]
+BEYOND_THE_CORE = ["result", "matrix", "job", "cluster"]
 FIGURES_AND_UP = ("render/", "app/")
 SCREEN = ("render/gl/", "app/window/")
 HOMES = {
@@ -32,9 +32,11 @@ def place(path):
 def fault(source, header, quoted):
     """Why `source` may not include `header`, or None."""
     layer = header.split("/")[0]
+    if header == "include/qfringe.h":
+        return None if source.startswith(("sim/library/", "app/bench/")) else "is for the library's users"
     if quoted and (layer not in LAYERS or ".." in header):
         return "is not written from the root"
-    if layer in LAYERS and place(header) > place(source) and source != "sim/job/runner.c":
+    if layer in LAYERS and place(header) > place(source):
         return "is in a higher layer"
     for pattern, homes in HOMES.items():
         if re.fullmatch(pattern, header) and not source.startswith(homes):

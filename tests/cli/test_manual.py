@@ -3,6 +3,7 @@
 A window takes a screenshot and closes, and a launcher starts two ranks. A block after a line such as
 <!-- needs minutes --> is only checked: its syntax, its options and the scripts that it names. One after
 <!-- needs a GPU --> runs where there is one. A JSON block after <!-- file NAME --> is saved under that name.
+The Python of a page that imports qfringe is run by tests/python/test_examples.py.
 """
 
 import json
@@ -100,7 +101,7 @@ def test_examples(page, qfringe, run, tmp_path):
                 qfringe("run", name, "-o", "block.npz")
         elif example.language == "python":
             compile(example.text, page.name, "exec")
-            if can_run:
+            if can_run and "import qfringe" not in page.read_text("utf-8"):
                 run(sys.executable, "-c", example.text)
         elif can_run and not NEVER_RUN.search(example.text):
             run("bash", "-euo", "pipefail", "-c", example.text)

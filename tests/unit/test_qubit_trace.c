@@ -31,9 +31,9 @@ static Record *record_of(const char *scene, const char *channel) {
     record->channel = channel;
     Trace trace;
     Error error;
-    assert_succeeds(
-        trace_compute(plan, &(TraceRequest){2, 0, TRAJECTORIES, record_jump, record}, &trace, NULL, &error),
-        &error);
+    assert_succeeds(trace_compute(plan, &(TraceRequest){2, 0, TRAJECTORIES, record_jump, record, NULL},
+                                  &trace, NULL, &error),
+                    &error);
     trace_free(&trace);
     free(plan);
     return record;
@@ -71,7 +71,8 @@ static void check_trace(Plan *plan) {
     plan->axis_count = 0;
     plan->axis[AXIS_X].points = plan->axis[AXIS_Y].points = 1;
     assert_succeeds(
-        trace_compute(plan, &(TraceRequest){SAMPLES, 0, AVERAGED, NULL, NULL}, &trace, NULL, &error), &error);
+        trace_compute(plan, &(TraceRequest){SAMPLES, 0, AVERAGED, NULL, NULL, NULL}, &trace, NULL, &error),
+        &error);
     assert_true(trace.error_estimate <= plan->tolerance);
     double allowed = plan->tolerance + (plan->method == METHOD_JUMPS ? 4 / sqrt(AVERAGED) : 0);
     plan->mode = MODE_FINAL;

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <math.h>
 
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 #include "sim/job/passes.h"
 #include "sim/job/schedule.h"
 

@@ -3,6 +3,7 @@
 
 #include "app/window/panels/panels.h"
 #include "kernels/solver.h"
+#include "sim/evaluator/accuracy.h"
 #include "sim/text/phrase.h"
 
 static const double PROGRESS_SECONDS = 0.25;
@@ -33,7 +34,7 @@ static const char *append_progress(GString *text, const Maps *maps, double *done
         const Snapshot *live = maps->live.snapshot;
         const Plan *plan = live->scene->plan;
         bool unknown = maps->live.reading && isnan(live->error_estimate); // as of a comparison
-        bool inaccurate = !unknown && !(live->error_estimate <= plan_allowed_error(plan));
+        bool inaccurate = !unknown && !is_accurate(plan, live->error_estimate);
         return live->warning ? live->warning : inaccurate ? "the tolerance was not met" : NULL;
     } else if (maps->live.reading && progress.state == JOB_RUNNING) {
         g_string_append(text, "Reading the stored values");
@@ -56,7 +57,7 @@ static void progress_part(Desk *desk, Rect room, Rect bar) {
     double done;
     const char *warning = append_progress(text, &session->maps, &done);
     if (!warning && session->maps.wish.source.runner != session->sources.runner)
-        warning = session->sources.notice.message;
+        warning = session->sources.fallback.notice.message;
     if (!warning)
         warning = runner_warning(session->sources.runner);
     append_size(text, &session->maps);

@@ -3,7 +3,7 @@
 #include <glib.h>
 
 #include "app/window/state/comparison.h"
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 
 struct Derivation {
     Runner *runner;

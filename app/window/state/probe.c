@@ -77,7 +77,7 @@ static bool find_traces(Motion *motion, Plan *plan, const Cancel *cancel, Error 
     plan->trajectories = MEAN_TRAJECTORIES;
     for (uint32_t i = 0; i < SINGLE_TRAJECTORIES; i++) {
         motion->jump_times[i] = g_array_new(FALSE, FALSE, sizeof(double));
-        TraceRequest one = {samples, i, 1, note_jump, motion->jump_times[i]};
+        TraceRequest one = {samples, i, 1, note_jump, motion->jump_times[i], NULL};
         if (!trace_compute(plan, &one, &motion->single[i], cancel, error))
             return false;
     }

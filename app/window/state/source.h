@@ -16,8 +16,8 @@ typedef struct {
     RunnerOptions options;
     Runner *runner;
     Home *home;
-    Runner *model_runner; // chosen at the first model: the same, or the processors where NVRTC is missing
-    Error notice;         // why it is not the same
+    Fallback fallback;
+    Runner *processors; // for the scenes that fall back; NULL before the first
 } Sources;
 
 bool sources_open(Sources *sources, const RunnerOptions *options, Error *error);

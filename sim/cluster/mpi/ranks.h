@@ -2,7 +2,7 @@
 // All ranks run the same program on the same kind of machine, so structures travel as bytes.
 #pragma once
 
-#include "sim/job/devices.h"
+#include "sim/evaluator/devices.h"
 
 void ranks_start(void);
 void ranks_stop(void);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "kernels/device.h"
+#include "kernels/plan.h"
+#include "sim/text/phrase.h"
 
 enum { MAX_DEVICES = 64, MAX_THREADS = 4096, SKIPPED_GPUS_BYTES = 1024 };
 
@@ -40,5 +42,15 @@ Device *devices_open(const DeviceChoice *choice, int index, Error *error);
 // A GPU, or for HOST_MEMORY the processors with this many threads.
 Device *device_open(int gpu, int threads, Error *error);
 
-// Such as "GPU 0, NVIDIA H100", or a processor's model and "2 threads". For g_free.
-char *device_describe(const DeviceInfo *device);
+// Such as "GPU 0, NVIDIA H100", or a processor's model and "2 threads".
+Phrase device_describe(const DeviceInfo *device);
+
+// What falls_back has found out for one choice of devices. It starts as all zero.
+typedef struct {
+    bool has_looked, lacks_compiler;
+    Error notice; // for the user, where a plan falls back
+} Fallback;
+
+// Whether the processors should solve the plan although there is a GPU: it is a model, NVRTC is missing, and
+// `devices` (as after --device, or NULL) leaves the choice open.
+bool falls_back(Fallback *fallback, const Plan *plan, const char *devices);

@@ -7,9 +7,6 @@
 
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument, Error *error);
 
-// Makes this thread, and those that it starts from now on, give way to others. It cannot be undone.
-void thread_give_way(void);
-
 void condition_init(pthread_cond_t *condition);
 // Waits for a signal, or for the seconds, which may be infinite.
 void condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double seconds);

@@ -1,23 +1,13 @@
-#include "sim/job/threads.h"
+#include "sim/evaluator/threads.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "kernels/clock.h"
-
-enum { POLITE_NICENESS = 10 };
 
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument, Error *error) {
     int problem = pthread_create(thread, NULL, run, argument);
     return !problem || error_set(error, STATUS_FAILED, "cannot start a thread: %s", strerror(problem));
-}
-
-// On Linux each thread has a niceness of its own.
-void thread_give_way(void) {
-    id_t thread = (id_t)gettid();
-    setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + POLITE_NICENESS);
 }
 
 void condition_init(pthread_cond_t *condition) {

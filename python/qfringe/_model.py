@@ -1,0 +1,45 @@
+"""A scene's `model`, from operators as QuTiP lists them."""
+
+import numbers
+from typing import Any
+
+from ._convert import is_array, plain
+from ._library import SceneError
+
+
+def _is_pair(term: object) -> bool:
+    """As against a matrix of two rows."""
+    return (
+        isinstance(term, (tuple, list))
+        and len(term) == 2
+        and (isinstance(term[1], (str, numbers.Number)) or callable(term[1]) and not is_array(term[1]))
+    )
+
+
+def _terms(terms: Any, name: str, factor: str) -> list[Any]:
+    if is_array(terms) or isinstance(terms, str):
+        terms = [terms]
+    if not isinstance(terms, (list, tuple)):
+        raise SceneError(
+            f"{name} is a {type(terms).__name__}, but must be a list of operators or (operator, {factor})"
+        )
+    listed = [
+        {"operator": term[0], factor: term[1]} if _is_pair(term) else {"operator": term} for term in terms
+    ]
+    return list(plain(listed, name))
+
+
+def model(hamiltonian: Any = (), jumps: Any = ()) -> dict[str, Any]:
+    """The value of a scene's "model" key.
+
+    An operator is a NumPy or SciPy array, a QuTiP Qobj, or a product such as "ZI". A coefficient or a rate is
+    a number, or an expression of the scene's parameters, `t` and `theta`; where it is left out, it is 1.
+
+    Args:
+        hamiltonian: Operators and (operator, coefficient) pairs, whose sum is H.
+        jumps: Operators and (operator, rate) pairs. Each jump operator is sqrt(rate) * operator.
+    """
+    return {
+        "hamiltonian": _terms(hamiltonian, "hamiltonian", "coefficient"),
+        "jumps": _terms(jumps, "jumps", "rate"),
+    }

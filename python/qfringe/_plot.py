@@ -1,0 +1,81 @@
+"""A result drawn by Matplotlib."""
+
+import io
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+try:
+    from matplotlib.axes import Axes
+    from matplotlib.cbook import is_math_text
+    from matplotlib.colors import ListedColormap, LogNorm, Normalize
+    from matplotlib.figure import Figure
+    from matplotlib.mathtext import MathTextParser
+except ImportError as cause:
+    raise ImportError("a plot needs Matplotlib: pip install matplotlib") from cause
+
+from ._view import colour_table, rising_frame, value_range
+
+if TYPE_CHECKING:
+    from ._result import Result
+
+
+def _drawable(text: str) -> str:
+    """A formula that Matplotlib cannot set stays as it was typed."""
+    try:
+        if is_math_text(text):
+            MathTextParser("path").parse(text)
+    except ValueError:
+        return text.replace("$", r"\$")
+    return text
+
+
+def _axis_label(axis: dict[str, str]) -> str:
+    return f"{axis['name']} ({axis['unit']})" if axis["unit"] else axis["name"]
+
+
+def _value_label(result: "Result") -> str:
+    observable = result.scene["measure"]["observable"]
+    unchanged = "raw" not in result.arrays and not result.info.get("derived")
+    return observable if unchanged and isinstance(observable, str) else "value"
+
+
+def draw(result: "Result", ax: Axes | None, frame: int, style: dict[str, Any]) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(layout="constrained").add_subplot()
+    view, axes = result.scene["view"], result._axes()
+    x, y, values = rising_frame(result, result.values, frame)
+    label = _drawable(view.get("value_label", _value_label(result)))
+    if y is None:
+        (line,) = ax.plot(x, values, **{"marker": "o" if x.size == 1 else "", **style})
+        if result.stderr is not None:
+            spread = rising_frame(result, result.stderr, frame)[2]
+            ax.fill_between(
+                x, values - spread, values + spread, color=line.get_color(), alpha=0.3, linewidth=0
+            )
+        ax.set(yscale=view["scale"], ylabel=label, ylim=None if view["range"] == "auto" else view["range"])
+    else:
+        colours: dict[str, Any] = {"cmap": ListedColormap(colour_table(view) / 255), "rasterized": True}
+        if not style.keys() & {"vmin", "vmax"}:
+            colours["norm"] = (LogNorm if view["scale"] == "log" else Normalize)(
+                *value_range(result), clip=True
+            )
+        ax.figure.colorbar(ax.pcolormesh(x, y, values, **{**colours, **style}), ax=ax, label=label)
+        ax.set(yscale=axes["y"]["scale"], ylabel=_drawable(view.get("y_label", _axis_label(axes["y"]))))
+    if "x" in axes:
+        ax.set(xscale=axes["x"]["scale"], xlabel=_drawable(view.get("x_label", _axis_label(axes["x"]))))
+    title = [_drawable(result.scene["title"])] if result.scene.get("title") else []
+    if result.z is not None:
+        title.append(f"{_axis_label(axes['z'])} = {np.format_float_positional(result.z[frame], 6, trim='-')}")
+    ax.set_title(", ".join(title))
+    return ax
+
+
+def png(result: "Result") -> bytes:
+    """Leaves pyplot's figures alone."""
+    figure, file = Figure(layout="constrained"), io.BytesIO()
+    draw(result, figure.add_subplot(), 0, {})
+    figure.savefig(file, format="png")
+    return file.getvalue()
