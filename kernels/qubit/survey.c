@@ -164,20 +164,51 @@ static double weight_of(const Chosen *chosen, uint32_t i) {
     return chosen->all ? 1 : chosen->weight[i];
 }
 
+// Whether each quantity is within a twentieth of its value at a point that was surveyed. A field is measured
+// against all the fields and the frequency together, since the steps follow their sum.
+static bool is_close(const Program *program, PointIndex at, const double *surveyed) {
+    double fields = surveyed[QUANTITY_FREQUENCY];
+    for (int q = 0; q < FIELD_QUANTITIES; q++)
+        fields += fabs(surveyed[q]);
+    for (Quantity q = 0; q < QUANTITIES; q++)
+        if (program->source[q].table.axes & FOLLOWS_X &&
+            !(fabs(quantity_at(program, q, at) - surveyed[q]) <=
+              0.05 * ((int)q < FIELD_QUANTITIES ? fields : fabs(surveyed[q]))))
+            return false;
+    return true;
+}
+
+// The master equation measures each point's error, so a close point may stand for another. Jumps size their
+// tables by the survey, and leave out none.
+static void survey_row(const Program *program, Method method, const Chosen *chosen, uint32_t row,
+                       double row_weight, Survey *survey) {
+    const Chosen *xs = &chosen[AXIS_X];
+    const bool may_skip = xs->all && xs->count > SURVEYED && method == METHOD_MASTER;
+    double surveyed[QUANTITIES] = {0}, weight = 0;
+    for (uint32_t i = 0; i < xs->count; i++) {
+        MapPoint at = {index_of(xs, i), row};
+        PointIndex index = point_index(at, program->y_points);
+        weight += weight_of(xs, i) * row_weight;
+        if (may_skip && i > 0 && i + 1 < xs->count && is_close(program, index, surveyed))
+            continue;
+        if (may_skip)
+            load_quantities(program, index, surveyed);
+        survey_point(program, method, at, weight, survey);
+        if (method == METHOD_JUMPS)
+            survey_one_period(program, chosen, at, survey);
+        weight = 0;
+    }
+}
+
 Survey survey_plan(const Plan *plan, const Program *program) {
     Chosen chosen[MAX_AXES];
     for (int a = 0; a < MAX_AXES; a++)
         chosen[a] = choose_points(program, a, plan->axis[a].points);
-    const Chosen *xs = &chosen[AXIS_X], *ys = &chosen[AXIS_Y], *zs = &chosen[AXIS_Z];
+    const Chosen *ys = &chosen[AXIS_Y], *zs = &chosen[AXIS_Z];
     Survey survey = {0};
     for (uint32_t z = 0; z < zs->count; z++)
         for (uint32_t y = 0; y < ys->count; y++)
-            for (uint32_t x = 0; x < xs->count; x++) {
-                MapPoint at = {index_of(xs, x), index_of(zs, z) * program->y_points + index_of(ys, y)};
-                double weight = weight_of(xs, x) * weight_of(ys, y) * weight_of(zs, z);
-                survey_point(program, plan->method, at, weight, &survey);
-                if (plan->method == METHOD_JUMPS)
-                    survey_one_period(program, chosen, at, &survey);
-            }
+            survey_row(program, plan->method, chosen, index_of(zs, z) * program->y_points + index_of(ys, y),
+                       weight_of(ys, y) * weight_of(zs, z), &survey);
     return survey;
 }
