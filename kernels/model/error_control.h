@@ -116,7 +116,10 @@ LANEWISE bool tries_again(const Batch *batch, uint32_t point, Course *course, do
     }
     double seen = seen_error(batch, point, course, value), steps = error_of_steps(batch, point, course, seen);
     double unsettled = range / 2 * course->unsettled;
-    if (course->creep == 0 && !(course->unmixed && course->has_faint_term) && isfinite(steps + value))
+    // A mean that is still on the move may have any distance left to go.
+    bool moving = unsettled > tolerance / 4;
+    if (!moving && course->creep == 0 && !(course->unmixed && course->has_faint_term) &&
+        isfinite(steps + value))
         *error = fmin(hypot(steps + unsettled, rounding), range);
     if (*error <= tolerance)
         return false;
@@ -124,7 +127,7 @@ LANEWISE bool tries_again(const Batch *batch, uint32_t point, Course *course, do
     // A creep that shrinks with the steps is their own doing. Any other may end beyond the horizon, which is
     // worth moving while the value would still mean something.
     bool creeps = course->creep > course->coarser_creep / 2, creep_fades = course->creep > 0 && !creeps;
-    if (creeps || unsettled > tolerance / 4) {
+    if (creeps || moving) {
         bool worthwhile = 32 * rounding < range && course->memory < 0x1p50 * course->period &&
                           steps_allow(batch, course, 16);
         if (worthwhile)

@@ -45,6 +45,73 @@ def test_an_unmet_tolerance_exits_3_with_numbers_written(qfringe, tmp_path, devi
     assert estimate_of(tmp_path / "map.npz") > scene.get("solver", {}).get("tolerance", 1e-3)
 
 
+def hop(to, source):
+    return np.outer(np.eye(4)[to], np.eye(4)[source])
+
+
+def leaking_model(detuning):
+    """Levels 0 and 1 hold a dark state, unless they are detuned. Level 3 keeps whatever reaches it."""
+    bright = hop(0, 2) + 0.7 * hop(1, 2)
+    terms = [(bright + bright.T, "0.5 + 0.2*cos(theta)"), (hop(0, 0), "1"), (hop(1, 1), detuning)]
+    jumps = [(hop(0, 2), 1), (hop(1, 2), 1), (hop(3, 2), 0.1)]
+    return {
+        "model": {
+            "hamiltonian": [{"operator": a.tolist(), "coefficient": c} for a, c in terms],
+            "jumps": [{"operator": a.tolist(), "rate": rate} for a, rate in jumps],
+        },
+        "measure": {"observable": "p3", "mode": "steady"},
+    }
+
+
+@pytest.mark.parametrize("detuning", [1e-2, 1e-4, 1e-5, 1e-6, 1e-8])
+def test_a_slow_leak_is_followed_or_owned_up_to(qfringe, tmp_path, device, detuning):
+    scene = leaking_model(1 + detuning)
+    allowed = 0 if detuning > 1e-3 else (0, 3)
+    done = qfringe("run", "-", "-o", "map.npz", "--device", device, scene=scene, status=allowed)
+    assert abs(np.load(tmp_path / "map.npz")["values"] - 1) <= estimate_of(tmp_path / "map.npz")
+    assert done.returncode == 0 or "measure.mode to mean" in done.stderr
+
+
+def test_an_exactly_dark_state_is_no_leak(qfringe, device):
+    scene = leaking_model(1)
+    steady = qfringe("run", "-", "--device", device, scene=scene).stdout
+    scene["measure"]["mode"], scene["parameters"] = "final", {"periods": 300}
+    late = qfringe("run", "-", "--device", device, scene=scene).stdout
+    assert 0.01 < float(late.split()[1]) < 0.5
+    assert abs(float(steady.split()[1]) - float(late.split()[1])) <= 2e-3
+
+
+@pytest.mark.parametrize(("delta", "p1"), [(1e-10, 0.5), (0, 0)])
+def test_a_closed_qubit_tunnels_through_a_tiny_gap_in_the_end(qfringe, device, delta, p1):
+    scene = {"parameters": {"delta": delta}, "measure": {"mode": "steady"}}
+    assert abs(float(qfringe("run", "-", "--device", device, scene=scene).stdout.split()[1]) - p1) <= 1e-3
+
+
+@pytest.mark.parametrize(
+    ("scene", "advice", "change"),
+    [
+        (
+            {"parameters": {"amplitude": 2, "periods": 1e6}, "solver": {"precision": "single"}},
+            "solver.precision to auto",
+            "solver.precision=auto",
+        ),
+        (
+            {"parameters": {"amplitude": 2, "periods": 1e7}, "solver": {"tolerance": 1e-8}},
+            "raise solver.tolerance",
+            "solver.tolerance=1e-3",
+        ),
+        (leaking_model(1 + 1e-8), "measure.mode to mean", "measure.mode=mean"),
+    ],
+)
+def test_the_advice_helps(qfringe, scene, advice, change):
+    assert advice in qfringe("run", "-", scene=scene, status=3).stderr
+    qfringe("run", "-", "--set", change, scene=scene)
+
+
+def test_a_looser_tolerance_is_not_advised_where_nothing_is_known(qfringe):
+    assert "raise solver.tolerance" not in qfringe("run", "-", scene=leaking_model(1 + 1e-8), status=3).stderr
+
+
 @pytest.mark.parametrize(
     ("scene", "advice"),
     [
