@@ -9,6 +9,7 @@
 
 #include "app/messages.h"
 #include "kernels/clock.h"
+#include "kernels/traits.h"
 #include "sim/cluster/cluster.h"
 #include "sim/evaluator/devices.h"
 #include "sim/text/phrase.h"
@@ -174,7 +175,7 @@ static void print_headline(const Result *result, double seconds) {
     for (int a = AXIS_Y; a < plan->axis_count; a++)
         fprintf(stderr, " x %u", plan->axis[a].points);
     fputs(plan_points(plan) == 1 ? " point" : " points", stderr);
-    if (plan->method == METHOD_JUMPS)
+    if (plan_samples(plan))
         fprintf(stderr, " of %u %s", plan->trajectories,
                 plan->trajectories == 1 ? "trajectory" : "trajectories");
     fprintf(stderr, " in %s, error estimate %.2g\n", duration_phrase(seconds).text, result->error_estimate);
@@ -196,7 +197,7 @@ Result *compute_at_terminal(const Arguments *arguments, Runner *runner, const Sc
     clear_bar(&display);
     if (result && !display.quiet) {
         print_headline(result, clock_seconds() - start);
-        print_workers(runner, shares, scene->plan->method == METHOD_JUMPS ? "trajectories" : "points");
+        print_workers(runner, shares, plan_samples(scene->plan) ? "trajectories" : "points");
     }
     return result;
 }

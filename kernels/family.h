@@ -1,4 +1,5 @@
-// What kernels/solver.c and kernels/trace.c ask of each model tag. solver.h and trace.h describe the calls.
+// What kernels/solver.c and kernels/trace.c ask of each pair of a system and a method. solver.h and trace.h
+// describe the calls.
 #pragma once
 
 #include "kernels/solver.h"
@@ -12,6 +13,7 @@ struct Solver {
 };
 
 typedef struct {
+    Traits traits;
     bool (*check_limits)(const Plan *plan, Error *error);
     double (*step_tolerance)(const Plan *plan);
     Cost (*cost)(const Plan *plan);
@@ -21,7 +23,7 @@ typedef struct {
 } Family;
 
 BEGIN_C
-extern const Family qubit_family, model_family;
+extern const Family qubit_master_family, qubit_jumps_family, model_master_family, model_jumps_family;
 const Family *plan_family(const Plan *plan);
 
 // Gives the trace `samples` rows of the named columns, all zero. The names must outlive it.

@@ -49,8 +49,8 @@ PORTABLE int parameter_after(uint64_t set, int parameter) {
 enum { AXIS_X, AXIS_Y, AXIS_Z, MAX_AXES };
 enum { MAX_POINTS = 1 << 30 };
 
-typedef enum { MODEL_QUBIT, MODEL_LEVELS } ModelTag;
-typedef enum { METHOD_MASTER, METHOD_JUMPS } Method;
+typedef enum { MODEL_QUBIT, MODEL_LEVELS, MODEL_TAGS } ModelTag;
+typedef enum { METHOD_MASTER, METHOD_JUMPS, METHODS } Method;
 typedef enum { MODE_FINAL, MODE_MEAN, MODE_STEADY } Mode;
 typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
 typedef enum { SHAPE_COSINE, SHAPE_SINE, SHAPE_TRIANGLE, SHAPE_SQUARE, SHAPE_SAMPLES } Shape;

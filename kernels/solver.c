@@ -1,11 +1,18 @@
-// Hands each call to the family that the plan's model tag names.
+// Hands each call to the family that the plan's system and method choose.
 #include <math.h>
 
 #include "kernels/family.h"
 
 const Family *plan_family(const Plan *plan) {
-    static const Family *const families[] = {[MODEL_QUBIT] = &qubit_family, [MODEL_LEVELS] = &model_family};
-    return families[plan->model];
+    static const Family *const families[MODEL_TAGS][METHODS] = {
+        [MODEL_QUBIT] = {[METHOD_MASTER] = &qubit_master_family, [METHOD_JUMPS] = &qubit_jumps_family},
+        [MODEL_LEVELS] = {[METHOD_MASTER] = &model_master_family, [METHOD_JUMPS] = &model_jumps_family},
+    };
+    return families[plan->model][plan->method];
+}
+
+Traits plan_traits(const Plan *plan) {
+    return plan_family(plan)->traits;
 }
 
 bool plan_check_limits(const Plan *plan, Error *error) {
@@ -17,7 +24,7 @@ double plan_step_tolerance(const Plan *plan) {
 }
 
 double plan_allowed_error(const Plan *plan) {
-    if (plan->method == METHOD_MASTER)
+    if (!plan_samples(plan))
         return plan->tolerance;
     return fmax(plan->tolerance, 0.1 / sqrt(plan->trajectories));
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/device.h"
 #include "kernels/tile.h"
+#include "kernels/traits.h"
 
 BEGIN_C
 

@@ -66,8 +66,3 @@ PORTABLE void tally_add(Tally *tally, int64_t q) {
     Tally one = {1, q, (uint64_t)size * size, 0};
     tally_merge(tally, &one);
 }
-
-// A solver writes a double for each point with the master equation, and a Tally with jumps.
-PORTABLE size_t plan_cell_bytes(const Plan *plan) {
-    return plan->method == METHOD_JUMPS ? sizeof(Tally) : sizeof(double);
-}

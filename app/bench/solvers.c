@@ -31,7 +31,7 @@ typedef struct {
 } Contest;
 
 static bool with_jumps(const Contest *contest) {
-    return contest->trial.plan->method == METHOD_JUMPS;
+    return plan_samples(contest->trial.plan);
 }
 
 static Tile lattice_of_side(const Contest *contest, uint32_t side) {

@@ -77,7 +77,7 @@ Tile trial_lattice(const Trial *trial, uint32_t step) {
 }
 
 Tile trial_sample(const Trial *trial, uint32_t step) {
-    if (trial->plan->method == METHOD_JUMPS)
+    if (plan_samples(trial->plan))
         return trial_lattice(trial, step);
     Tile tile = tile_of_plan(trial->plan);
     tile.row_step = MIN(step * step, plan_rows(trial->plan));

@@ -45,7 +45,7 @@ static bool time_variant(const Bench *bench, Device *device, const char *scene, 
     Trial trial;
     bool done = trial_open(&trial, bench, device, scene, edits, error);
     if (done) {
-        bool jumps = trial.plan->method == METHOD_JUMPS;
+        bool jumps = plan_samples(trial.plan);
         if (device_info(device)->gpu == HOST_MEMORY)
             trial.tile = trial_sample(&trial, jumps ? CLASSIC_STEP : WIDE_STEP);
         timing->a_step = 0;

@@ -4,6 +4,7 @@
 #include "app/messages.h"
 #include "app/outputs.h"
 #include "app/running.h"
+#include "kernels/traits.h"
 #include "render/figure/export.h"
 #include "sim/evaluator/accuracy.h"
 #include "sim/result/output.h"
@@ -43,7 +44,7 @@ static const Scene *load_point(const Arguments *arguments, Error *error) {
 static bool check_jumps_file(const TraceOrder *order, Error *error) {
     static const char *const other_formats[] = {".json", ".npz", ".png", ".svg",
                                                 ".pdf",  ".mp4", ".gif", NULL};
-    if (order->point->plan->method != METHOD_JUMPS)
+    if (!plan_samples(order->point->plan))
         return error_set(
             error, STATUS_BAD_INPUT,
             "--jumps needs trajectories, and the master equation has none; add --set solver.method=jumps");

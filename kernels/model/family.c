@@ -15,16 +15,22 @@ static Cost cost(const Plan *plan) {
                                                  : (Cost){.per_point = 1e6, .per_trajectory = 1e4};
 }
 
-static Solver *create_solver(Device *device, const Plan *plan, Error *error) {
+// Takes the setup, which is NULL where it could not be made.
+static Solver *solver_of_setup(Device *device, Setup *setup, Error *error) {
+    return setup ? ON_DEVICE(device, model_solver_on_processors, model_solver_on_gpu)(device, setup, error)
+                 : NULL;
+}
+
+static Solver *create_master_solver(Device *device, const Plan *plan, Error *error) {
+    return solver_of_setup(device, setup_create(plan, false, error), error);
+}
+
+static Solver *create_jumps_solver(Device *device, const Plan *plan, Error *error) {
     Survey survey;
-    if (plan->method == METHOD_JUMPS && !model_survey(plan, &survey, error))
-        return NULL;
-    Setup *setup = setup_create(plan, false, error);
-    if (!setup)
-        return NULL;
-    if (plan->method == METHOD_JUMPS)
+    Setup *setup = model_survey(plan, &survey, error) ? setup_create(plan, false, error) : NULL;
+    if (setup)
         setup_size_tables(setup, survey.capacity);
-    return ON_DEVICE(device, model_solver_on_processors, model_solver_on_gpu)(device, setup, error);
+    return solver_of_setup(device, setup, error);
 }
 
 #if !HAVE_CUDA
@@ -33,4 +39,15 @@ bool model_has_compiler(Error *why_not) {
 }
 #endif
 
-const Family model_family = {check_limits, model_step_tolerance, cost, create_solver, model_trace};
+const Family model_master_family = {{sizeof(double), .samples = false},
+                                    check_limits,
+                                    model_step_tolerance,
+                                    cost,
+                                    create_master_solver,
+                                    model_trace};
+const Family model_jumps_family = {{sizeof(Tally), .samples = true},
+                                   check_limits,
+                                   model_step_tolerance,
+                                   cost,
+                                   create_jumps_solver,
+                                   model_trace};

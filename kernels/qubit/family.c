@@ -23,4 +23,7 @@ static Solver *create_solver(Device *device, const Plan *plan, Error *error) {
     return ON_DEVICE(device, qubit_solver_on_processors, qubit_solver_on_gpu)(device, plan, error);
 }
 
-const Family qubit_family = {qubit_check_limits, step_tolerance, cost, create_solver, qubit_trace};
+const Family qubit_master_family = {
+    {sizeof(double), .samples = false}, qubit_check_limits, step_tolerance, cost, create_solver, qubit_trace};
+const Family qubit_jumps_family = {
+    {sizeof(Tally), .samples = true}, qubit_check_limits, step_tolerance, cost, create_solver, qubit_trace};

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/traits.h"
 #include "render/figure/labels.h"
 #include "render/figure/subject.h"
 #include "sim/scene/probe.h"
@@ -163,7 +164,7 @@ static bool choose_form(Subject *subject, Error *error) {
 
 static bool plan_values(Subject *subject, Error *error) {
     const Scene *scene = subject->scene;
-    if (subject->panel == PANEL_STDERR && scene->plan->method != METHOD_JUMPS)
+    if (subject->panel == PANEL_STDERR && !plan_samples(scene->plan))
         return error_set(error, STATUS_BAD_INPUT, "only solver.method \"jumps\" gives standard errors");
     bool processed = scene->step_count > 0 && subject->panel != PANEL_RAW && subject->panel != PANEL_STDERR;
     subject->grid = grid_of_scene(scene);

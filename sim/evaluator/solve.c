@@ -98,7 +98,7 @@ bool evaluator_solve(Evaluator *evaluator, const Plan *plan, Cost cost, Solution
     bool solved = evaluator_load(evaluator, plan, error);
     for (Tile rest = solving.whole; solved && rest.count > 0;) {
         Tile tile = next_tile(&solving, rest);
-        solved = plan->method == METHOD_JUMPS ? solve_tallies(&solving, tile) : solve_values(&solving, &tile);
+        solved = plan_samples(plan) ? solve_tallies(&solving, tile) : solve_values(&solving, &tile);
         rest.first += tile.count;
         rest.count -= tile.count;
     }

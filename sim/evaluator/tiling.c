@@ -9,7 +9,7 @@ Tile piece_of_frames(const Plan *plan, uint32_t first_frame, uint32_t frames) {
     Tile piece = tile_of_plan(plan);
     piece.row0 = first_frame * rows;
     piece.count = piece.columns * rows * frames;
-    if (plan->method != METHOD_JUMPS)
+    if (!plan_samples(plan))
         piece.trajectories = 1;
     return piece;
 }
@@ -21,7 +21,7 @@ size_t usual_tile_bytes(const DeviceInfo *device) {
 
 TileLimits tile_limits(const Plan *plan, Cost cost, const DeviceInfo *device, size_t tile_bytes) {
     // A point of jumps has trajectories to spread over vector lanes or a GPU's threads.
-    uint32_t per_core = plan->method == METHOD_JUMPS ? 8 : device->gpu == HOST_MEMORY ? 32 : 512;
+    uint32_t per_core = plan_samples(plan) ? 8 : device->gpu == HOST_MEMORY ? 32 : 512;
     // Points that share work are one task, for a processor or for a part of a warp. A tile's ends can split
     // two.
     per_core = (uint32_t)fmax(per_core, cost.sharing_points * (device->gpu == HOST_MEMORY ? 2 : 32));

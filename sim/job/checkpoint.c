@@ -171,7 +171,7 @@ static bool take_batch(Checkpoint *checkpoint, uint32_t index, Bytes *rest, Erro
     const Plan *plan = checkpoint->plan;
     SavedFrames *saved = &checkpoint->batch[index];
     Tile whole = piece_of_batch(plan, index), added = whole;
-    if (plan->method == METHOD_JUMPS)
+    if (plan_samples(plan))
         whole.trajectories = checkpoint->trajectories;
     Bytes estimate = take_part(rest), open = take_part(rest), cells = take_part(rest);
     if (!cells.at || estimate.size != sizeof(double) || open.size % sizeof(Tile) != 0)
@@ -209,7 +209,7 @@ bool checkpoint_decode(Checkpoint *checkpoint, const void *bytes, size_t size, E
     Bytes computed_by = take_part(&rest);
     if (!(format_1 ? take_plans : take_scene)(checkpoint, &rest, error))
         return false;
-    if (checkpoint->plan->method == METHOD_JUMPS && checkpoint->trajectories > checkpoint->plan->trajectories)
+    if (plan_samples(checkpoint->plan) && checkpoint->trajectories > checkpoint->plan->trajectories)
         return error_set(error, STATUS_BAD_INPUT, "it is for %u trajectories, more than the scene's %u",
                          checkpoint->trajectories, checkpoint->plan->trajectories);
     checkpoint->computed_by = g_strndup(computed_by.at, computed_by.size);

@@ -6,7 +6,7 @@
 #include "sim/job/job.h"
 
 static int speed_kind(const Plan *plan) {
-    return plan ? SPEED_OF_SOLVERS + 2 * (int)plan->model + (int)plan->method : SPEED_OF_MATRICES;
+    return plan ? SPEED_OF_SOLVERS + plan_family_number(plan) : SPEED_OF_MATRICES;
 }
 
 double runner_rate(Runner *runner, const Plan *plan, int worker) {

@@ -14,7 +14,7 @@
 #include "sim/job/schedule.h"
 
 // A speed is kept for matrices, and for each model with each method.
-enum { SPEED_OF_MATRICES, SPEED_OF_SOLVERS, SPEED_KINDS = SPEED_OF_SOLVERS + 4 };
+enum { SPEED_OF_MATRICES, SPEED_OF_SOLVERS, SPEED_KINDS = SPEED_OF_SOLVERS + FAMILIES };
 enum { HELPER_THREADS = 8 };
 
 // A worker on any rank, as the scheduler sees it.

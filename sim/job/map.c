@@ -289,7 +289,7 @@ Job *runner_post_frames(Runner *runner, const FramesRequest *request) {
     map->cells = (Cells){.columns = map->whole.columns,
                          .rows = plan->axis[AXIS_Y].points * request->frames,
                          .first_row = map->whole.row0,
-                         .tallies = plan->method == METHOD_JUMPS,
+                         .tallies = plan_samples(plan),
                          .observable_norm = plan->observable_norm};
 
     // The workers start while the axes are laid out; they need those only to publish.

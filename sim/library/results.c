@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/traits.h"
 #include "sim/evaluator/accuracy.h"
 #include "sim/library/library.h"
 #include "sim/process/process.h"
@@ -69,7 +70,7 @@ static bool lay_out_fields(qf_result *result, Error *error) {
     Field *raw = &result->raw, *processed = &result->processed;
     raw->grid = grid_of_scene(scene);
     return grid_is_whole(&raw->grid, error) && make_room(&raw->values, &raw->grid, error) &&
-           (scene->plan->method != METHOD_JUMPS || make_room(&raw->errors, &raw->grid, error)) &&
+           (!plan_samples(scene->plan) || make_room(&raw->errors, &raw->grid, error)) &&
            (!scene->step_count ||
             (process_grid((Steps){scene->step, scene->step_count}, &raw->grid, &processed->grid, error) &&
              make_room(&processed->values, &processed->grid, error)));

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kernels/traits.h"
 #include "sim/process/process.h"
 #include "sim/result/memory.h"
 
@@ -12,7 +13,7 @@ enum { LONG_STACK_BYTES = 16 << 20 };
 
 // One mapping holds the raw values, then their errors, then the processed values.
 static size_t frame_bytes(const Result *result) {
-    size_t raw_arrays = result->scene->plan->method == METHOD_JUMPS ? 2 : 1;
+    size_t raw_arrays = plan_samples(result->scene->plan) ? 2 : 1;
     size_t processed = result->scene->step_count ? grid_frame_points(&result->processed.grid) : 0;
     return (raw_arrays * grid_frame_points(&result->raw.grid) + processed) * sizeof(double);
 }
@@ -51,7 +52,7 @@ static bool make_room(Result *result, Error *error) {
     }
     size_t points = grid_points(&result->raw.grid);
     double *next = result->raw.values = memory;
-    if (result->scene->plan->method == METHOD_JUMPS)
+    if (plan_samples(result->scene->plan))
         result->raw.errors = next += points;
     if (result->scene->step_count)
         result->processed.values = next + points;

@@ -95,7 +95,7 @@ static void draw_badge(Desk *desk, Rect area) {
     const Snapshot *live = session->maps.slot[SLOT_MAIN].now.recipe.live;
     const Job *job = session->maps.live.job;
     g_autofree char *text = NULL;
-    if (session->playback.slow_trajectories && live && live->scene->plan->method == METHOD_JUMPS) {
+    if (session->playback.slow_trajectories && live && plan_samples(live->scene->plan)) {
         uint32_t count = live->trajectories;
         text = count == 1000 ? g_strdup("1,000 trajectories")
                              : g_strdup_printf("%u %s", count, count == 1 ? "trajectory" : "trajectories");

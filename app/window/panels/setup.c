@@ -159,6 +159,6 @@ void setup_tab(Desk *desk, Rect *room) {
     scene_number_row(desk, room, "solver.tolerance", "Tolerance",
                      "The largest error of any value, noise aside");
     keyword_row(desk, room, "solver.precision", "Precision", "auto takes whatever meets the tolerance");
-    if (session_scene(desk->session)->plan->method == METHOD_JUMPS)
+    if (plan_samples(session_scene(desk->session)->plan))
         scene_number_row(desk, room, "solver.seed", "Seed", "Another seed gives other trajectories");
 }

@@ -15,7 +15,7 @@ typedef struct {
 } Knobs;
 
 static void add_knob(Knobs *knobs, const Scene *scene, Knob knob) {
-    if (strcmp(knob.path, TRAJECTORIES) == 0 && scene->plan->method != METHOD_JUMPS)
+    if (strcmp(knob.path, TRAJECTORIES) == 0 && !plan_samples(scene->plan))
         return;
     for (int i = 0; i < knobs->count; i++)
         if (strcmp(knobs->knob[i].path, knob.path) == 0)

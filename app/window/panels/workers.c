@@ -54,7 +54,7 @@ void workers_menu(Desk *desk, Rect anchor) {
                         &room))
         return;
     room = inset(room, pad, pad);
-    bool jumps = session->maps.live_scene->plan->method == METHOD_JUMPS;
+    bool jumps = plan_samples(session->maps.live_scene->plan);
     table_row(ui, cut_top(&room, line), ui->colour->muted,
               (const char *[]){"Rank", "Host", "Device", "Share", jumps ? "Trajectories/s" : "Points/s"});
     for (int i = 0; i < workers; i++)

@@ -11,6 +11,7 @@
 #include "app/window/state/probe.h"
 #include "app/window/state/thumbnails.h"
 #include "app/window/state/watch.h"
+#include "kernels/traits.h"
 
 typedef struct {
     char text[1200]; // empty for none
@@ -80,7 +81,7 @@ static inline const Scene *session_scene(const Session *session) {
 
 // Whether the map comes from trajectories: by the scene's solver, or in slow motion.
 static inline bool session_has_jumps(const Session *session) {
-    return session_scene(session)->plan->method == METHOD_JUMPS || session->playback.slow_trajectories;
+    return plan_samples(session_scene(session)->plan) || session->playback.slow_trajectories;
 }
 
 void session_say(Session *session, const char *format, ...) __attribute__((format(printf, 2, 3)));
