@@ -7,7 +7,7 @@ typedef struct {
     real cos, sin;
 } Turn;
 
-// For |x| ≤ 1.58, a little over π/2.
+// cos x = 1 + x²·even(x²) and sin x = x + x³·odd(x²), for |x| ≤ 1.58, a little over π/2.
 LANEWISE Turn small_turn(real x) {
     real u = x * x;
 #if REAL_BITS == 32
@@ -29,7 +29,7 @@ LANEWISE Turn small_turn(real x) {
     return turn;
 }
 
-// Of the angle 2π·turns, of any size.
+// cos and sin of 2π·turns, of any size. The nearest multiple of π is taken off, and only sets the sign.
 LANEWISE Turn turn_of(real turns) {
     real within = turns - real_round(turns), halves = real_round(2 * within);
     Turn rest = small_turn(K(TWO_PI) * (within - K(0.5) * halves));

@@ -29,7 +29,8 @@ typedef struct {
     double frequency; // of the coefficients themselves
 } Strength;
 
-// Each coefficient lies within its swing of its centre.
+// Each coefficient cₖ lies within its swing of its centre. Then spread = (the range of the diagonal of H at
+// the centres) + Σ swingₖ·spreadₖ, and mixing = Σ (|centreₖ| + swingₖ)·mixingₖ.
 LANEWISE Strength strength_of(const Form *form, const double *centre, const double *swing) {
     Strength strength = {0, 0, 0};
     double lowest = HUGE_VAL, highest = -HUGE_VAL;
@@ -57,7 +58,7 @@ LANEWISE double total_strength(Strength strength) {
     return strength.spread + strength.mixing + 2 * strength.frequency;
 }
 
-// Shorter steps come with closer series, so that all of the error shrinks with them.
+// tolerance/refinement⁴. The series tighten as the steps shorten, so that all of the error falls as h⁴.
 LANEWISE double course_tolerance(const Batch *batch, const Course *course) {
     return batch->tolerance / square(square(course->refinement));
 }
@@ -83,7 +84,7 @@ LANEWISE double safe_step_angle(const Batch *batch, const Course *course, Streng
                 sqrt(sqrt(JUMPS_SPLITTING_SHARE * batch->tolerance / splitting)));
 }
 
-// Steps in a unit of time, in a first try.
+// 1/h = Ω/(the radians in a step), in a first try.
 LANEWISE double step_density(const Batch *batch, const Course *course, Strength strength) {
     if (total_strength(strength) == 0)
         return 0;
@@ -93,6 +94,7 @@ LANEWISE double step_density(const Batch *batch, const Course *course, Strength 
                 : fmin(course->next_ratio * usual_step_angle(batch, course, strength), WIDEST_STEP_ANGLE));
 }
 
+// θ = ωt + φ, modulo 2π.
 LANEWISE double course_theta(const Course *course, double time) {
     double theta = course->omega * time + course->phase;
     return theta - TWO_PI * floor(theta / TWO_PI);
@@ -169,8 +171,9 @@ LANEWISE void course_restart(const Batch *batch, uint32_t point, Course *course)
     }
 }
 
-// How long errors add up, given the least that each rate was seen to be. The populations are forgotten once
-// all levels but one have emptied. That is a guess, which the map's powers correct.
+// The times over which errors add up, given the least that each rate was seen to be. memory = 1/Γ, for the
+// least mean rate Γ out of any two levels, and coherence = √(memory·min(memory, T2)), for the longest T2 of
+// any pair. Both are guesses, which the map's powers correct.
 LANEWISE void course_remember(const Form *form, Course *course, const double *least_rate, double longest) {
     double slowest_outflow = HUGE_VAL, slowest_decay = HUGE_VAL;
     ROLLED
@@ -190,8 +193,8 @@ LANEWISE void course_remember(const Form *form, Course *course, const double *le
     course->coherence = sqrt(course->memory) * sqrt(fmin(course->memory, 1 / fmax(slowest_decay, DBL_MIN)));
 }
 
-// Returns the memory to try first. The first horizon is far enough for most undamped and weakly damped
-// states.
+// Sets the horizon of `steady` to 64 lifetimes of the weakest rate, or to between 2¹⁰ and 2²⁰ periods if that
+// is longer or nothing damps. Returns the memory to try first.
 LANEWISE double course_look_ahead(const Batch *batch, Course *course, double weakest_rate) {
     double undamped = fmin(fmax(1e10 * batch->tolerance, 0x1p10), 0x1p20) * course->period;
     course->horizon = fmin(fmax(undamped, 64 / weakest_rate), 0x1p44 * course->period);
@@ -209,8 +212,9 @@ LANEWISE bool coefficients_allowed(const Batch *batch, uint32_t point, const dou
     return true;
 }
 
-// A constant model repeats with any period, so one that is far from its own times gives way to those. Jumps
-// keep to the doublings that a table has room for, and the master equation to whole numbers in a double.
+// A constant model repeats with any period, so the period is moved to hold from 1 to 1024 radians of its
+// motion. The duration then holds at most 2³⁰ periods for jumps, whose table has no room for more squares,
+// and 2⁵² for the master equation, which counts them in a double.
 LANEWISE void course_suit_period(const Batch *batch, Course *course, Strength strength, double duration) {
     const double fewest_radians = 1, most_radians = 1024;
     double pace = strength.spread + strength.mixing;

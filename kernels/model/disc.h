@@ -37,6 +37,7 @@ LANEWISE Disc disc_add(Disc a, Disc b) {
                         fmax(a.least - disc_most(b), b.least - disc_most(a)), a.analytic && b.analytic);
 }
 
+// |ab − a₀b₀| ≤ |a₀|·r_b + r_a·(|b₀| + r_b), for centres a₀ and b₀ and radii r_a and r_b.
 LANEWISE Disc disc_multiply(Disc a, Disc b) {
     if (disc_most(a) == 0 || disc_most(b) == 0)
         return disc_around(a.centre * b.centre, 0);
@@ -44,6 +45,7 @@ LANEWISE Disc disc_multiply(Disc a, Disc b) {
                         a.least * b.least, a.analytic && b.analytic);
 }
 
+// |a/b − a₀/b₀| ≤ (r_a + |a₀/b₀|·r_b)/min |b|
 LANEWISE_CALLED Disc disc_divide(Disc a, Disc b) {
     double centre = a.centre / b.centre;
     double radius =
@@ -52,14 +54,16 @@ LANEWISE_CALLED Disc disc_divide(Disc a, Disc b) {
                         a.analytic && b.analytic);
 }
 
-// `value` is the sine or cosine at the centre. The bounds on sinh r and cosh r − 1 save an exponential.
+// For f = sin or cos, with `value` at the centre, |f − value| ≤ √(1 − value²)·sinh r + |value|·(cosh r − 1).
+// Simple bounds on those two save an exponential.
 LANEWISE_CALLED Disc disc_wave(double value, Disc a) {
     double r = a.radius, even = r < 1 ? 0.55 * r * r : exp(r) / 2;
     double odd = r < 1 ? r + 0.18 * r * r * r : even;
     return disc_bounded(value, sqrt(1 - value * value) * odd + fabs(value) * even, 0, a.analytic);
 }
 
-// By the addition formula, with `slope` the derivative at the centre.
+// |f − value| ≤ slope·tan r/(1 − |value|·tan r) for f = tan or tanh, with `slope` the derivative at the
+// centre.
 LANEWISE_CALLED Disc disc_tangent(double value, double slope, Disc a) {
     double reach = a.radius < 1.5 ? tan(a.radius) : HUGE_VAL, margin = 1 - fabs(value) * reach;
     return disc_bounded(value, margin > 0 ? slope * reach / margin : HUGE_VAL, 0, a.analytic);
@@ -72,12 +76,14 @@ LANEWISE_CALLED Disc disc_tanh(Disc a) {
     return disc_tangent(value, 1 - value * value, a);
 }
 
+// |exp a − exp a₀| ≤ exp a₀·(exp r − 1)
 LANEWISE_CALLED Disc disc_exp(Disc a) {
     double value = exp(a.centre), r = isinf(a.least) ? 0 : a.radius;
     double radius = r == 0 ? 0 : r < 1 ? value * r * (1 + 0.72 * r) : exp(a.centre + r);
     return disc_bounded(value, radius, exp(a.centre - r), a.analytic);
 }
 
+// |ln a − ln a₀| ≤ −ln(1 − r/|a₀|)
 LANEWISE_CALLED Disc disc_log(Disc a) {
     return disc_bounded(log(a.centre), -log1p(-a.radius / fabs(a.centre)), 0, a.analytic);
 }
@@ -88,7 +94,8 @@ LANEWISE bool disc_has_tame_root(Disc a) {
     return a.analytic && (a.radius < a.centre || a.centre == 0);
 }
 
-// With a constant exponent, by the binomial series.
+// |aᵖ − a₀ᵖ| ≤ |a₀ᵖ|·((1 − r/|a₀|)^−|p| − 1), by the binomial series. A whole p > 0 has (1 + r/|a₀|)ᵖ
+// instead.
 LANEWISE_CALLED Disc disc_raise(Disc a, double exponent) {
     double value = pow(a.centre, exponent), share = a.radius / fabs(a.centre), power = fabs(exponent);
     bool whole = exponent == rint(exponent);
@@ -99,6 +106,7 @@ LANEWISE_CALLED Disc disc_raise(Disc a, double exponent) {
     return disc_bounded(value, radius, least, whole ? a.analytic : disc_has_tame_root(a));
 }
 
+// |√a − √a₀| ≤ r/(√a₀ + √(a₀ − r)), where the disc is clear of 0.
 LANEWISE Disc disc_sqrt(Disc a) {
     double value = sqrt(a.centre);
     bool clear = a.radius < a.centre;

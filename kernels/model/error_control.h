@@ -8,6 +8,7 @@
 
 #include "kernels/model/course.h"
 
+// tr(Oρ) at the end, or for `mean` and `steady` its integral over the window divided by the window's length.
 LANEWISE double course_value(const Batch *batch, uint32_t point, const Course *course) {
     const Form *form = batch->form;
     if (batch->plan.mode == MODE_STEADY)
@@ -48,7 +49,8 @@ LANEWISE double outcome_distance(const Batch *batch, uint32_t point, int offset)
                           numbers + outcome_offset(batch->form, true));
 }
 
-// The error of the steps as the two tries show it, with a margin. In units of the value, like the next.
+// Richardson's estimate of the steps' error from the two tries, times a margin of 2.5. In units of the value,
+// like the next.
 LANEWISE double seen_error(const Batch *batch, uint32_t point, const Course *course, double value) {
     double in_state = half_range(batch->form) * outcome_distance(batch, point, 0);
     return 2.5 * error_over_difference(course) * fmax(fabs(value - course->coarser_value), in_state / 2);

@@ -31,7 +31,8 @@ void operator_add(Operator *sum, Amplitude factor, const Operator *a, int levels
             add_product(&sum->at[i][j], factor, a->at[i][j]);
 }
 
-// The unitary on levels p and q that clears a[p][q].
+// The unitary on levels p and q that clears a[p][q]. Its angle has
+// tan(2·angle) = 2|a[p][q]|/(a[p][p] − a[q][q]).
 static Operator jacobi_rotation(const Operator *a, int levels, int p, int q) {
     Amplitude entry = a->at[p][q];
     double size = hypot(entry.re, entry.im);
@@ -49,6 +50,7 @@ static int rising(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
+// By Jacobi's method: A ← R†AR for each pair of levels in turn, until A is diagonal.
 void operator_eigenvalues(const Operator *a, int levels, double values[MAX_LEVELS]) {
     enum { MOST_SWEEPS = 30 };
     Operator turned = *a;

@@ -31,6 +31,7 @@ LANEWISE int curve_output(const Form *form, int curve) {
     return curve < SIZE(form, varying) ? curve : curve + SIZE(form, terms) - SIZE(form, varying);
 }
 
+// The error allowed in a coefficient: that allowed in H and the rates, over the size of the term's operator.
 LANEWISE double allowed_in_term(const Form *form, const Trial *trial, int term) {
     return trial->allowed / fmax(form->effect[term].spread + form->effect[term].mixing, DBL_MIN);
 }
@@ -50,7 +51,8 @@ LANEWISE void trial_discs(const Course *course, Expressions *expressions, const 
                       disc_around(course->omega * (middle - trial->wrap), course->omega * radius), discs);
 }
 
-// A hidden feature makes the bound explode when the disc is doubled.
+// Whether each coefficient is analytic on a disc of twice the span's width, and varies there at most 16 times
+// as much as on the span's own disc. A pulse hidden between the samples would fail that.
 LANEWISE bool trial_is_tame(const Form *form, const Course *course, Expressions *expressions, Trial *trial) {
     Disc wide[ROOM(outputs)];
     trial_discs(course, expressions, trial, trial->half, trial->disc);
@@ -75,6 +77,7 @@ LANEWISE bool trial_sample(const Batch *batch, uint32_t point, Expressions *expr
     return coefficients_allowed(batch, point, value, SIZE(batch->form, varying), time);
 }
 
+// The Chebyshev coefficients of each curve f: cₘ = (2/n)·Σⱼ f(uⱼ)·Tₘ(uⱼ) over the n nodes, with c₀ halved.
 LANEWISE bool trial_fit(const Batch *batch, uint32_t point, Expressions *expressions, Trial *trial) {
     const Form *form = batch->form;
     for (int curve = 0; curve < SIZE(form, curves); curve++)
@@ -190,8 +193,9 @@ LANEWISE bool trial_settle(const Batch *batch, uint32_t point, Expressions *expr
     return trial_cross_sliver(batch, point, expressions, trial);
 }
 
-// The degree at which the series of exp(weight · step · mixing) is good enough for the state's whole memory.
-// At the horizon of `steady` it is exact, so that any drift there is the model's own.
+// The least degree n at which the first omitted term of exp(x), xⁿ⁺¹/(n + 1)! with x = weighted_mixing·step,
+// stays within the tolerance over the state's whole memory. At the horizon of `steady` it is below rounding,
+// so that any drift there is the model's own.
 LANEWISE uint16_t taylor_degree(const Batch *batch, const Course *course, double weighted_mixing,
                                 double step) {
     bool exact = batch->plan.mode == MODE_STEADY && course->memory >= course->horizon;

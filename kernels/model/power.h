@@ -38,7 +38,7 @@ LANEWISE void powers_blend(const Powers *powers, double *vector, double weight) 
     team_wait(powers->team);
 }
 
-// Rounding would otherwise let the trace drift without bound.
+// Restores tr(Pρ) = tr ρ in each column. Rounding would otherwise let the trace drift without bound.
 LANEWISE void powers_keep_trace(const Powers *powers) {
     FOR_EACH_OF(powers->team, c, SIZE(powers->form, components)) {
         double *column = powers->map + c * SIZE(powers->form, stride),
@@ -63,6 +63,7 @@ LANEWISE void powers_square(Powers *powers) {
     powers_keep_trace(powers);
 }
 
+// ∫tr(Oρ) dt over a period that starts at `vector`.
 LANEWISE double powers_integral(const Powers *powers, const double *vector) {
     double integral = 0;
     for (int i = 0; i < SIZE(powers->form, components); i++)
@@ -102,7 +103,8 @@ LANEWISE bool powers_have_mixed(const Powers *powers) {
     return mixed;
 }
 
-// Returns the periods after which the map has forgotten the start, or infinity if it is not seen to.
+// state ← P^(skipped + counted)·state and sum ← Σ Pᵏ·state over the counted periods, by squaring. Returns the
+// periods after which the map has forgotten the start, or infinity if it is not seen to.
 LANEWISE double powers_raise(Powers *powers, uint64_t skipped, uint64_t counted) {
     double forgotten = HUGE_VAL;
     for (double periods = 1;; periods *= 2, skipped /= 2, counted /= 2) {

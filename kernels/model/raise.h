@@ -30,7 +30,7 @@ LANEWISE void raise_to_periods(Powers *powers, Course *course) {
     }
 }
 
-// The steps were sized for the course's memory, so they cannot be trusted much beyond it.
+// The steps were sized for the point's memory, so the map's powers cannot be trusted much beyond it.
 LANEWISE void raise_to_steady(Powers *powers, const Batch *batch, uint32_t point, Course *course) {
     bool at_horizon = course->memory >= course->horizon;
     Settling settling = {course_tolerance(batch, course),

@@ -34,12 +34,12 @@ LANEWISE Series series_constant(double value) {
     return series;
 }
 
-// More than the error of the fit.
+// |c₁₀| + |c₁₁|, which stands for the error of the fit.
 LANEWISE double series_tail(const Series *series) {
     return fabs(series->chebyshev[SERIES_LENGTH - 2]) + fabs(series->chebyshev[SERIES_LENGTH - 1]);
 }
 
-// How far the function can stray from chebyshev[0].
+// Σ|cₘ| over m ≥ 1: how far the function can stray from c₀.
 LANEWISE double series_swing(const Series *series) {
     double swing = 0;
     UNROLLED
@@ -48,7 +48,8 @@ LANEWISE double series_swing(const Series *series) {
     return swing;
 }
 
-// The frequency of a cosine that would be about as hard to follow. A swing below `negligible` counts little.
+// (Σm⁴|cₘ|/Σ|cₘ|)^¼ over m ≥ 1: the frequency of a cosine that would be about as hard to follow. A swing
+// below `negligible` counts little.
 LANEWISE double series_frequency(const Series *series, double negligible) {
     double moment = 0;
     UNROLLED

@@ -107,8 +107,8 @@ LANEWISE void blend_row(const Powers *powers, double *row) {
     team_wait(powers->team);
 }
 
-// With the map at Pᵐ, this filters each part that turns or decays out of the state and of the row, by
-// (m · its rate)⁻⁴ over all the powers so far. Returns how far the state has moved.
+// With the map at Pᵐ, applies ((1 + Pᵐ)/2)⁴ to the state and to the row. Over all the powers so far, that
+// shrinks each part that turns or decays as (m · its rate)⁻⁴. Returns how far the state has moved.
 LANEWISE double filter_motion(const Powers *powers, double *row) {
     enum { FILTER_ORDER = 4 };
     double *before = powers->sum;
@@ -125,7 +125,8 @@ LANEWISE double filter_motion(const Powers *powers, double *row) {
     return moved;
 }
 
-// A sign that rounding has grown to hide is kept until it is seen to have gone.
+// The evidence of a slow drift: `seen` where that stands out from rounding. Otherwise the earlier evidence,
+// `standing`, holds until `seen` falls below a quarter of it.
 LANEWISE double standing_sign(double standing, double seen, double rounding) {
     return seen > 16 * rounding ? seen : seen < standing / 4 ? 0 : standing;
 }

@@ -70,7 +70,7 @@ LANEWISE void piece_load(const Batch *batch, uint32_t point, uint32_t index, Pie
     }
 }
 
-// Of the powers from `lowest` up, divided by u to that power.
+// Σ power[m]·u^(m − lowest) over m ≥ lowest, by Horner's rule.
 LANEWISE real polynomial_value(const real *power, const int lowest, real u) {
     real value = power[SERIES_LENGTH - 1];
     UNROLLED
@@ -79,13 +79,13 @@ LANEWISE real polynomial_value(const real *power, const int lowest, real u) {
     return value;
 }
 
-// A term's integral from 0 to u, without its constant.
+// ∫(c(v) − c(0)) dv from 0 to u, for the term's coefficient c.
 LANEWISE real piece_area(const Piece *piece, int term, real u) {
     return polynomial_value(piece->area[term], 1, u) * (u * u);
 }
 
-// The turn of each pair while `time` passes and the span reaches u. Taking differences of one running
-// integral, `swept`, keeps its rounding from adding up.
+// The phase ∫(Eᵢ − Eⱼ) dt of each pair of levels, while `time` passes and the span reaches u. Taking
+// differences of one running integral, `swept`, keeps its rounding from adding up.
 LANEWISE void find_turns(const System *system, const Form *form, const Piece *piece, real time, real u,
                          real *swept, Turn *turn) {
     real area[ROOM(terms)], turns[ROOM(levels)];
@@ -114,6 +114,7 @@ LANEWISE void find_turns(const System *system, const Form *form, const Piece *pi
     (void)form;
 }
 
+// re + i·im ← (re + i·im)·(cos + i·sin), for each pair.
 LANEWISE void turn_group(const Form *form, const Turn *turn, real *x, const int width) {
     (void)form;
     UNROLLED_ON_GPU
@@ -137,7 +138,7 @@ LANEWISE real horner_scale(real degree, int m) {
     return LANES == 1 ? splat(reciprocal[m - 1]) : choose(degree >= K(m), splat(reciprocal[m - 1]), splat(0));
 }
 
-// x ← exp(A)·x by Horner's rule.
+// x ← exp(A)·x = x + A(x + (A/2)(x + (A/3)(x + …))), by Horner's rule.
 LANEWISE void flow_group(const System *system, const real *slot, real degree, int most_degree, real *x,
                          const int width) {
     real odd[ROOM(rows) * MOST_WIDTH], even[ROOM(rows) * MOST_WIDTH];

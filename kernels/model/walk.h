@@ -47,6 +47,7 @@ LANEWISE double *table_entry(const Form *form, const Table *table, int level, ui
     return table->propagators + (size_t)entry * SIZE(form, levels) * SIZE(form, components);
 }
 
+// to = U·from, with U stored by columns and each real part before its imaginary part.
 LANEWISE void propagate_levels(const double *propagator, const double *from, double *to, const int levels) {
     propagator = (const double *)__builtin_assume_aligned(propagator, 16);
     UNROLLED
@@ -80,6 +81,7 @@ static void propagate(const Form *form, const double *restrict propagator, const
 }
 #endif
 
+// U(level, p) = U(level − 1, p + 2^(level − 1))·U(level − 1, p), for each level above the leaves.
 LANEWISE void table_multiply(Team team, const Batch *batch, uint32_t point) {
     const Form *form = batch->form;
     Table table = table_of(batch, point);
@@ -152,15 +154,17 @@ LANEWISE void trajectory_store(const Batch *batch, size_t index, const Trajector
     scale_state(batch->form, trajectory->state, 1, batch->amplitudes + index * SIZE(batch->form, components));
 }
 
+// ⟨ψ|O|ψ⟩/⟨ψ|ψ⟩
 LANEWISE double trajectory_value(const System *system, const Form *form, const double *state) {
     double observed[2 * ROOM(levels)];
     system_operate(system, SIZE(form, terms), state, observed);
     return dot(form, state, observed) / dot(form, state, state);
 }
 
-// The norm fell through the threshold in the step from the trajectory's state to `after`. The jump happens at
-// one end of that step, chosen together with its channel by the trapezoid rule, which leaves a bias of second
-// order. Returns false where only rounding took the norm down.
+// The norm fell through the threshold in the step from the trajectory's state to `after`. The jump
+// ψ ← Lₖψ/‖Lₖψ‖ happens at one end of that step. The end and the channel k are drawn with weights γₖ‖Lₖψ‖²,
+// which is the trapezoid rule and leaves a bias of second order. Returns false where only rounding took the
+// norm down.
 LANEWISE bool trajectory_jump(const System *system, const Batch *batch, const Table *table,
                               Trajectory *trajectory, const double *after, Jump *jump) {
     const Form *form = batch->form;

@@ -32,7 +32,7 @@ typedef struct {
     real refinement, ratio;
 } Stepping;
 
-// The largest size of the field along z.
+// max |bias + amplitude·d(t)| + |amplitude2|, a bound on the field along z.
 LANEWISE real field_reach(const Program *program, const Point *point) {
     real high = point->bias + point->amplitude * (scalar)program->highest_sample;
     real low = point->bias + point->amplitude * (scalar)program->lowest_sample;
@@ -45,7 +45,8 @@ LANEWISE real drive_rate(const Program *program, const Point *point) {
     return choose(point->amplitude2 != 0, splat(first * (scalar)program->harmonic), splat(first));
 }
 
-// A bound on the frequencies in the motion. Rates count three times, which keeps their series short.
+// Ω = √(max b_z² + transverse² + 9(γ₁ + γφ)²) + 2ω, a bound on the frequencies in the motion, for a fastest
+// tone ω. Rates count three times, which keeps their series short.
 LANEWISE real motion_rate(const Program *program, const Point *point) {
     real damping = 3 * (point->relaxation + point->dephasing);
     return real_sqrt(square(field_reach(program, point)) + square(point->transverse) + square(damping)) +
@@ -56,7 +57,8 @@ LANEWISE real duration_of(const Program *program, const Point *point) {
     return program->mode == MODE_STEADY ? splat(1 / TINY) : point->periods * (scalar)program->segments;
 }
 
-// Every Bloch vector's distance from the true one shrinks at least at this rate.
+// The least rate at which an error of the Bloch vector decays: min(1/T1, 1/T2) where both rates have one
+// basis, and 1/(2·T1) otherwise.
 LANEWISE real slowest_decay(const Program *program, const Point *point) {
     return program->dephasing_basis == program->relaxation_basis
                ? real_min(point->relaxation, decoherence(point))
@@ -71,13 +73,14 @@ LANEWISE real time_remembered(const Program *program, const Point *point, real r
     return time / real_max(1 + K(0.5) * rate * time, rate * time);
 }
 
-// With no relaxation, a steady state is found without waiting for it.
+// τ, the time over which errors add up. It is 0 for a steady state with no relaxation, which is found
+// directly.
 LANEWISE real memory_time(const Program *program, const Point *point) {
     real time = time_remembered(program, point, slowest_decay(program, point));
     return program->mode == MODE_STEADY ? choose(point->relaxation == 0, splat(0), time) : time;
 }
 
-// A bound on Σ‖Pᵏ‖, the factor by which the point magnifies an error in the period's map P.
+// 1 + τ/period bounds Σ‖Pᵏ‖, the factor by which the point magnifies an error in the period's map P.
 LANEWISE real periods_remembered(const Program *program, const Point *point) {
     return 1 + memory_time(program, point) * (1 / (scalar)program->segments);
 }
@@ -118,7 +121,7 @@ LANEWISE real usual_step_error(const Program *program, const Point *point) {
     return K(USUAL_SERIES_ERROR) + usual_period_error(program, point) * periods;
 }
 
-// The radians in a step whose error, `factor` times their fourth power, is the program's budget.
+// c = (budget/factor)^¼: the radians in a step at which the error, factor·c⁴, is the program's budget.
 LANEWISE real radians_within_budget(const Program *program, real factor, scalar longest) {
     real radians = real_sqrt(real_sqrt((scalar)program->step_budget / factor));
     return real_clamp(radians, splat(K(SHORTEST_STEP)), splat(longest));
@@ -171,7 +174,7 @@ LANEWISE Stepping refined_stepping(Stepping stepping, real factor) {
     return stepping;
 }
 
-// The radians in a step, at most.
+// c = Ωh, the most radians in a step h.
 LANEWISE real step_radians(const Program *program, const Point *point, Stepping stepping) {
     return motion_rate(program, point) / (stepping.density * stepping.refinement * stepping.ratio);
 }
@@ -197,7 +200,7 @@ LANEWISE real window_rounding(const Program *program, const Point *point) {
     return choose(periods > 0, 16 / periods, splat(0));
 }
 
-// Rounding in the field turns the instantaneous basis, the more the narrower the gap. In units of epsilon.
+// Rounding in the field turns the instantaneous basis by up to 4·max |b_z|/gap, in units of epsilon.
 LANEWISE real basis_rounding(const Program *program, const Point *point, real field) {
     real turned =
         field_reach(program, point) * real_rsqrt(square(point->transverse) + square(field) + TINY * TINY);

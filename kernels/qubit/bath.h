@@ -26,7 +26,8 @@ LANEWISE Vector choose_vector(mask m, Vector a, Vector b) {
     return chosen;
 }
 
-// `field` is the present field along z.
+// n = (transverse, 0, z)/gap, with gap = √(transverse² + z²). z is the bias in the static basis, and `field`,
+// the present field along z, in the instantaneous one. With no gap, the fixed basis stands in.
 LANEWISE Pair pair_of(const Program *program, const Point *point, Basis basis, real field) {
     bool swapped = program->transverse_drive;
     Pair fixed = {splat(swapped), splat(!swapped), real_abs(swapped ? point->transverse : point->bias)};

@@ -48,6 +48,7 @@ LANEWISE State add_multiple(State sum, State term, real factor) {
     return total;
 }
 
+// r ← Mr and integral ← integral + w·r, for the map's 3×3 part M and its row w.
 LANEWISE State apply_linear(const BlochMap *map, State state) {
     const State *c = map->column;
     State image = {c[0].x * state.x, c[0].y * state.x, c[0].z * state.x,
@@ -55,10 +56,12 @@ LANEWISE State apply_linear(const BlochMap *map, State state) {
     return add_multiple(add_multiple(image, c[1], state.y), c[2], state.z);
 }
 
+// The same, plus source_strength times the source's column.
 LANEWISE State apply(const BlochMap *map, State state, real source_strength) {
     return add_multiple(apply_linear(map, state), map->column[SOURCE], source_strength);
 }
 
+// later ∘ earlier
 LANEWISE BlochMap compose(const BlochMap *later, BlochMap earlier) {
     UNROLLED
     for (int c = 0; c < SOURCE; c++)
@@ -79,7 +82,7 @@ LANEWISE BlochMap mirror(const BlochMap *map) {
     return mirrored;
 }
 
-// Applies the map a whole number of times, by squaring for as long as that is cheaper.
+// Pⁿ·state for a whole n = `times`, by squaring P for as long as that is cheaper.
 LANEWISE State apply_repeatedly(BlochMap map, real times, State state, real source_strength) {
     while (any(times > 0)) {
         mask halving = times >= 4;

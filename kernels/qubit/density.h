@@ -13,6 +13,7 @@ typedef struct {
     Hermitian first, second;
 } Poles;
 
+// ρ = |ψ⟩⟨ψ|
 LANEWISE Hermitian density_of(Spinor psi) {
     Hermitian rho = {size_squared(psi.up), size_squared(psi.down),
                      K(M_SQRT2) * (psi.up.re * psi.down.re + psi.up.im * psi.down.im),
@@ -43,12 +44,14 @@ LANEWISE Hermitian choose_hermitian(mask m, Hermitian a, Hermitian b) {
     return chosen;
 }
 
-// Of the state that is orthogonal to `pole` at the propagator's end, up to a scale that both poles share.
+// tr(adj(pole)·ρ). Up to a scale that both poles share, that is the population of the state that is
+// orthogonal to `pole` at the propagator's end.
 LANEWISE real population_opposite(Hermitian pole, Hermitian rho) {
     return pole.down * rho.up + pole.up * rho.down - pole.re * rho.re - pole.im * rho.im;
 }
 
-// Scaled so that a pole has a population of 2 in its own state.
+// U⁻¹|±⟩⟨±|U⁻¹†, for the two states |±⟩ along the axis, scaled so that a pole has a population of 2 in its
+// own state.
 LANEWISE Poles poles_through(Propagator u, Vector axis) {
     Hermitian first = density_of(propagate(backwards(u), spinor_along(axis)));
     Hermitian second = density_of(propagate(backwards(u), spinor_along(scaled(axis, splat(-1)))));

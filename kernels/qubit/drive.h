@@ -36,6 +36,7 @@ LANEWISE Turn second_tone(const Program *program, const Point *point, real posit
     return turn_of(position * ((scalar)program->harmonic / (scalar)program->segments) + point->phase2);
 }
 
+// b_z = bias + amplitude·d(θ) + amplitude2·cos(harmonic·θ + phase2), and its derivative in *slope.
 LANEWISE real field_at(const Program *program, const Point *point, real position, real *slope) {
     real field = straight_field(program, point, position, slope);
     if (program->cosine) {
@@ -51,7 +52,8 @@ LANEWISE real field_at(const Program *program, const Point *point, real position
     return field;
 }
 
-// Steps a segment that follow the field's direction. They shrink geometrically towards a narrow crossing.
+// Steps a segment that follow the field's direction, which turns at a rate of about
+// (|b_z′| + √(|b_z″|·gap))/gap. They shrink geometrically towards a narrow crossing.
 LANEWISE real graded_density(const Program *program, const Point *point, Stepping stepping, real position) {
     real slope, field = field_at(program, point, position, &slope);
     real gap = real_sqrt(square(field) + square(point->transverse)) + TINY;
@@ -102,6 +104,7 @@ LANEWISE void add_tone(Profile *field, Profile tone, Turn phase) {
     field->bend += tone.bend * phase.cos;
 }
 
+// The field's three Legendre coefficients over step number `step` of the run.
 LANEWISE Profile step_field(const Program *program, const Point *point, const Run *run, scalar step) {
     real offset = (step + K(0.5)) * run->width, middle = run->from + offset;
     Profile field = {run->level, splat(0), splat(0)};

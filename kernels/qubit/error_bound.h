@@ -75,15 +75,17 @@ LANEWISE_CALLED real sum_of_powers(BlochMap map, real periods, mask wanted) {
     return best;
 }
 
-// A drive passes dephasing on to the populations, so they may forget much sooner than the rates promise. In
-// the lanes that `ask`, and where there is enough to gain, the map's own powers say.
+// Σ‖Pᵏ‖, for which `periods` is the bound that the rates give. A drive passes dephasing on to the
+// populations, so the sum may be much less. It is worked out from the map's powers in the lanes that `ask`,
+// where there is enough to gain.
 LANEWISE real transient_magnification(const Point *point, real periods, const BlochMap *period, mask ask) {
     ask = ask & (point->dephasing > 2 * point->relaxation) & (periods > 32);
     return any(ask) ? sum_of_powers(*period, periods, ask) : periods;
 }
 
-// Two parts of a period at most lead to any state that is read, and three legs to a mean. The period's map is
-// counted once more, since with strong damping nothing else would leave the bound any slack.
+// With S = Σ‖Pᵏ‖, the steps err by at most (S + 1)·period + 2·once + 3·mean, and rounding by S times that of
+// a period. At most two parts of a period lead to any state that is read, and three legs to a mean. The 1
+// leaves the bound some slack under strong damping.
 LANEWISE ErrorBound error_bound(MapErrors errors, real rounding_a_period, real magnification) {
     ErrorBound bound = {errors.period * (magnification + 1) + 2 * errors.once + 3 * errors.mean,
                         rounding_a_period * magnification};
@@ -94,14 +96,14 @@ LANEWISE scalar crossings_error(const Program *program) {
     return (scalar)(program->form == FORM_MOVING ? CROSSING_SHARE * program->tolerance : 0);
 }
 
-// Rounding has nothing in common with the steps' error, so their squares add. In units of the value.
+// |gain|·√(steps² + rounding²), since the two are independent, plus the share of narrow crossings.
 LANEWISE real total_error(const Program *program, ErrorBound bound) {
     return (scalar)fabs(program->observable_gain) * real_sqrt(square(bound.steps) + square(bound.rounding)) +
            crossings_error(program);
 }
 
-// The factor by which to shorten the steps. It is 1 where the bound is met, and where shorter steps cannot
-// help.
+// (error/aim)^¼, from 1.1 to 4: the factor by which to shorten the steps. It is 1 where the bound is met, and
+// where shorter steps cannot help.
 LANEWISE real refinement_wanted(const Program *program, Stepping stepping, ErrorBound bound) {
     scalar allowed = (K(0.999) * (scalar)program->tolerance - crossings_error(program)) /
                      (scalar)fabs(program->observable_gain);

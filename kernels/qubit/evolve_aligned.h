@@ -19,6 +19,7 @@ LANEWISE AlignedDamping aligned_damping(real transverse_kept, Decay along_z, rea
     return damping;
 }
 
+// x + iy ← (x + iy)·exp(−i·angle − t/T2), while z follows dz/dt = −z/T1 + source for the same time t.
 LANEWISE void turn_and_damp(BlochMap *map, real angle, AlignedDamping damping) {
     Turn turn = small_turn(angle);
     real xx = damping.x_kept * turn.cos, xy = damping.x_kept * turn.sin;
@@ -33,6 +34,7 @@ LANEWISE void turn_and_damp(BlochMap *map, real angle, AlignedDamping damping) {
     }
 }
 
+// (y, z) ← (y + tan·z, z − tan·y): a turn about x, divided by its cosine.
 LANEWISE void shear_about_x(BlochMap *map, real tan) {
     UNROLLED
     for (int c = 0; c < COLUMNS; c++) {

@@ -30,7 +30,8 @@ LANEWISE Vector multiply_in_plane(Symmetric m, Vector v) {
     return product;
 }
 
-// Γ = (γ₁/2)(1 + nnᵀ) + γφ(1 − mmᵀ), for relaxation along n and dephasing about m.
+// Γ = (γ₁/2)(1 + nnᵀ) + γφ(1 − mmᵀ), for relaxation along n and dephasing about m. Over a time t,
+// r ← exp(−Γt)·r + t·φ₁(Γt)·source, with φ₁ as in decay.h.
 LANEWISE TiltedDamping tilted_damping(const Program *program, const Point *point, real field, real time) {
     Pair n = pair_of(program, point, program->relaxation_basis, field), m = n;
     if (program->dephasing_basis != program->relaxation_basis)
@@ -64,6 +65,7 @@ LANEWISE TiltedDamping tilted_damping(const Program *program, const Point *point
     return damping;
 }
 
+// a + ib ← (a + ib)·exp(−i·angle)
 LANEWISE void rotate(real *a, real *b, Turn turn) {
     real was = *a;
     *a = turn.cos * was + turn.sin * *b;
@@ -99,6 +101,7 @@ LANEWISE real swapped_integral(const TiltedDamping *damping, State state) {
     return damping->x_gained * state.x + damping->z_gained * state.z;
 }
 
+// A turn about x, the damping, and another turn about x.
 LANEWISE void tilted_stage(Course *course, Turn opening, const TiltedDamping *damping, Turn closing) {
     State *column = course->map.column;
     UNROLLED

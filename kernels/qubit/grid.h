@@ -1,10 +1,10 @@
 // The even grid of times on which one point's trajectories jump, and the layout of its table.
 //
 // A trajectory's place is counted in cells and starts at ½, so that its whole part is the nearest node.
-// The table holds the no-jump propagator from the start of a stretch to each of its nodes, or the
-// poles made from it (table.h). Relaxation makes
-// long products singular, so a stretch is short when that is strong. A lap is the stretches that the table
-// holds: whole periods, after which it repeats, or else the whole duration.
+// The table holds the no-jump propagator from the start of a stretch to each of its nodes, or the poles made
+// from it (table.h). Relaxation makes long products singular, so a stretch is short when that is strong. A
+// lap is the stretches that the table holds: whole periods, after which it repeats, or else the whole
+// duration.
 #pragma once
 
 #include "kernels/qubit/accuracy.h"

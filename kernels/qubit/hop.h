@@ -35,6 +35,7 @@ typedef struct {
     real to_entry;           // from a place in this stretch to its entry in the table
 } Walker;
 
+// Candidates come at the rate γφ/2 + γ₁(1 + p)/2, the most that the jumps' rates can add up to.
 LANEWISE Ensemble ensemble_for(const Program *program, const Point *point, const Grid *grid, Records table,
                                MapPoint at) {
     Ensemble ensemble;
@@ -130,7 +131,7 @@ LANEWISE void cross_stretches(const Ensemble *ensemble, Walker *walker) {
     walker->stretch_end = choose(beyond, walker->stretch_end + cells, walker->stretch_end);
 }
 
-// In cells. Waits have no memory, so a fresh one may be drawn after any event.
+// −ln(u)/rate in cells, for a uniform u. Waits have no memory, so a fresh one may be drawn after any event.
 LANEWISE real wait_for_candidate(const Ensemble *ensemble, word random) {
     return real_abs(real_log(uniform(random))) * ensemble->mean_wait;
 }

@@ -71,7 +71,8 @@ LANEWISE void store_nodes(Nodes *nodes, int first, BlochMap map) {
     }
 }
 
-// By Lagrange's formula, with each weight's product taken as the part before its node and the part after.
+// Lagrange's formula, P(x) = 1 + Σⱼ (Pⱼ − 1)·∏ (x − xₖ)/(xⱼ − xₖ) over k ≠ j. Each product is taken as the
+// part before its node and the part after.
 LANEWISE BlochMap interpolate(const Nodes *nodes, real place) {
     real after[SPAN_NODES], before = splat(1);
     after[SPAN_NODES - 1] = splat(1);

@@ -8,7 +8,8 @@ typedef struct {
     mask dephased, relaxed, excited;
 } Outcome;
 
-// `pick` is uniform on (0, 1). The populations of the bath's two states need not add up to 1.
+// Dephasing has the rate γφ/2, relaxation γ₁(1 + p)/2 times the second state's population, and excitation
+// γ₁(1 − p)/2 times the first's. `pick` is uniform on (0, 1), and `first` and `second` need not add up to 1.
 LANEWISE Outcome pick_outcome(const Ensemble *ensemble, mask candidate, real pick, real first, real second,
                               real polarised) {
     real half = K(0.5) * ensemble->relaxation_share, down = half + half * polarised,
@@ -22,8 +23,8 @@ LANEWISE Outcome pick_outcome(const Ensemble *ensemble, mask candidate, real pic
     return outcome;
 }
 
-// With one basis, a density is half the sum of each pole times its population, plus its coherence. Dephasing
-// turns the coherence over, and the other jumps land on a pole.
+// With one basis, ρ = (first·pole₁ + second·pole₂)/2 + coherence. Dephasing changes the coherence's sign, so
+// ρ ← first·pole₁ + second·pole₂ − ρ, and the other jumps land on a pole.
 LANEWISE real meet_in_one_basis(const Ensemble *ensemble, Walker *walker, mask candidate, Poles bath,
                                 real pick) {
     Hermitian rho = walker->density;

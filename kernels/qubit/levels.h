@@ -50,7 +50,8 @@ LANEWISE void levels_total(const Levels *levels, uint64_t *sum, Squares *squares
 #endif
 
 // The Tally of `count` levels, of which `zero` stands for a value of 0. Levels of 0 beyond them do no harm.
-// The arithmetic wraps round, so parts may be merged before one of them has supplied the count.
+// The arithmetic wraps round, so parts may be merged before one of them has supplied the count. It uses
+// Σ(l − zero)² = Σl² − 2·zero·Σl + count·zero².
 LANEWISE Tally levels_tally(const Levels *levels, uint64_t count, uint64_t zero) {
     const uint64_t step = (uint64_t)TALLY_SCALE / LEVELS_A_UNIT;
     uint64_t sum;

@@ -15,7 +15,7 @@ typedef struct {
     ErrorBound bound;
 } Reading;
 
-// A component that no qubit can have is put in full doubt.
+// value = offset + gain·component. A component beyond ±1 gets the whole range as its error.
 LANEWISE Answer answer_from(const Program *program, Reading reading) {
     const scalar gain = (scalar)program->observable_gain;
     real possible = real_clamp(reading.component, splat(-1), splat(1)), range = real_abs(splat(2 * gain));

@@ -92,7 +92,7 @@ LANEWISE Point load_point(const Program *program, MapPoint at, Timeline *timelin
     return point;
 }
 
-// 1/T2.
+// 1/T2 = γ₁/2 + γφ
 LANEWISE real decoherence(const Point *point) {
     return K(0.5) * point->relaxation + point->dephasing;
 }

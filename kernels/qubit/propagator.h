@@ -54,14 +54,14 @@ LANEWISE Spinor choose_spinor(mask m, Spinor a, Spinor b) {
     return chosen;
 }
 
-// Not normalised. Of its two forms, the one that does not vanish at that pole is taken.
+// (1 + z, x + iy) in the north and (x − iy, 1 − z) in the south, so that it never vanishes. Not normalised.
 LANEWISE Spinor spinor_along(Vector unit) {
     Spinor north = {{1 + unit.z, splat(0)}, {unit.x, unit.y}},
            south = {{unit.x, -unit.y}, {1 - unit.z, splat(0)}};
     return choose_spinor(unit.z >= 0, north, south);
 }
 
-// The Bloch vector, times the norm squared.
+// ⟨ψ|σ|ψ⟩: the Bloch vector, times the norm squared.
 LANEWISE Vector bloch_vector(Spinor psi) {
     Vector r = {2 * (psi.up.re * psi.down.re + psi.up.im * psi.down.im),
                 2 * (psi.up.re * psi.down.im - psi.up.im * psi.down.re),
@@ -88,17 +88,19 @@ LANEWISE Propagator identity_propagator(void) {
     return identity;
 }
 
+// later · earlier
 LANEWISE Propagator then(Propagator earlier, Propagator later) {
     Propagator both = {propagate(later, earlier.of_up), propagate(later, earlier.of_down)};
     return both;
 }
 
-// The inverse, up to its scale.
+// The adjugate, det(U)·U⁻¹.
 LANEWISE Propagator backwards(Propagator u) {
     Propagator adjugate = {{u.of_down.down, negated(u.of_up.down)}, {negated(u.of_down.up), u.of_up.up}};
     return adjugate;
 }
 
+// Scaled to tr(U†U) = 2.
 LANEWISE Propagator rescaled(Propagator u) {
     real factor = real_rsqrt(K(0.5) * (norm_squared(u.of_up) + norm_squared(u.of_down)));
     Propagator product = {scaled_spinor(u.of_up, factor), scaled_spinor(u.of_down, factor)};

@@ -43,7 +43,8 @@ LANEWISE SpanPart span_part(const Program *program, const Tile *tile, uint32_t n
     return part;
 }
 
-// The equation is linear in this function of the value along x, which is its own inverse.
+// The equation is linear in the value along x, or in 1/value for a frequency. The function is its own
+// inverse.
 LANEWISE real coordinate(const Program *program, real value) {
     return program->along_x == QUANTITY_FREQUENCY ? 1 / value : value;
 }

@@ -65,6 +65,7 @@ LANEWISE void turn_angles(Profile field, real scale, real *angle) {
     }
 }
 
+// mean + tilt·s + bend·(3s² − 1)/2, at the stage's node s.
 LANEWISE real field_at_stage(Profile field, int j) {
     double s = stage_node(j);
     return field.mean + K(s) * field.tilt + K(1.5 * s * s - 0.5) * field.bend;

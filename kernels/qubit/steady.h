@@ -24,7 +24,7 @@ LANEWISE Vector fixed_point(const BlochMap *period, real strength, real *magnifi
     return scaled(r, -strength);
 }
 
-// Dephasing alone mixes the state fully, unless the field always lies along the bath's axis.
+// Dephasing alone leads to r = 0. Where the field always lies along the bath's axis m, it leads to (m·r₀)m.
 LANEWISE Vector dephased_state(const Program *program, const Point *point, Vector start) {
     real swing = real_abs(point->amplitude) * (scalar)(program->highest_sample - program->lowest_sample) +
                  real_abs(point->amplitude2);
@@ -46,6 +46,7 @@ LANEWISE Vector rotation_axis(const BlochMap *rotation) {
     return axis;
 }
 
+// cos(angle) = (tr M − 1)/2
 LANEWISE real rotation_cosine(const BlochMap *rotation) {
     return K(0.5) * (rotation->column[0].x + rotation->column[1].y + rotation->column[2].z - 1);
 }
@@ -56,7 +57,7 @@ LANEWISE real distance_from_identity(const BlochMap *rotation) {
     return choose(rotation_cosine(rotation) > 0, K(0.5) * real_sqrt(dot(axis, axis)), splat(1));
 }
 
-// A closed qubit turns about one axis from period to period, and keeps the start's part along it.
+// (a·r₀)a: a closed qubit turns about one axis a from period to period, and keeps the start's part along it.
 LANEWISE Vector projected_state(const BlochMap *rotation, Vector start) {
     Vector axis = rotation_axis(rotation);
     Vector small_angle = scaled(axis, dot(axis, start) / (dot(axis, axis) + TINY * TINY));
