@@ -41,6 +41,6 @@ if(HAVE_CUDA)
   target_link_libraries(kernels PUBLIC CUDA::cudart_static)
   # It embeds headers as text for NVRTC, which the compiler's own list of dependencies misses.
   find_sources(embedded_headers *.h *.cuh)
-  list(FILTER embedded_headers INCLUDE REGEX "/kernels/(math/|model/|cuda/model_kernels|plan|tile|parameter_table|portable)")
+  list(FILTER embedded_headers INCLUDE REGEX "/kernels/(math/|model/|cuda/model_kernels|instruction|plan|tile|parameter_table|portable)")
   set_source_files_properties(cuda/model_compiler.c PROPERTIES OBJECT_DEPENDS "${embedded_headers}")
 endif()

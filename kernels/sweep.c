@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/model/bounds.h"
-
 static const Formulas *formulas_of(const Plan *plan) {
     return plan_section(plan, SECTION_FORMULAS);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/error.h"
-#include "kernels/model/instruction.h"
+#include "kernels/instruction.h"
 #include "kernels/parameter_table.h"
 
 BEGIN_C

@@ -28,7 +28,7 @@ typedef struct {
     const TrialKernel *kernel;
     MatrixWork work;
     Fourier *fourier;
-} Trial;
+} MatrixTrial;
 
 static void fill_randomly(float *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -66,11 +66,11 @@ void workbench_destroy(Workbench *bench) {
     g_free(bench);
 }
 
-static size_t elements_of(const Trial *trial) {
+static size_t elements_of(const MatrixTrial *trial) {
     return trial->work.rows * trial->work.columns;
 }
 
-static bool run_resident(const Trial *trial, Error *error) {
+static bool run_resident(const MatrixTrial *trial, Error *error) {
     Buffers on = trial->bench->resident;
     MatrixFrame frame = {(const double *)on.in, trial->work.rows, trial->work.columns};
     return trial->fourier ? fourier_magnitude(trial->fourier, frame, (double *)on.out, error)
@@ -78,7 +78,7 @@ static bool run_resident(const Trial *trial, Error *error) {
                                          on.in + elements_of(trial), on.out, error);
 }
 
-static bool run_with_transfer(const Trial *trial, Error *error) {
+static bool run_with_transfer(const MatrixTrial *trial, Error *error) {
     const Workbench *bench = trial->bench;
     size_t in_bytes = matrix_input_bytes(&trial->work) * (size_t)matrix_input_count(trial->work.op);
     return device_copy(bench->device, bench->resident.in, bench->host.in, in_bytes, error) &&
@@ -93,7 +93,7 @@ static uint32_t bits_of(const float *number) {
     return bits;
 }
 
-static bool element_is_right(const Trial *trial, size_t i) {
+static bool element_is_right(const MatrixTrial *trial, size_t i) {
     const float *a = trial->bench->host.in, *b = a + elements_of(trial), *out = trial->bench->host.out;
     size_t rows = trial->work.rows, columns = trial->work.columns;
     switch (trial->work.op) {
@@ -110,7 +110,7 @@ static bool element_is_right(const Trial *trial, size_t i) {
 }
 
 // Parseval's theorem: the squared magnitudes add up to the mean square of the input.
-static bool power_is_kept(const Trial *trial) {
+static bool power_is_kept(const MatrixTrial *trial) {
     const double *in = (const double *)trial->bench->host.in, *out = (const double *)trial->bench->host.out;
     double before = 0, after = 0;
     for (size_t i = 0; i < elements_of(trial); i++) {
@@ -120,7 +120,7 @@ static bool power_is_kept(const Trial *trial) {
     return fabs(after * (double)elements_of(trial) / before - 1) < 1e-5;
 }
 
-static bool check(const Trial *trial, Error *error) {
+static bool check(const MatrixTrial *trial, Error *error) {
     if (!(trial->bench->on_gpu ? run_with_transfer : run_resident)(trial, error))
         return false;
     bool right = !trial->fourier || power_is_kept(trial);
@@ -132,7 +132,8 @@ static bool check(const Trial *trial, Error *error) {
 }
 
 // The median over batches of the time that one run takes.
-static bool measure(const Trial *trial, bool (*run)(const Trial *, Error *), double *seconds, Error *error) {
+static bool measure(const MatrixTrial *trial, bool (*run)(const MatrixTrial *, Error *), double *seconds,
+                    Error *error) {
     double times[MOST_BATCHES], end = clock_seconds() + TRIAL_SECONDS;
     size_t batches = 0, runs = 1;
     while (batches == 0 || (batches < MOST_BATCHES && !trial->bench->quick && clock_seconds() < end)) {
@@ -156,7 +157,7 @@ bool workbench_try(Workbench *bench, const TrialKernel *kernel, size_t rows, siz
                    TrialTimes *times, Error *error) {
     MatrixWork work = {kernel->op, kernel->fourier ? ELEMENT_DOUBLE : ELEMENT_FLOAT, rows, columns,
                        kernel->op == MATRIX_SHIFT ? SHIFT_BY : (double)SCALAR};
-    Trial trial = {bench, kernel, work, kernel->fourier ? fourier_create(bench->device, error) : NULL};
+    MatrixTrial trial = {bench, kernel, work, kernel->fourier ? fourier_create(bench->device, error) : NULL};
     if (kernel->fourier && !trial.fourier)
         return false;
     times->bytes =

@@ -21,7 +21,7 @@ static const Option plain_option = {"plain", 0, NULL, "take a result's values al
 
 typedef struct {
     const Arguments *arguments;
-    const Operation *operation;
+    const NamedMatrixOp *operation;
     double scalar;
     Words inputs, outputs;
     Runner *runner; // from its first use

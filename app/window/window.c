@@ -3,8 +3,8 @@
 #include <SDL.h>
 #include <math.h>
 
-#include "app/window/keys.h"
 #include "app/window/log.h"
+#include "app/window/panels/keys.h"
 #include "app/window/state/files.h"
 #include "kernels/clock.h"
 #include "render/figure/png_file.h"

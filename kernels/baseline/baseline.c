@@ -3,9 +3,10 @@
 #include <math.h>
 
 #include "kernels/backend.h"
-#include "kernels/baseline/backends.h"
+#include "kernels/cpu/baseline.h"
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/qubit.h"
+#include "kernels/cuda/baseline.h"
 #include "kernels/qubit/prepare.h"
 
 enum { MULTIPLY_ADD_RANGES_A_THREAD = 256 };

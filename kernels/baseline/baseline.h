@@ -2,11 +2,10 @@
 // hardware.
 #pragma once
 
+#include "kernels/plain/steps.h"
 #include "kernels/solver.h"
 
 BEGIN_C
-
-enum { BASELINE_RK4_STEPS = 256, BASELINE_JUMP_STEPS = 100 }; // in a period
 
 // For the master equation, Runge-Kutta steps through every period; for jumps, trajectories that take every
 // step. Writes a double for each of the tile's points into the device's memory. The plan must be like the

@@ -16,8 +16,8 @@ struct Fft {
     size_t length;
     size_t inner_length; // of KISS FFT's transform
     kiss_fft_cfg inner;
-    Complex *chirp;    // NULL without Bluestein's method
-    Complex *response; // the transform of conj(c), over inner_length
+    FftComplex *chirp;    // NULL without Bluestein's method
+    FftComplex *response; // the transform of conj(c), over inner_length
 };
 
 static bool suits_kiss(size_t length) {
@@ -28,24 +28,24 @@ static bool suits_kiss(size_t length) {
     return length == 1 && sum <= DIRECT_FACTOR_SUM;
 }
 
-static inline Complex times(Complex a, Complex b) {
-    return (Complex){a.r * b.r - a.i * b.i, a.r * b.i + a.i * b.r};
+static inline FftComplex times(FftComplex a, FftComplex b) {
+    return (FftComplex){a.r * b.r - a.i * b.i, a.r * b.i + a.i * b.r};
 }
 
-static inline Complex conjugate(Complex a) {
-    return (Complex){a.r, -a.i};
+static inline FftComplex conjugate(FftComplex a) {
+    return (FftComplex){a.r, -a.i};
 }
 
 static bool prepare_chirp(Fft *fft) {
     size_t n = fft->length, m = fft->inner_length;
-    fft->chirp = malloc(n * sizeof(Complex));
-    fft->response = malloc(m * sizeof(Complex));
-    Complex *wrapped = calloc(m, sizeof(Complex));
+    fft->chirp = malloc(n * sizeof(FftComplex));
+    fft->response = malloc(m * sizeof(FftComplex));
+    FftComplex *wrapped = calloc(m, sizeof(FftComplex));
     bool has_memory = fft->chirp && fft->response && wrapped;
     for (size_t j = 0; has_memory && j < n; j++) {
         double angle = PI * (double)(j * j % (2 * n)) / (double)n; // reduced exactly, since j² is large
-        fft->chirp[j] = (Complex){(float)cos(angle), (float)-sin(angle)};
-        wrapped[j] = (Complex){(float)(cos(angle) / (double)m), (float)(sin(angle) / (double)m)};
+        fft->chirp[j] = (FftComplex){(float)cos(angle), (float)-sin(angle)};
+        wrapped[j] = (FftComplex){(float)(cos(angle) / (double)m), (float)(sin(angle) / (double)m)};
         wrapped[(m - j) % m] = wrapped[j];
     }
     if (has_memory)
@@ -82,9 +82,9 @@ size_t fft_scratch_count(const Fft *fft) {
     return fft->chirp ? 2 * fft->inner_length : fft->length;
 }
 
-static void run_bluestein(const Fft *fft, Complex *values, Complex *scratch) {
+static void run_bluestein(const Fft *fft, FftComplex *values, FftComplex *scratch) {
     size_t n = fft->length, m = fft->inner_length;
-    Complex *in = scratch, *out = scratch + m;
+    FftComplex *in = scratch, *out = scratch + m;
     for (size_t j = 0; j < n; j++)
         in[j] = times(values[j], fft->chirp[j]);
     memset(in + n, 0, (m - n) * sizeof *in);
@@ -97,7 +97,7 @@ static void run_bluestein(const Fft *fft, Complex *values, Complex *scratch) {
         values[k] = times(conjugate(out[k]), fft->chirp[k]);
 }
 
-void fft_run(const Fft *fft, Complex *values, Complex *scratch) {
+void fft_run(const Fft *fft, FftComplex *values, FftComplex *scratch) {
     if (fft->chirp)
         run_bluestein(fft, values, scratch);
     else if (fft->length > 1)

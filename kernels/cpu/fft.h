@@ -5,7 +5,7 @@
 
 #include "kernels/error.h"
 
-typedef kiss_fft_cpx Complex;
+typedef kiss_fft_cpx FftComplex;
 // Threads may share one.
 typedef struct Fft Fft;
 
@@ -13,4 +13,4 @@ Fft *fft_create(size_t length, Error *error);
 void fft_destroy(Fft *fft); // NULL is allowed
 size_t fft_scratch_count(const Fft *fft);
 // Replaces the values with their transform.
-void fft_run(const Fft *fft, Complex *values, Complex *scratch);
+void fft_run(const Fft *fft, FftComplex *values, FftComplex *scratch);

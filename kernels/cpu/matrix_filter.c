@@ -123,7 +123,7 @@ bool cpu_filter(Device *device, const Filter *filter, Error *error) {
 
 typedef struct {
     const SurveyRequest *request;
-    Survey *parts;
+    FrameSurvey *parts;
 } Surveying;
 
 static void survey_parts(void *context, size_t first, size_t end, int thread) {
@@ -131,7 +131,7 @@ static void survey_parts(void *context, size_t first, size_t end, int thread) {
     const SurveyRequest request = *surveying->request;
     (void)thread;
     for (size_t part = first; part < end; part++) {
-        Survey survey = survey_of_nothing();
+        FrameSurvey survey = survey_of_nothing();
         size_t end_row = request.frame.rows * (part + 1) / SURVEY_PARTS;
         for (size_t row = request.frame.rows * part / SURVEY_PARTS; row < end_row; row++)
             for (size_t column = 0; column < request.frame.columns; column++)
@@ -140,7 +140,7 @@ static void survey_parts(void *context, size_t first, size_t end, int thread) {
     }
 }
 
-bool cpu_survey(Device *device, const SurveyRequest *request, Survey parts[SURVEY_PARTS], Error *error) {
+bool cpu_survey(Device *device, const SurveyRequest *request, FrameSurvey parts[SURVEY_PARTS], Error *error) {
     (void)error;
     Surveying surveying = {request, parts};
     size_t grain = 1 + (size_t)SURVEY_PARTS * GRAIN_POINTS / (request->frame.rows * request->frame.columns);

@@ -9,14 +9,14 @@
 #include "kernels/cpu/matrix_loops.h"
 #include "kernels/matrix/backend.h"
 
-enum { COLUMNS_TOGETHER = LINE_BYTES / sizeof(Complex), GRAIN_POINTS = 1 << 13 };
+enum { COLUMNS_TOGETHER = LINE_BYTES / sizeof(FftComplex), GRAIN_POINTS = 1 << 13 };
 
 typedef struct {
     FourierPlan plan;
     Device *device;
     Fft *along_x, *along_y;
-    Complex *spectrum; // rows × spectrum_columns, after the first pass
-    Complex *scratch;
+    FftComplex *spectrum; // rows × spectrum_columns, after the first pass
+    FftComplex *scratch;
     size_t scratch_count; // for each thread
 
     const double *values; // of the present run, like those below
@@ -26,20 +26,20 @@ typedef struct {
 
 // Two real rows go through one transform as z = a + ib, and 2·A_k = Z_k + conj(Z_−k), 2i·B_k = Z_k −
 // conj(Z_−k).
-static void transform_row_pair(const CpuFourier *fourier, size_t row, Complex *z) {
+static void transform_row_pair(const CpuFourier *fourier, size_t row, FftComplex *z) {
     size_t n = fourier->plan.columns, half = spectrum_columns(n);
     bool paired = row + 1 < fourier->plan.rows;
     const double *a = fourier->values + row * n, *b = paired ? a + n : a;
     double mean = fourier->mean, scale = 0.5 / fourier->spread;
     for (size_t j = 0; j < n; j++)
-        z[j] = (Complex){(float)((a[j] - mean) * scale), (float)((b[j] - mean) * scale)};
+        z[j] = (FftComplex){(float)((a[j] - mean) * scale), (float)((b[j] - mean) * scale)};
     fft_run(fourier->along_x, z, z + n);
-    Complex *spectrum = fourier->spectrum + row * half;
+    FftComplex *spectrum = fourier->spectrum + row * half;
     for (size_t k = 0; k < half; k++) {
-        Complex plus = z[k], minus = z[k ? n - k : 0];
-        spectrum[k] = (Complex){plus.r + minus.r, plus.i - minus.i};
+        FftComplex plus = z[k], minus = z[k ? n - k : 0];
+        spectrum[k] = (FftComplex){plus.r + minus.r, plus.i - minus.i};
         if (paired)
-            spectrum[half + k] = (Complex){plus.i + minus.i, minus.r - plus.r};
+            spectrum[half + k] = (FftComplex){plus.i + minus.i, minus.r - plus.r};
     }
 }
 
@@ -59,14 +59,14 @@ static size_t column_pitch(size_t rows) {
     return rows + COLUMNS_TOGETHER;
 }
 
-static void write_magnitudes(const CpuFourier *fourier, const Complex *block, size_t first, size_t width) {
+static void write_magnitudes(const CpuFourier *fourier, const FftComplex *block, size_t first, size_t width) {
     size_t rows = fourier->plan.rows, columns = fourier->plan.columns;
     double scale = fourier->spread / (double)(rows * columns);
     for (size_t ky = 0; ky < rows; ky++) {
         double *row = fourier->out + centred(ky, rows) * columns;
         double *opposite_row = fourier->out + centred(rows - ky, rows) * columns;
         for (size_t kx = first; kx < first + width; kx++) {
-            Complex z = block[(kx - first) * column_pitch(rows) + ky];
+            FftComplex z = block[(kx - first) * column_pitch(rows) + ky];
             double magnitude = scale * (double)sqrtf(z.r * z.r + z.i * z.i);
             row[centred(kx, columns)] = magnitude;
             if (kx > 0 && 2 * kx < columns)
@@ -78,8 +78,8 @@ static void write_magnitudes(const CpuFourier *fourier, const Complex *block, si
 static void transform_columns(void *context, size_t first, size_t end, int thread) {
     const CpuFourier *fourier = context;
     size_t rows = fourier->plan.rows, half = spectrum_columns(fourier->plan.columns);
-    Complex *scratch = fourier->scratch + (size_t)thread * fourier->scratch_count;
-    Complex *block = scratch + fft_scratch_count(fourier->along_y);
+    FftComplex *scratch = fourier->scratch + (size_t)thread * fourier->scratch_count;
+    FftComplex *block = scratch + fft_scratch_count(fourier->along_y);
     for (size_t column = first; column < end; column += COLUMNS_TOGETHER) {
         size_t width = smaller(COLUMNS_TOGETHER, end - column);
         for (size_t row = 0; row < rows; row++)
@@ -94,7 +94,7 @@ static void transform_columns(void *context, size_t first, size_t end, int threa
 static bool run(FourierPlan *plan, const double *values, double *out, Error *error) {
     CpuFourier *fourier = (CpuFourier *)plan;
     size_t rows = plan->rows, columns = plan->columns;
-    Survey survey;
+    FrameSurvey survey;
     if (!frame_survey(fourier->device, (MatrixFrame){values, rows, columns}, NULL, &survey, error))
         return false;
     fourier->values = values;
@@ -131,9 +131,9 @@ static bool prepare(CpuFourier *fourier, Error *error) {
     fourier->scratch_count = for_rows > for_columns ? for_rows : for_columns;
     size_t threads = (size_t)fourier->device->info.cores;
     fourier->scratch =
-        device_allocate(fourier->device, threads * fourier->scratch_count * sizeof(Complex), error);
+        device_allocate(fourier->device, threads * fourier->scratch_count * sizeof(FftComplex), error);
     if (fourier->scratch)
-        fourier->spectrum = device_allocate(fourier->device, rows * half * sizeof(Complex), error);
+        fourier->spectrum = device_allocate(fourier->device, rows * half * sizeof(FftComplex), error);
     return fourier->spectrum != NULL;
 }
 

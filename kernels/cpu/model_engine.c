@@ -65,7 +65,7 @@ static void expressions_discs(Expressions *expressions, Disc time, Disc theta, D
         outputs[k] = disc[equations->output[k]];
 }
 
-static void team_multiply(Team team, const System *system, const Form *form, const double *map,
+static void team_multiply(Team team, const System *system, const ModelForm *form, const double *map,
                           const double *from, double *to, int count) {
     (void)team;
     system->lanes->multiply(form, map, from, to, count);
@@ -93,9 +93,9 @@ static void system_hear(const System *system, uint32_t trajectory, int term, dou
 }
 
 #include "kernels/model/error_control.h"
-#include "kernels/model/pace.h"
+#include "kernels/model/intervals.h"
 #include "kernels/model/raise.h"
-#include "kernels/model/walk.h"
+#include "kernels/model/trajectories.h"
 
 typedef struct {
     Engine engine;
@@ -105,29 +105,29 @@ typedef struct {
     Expressions expressions;
 } ThreadEngine;
 
-static void pace_point(ThreadEngine *thread, uint32_t point) {
+static void cut_point_intervals(ThreadEngine *thread, uint32_t point) {
     const Batch *batch = &thread->engine.batch;
     expressions_bind(&thread->expressions, batch, point);
-    pace_round(batch, point, &thread->expressions, batch->plan.method == METHOD_JUMPS);
+    cutting_round(batch, point, &thread->expressions, batch->plan.method == METHOD_JUMPS);
 }
 
-static void run_at_point(ThreadEngine *thread, Stage stage, uint32_t point) {
+static void run_at_point(ThreadEngine *thread, ModelStage stage, uint32_t point) {
     const Batch *batch = &thread->engine.batch;
     const Team alone = {0, 1};
     double vectors[POWER_VECTORS * MAX_COMPONENTS];
     switch (stage) {
     case STAGE_BEGIN:
         expressions_bind(&thread->expressions, batch, point);
-        course_begin(batch, point, &thread->expressions);
+        evolution_begin(batch, point, &thread->expressions);
         break;
-    case STAGE_PACE: pace_point(thread, point); break;
+    case STAGE_CUT: cut_point_intervals(thread, point); break;
     case STAGE_RAISE: raise_map(alone, &thread->system, batch, point, vectors, NULL); break;
-    case STAGE_FINISH: course_finish(batch, point); break;
+    case STAGE_FINISH: evolution_finish(batch, point); break;
     case STAGE_TABULATE: thread->system.lanes->tabulate(thread->system.equations, batch, point); break;
     case STAGE_MULTIPLY: table_multiply(alone, batch, point); break;
-    case STAGE_WALK:
+    case STAGE_ADVANCE:
         for (size_t t = 0; t < batch->tile.trajectories; t++)
-            walk_round(&thread->system, batch, (size_t)point * batch->tile.trajectories + t);
+            trajectory_round(&thread->system, batch, (size_t)point * batch->tile.trajectories + t);
         break;
     default: {
         Tally tally = tally_share(alone, &thread->system, batch, point);
@@ -136,7 +136,7 @@ static void run_at_point(ThreadEngine *thread, Stage stage, uint32_t point) {
     }
 }
 
-static bool run_stage(Engine *engine, Stage stage, Error *error) {
+static bool run_stage(Engine *engine, ModelStage stage, Error *error) {
     (void)error;
     ThreadEngine *thread = (ThreadEngine *)engine;
     if (stage == STAGE_STEP)
@@ -147,14 +147,14 @@ static bool run_stage(Engine *engine, Stage stage, Error *error) {
     return true;
 }
 
-static bool take_report(Engine *engine, Report *report, Error *error) {
+static bool take_report(Engine *engine, StageReport *report, Error *error) {
     (void)error;
     *report = *engine->batch.report;
-    *engine->batch.report = (Report){0};
+    *engine->batch.report = (StageReport){0};
     return true;
 }
 
-Engine *thread_engine_create(const Setup *setup, uint32_t points, uint32_t trajectories, Error *error) {
+Engine *thread_engine_create(const ModelSetup *setup, uint32_t points, uint32_t trajectories, Error *error) {
     static const ModelLanes *const lanes[ISA_COUNT][2] = {LANES_TABLE(model_lanes)};
     enum { CACHE_LINE = 64 };
     const Equations *equations = setup->equations;
@@ -195,23 +195,23 @@ void thread_engine_listen(Engine *engine, TermListener listener, void *context) 
 }
 
 double thread_engine_rounding(const Engine *engine, uint32_t point) {
-    const Course *course = &engine->batch.courses[point];
-    double steps = course->steps[LEG_TAIL] + course->counted * course->steps[LEG_PERIOD];
-    return engine->batch.plan.observable_norm * step_rounding(&engine->batch, course) * steps;
+    const Evolution *evolution = &engine->batch.evolutions[point];
+    double steps = evolution->steps[LEG_TAIL] + evolution->counted * evolution->steps[LEG_PERIOD];
+    return engine->batch.plan.observable_norm * step_rounding(&engine->batch, evolution) * steps;
 }
 
-void thread_engine_schedule(Engine *engine, uint32_t point, double start, double length, Report *needs) {
-    Course *course = &engine->batch.courses[point];
-    course_schedule(&engine->batch, course, start, 0, length / course->period);
-    course_announce(&engine->batch, course);
+void thread_engine_schedule(Engine *engine, uint32_t point, double start, double length, StageReport *needs) {
+    Evolution *evolution = &engine->batch.evolutions[point];
+    evolution_schedule(&engine->batch, evolution, start, 0, length / evolution->period);
+    evolution_announce(&engine->batch, evolution);
     take_report(engine, needs, NULL);
 }
 
-Report thread_engine_pace(Engine *engine, uint32_t point, Leg leg) {
+StageReport thread_engine_cut_intervals(Engine *engine, uint32_t point, ModelLeg leg) {
     Expressions *expressions = &((ThreadEngine *)engine)->expressions;
     expressions_bind(expressions, &engine->batch, point);
-    course_pace(&engine->batch, point, expressions, leg, UINT32_MAX);
-    Report report;
+    evolution_cut_intervals(&engine->batch, point, expressions, leg, UINT32_MAX);
+    StageReport report;
     take_report(engine, &report, NULL);
     return report;
 }

@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     Solver solver;
-    Setup *setup;
+    ModelSetup *setup;
     Pool *pool;
     int threads;
     Engine *engine[]; // made on first use
@@ -120,7 +120,7 @@ static void destroy(Solver *base) {
     free(solver);
 }
 
-Solver *model_solver_on_processors(Device *device, Setup *setup, Error *error) {
+Solver *model_solver_on_processors(Device *device, ModelSetup *setup, Error *error) {
     int threads = device_info(device)->cores;
     ModelSolver *solver = calloc(1, sizeof *solver + (size_t)threads * sizeof(Engine *));
     if (!solver) {

@@ -1,6 +1,7 @@
 #define REAL_BITS 32
-#include "kernels/baseline/methods.h"
+#include "kernels/cuda/baseline.h"
 #include "kernels/cuda/gpu.cuh"
+#include "kernels/plain/methods.h"
 
 enum { THREADS = 128, MULTIPLY_ADD_BLOCKS_A_CORE = 128 };
 // In a launch, which then takes about a tenth of a second at most.

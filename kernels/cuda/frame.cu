@@ -7,44 +7,44 @@
 enum { BLOCK = 256, BLOCKS_PER_MULTIPROCESSOR = 8 };
 
 // A summary is reduced with atomicMax, as keys that start at zero: two extents, then the trajectories.
-typedef unsigned long long Key;
+typedef unsigned long long SortKey;
 enum { EXTENT_KEYS = 3, SUMMARY_KEYS = 2 * EXTENT_KEYS + 1 };
-static const Key SIGN = 1ull << 63;
+static const SortKey SIGN = 1ull << 63;
 
 // Keys are in the order of their numbers.
-static __device__ Key key_of(double number) {
-    Key bits = (Key)__double_as_longlong(number);
+static __device__ SortKey key_of(double number) {
+    SortKey bits = (SortKey)__double_as_longlong(number);
     return bits & SIGN ? ~bits : bits | SIGN;
 }
 
-static double number_of(Key key) {
-    Key bits = key & SIGN ? key & ~SIGN : ~key;
+static double number_of(SortKey key) {
+    SortKey bits = key & SIGN ? key & ~SIGN : ~key;
     double number;
     memcpy(&number, &bits, sizeof number);
     return number;
 }
 
-static Extent extent_of(const Key *keys) {
+static Extent extent_of(const SortKey *keys) {
     return Extent{number_of(~keys[0]), number_of(keys[1]), number_of(~keys[2])};
 }
 
 // Every thread of the block calls it once. It adds the first KEYS keys of their summaries to the total.
-template <int KEYS> static __device__ void reduce(const CellSummary &summary, Key *total) {
-    __shared__ Key of_block[KEYS];
+template <int KEYS> static __device__ void reduce(const CellSummary &summary, SortKey *total) {
+    __shared__ SortKey of_block[KEYS];
     const Extent &values = summary.values, &errors = summary.errors;
-    const Key keys[SUMMARY_KEYS] = {~key_of(values.low),
-                                    key_of(values.high),
-                                    ~key_of(values.lowest_positive),
-                                    ~key_of(errors.low),
-                                    key_of(errors.high),
-                                    ~key_of(errors.lowest_positive),
-                                    ~(Key)summary.fewest_trajectories};
+    const SortKey keys[SUMMARY_KEYS] = {~key_of(values.low),
+                                        key_of(values.high),
+                                        ~key_of(values.lowest_positive),
+                                        ~key_of(errors.low),
+                                        key_of(errors.high),
+                                        ~key_of(errors.lowest_positive),
+                                        ~(SortKey)summary.fewest_trajectories};
     if (threadIdx.x < KEYS)
         of_block[threadIdx.x] = 0;
     __syncthreads();
 #pragma unroll
     for (int k = 0; k < KEYS; k++) {
-        Key key = keys[k];
+        SortKey key = keys[k];
         for (int apart = 16; apart > 0; apart /= 2)
             key = max(key, __shfl_xor_sync(~0u, key, apart));
         if (threadIdx.x % 32 == 0)
@@ -69,7 +69,7 @@ static __global__ void merge_cells(Cells cells, Tile tile, const void *packed) {
 }
 
 static __global__ void resolve_cells(Cells cells, uint32_t finest_step, double *values, double *errors,
-                                     Key *total) {
+                                     SortKey *total) {
     CellSummary summary = summary_empty();
     for (size_t at = first_index(); at < cells_count(&cells); at += index_step()) {
         uint32_t y = (uint32_t)at / cells.columns, x = (uint32_t)at - y * cells.columns;
@@ -81,7 +81,7 @@ static __global__ void resolve_cells(Cells cells, uint32_t finest_step, double *
     reduce<SUMMARY_KEYS>(summary, total);
 }
 
-static __global__ void survey_numbers(const double *__restrict__ numbers, size_t count, Key *total) {
+static __global__ void survey_numbers(const double *__restrict__ numbers, size_t count, SortKey *total) {
     CellSummary summary = summary_empty();
 #pragma unroll 4
     for (size_t at = first_index(); at < count; at += index_step())
@@ -96,9 +96,9 @@ static unsigned blocks_for(const Device *device, size_t count) {
 }
 
 // Calls `launch` with room for a summary's keys, and reads them back.
-template <typename Launch> static bool summarise(Device *device, Key *keys, Launch launch, Error *error) {
-    const size_t bytes = SUMMARY_KEYS * sizeof(Key);
-    Key *total = (Key *)device_allocate(device, bytes, error);
+template <typename Launch> static bool summarise(Device *device, SortKey *keys, Launch launch, Error *error) {
+    const size_t bytes = SUMMARY_KEYS * sizeof(SortKey);
+    SortKey *total = (SortKey *)device_allocate(device, bytes, error);
     bool done = total && device_clear(device, total, bytes, error);
     if (done) {
         launch(gpu_enter(device)->stream, total);
@@ -117,8 +117,8 @@ static bool merge(Device *device, const Cells *cells, const Tile *tile, const vo
 
 static bool resolve(Device *device, const Cells *cells, uint32_t finest_step, double *values, double *errors,
                     CellSummary *summary, Error *error) {
-    Key keys[SUMMARY_KEYS];
-    auto launch = [&](cudaStream_t stream, Key *total) {
+    SortKey keys[SUMMARY_KEYS];
+    auto launch = [&](cudaStream_t stream, SortKey *total) {
         resolve_cells<<<blocks_for(device, cells_count(cells)), BLOCK, 0, stream>>>(*cells, finest_step,
                                                                                     values, errors, total);
     };
@@ -129,8 +129,8 @@ static bool resolve(Device *device, const Cells *cells, uint32_t finest_step, do
 }
 
 static bool survey(Device *device, const double *numbers, size_t count, Extent *extent, Error *error) {
-    Key keys[SUMMARY_KEYS];
-    auto launch = [&](cudaStream_t stream, Key *total) {
+    SortKey keys[SUMMARY_KEYS];
+    auto launch = [&](cudaStream_t stream, SortKey *total) {
         survey_numbers<<<blocks_for(device, count), BLOCK, 0, stream>>>(numbers, count, total);
     };
     if (!summarise(device, keys, launch, error))

@@ -16,10 +16,10 @@ bool gpu_filter(Device *device, const Filter *filter, Error *error) {
 }
 
 // A block for each part. The order of the sums is fixed, so every run gives the same bits.
-static __global__ void survey_parts(SurveyRequest request, Survey *parts) {
-    __shared__ Survey found[THREADS];
+static __global__ void survey_parts(SurveyRequest request, FrameSurvey *parts) {
+    __shared__ FrameSurvey found[THREADS];
     const size_t columns = request.frame.columns, count = request.frame.rows * columns;
-    Survey survey = survey_of_nothing();
+    FrameSurvey survey = survey_of_nothing();
     for (size_t i = blockIdx.x * THREADS + threadIdx.x; i < count; i += gridDim.x * THREADS)
         survey = survey_add(survey, &request, i / columns, i % columns);
     found[threadIdx.x] = survey;
@@ -32,9 +32,9 @@ static __global__ void survey_parts(SurveyRequest request, Survey *parts) {
         parts[blockIdx.x] = found[0];
 }
 
-bool gpu_survey(Device *device, const SurveyRequest *request, Survey parts[SURVEY_PARTS], Error *error) {
-    size_t bytes = SURVEY_PARTS * sizeof(Survey);
-    Survey *on_gpu = (Survey *)device_allocate(device, bytes, error);
+bool gpu_survey(Device *device, const SurveyRequest *request, FrameSurvey parts[SURVEY_PARTS], Error *error) {
+    size_t bytes = SURVEY_PARTS * sizeof(FrameSurvey);
+    FrameSurvey *on_gpu = (FrameSurvey *)device_allocate(device, bytes, error);
     if (!on_gpu)
         return false;
     survey_parts<<<SURVEY_PARTS, THREADS, 0, gpu_enter(device)->stream>>>(*request, on_gpu);

@@ -21,18 +21,18 @@
     DO(trigonometry, "kernels/math/trigonometry.h")                                                          \
     DO(batch, "kernels/model/batch.h")                                                                       \
     DO(bounds, "kernels/model/bounds.h")                                                                     \
-    DO(course, "kernels/model/course.h")                                                                     \
+    DO(evolution, "kernels/model/evolution.h")                                                               \
     DO(control, "kernels/model/error_control.h")                                                             \
     DO(disc, "kernels/model/disc.h")                                                                         \
-    DO(instruction, "kernels/model/instruction.h")                                                           \
-    DO(pace, "kernels/model/pace.h")                                                                         \
+    DO(instruction, "kernels/instruction.h")                                                                 \
+    DO(intervals, "kernels/model/intervals.h")                                                               \
     DO(power, "kernels/model/power.h")                                                                       \
     DO(series, "kernels/model/series.h")                                                                     \
     DO(steady, "kernels/model/steady.h")                                                                     \
     DO(raise, "kernels/model/raise.h")                                                                       \
     DO(step, "kernels/model/step.h")                                                                         \
     DO(team, "kernels/model/team.h")                                                                         \
-    DO(walk, "kernels/model/walk.h")                                                                         \
+    DO(trajectories, "kernels/model/trajectories.h")                                                         \
     DO(kernels, "kernels/cuda/model_kernels.cuh")
 
 #define EMBED(name, path)                                                                                    \

@@ -38,41 +38,41 @@ KERNEL step_maps(BATCH) {
 }
 #endif
 
-#elif PACING
-#include "kernels/model/pace.h"
+#elif CUTTING
+#include "kernels/model/intervals.h"
 
-KERNEL pace(BATCH) {
+KERNEL cut_intervals(BATCH) {
     if (thread_number() >= batch.tile.count)
         return;
     Expressions expressions;
     expressions_bind(&expressions, &batch, tile_point(&batch.tile, thread_number()));
-    pace_round(&batch, thread_number(), &expressions, JUMPS);
+    cutting_round(&batch, thread_number(), &expressions, JUMPS);
 }
 
 #else
-#include "kernels/model/course.h"
+#include "kernels/model/evolution.h"
 
 KERNEL begin(BATCH) {
     if (thread_number() >= batch.tile.count)
         return;
     Expressions expressions;
     expressions_bind(&expressions, &batch, tile_point(&batch.tile, thread_number()));
-    course_begin(&batch, thread_number(), &expressions);
+    evolution_begin(&batch, thread_number(), &expressions);
 }
 
 #if JUMPS
 LANEWISE void system_hear(const System *, uint32_t, int, double) {
 }
 
-#include "kernels/model/walk.h"
+#include "kernels/model/trajectories.h"
 
 KERNEL multiply(BATCH) {
     table_multiply(Team{int(threadIdx.x), MODEL_BLOCK}, &batch, blockIdx.x);
 }
 
-KERNEL walk(BATCH) {
+KERNEL advance_trajectories(BATCH) {
     if (thread_number() < batch.tile.count * batch.tile.trajectories)
-        walk_round(nullptr, &batch, thread_number());
+        trajectory_round(nullptr, &batch, thread_number());
 }
 
 KERNEL tally(BATCH) {
@@ -88,8 +88,8 @@ KERNEL tally(BATCH) {
 }
 #else
 // A row for each thread. Two columns at a time share the loads of the map.
-LANEWISE void team_multiply(Team team, const System *, const Form *, const double *map, const double *from,
-                            double *to, int count) {
+LANEWISE void team_multiply(Team team, const System *, const ModelForm *, const double *map,
+                            const double *from, double *to, int count) {
     ROLLED
     for (int first = 0; first < count; first += 2) {
         int second = min(first + 1, count - 1);
@@ -122,7 +122,7 @@ KERNEL raise_maps(BATCH) {
 
 KERNEL finish(BATCH) {
     if (thread_number() < batch.tile.count)
-        course_finish(&batch, thread_number());
+        evolution_finish(&batch, thread_number());
 }
 #endif
 #endif

@@ -8,15 +8,15 @@
 #include "kernels/model/engine.h"
 
 static const size_t BATCH_BYTES = 512 << 20;
-static const uint32_t BATCH_WALKERS = 1 << 20; // enough to fill a GPU
+static const uint32_t BATCH_TRAJECTORIES = 1 << 20; // enough to fill a GPU
 
 struct GpuModelSolver {
     Solver solver;
     Device *device;
-    Setup *setup;
+    ModelSetup *setup;
     const ModelProgram *program;
-    Form *form;   // these two on the GPU
-    char *tables; // of the parameters
+    ModelForm *form; // these two on the GPU
+    char *tables;    // of the parameters
     LaunchClock clock;
 };
 
@@ -29,14 +29,14 @@ struct GpuEngine {
 // A round has a limit to its steps or jumps, so a thread's work in it does not grow with the point's. Any
 // point may turn out to need double precision.
 struct RoundWork {
-    ThreadWork stepping, walking;
+    ThreadWork stepping, jumping;
     int threads_a_point; // that step
 };
 
-static RoundWork round_work(const Setup *setup) {
+static RoundWork round_work(const ModelSetup *setup) {
     const double flows_a_step = 20, turns_a_step = 500, hops_a_round = 4000;
     const Equations *equations = setup->equations;
-    const Form *form = &equations->form;
+    const ModelForm *form = &equations->form;
     int width = source_width(form, true);
     double a_step = width * flows_a_step * (equations->flow.end[form->rows - 1] + form->rows) + turns_a_step;
     if (setup->plan->method != METHOD_JUMPS) {
@@ -49,9 +49,9 @@ static RoundWork round_work(const Setup *setup) {
             MODEL_BLOCK};
 }
 
-static bool run_stage(Engine *engine, Stage stage, Error *error) {
+static bool run_stage(Engine *engine, ModelStage stage, Error *error) {
     const GpuModelSolver *solver = ((GpuEngine *)engine)->solver;
-    const Form *form = &solver->setup->equations->form;
+    const ModelForm *form = &solver->setup->equations->form;
     const Batch *batch = &engine->batch;
     auto launch = [&](SourcePart part, const char *kernel, size_t threads_a_point) {
         return model_launch(gpu_enter(solver->device), solver->program, part, kernel,
@@ -60,22 +60,22 @@ static bool run_stage(Engine *engine, Stage stage, Error *error) {
     SourcePart stepping = batch->in_double ? PART_DOUBLE : PART_SINGLE;
     int width = source_width(form, batch->in_double);
     switch (stage) {
-    case STAGE_BEGIN: return launch(PART_COURSE, "begin", 1);
-    case STAGE_PACE: return launch(PART_PACE, "pace", 1);
+    case STAGE_BEGIN: return launch(PART_MAIN, "begin", 1);
+    case STAGE_CUT: return launch(PART_CUT, "cut_intervals", 1);
     case STAGE_STEP:
         return batch->leg == LEG_PERIOD
                    ? launch(stepping, "step_maps", (form->components + width - 1) / width)
                    : launch(stepping, "step_states", 1);
-    case STAGE_RAISE: return launch(PART_COURSE, "raise_maps", source_team_size(form));
-    case STAGE_FINISH: return launch(PART_COURSE, "finish", 1);
+    case STAGE_RAISE: return launch(PART_MAIN, "raise_maps", source_team_size(form));
+    case STAGE_FINISH: return launch(PART_MAIN, "finish", 1);
     case STAGE_TABULATE: return launch(PART_DOUBLE, "tabulate", MODEL_BLOCK);
-    case STAGE_MULTIPLY: return launch(PART_COURSE, "multiply", MODEL_BLOCK);
-    case STAGE_WALK: return launch(PART_COURSE, "walk", batch->tile.trajectories);
-    default: return launch(PART_COURSE, "tally", MODEL_BLOCK);
+    case STAGE_MULTIPLY: return launch(PART_MAIN, "multiply", MODEL_BLOCK);
+    case STAGE_ADVANCE: return launch(PART_MAIN, "advance_trajectories", batch->tile.trajectories);
+    default: return launch(PART_MAIN, "tally", MODEL_BLOCK);
     }
 }
 
-static bool take_report(Engine *engine, Report *report, Error *error) {
+static bool take_report(Engine *engine, StageReport *report, Error *error) {
     GpuEngine *gpu = (GpuEngine *)engine;
     Device *device = gpu->solver->device;
     if (!device_copy(device, report, engine->batch.report, sizeof *report, error))
@@ -101,8 +101,8 @@ static bool solve_batch(GpuEngine *gpu, const RoundWork &work, Error *error) {
         return false;
     double stepping =
                launch_foreseen_seconds(clock, work.stepping, (double)part.count * work.threads_a_point),
-           walking = launch_foreseen_seconds(clock, work.walking, (double)part.count * part.trajectories);
-    launch_measured(clock, std::max(stepping, walking), gpu->longest_round);
+           jumping = launch_foreseen_seconds(clock, work.jumping, (double)part.count * part.trajectories);
+    launch_measured(clock, std::max(stepping, jumping), gpu->longest_round);
     return true;
 }
 
@@ -112,12 +112,14 @@ static bool solve_batches(GpuEngine *gpu, const Tile *tile, char *cells, uint32_
     const Plan *plan = gpu->engine.setup->plan;
     const LaunchClock *clock = &gpu->solver->clock;
     const RoundWork work = round_work(gpu->engine.setup);
-    auto most_walkers = [&] { return std::min<double>(launch_threads(clock, work.walking), BATCH_WALKERS); };
+    auto most_trajectories = [&] {
+        return std::min<double>(launch_threads(clock, work.jumping), BATCH_TRAJECTORIES);
+    };
     Tile *part = &gpu->engine.batch.tile;
     *part = *tile;
     for (uint32_t point = 0; point < tile->count; point += part->count) {
         double in_time = std::min(launch_threads(clock, work.stepping) / work.threads_a_point,
-                                  most_walkers() / trajectories);
+                                  most_trajectories() / trajectories);
         part->first = tile->first + point;
         part->count = even_part(tile->count - point, (size_t)std::clamp<double>(in_time, 1, points));
         gpu->engine.batch.cells = cells + point * plan_cell_bytes(plan);
@@ -125,7 +127,7 @@ static bool solve_batches(GpuEngine *gpu, const Tile *tile, char *cells, uint32_
             part->first_trajectory = tile->first_trajectory + done;
             part->trajectories =
                 even_part(tile->trajectories - done,
-                          (size_t)std::clamp<double>(most_walkers() / part->count, 1, trajectories));
+                          (size_t)std::clamp<double>(most_trajectories() / part->count, 1, trajectories));
             if (!solve_batch(gpu, work, error))
                 return false;
         }
@@ -137,8 +139,8 @@ static bool run_tile(Solver *base, const Tile *asked, void *cells, double *error
                      const Cancel *cancel, Error *error) {
     GpuModelSolver *solver = (GpuModelSolver *)base;
     Device *device = solver->device;
-    const Setup *setup = solver->setup;
-    const Form *form = &setup->equations->form;
+    const ModelSetup *setup = solver->setup;
+    const ModelForm *form = &setup->equations->form;
     bool jumps = setup->plan->method == METHOD_JUMPS;
     Tile tile = *asked;
     tile.trajectories = jumps ? tile.trajectories : 1;
@@ -153,15 +155,16 @@ static bool run_tile(Solver *base, const Tile *asked, void *cells, double *error
     batch->form = solver->form;
     batch->tables = (const ParameterTable *)solver->tables;
     const size_t many = 64; // so that the padding of each array hardly counts
-    uint32_t trajectories = even_part(tile.trajectories, BATCH_WALKERS);
+    uint32_t trajectories = even_part(tile.trajectories, BATCH_TRAJECTORIES);
     size_t fitting = std::min<size_t>(BATCH_BYTES, device->info.memory_bytes / 16) * many /
                      batch_place(batch, form, nullptr, many, trajectories);
-    uint32_t points = even_part(tile.count, std::clamp<size_t>(fitting, 1, BATCH_WALKERS / trajectories));
+    uint32_t points =
+        even_part(tile.count, std::clamp<size_t>(fitting, 1, BATCH_TRAJECTORIES / trajectories));
     void *memory = device_allocate(device, batch_place(batch, form, nullptr, points, trajectories), error);
     if (!memory)
         return false;
     batch_place(batch, form, memory, points, trajectories);
-    bool solved = device_clear(device, batch->report, sizeof(Report), error) &&
+    bool solved = device_clear(device, batch->report, sizeof(StageReport), error) &&
                   solve_batches(&gpu, &tile, (char *)cells, points, trajectories, error);
     device_free(device, memory);
     *error_estimate = gpu.engine.error_estimate;
@@ -181,7 +184,7 @@ template <typename T> static bool upload(Device *device, T **to, const T *from, 
     return *to && device_copy(device, *to, from, count * sizeof(T), error);
 }
 
-Solver *model_solver_on_gpu(Device *device, Setup *setup, Error *error) {
+Solver *model_solver_on_gpu(Device *device, ModelSetup *setup, Error *error) {
     GpuModelSolver *solver = (GpuModelSolver *)calloc(1, sizeof *solver);
     if (!solver) {
         setup_destroy(setup);

@@ -41,7 +41,7 @@ static double tables_that_fit(const Prepared &prepared, const DeviceInfo &info) 
 
 static QubitWork dearest_work(const Prepared &prepared, const DeviceInfo &info) {
     const Program &program = prepared.program;
-    const Survey &survey = prepared.survey;
+    const QubitSurvey &survey = prepared.survey;
     const Cost &cost = prepared.cost;
     bool in_double = program.double_precision;
     double operations = in_double ? 1.0 / 3 : 1; // in a unit of the cost, which counts a double as three

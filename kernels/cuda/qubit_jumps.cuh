@@ -14,15 +14,15 @@ LANEWISE Propagator from_lane(Propagator u, int lane) {
     return propagator_from(parts);
 }
 
-LANEWISE void integrate_cells(const Program *program, const Point *point, Stepping stepping, const Grid *grid,
-                              Records table) {
+LANEWISE void integrate_cells(const Program *program, const Point *point, Stepping stepping,
+                              const TimeGrid *grid, Records table) {
     for (int cell = threadIdx.x; cell < cells_to_integrate(grid); cell += blockDim.x)
         table_store(table, entry_after_cell(grid, cell),
                     cell_propagator(program, point, stepping, grid, (scalar)cell), 0);
 }
 
 // One warp does this, whatever the block's size, so that the products are always grouped in the same way.
-LANEWISE void multiply_cells(const Grid *grid, Records table) {
+LANEWISE void multiply_cells(const TimeGrid *grid, Records table) {
     int lane = threadIdx.x, cells = cells_to_integrate(grid);
     Propagator carried = identity_propagator();
     for (int first = 0; first < cells; first += WARP) {
@@ -46,7 +46,7 @@ LANEWISE void multiply_cells(const Grid *grid, Records table) {
 }
 
 // A later period's entry is the one a period before it, preceded by a whole period.
-LANEWISE void fill_later_periods(const Grid *grid, Records table) {
+LANEWISE void fill_later_periods(const TimeGrid *grid, Records table) {
     int period = grid->period_cells;
     if (grid->stretch_cells <= period)
         return;
@@ -60,23 +60,23 @@ LANEWISE void fill_later_periods(const Grid *grid, Records table) {
     }
 }
 
-LANEWISE void stretches_to_poles(const Grid *grid, Records table, Pair pair) {
+LANEWISE void stretches_to_poles(const TimeGrid *grid, Records table, Pair pair) {
     for (int entry = threadIdx.x; entry < stretch_entries(grid); entry += blockDim.x)
         if (grid->stretches == 1 ? entry < grid->stretch_cells : (entry + 1) % (grid->stretch_cells + 1))
             entries_to_poles(table, entry, entry + 1, pair);
 }
 
 // What a block's threads share of their point.
-struct Setup {
+struct PointSetup {
     Point point;
     Stepping stepping;
-    Grid grid;
+    TimeGrid grid;
     Ensemble ensemble;
     Readings readings;
 };
 
 // The first warp alone does what cannot be shared out.
-LANEWISE_CALLED void set_up(const Program *program, MapPoint at, Records table, Setup *setup) {
+LANEWISE_CALLED void set_up(const Program *program, MapPoint at, Records table, PointSetup *setup) {
     if (threadIdx.x == 0) {
         Timeline timeline;
         Point point = setup->point = load_point(program, at, &timeline);
@@ -121,7 +121,7 @@ LANEWISE void add_warp_tally(Tally *into, Tally tally) {
 // A warp follows the trajectories [first, end). Whichever lane is free takes the next, so that all end
 // together.
 LANEWISE bool follow_trajectories(const Ensemble *ensemble, const Readings *readings, uint32_t first,
-                                  uint32_t end, Levels *levels, bool mean) {
+                                  uint32_t end, LevelSums *levels, bool mean) {
     const unsigned lane = threadIdx.x % WARP, lanes_before = (1u << lane) - 1;
     Trajectory trajectory = trajectory_at_start(ensemble, first + lane);
     bool sound = true;
@@ -141,7 +141,7 @@ LANEWISE bool follow_trajectories(const Ensemble *ensemble, const Readings *read
 }
 
 template <bool one_basis, bool mean>
-LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t first, uint32_t count,
+LANEWISE void run_slice(const QubitLaunch &launch, const PointSetup *setup, uint32_t first, uint32_t count,
                         Tally *cell) {
     uint32_t warps = blockDim.x / WARP, each = (count + warps - 1) / warps,
              before = min(threadIdx.x / WARP * each, count);
@@ -150,7 +150,7 @@ LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t 
     ensemble.program = &launch.program;
     ensemble.one_basis = one_basis;
     Readings readings = setup->readings;
-    Levels levels = {};
+    LevelSums levels = {};
     bool sound;
     if (one_basis && is_plain(&ensemble) && !launch.tables) {
         assume_plain(&ensemble);
@@ -167,7 +167,7 @@ LANEWISE void run_slice(const QubitLaunch &launch, const Setup *setup, uint32_t 
 template <bool one_basis, bool mean>
 static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(one_basis ? 7 : 6, 4))
     jumps_kernel(const __grid_constant__ QubitLaunch launch) {
-    __shared__ Setup setup;
+    __shared__ PointSetup setup;
     char *memory = launch.tables ? launch.tables + blockIdx.x * launch.table_bytes : (char *)shared_table;
     const Tile &tile = launch.tile;
     for (uint32_t item = blockIdx.x; item < tile.count * launch.slices; item += gridDim.x) {

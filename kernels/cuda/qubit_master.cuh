@@ -14,7 +14,7 @@ LANEWISE real store_answer(const QubitLaunch &launch, uint32_t index, Answer ans
     return answer.error;
 }
 
-template <Form form, bool steady>
+template <DampingForm form, bool steady>
 static __global__ void __launch_bounds__(MASTER_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 4 : 3, 2))
     master_kernel(const __grid_constant__ QubitLaunch launch) {
     uint32_t index = blockIdx.x * MASTER_THREADS + threadIdx.x;
@@ -27,7 +27,7 @@ static __global__ void __launch_bounds__(MASTER_THREADS, BY_PRECISION(form == FO
 }
 
 // Half a warp takes a span: first a node a thread, and then a point.
-template <Form form, bool steady>
+template <DampingForm form, bool steady>
 static __global__ void __launch_bounds__(SPAN_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 8 : 6, 4))
     span_kernel(const __grid_constant__ QubitLaunch launch) {
     __shared__ Nodes nodes[SPANS_A_BLOCK][steady ? 1 : LEGS];

@@ -21,8 +21,8 @@ bool gpu_transpose(Device *device, const Transpose *call, Error *error);
 bool cpu_filter(Device *device, const Filter *filter, Error *error);
 bool gpu_filter(Device *device, const Filter *filter, Error *error);
 // `parts` is in the host's memory.
-bool cpu_survey(Device *device, const SurveyRequest *request, Survey parts[SURVEY_PARTS], Error *error);
-bool gpu_survey(Device *device, const SurveyRequest *request, Survey parts[SURVEY_PARTS], Error *error);
+bool cpu_survey(Device *device, const SurveyRequest *request, FrameSurvey parts[SURVEY_PARTS], Error *error);
+bool gpu_survey(Device *device, const SurveyRequest *request, FrameSurvey parts[SURVEY_PARTS], Error *error);
 
 double gpu_clock_rate(Device *device);
 

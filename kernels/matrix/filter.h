@@ -113,21 +113,21 @@ PORTABLE double narrow_line_height(FrameLine line, ptrdiff_t width) {
     return skirt < height / 4 ? height : 0;
 }
 
-PORTABLE Survey survey_of_nothing(void) {
-    Survey survey = {0, HUGE_VAL, -HUGE_VAL, 0};
+PORTABLE FrameSurvey survey_of_nothing(void) {
+    FrameSurvey survey = {0, HUGE_VAL, -HUGE_VAL, 0};
     return survey;
 }
 
 // Until a survey is finished, its `mean` holds a sum.
-PORTABLE Survey survey_merge(Survey a, Survey b) {
-    Survey both = {a.mean + b.mean, lesser(a.low, b.low), greater(a.high, b.high),
-                   greater(a.narrow_line, b.narrow_line)};
+PORTABLE FrameSurvey survey_merge(FrameSurvey a, FrameSurvey b) {
+    FrameSurvey both = {a.mean + b.mean, lesser(a.low, b.low), greater(a.high, b.high),
+                        greater(a.narrow_line, b.narrow_line)};
     return both;
 }
 
-PORTABLE Survey survey_add(Survey survey, const SurveyRequest *request, size_t row, size_t column) {
+PORTABLE FrameSurvey survey_add(FrameSurvey survey, const SurveyRequest *request, size_t row, size_t column) {
     FrameLine line = frame_line(request->frame, request->along, row, column);
-    Survey point = {*line.at, *line.at, *line.at, 0};
+    FrameSurvey point = {*line.at, *line.at, *line.at, 0};
     // Few points step far enough from their neighbour to beat the tallest line so far.
     if (request->seek_lines && line.index > 0 &&
         fabs(line.at[0] - line.at[-line.stride]) > survey.narrow_line)

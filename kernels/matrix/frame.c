@@ -6,10 +6,10 @@
 // Past this many σ a Gaussian holds 2e-9 of its weight, about the finest tolerance that a scene may ask for.
 static const double BLUR_REACH = 6;
 
-bool frame_survey(Device *device, MatrixFrame frame, const Direction *lines_along, Survey *survey,
+bool frame_survey(Device *device, MatrixFrame frame, const Direction *lines_along, FrameSurvey *survey,
                   Error *error) {
     SurveyRequest request = {frame, lines_along != NULL, lines_along ? *lines_along : ALONG_X};
-    Survey parts[SURVEY_PARTS];
+    FrameSurvey parts[SURVEY_PARTS];
     if (!ON_DEVICE(device, cpu_survey, gpu_survey)(device, &request, parts, error))
         return false;
     *survey = survey_of_nothing();
@@ -47,7 +47,7 @@ static void fill_hann(double *weights, size_t count) {
 }
 
 bool frame_window(Device *device, MatrixFrame frame, double *out, Error *error) {
-    Survey survey;
+    FrameSurvey survey;
     if (!frame_survey(device, frame, NULL, &survey, error))
         return false;
     double *table = table_create(frame.columns + frame.rows, error);

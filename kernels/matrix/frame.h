@@ -19,10 +19,10 @@ PORTABLE size_t frame_length(MatrixFrame frame, Direction along) {
 typedef struct {
     double mean, low, high;
     double narrow_line; // the height of the tallest peak or dip that is about one point wide
-} Survey;
+} FrameSurvey;
 
 // Lines are looked for only where `lines_along` is not NULL. The result is the same for any threads.
-bool frame_survey(Device *device, MatrixFrame frame, const Direction *lines_along, Survey *survey,
+bool frame_survey(Device *device, MatrixFrame frame, const Direction *lines_along, FrameSurvey *survey,
                   Error *error);
 
 // Subtracts the mean, then multiplies by a symmetric Hann window on each axis.

@@ -13,7 +13,7 @@ enum {
     SERIES_LENGTH = 12,
     MAX_PAIRS = MAX_LEVELS * (MAX_LEVELS - 1) / 2,
     MAX_COMPONENTS = MAX_LEVELS * MAX_LEVELS,
-    SPANS_A_ROUND = 8,
+    INTERVALS_A_ROUND = 8,
     STEPS_A_ROUND = 512, // of the master equation, to keep a launch short
     MOST_DEGREE = 24,    // of a Taylor series; a step is never so long as to need more
     MEAN_SAMPLES = 16,   // times at which `mean` looks at a trajectory, one in each equal part of the window
@@ -77,39 +77,39 @@ typedef struct {
     double jump[MAX_TERMS_OF_A_KIND][MAX_LEVELS][MAX_LEVELS][2]; // the operators, in the order of their terms
     TermEffect
         effect[MAX_TERMS + MAX_CORNERS]; // by output; a corner has only the source of a term that uses it
-} Form;
+} ModelForm;
 
-// Time is cut into spans, on each of which every coefficient is a polynomial of u in [−1, 1].
+// Time is cut into intervals, on each of which every coefficient is a polynomial of u in [−1, 1].
 typedef struct {
     double start, step; // times
     double stride;      // of u, in a step
     uint32_t steps;
     uint16_t degree[2]; // of the Taylor series for a step's short and long stages
-} Span;
+} Interval;
 
 // A state is stepped through the lead and the tail. Between them, a map of one period is raised to a power.
-typedef enum { LEG_LEAD, LEG_PERIOD, LEG_TAIL, LEGS } Leg;
+typedef enum { LEG_LEAD, LEG_PERIOD, LEG_TAIL, LEGS } ModelLeg;
 
 // Only the master equation's map is held to the lower limit, since each of its columns takes every step.
-PORTABLE bool is_map(const Plan *plan, Leg leg) {
+PORTABLE bool is_map(const Plan *plan, ModelLeg leg) {
     return leg == LEG_PERIOD && plan->method == METHOD_MASTER;
 }
 
-PORTABLE double step_limit(const Plan *plan, Leg leg) {
+PORTABLE double step_limit(const Plan *plan, ModelLeg leg) {
     return is_map(plan, leg) ? (double)MAX_MODEL_STEPS_A_PERIOD : (double)MAX_MODEL_STEPS;
 }
 
-PORTABLE FaultKind step_fault(const Plan *plan, Leg leg) {
+PORTABLE FaultKind step_fault(const Plan *plan, ModelLeg leg) {
     return is_map(plan, leg) ? FAULT_STEPS_A_PERIOD : FAULT_STEPS;
 }
 
-// One point's way through time.
+// One point's evolution: its times, the size of its steps, and what its tries have shown.
 typedef struct {
     double omega, phase, period;
     double coherence, memory; // times over which errors of phase and of population add up
     double horizon;           // how far `steady` looks ahead before it settles for a mean over time
     double density;           // steps in a unit of time before refinement, roughly
-    // Each span's steps are multiplied by the ratio and rounded up, and then by the refinement, which is
+    // Each interval's steps are multiplied by the ratio and rounded up, and then by the refinement, which is
     // whole. The ratio is 1 in a point's first try, and `next_ratio` after it.
     double ratio, next_ratio, refinement;
     bool active, in_double, mapped;
@@ -131,20 +131,20 @@ typedef struct {
     double steps[LEGS];
     double tail_covered; // the time in its steps, which may be a rounding short of the leg
 
-    double time, end, width; // where the next span starts, where the leg ends, and the length to try
-    uint32_t spans, slivers; // in this round; unresolved ones in a row
+    double time, end, width;     // where the next interval starts, where the leg ends, and the length to try
+    uint32_t intervals, slivers; // in this round; unresolved ones in a row
 
     uint32_t filled, leaves; // for jumps: steps in the table before this round, and in all
     double offset;           // the whole periods that were taken off the table's times
-} Course;
+} Evolution;
 
-// A trajectory between stages. Its amplitudes are kept apart, since their number varies.
+// How far a trajectory has come, between stages. Its amplitudes are kept apart, since their number varies.
 typedef struct {
     uint64_t position; // in the table
     double threshold;  // the next jump comes when the squared norm falls to this
     double sum;        // of the samples
     uint32_t draws, samples;
-} Walker;
+} TrajectoryProgress;
 
 // What the stages tell the host. Each field only rises.
 typedef struct {
@@ -157,11 +157,11 @@ typedef struct {
     int32_t fault_term;
     uint32_t fault_point;
     double fault_time;
-} Report;
+} StageReport;
 
 typedef struct {
     Plan plan; // without its sections
-    const Form *form;
+    const ModelForm *form;
     uint64_t varying;             // the parameters that the model reads and that change from point to point
     const ParameterTable *tables; // one for each parameter, and then the numbers that they point into
     double tolerance;             // for an observable of norm 1
@@ -169,70 +169,70 @@ typedef struct {
     double refinement;            // of each point's first try
     uint32_t capacity;            // for jumps, the steps that a table holds; a power of two
 
-    Tile tile;  // the points and trajectories of this batch
-    Leg leg;    // for the stage at hand
-    bool first; // of the leg's rounds, or of the table's
-    bool fresh; // the trajectories have yet to start
+    Tile tile;    // the points and trajectories of this batch
+    ModelLeg leg; // for the stage at hand
+    bool first;   // of the leg's rounds, or of the table's
+    bool fresh;   // the trajectories have yet to start
     bool in_double;
 
-    Report *report;
+    StageReport *report;
     void *cells;
-    Course *courses;
-    Span *spans;
+    Evolution *evolutions;
+    Interval *intervals;
     double *numbers; // `pitch` for each point, laid out as below
     size_t pitch;
-    Walker *walkers;
+    TrajectoryProgress *progress;
     double *amplitudes;
 } Batch;
 
 // Each point's numbers: the terms' coefficients at some time, which serves for the constant ones, and the
-// spans' polynomials. Then for the master equation the state, the map's row for the integral, two outcomes
-// and two maps; or for jumps the times of the table's nodes, its steps' rates and its propagators.
-PORTABLE size_t polynomials_offset(const Form *form, uint32_t span) {
-    return (size_t)SIZE(form, terms) + (size_t)span * SIZE(form, varying) * SERIES_LENGTH;
+// intervals' polynomials. Then for the master equation the state, the map's row for the integral, two
+// outcomes and two maps; or for jumps the times of the table's nodes, its steps' rates and its propagators.
+PORTABLE size_t polynomials_offset(const ModelForm *form, uint32_t interval) {
+    return (size_t)SIZE(form, terms) + (size_t)interval * SIZE(form, varying) * SERIES_LENGTH;
 }
 
 PORTABLE size_t whole_lines(size_t doubles) {
     return (doubles + 7) / 8 * 8;
 }
 
-PORTABLE size_t state_offset(const Form *form) {
-    return whole_lines(polynomials_offset(form, SPANS_A_ROUND));
+PORTABLE size_t state_offset(const ModelForm *form) {
+    return whole_lines(polynomials_offset(form, INTERVALS_A_ROUND));
 }
 
-PORTABLE size_t row_offset(const Form *form) {
+PORTABLE size_t row_offset(const ModelForm *form) {
     return state_offset(form) + (size_t)SIZE(form, stride);
 }
 
 // The outcome of this try or of the coarser one is two vectors: the state that gave its value, and what its
 // map makes of a fixed vector.
-PORTABLE size_t outcome_offset(const Form *form, bool coarser) {
+PORTABLE size_t outcome_offset(const ModelForm *form, bool coarser) {
     return row_offset(form) + (size_t)SIZE(form, stride) * (coarser ? 3 : 1);
 }
 
-PORTABLE size_t map_offset(const Form *form, int map) {
+PORTABLE size_t map_offset(const ModelForm *form, int map) {
     return row_offset(form) + (size_t)SIZE(form, stride) * (size_t)(5 + map * SIZE(form, components));
 }
 
-PORTABLE size_t times_offset(const Form *form) {
+PORTABLE size_t times_offset(const ModelForm *form) {
     return state_offset(form);
 }
 
-PORTABLE size_t rates_offset(const Form *form, uint32_t capacity, uint32_t step) {
+PORTABLE size_t rates_offset(const ModelForm *form, uint32_t capacity, uint32_t step) {
     return times_offset(form) + capacity + 1 + (size_t)step * SIZE(form, varying);
 }
 
-PORTABLE size_t propagator_offset(const Form *form, uint32_t capacity, uint32_t entry) {
+PORTABLE size_t propagator_offset(const ModelForm *form, uint32_t capacity, uint32_t entry) {
     return whole_lines(rates_offset(form, capacity, capacity)) +
            (size_t)entry * SIZE(form, levels) * SIZE(form, components);
 }
 
-PORTABLE double half_range(const Form *form) {
+PORTABLE double half_range(const ModelForm *form) {
     return (form->highest - form->lowest) / 2;
 }
 
 // √2 times the Frobenius norm of the difference: for two levels, the distance between the Bloch vectors.
-PORTABLE double state_distance(const Form *form, const double *a, const double *b) {
+PORTABLE double state_distance(const ModelForm *form, const double *a, const double *b) {
     double sum = 0;
     for (int i = 0; i < SIZE(form, components); i++)
         sum += (i < SIZE(form, populations) ? 2 : 4) * (a[i] - b[i]) * (a[i] - b[i]);
@@ -244,8 +244,8 @@ PORTABLE double *batch_numbers(const Batch *batch, uint32_t point) {
     return batch->numbers + point * batch->pitch;
 }
 
-PORTABLE Span *batch_spans(const Batch *batch, uint32_t point) {
-    return batch->spans + (size_t)point * SPANS_A_ROUND;
+PORTABLE Interval *batch_intervals(const Batch *batch, uint32_t point) {
+    return batch->intervals + (size_t)point * INTERVALS_A_ROUND;
 }
 
 PORTABLE double batch_parameter(const Batch *batch, MapPoint at, int parameter) {

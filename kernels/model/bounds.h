@@ -6,7 +6,6 @@ enum {
     MAX_LEVELS = 8,
     MAX_TERMS_OF_A_KIND = 64, // in the Hamiltonian, and jumps
     MAX_TERMS = 2 * MAX_TERMS_OF_A_KIND,
-    MAX_INSTRUCTIONS = 2048,
     MAX_CORNERS = 128, // uses of step, sign, abs, min and max on something that changes in time
     MAX_PARAMETER_NAME = 48,
     MAX_MODEL_STEPS_A_PERIOD = 1000000, // where the one-period map is used

@@ -4,8 +4,8 @@
 // step, sign, abs, min and max keep the branch that holds at the centre; their corners are found apart.
 #pragma once
 
+#include "kernels/instruction.h"
 #include "kernels/math/lanes.h"
-#include "kernels/model/instruction.h"
 
 typedef struct {
     double centre, radius; // every value lies within `radius` of `centre`

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static bool collect(Engine *engine, Report *report, Error *error) {
+static bool collect(Engine *engine, StageReport *report, Error *error) {
     if (!engine->collect(engine, report, error))
         return false;
     if (report->faulty)
@@ -13,20 +13,20 @@ static bool collect(Engine *engine, Report *report, Error *error) {
     return cancel_check(engine->cancel, error);
 }
 
-static bool run_and_collect(Engine *engine, Stage stage, Report *report, Error *error) {
+static bool run_and_collect(Engine *engine, ModelStage stage, StageReport *report, Error *error) {
     return engine->run(engine, stage, error) && collect(engine, report, error);
 }
 
-bool engine_begin(Engine *engine, Report *needs, Error *error) {
+bool engine_begin(Engine *engine, StageReport *needs, Error *error) {
     engine->batch.fresh = true;
     return run_and_collect(engine, STAGE_BEGIN, needs, error);
 }
 
-static bool follow_leg(Engine *engine, const Report *needs, Error *error) {
+static bool follow_leg(Engine *engine, const StageReport *needs, Error *error) {
     Batch *batch = &engine->batch;
-    Report report = {.unfinished = true};
+    StageReport report = {.unfinished = true};
     for (batch->first = true; report.unfinished; batch->first = false) {
-        if (!engine->run(engine, STAGE_PACE, error))
+        if (!engine->run(engine, STAGE_CUT, error))
             return false;
         for (int in_double = 0; in_double < 2; in_double++) {
             batch->in_double = in_double;
@@ -39,8 +39,8 @@ static bool follow_leg(Engine *engine, const Report *needs, Error *error) {
     return batch->leg != LEG_PERIOD || engine->run(engine, STAGE_RAISE, error);
 }
 
-bool engine_follow_legs(Engine *engine, const Report *needs, Error *error) {
-    for (Leg leg = LEG_LEAD; leg < LEGS; leg++) {
+bool engine_follow_legs(Engine *engine, const StageReport *needs, Error *error) {
+    for (ModelLeg leg = LEG_LEAD; leg < LEGS; leg++) {
         engine->batch.leg = leg;
         if (needs->has_leg[leg] && !follow_leg(engine, needs, error))
             return false;
@@ -49,33 +49,33 @@ bool engine_follow_legs(Engine *engine, const Report *needs, Error *error) {
 }
 
 static bool fill_table(Engine *engine, bool *more_tables, Error *error) {
-    Report report = {.unfinished = true};
+    StageReport report = {.unfinished = true};
     for (engine->batch.first = true; report.unfinished; engine->batch.first = false)
-        if (!engine->run(engine, STAGE_PACE, error) ||
+        if (!engine->run(engine, STAGE_CUT, error) ||
             !run_and_collect(engine, STAGE_TABULATE, &report, error))
             return false;
     *more_tables = report.has_leg[LEG_TAIL];
     return engine->run(engine, STAGE_MULTIPLY, error);
 }
 
-bool engine_walk_tables(Engine *engine, Error *error) {
+bool engine_run_trajectories(Engine *engine, Error *error) {
     for (bool more_tables = true; more_tables; engine->batch.fresh = false) {
         if (!fill_table(engine, &more_tables, error))
             return false;
-        Report report = {.unfinished = true};
+        StageReport report = {.unfinished = true};
         for (engine->batch.first = true; report.unfinished; engine->batch.first = false)
-            if (!run_and_collect(engine, STAGE_WALK, &report, error))
+            if (!run_and_collect(engine, STAGE_ADVANCE, &report, error))
                 return false;
     }
     return true;
 }
 
 bool engine_solve(Engine *engine, Error *error) {
-    Report needs;
+    StageReport needs;
     if (!engine_begin(engine, &needs, error))
         return false;
     if (engine->batch.plan.method == METHOD_JUMPS)
-        return engine_walk_tables(engine, error) && run_and_collect(engine, STAGE_TALLY, &needs, error);
+        return engine_run_trajectories(engine, error) && run_and_collect(engine, STAGE_TALLY, &needs, error);
     while (needs.wants[false] || needs.wants[true])
         if (!engine_follow_legs(engine, &needs, error) ||
             !run_and_collect(engine, STAGE_FINISH, &needs, error))

@@ -63,7 +63,7 @@ static void find_number(const Instruction *instructions, int root, TermEffect *e
 static void list_outputs(Equations *equations) {
     const Model *model = equations->model;
     const Instruction *instructions = model_instructions(model);
-    Form *form = &equations->form;
+    ModelForm *form = &equations->form;
     for (int varying = 1; varying >= 0; varying--) {
         form->varying = form->outputs;
         for (int k = 0; k < model->terms; k++) {
@@ -141,7 +141,7 @@ static Operator rate_of_change(const Builder *builder, const Operator *generator
 
 static void fill_dense(Builder *builder) {
     const Model *model = builder->equations->model;
-    Form *form = &builder->equations->form;
+    ModelForm *form = &builder->equations->form;
     for (int k = 0, jumps = 0; k < form->terms; k++) {
         TermEffect *effect = &form->effect[k];
         const Operator *matrix = &model_terms(model)[effect->source].matrix;
@@ -193,7 +193,7 @@ static void reach(const Builder *builder, int component, bool *reached) {
 // Drops the components of a density matrix that stay zero for ever.
 static void keep_reached(Builder *builder) {
     Equations *equations = builder->equations;
-    Form *form = &equations->form;
+    ModelForm *form = &equations->form;
     Operator start = start_state(builder);
     bool reached[MAX_COMPONENTS] = {0};
     for (int c = 0; c < builder->full; c++)
@@ -261,7 +261,7 @@ static uint16_t find_slot(Sparse *slots, const double *weights, int columns) {
 
 static bool build_flow(Builder *builder) {
     Equations *equations = builder->equations;
-    const Form *form = &equations->form;
+    const ModelForm *form = &equations->form;
     size_t entries = (size_t)form->rows * (size_t)form->components;
     Sparse *flow = &equations->flow;
     if (!sparse_allocate(flow, (size_t)form->rows, entries) ||
@@ -282,7 +282,7 @@ static bool build_flow(Builder *builder) {
 }
 
 static bool build_angles(Equations *equations) {
-    const Form *form = &equations->form;
+    const ModelForm *form = &equations->form;
     if (!sparse_allocate(&equations->angles, MAX_LEVELS, (size_t)MAX_LEVELS * (size_t)form->terms))
         return false;
     for (int level = 1; level < form->levels; level++) {
@@ -296,7 +296,7 @@ static bool build_angles(Equations *equations) {
 
 static bool build_operators(const Builder *builder) {
     Equations *equations = builder->equations;
-    const Form *form = &equations->form;
+    const ModelForm *form = &equations->form;
     size_t rows = (size_t)(form->terms + 1) * (size_t)form->components;
     if (!sparse_allocate(&equations->operators, rows, rows * (size_t)form->components))
         return false;
@@ -319,7 +319,7 @@ static bool build_operators(const Builder *builder) {
 
 static bool build(Equations *equations, const Plan *plan) {
     const Model *model = equations->model = plan_model(plan);
-    Form *form = &equations->form;
+    ModelForm *form = &equations->form;
     double eigenvalues[MAX_LEVELS];
     operator_eigenvalues(&model->observable, model->levels, eigenvalues);
     form->lowest = eigenvalues[0], form->highest = eigenvalues[model->levels - 1];

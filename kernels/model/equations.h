@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     const Model *model;
-    Form form;
+    ModelForm form;
     int32_t output[MAX_TERMS + MAX_CORNERS]; // the instruction that gives each
     LevelPair pair[MAX_PAIRS];
     uint8_t population_level[MAX_LEVELS];

@@ -6,16 +6,16 @@
 // added.
 #pragma once
 
-#include "kernels/model/course.h"
+#include "kernels/model/evolution.h"
 
 // tr(Oρ) at the end, or for `mean` and `steady` its integral over the window divided by the window's length.
-LANEWISE double course_value(const Batch *batch, uint32_t point, const Course *course) {
-    const Form *form = batch->form;
+LANEWISE double evolution_value(const Batch *batch, uint32_t point, const Evolution *evolution) {
+    const ModelForm *form = batch->form;
     if (batch->plan.mode == MODE_STEADY)
-        return course->integral / course->period;
-    if (batch->plan.mode == MODE_MEAN && course->tail_covered + course->counted > 0)
-        return course->integral /
-               (course->tail_covered + (course->mapped ? course->counted * course->period : 0));
+        return evolution->integral / evolution->period;
+    if (batch->plan.mode == MODE_MEAN && evolution->tail_covered + evolution->counted > 0)
+        return evolution->integral /
+               (evolution->tail_covered + (evolution->mapped ? evolution->counted * evolution->period : 0));
     double value = 0;
     for (int i = 0; i < SIZE(form, components); i++)
         value += form->observable[i] * batch_numbers(batch, point)[state_offset(form) + i];
@@ -23,23 +23,23 @@ LANEWISE double course_value(const Batch *batch, uint32_t point, const Course *c
 }
 
 // The map has left the sum of the counted periods' states in the outcome, or the steady state.
-LANEWISE void complete_outcome(const Batch *batch, uint32_t point, const Course *course) {
-    const Form *form = batch->form;
+LANEWISE void complete_outcome(const Batch *batch, uint32_t point, const Evolution *evolution) {
+    const ModelForm *form = batch->form;
     if (batch->plan.mode == MODE_STEADY)
         return;
     double *numbers = batch_numbers(batch, point), *outcome = numbers + outcome_offset(form, false);
-    bool summed = batch->plan.mode == MODE_MEAN && course->counted > 0;
-    double tail = course->tail_covered / course->period;
+    bool summed = batch->plan.mode == MODE_MEAN && evolution->counted > 0;
+    double tail = evolution->tail_covered / evolution->period;
     for (int i = 0; i < SIZE(form, components); i++) {
         double end = numbers[state_offset(form) + i];
-        outcome[i] = summed ? (outcome[i] + tail * end) / (course->counted + tail) : end;
+        outcome[i] = summed ? (outcome[i] + tail * end) / (evolution->counted + tail) : end;
     }
 }
 
 // The difference between two tries is finer⁴ − 1 times this one's error. With a large factor less is taken on
 // trust, since the coarser steps may be too long to have reached their order.
-LANEWISE double error_over_difference(const Course *course) {
-    return 1 / fmin(square(square(course->finer)) - 1, 10.0);
+LANEWISE double error_over_difference(const Evolution *evolution) {
+    return 1 / fmin(square(square(evolution->finer)) - 1, 10.0);
 }
 
 // How far this try's vector at `offset` in the outcome is from the coarser try's.
@@ -51,76 +51,82 @@ LANEWISE double outcome_distance(const Batch *batch, uint32_t point, int offset)
 
 // Richardson's estimate of the steps' error from the two tries, times a margin of 2.5. In units of the value,
 // like the next.
-LANEWISE double seen_error(const Batch *batch, uint32_t point, const Course *course, double value) {
+LANEWISE double seen_error(const Batch *batch, uint32_t point, const Evolution *evolution, double value) {
     double in_state = half_range(batch->form) * outcome_distance(batch, point, 0);
-    return 2.5 * error_over_difference(course) * fmax(fabs(value - course->coarser_value), in_state / 2);
+    return 2.5 * error_over_difference(evolution) *
+           fmax(fabs(value - evolution->coarser_value), in_state / 2);
 }
 
 // Tries can agree by chance, so the error is never taken to be below the usual one, or what earlier tries
 // lead one to expect.
-LANEWISE double error_of_steps(const Batch *batch, uint32_t point, const Course *course, double seen) {
-    double tolerance = course_tolerance(batch, course);
-    double least = fmax(USUAL_SHARE * batch->plan.observable_norm * tolerance, course->expected);
-    double in_map = error_over_difference(course) * outcome_distance(batch, point, SIZE(batch->form, stride));
-    double unseen = 2 * square(in_map * course->remembered / course->period);
-    double series = SERIES_SHARE * tolerance * fmax(course->remembered / course->memory, 1.0);
+LANEWISE double error_of_steps(const Batch *batch, uint32_t point, const Evolution *evolution, double seen) {
+    double tolerance = evolution_tolerance(batch, evolution);
+    double least = fmax(USUAL_SHARE * batch->plan.observable_norm * tolerance, evolution->expected);
+    double in_map =
+        error_over_difference(evolution) * outcome_distance(batch, point, SIZE(batch->form, stride));
+    double unseen = 2 * square(in_map * evolution->remembered / evolution->period);
+    double series = SERIES_SHARE * tolerance * fmax(evolution->remembered / evolution->memory, 1.0);
     return (seen < least ? least : seen) + half_range(batch->form) * (unseen + series);
 }
 
 // The next try's steps are a factor shorter, and this one is what it will be compared with.
-LANEWISE void refine_steps(const Batch *batch, uint32_t point, Course *course, double value, double factor) {
-    const Form *form = batch->form;
+LANEWISE void refine_steps(const Batch *batch, uint32_t point, Evolution *evolution, double value,
+                           double factor) {
+    const ModelForm *form = batch->form;
     double *numbers = batch_numbers(batch, point);
     for (int i = 0; i < 2 * SIZE(form, stride); i++)
         numbers[outcome_offset(form, true) + i] = numbers[outcome_offset(form, false) + i];
-    course->coarser_value = value;
-    course->coarser_creep = course->creep;
-    *(course->finer > 0 ? &course->refinement : &course->ratio) *= factor;
-    course->finer = factor;
-    course->memory = course->remembered;
-    if (!course->unmixed)
-        course->horizon = fmax(course->horizon, 4 * course->memory);
+    evolution->coarser_value = value;
+    evolution->coarser_creep = evolution->creep;
+    *(evolution->finer > 0 ? &evolution->refinement : &evolution->ratio) *= factor;
+    evolution->finer = factor;
+    evolution->memory = evolution->remembered;
+    if (!evolution->unmixed)
+        evolution->horizon = fmax(evolution->horizon, 4 * evolution->memory);
 }
 
 // Starts afresh, with steps that hold for longer.
-LANEWISE void lengthen_memory(const Batch *batch, Course *course) {
-    course->horizon *= course->memory >= course->horizon ? 32 : 1;
-    double memory = 256 * course->memory < course->horizon ? 16 * course->memory : course->horizon;
-    double growth = memory / course->memory;
-    course->coherence *= course->coherence < 0.99 * course->memory ? sqrt(growth) : growth;
-    course->memory = memory;
-    course->finer = course->expected = 0;
-    course->ratio = 1;
-    course->next_ratio = 2;
-    course->refinement = batch->refinement;
+LANEWISE void lengthen_memory(const Batch *batch, Evolution *evolution) {
+    evolution->horizon *= evolution->memory >= evolution->horizon ? 32 : 1;
+    double memory =
+        256 * evolution->memory < evolution->horizon ? 16 * evolution->memory : evolution->horizon;
+    double growth = memory / evolution->memory;
+    evolution->coherence *= evolution->coherence < 0.99 * evolution->memory ? sqrt(growth) : growth;
+    evolution->memory = memory;
+    evolution->finer = evolution->expected = 0;
+    evolution->ratio = 1;
+    evolution->next_ratio = 2;
+    evolution->refinement = batch->refinement;
 }
 
 // The limits are on a first try, and later ones may go some way past them.
-LANEWISE bool steps_allow(const Batch *batch, const Course *course, double factor) {
+LANEWISE bool steps_allow(const Batch *batch, const Evolution *evolution, double factor) {
     bool allowed = true;
     for (int leg = 0; leg < LEGS; leg++)
-        allowed = allowed && factor * course->steps[leg] <= 8 * step_limit(&batch->plan, (Leg)leg);
+        allowed = allowed && factor * evolution->steps[leg] <= 8 * step_limit(&batch->plan, (ModelLeg)leg);
     return allowed;
 }
 
 // Sets up another try and returns true, or else sets *error to the estimate for this one.
-LANEWISE bool tries_again(const Batch *batch, uint32_t point, Course *course, double value, double *error) {
+LANEWISE bool tries_again(const Batch *batch, uint32_t point, Evolution *evolution, double value,
+                          double *error) {
     const double range = 2 * half_range(batch->form), tolerance = batch->plan.tolerance;
-    double rounding = batch->plan.observable_norm * course_rounding(batch, course, course->steps);
+    double rounding = batch->plan.observable_norm * evolution_rounding(batch, evolution, evolution->steps);
     *error = range;
-    if (course->unmixed && course->memory < course->horizon) {
-        lengthen_memory(batch, course);
+    if (evolution->unmixed && evolution->memory < evolution->horizon) {
+        lengthen_memory(batch, evolution);
         return true;
     }
-    if (course->finer == 0) {
-        refine_steps(batch, point, course, value, course->next_ratio);
+    if (evolution->finer == 0) {
+        refine_steps(batch, point, evolution, value, evolution->next_ratio);
         return true;
     }
-    double seen = seen_error(batch, point, course, value), steps = error_of_steps(batch, point, course, seen);
-    double unsettled = range / 2 * course->unsettled;
+    double seen = seen_error(batch, point, evolution, value),
+           steps = error_of_steps(batch, point, evolution, seen);
+    double unsettled = range / 2 * evolution->unsettled;
     // A mean that is still on the move may have any distance left to go.
     bool moving = unsettled > tolerance / 4;
-    if (!moving && course->creep == 0 && !(course->unmixed && course->has_faint_term) &&
+    if (!moving && evolution->creep == 0 && !(evolution->unmixed && evolution->has_faint_term) &&
         isfinite(steps + value))
         *error = fmin(hypot(steps + unsettled, rounding), range);
     if (*error <= tolerance)
@@ -128,38 +134,39 @@ LANEWISE bool tries_again(const Batch *batch, uint32_t point, Course *course, do
 
     // A creep that shrinks with the steps is their own doing. Any other may end beyond the horizon, which is
     // worth moving while the value would still mean something.
-    bool creeps = course->creep > course->coarser_creep / 2, creep_fades = course->creep > 0 && !creeps;
+    bool creeps = evolution->creep > evolution->coarser_creep / 2,
+         creep_fades = evolution->creep > 0 && !creeps;
     if (creeps || moving) {
-        bool worthwhile = 32 * rounding < range && course->memory < 0x1p50 * course->period &&
-                          steps_allow(batch, course, 16);
+        bool worthwhile = 32 * rounding < range && evolution->memory < 0x1p50 * evolution->period &&
+                          steps_allow(batch, evolution, 16);
         if (worthwhile)
-            lengthen_memory(batch, course);
+            lengthen_memory(batch, evolution);
         return worthwhile;
     }
     double aim = fmax(tolerance - rounding - unsettled, rounding) / 2;
     double factor = creep_fades ? 4 : fmin(fmax(ceil(sqrt(sqrt(steps / aim))), 2.0), 4.0);
-    bool may_double = !course->in_double && batch->plan.precision == PRECISION_AUTO;
-    if (!steps_allow(batch, course, factor) || !(may_double || creep_fades || steps > rounding / 2))
+    bool may_double = !evolution->in_double && batch->plan.precision == PRECISION_AUTO;
+    if (!steps_allow(batch, evolution, factor) || !(may_double || creep_fades || steps > rounding / 2))
         return false;
-    course->in_double = course->in_double || may_double;
-    course->expected = seen < range ? seen / square(square(factor)) : 0;
-    refine_steps(batch, point, course, value, factor);
+    evolution->in_double = evolution->in_double || may_double;
+    evolution->expected = seen < range ? seen / square(square(factor)) : 0;
+    refine_steps(batch, point, evolution, value, factor);
     return true;
 }
 
-LANEWISE void course_finish(const Batch *batch, uint32_t point) {
-    const Form *form = batch->form;
-    Course *course = &batch->courses[point];
-    if (!course->active)
+LANEWISE void evolution_finish(const Batch *batch, uint32_t point) {
+    const ModelForm *form = batch->form;
+    Evolution *evolution = &batch->evolutions[point];
+    if (!evolution->active)
         return;
-    complete_outcome(batch, point, course);
-    double value = course_value(batch, point, course), error;
-    if (tries_again(batch, point, course, value, &error)) {
-        course_restart(batch, point, course);
-        course_announce(batch, course);
+    complete_outcome(batch, point, evolution);
+    double value = evolution_value(batch, point, evolution), error;
+    if (tries_again(batch, point, evolution, value, &error)) {
+        evolution_restart(batch, point, evolution);
+        evolution_announce(batch, evolution);
         return;
     }
     report_error_estimate(batch, error);
     ((double *)batch->cells)[point] = fmin(fmax(value, form->lowest), form->highest) + 0.0;
-    course->active = false;
+    evolution->active = false;
 }

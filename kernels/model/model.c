@@ -109,7 +109,7 @@ static Words term_key(const Model *model, int term) {
 typedef struct {
     int term;
     bool oscillates;
-    double pace; // radians in a unit of time
+    double frequency; // radians in a unit of time
     double value;
 } Demand;
 
@@ -147,7 +147,7 @@ static Demand greatest_demand(const Plan *plan, const double *parameter, double 
     for (int k = 0; k < model->terms; k++) {
         int64_t root = model_terms(model)[k].coefficient;
         double size = fabs(values[root]) * term_weight(plan, k), angle = size > 0 ? fastest_angle[root] : 0;
-        if (fmax(size, angle) > greatest.pace)
+        if (fmax(size, angle) > greatest.frequency)
             greatest = (Demand){k, angle > size, fmax(size, angle), values[root]};
     }
     return greatest;
@@ -159,7 +159,7 @@ static bool explain_steps(const Plan *plan, const double *parameter, bool in_a_p
     const Model *model = plan_model(plan);
     Demand demand = greatest_demand(plan, parameter, time);
     Words where = describe_point(plan, parameter, 0, time), when = {""}, cause = {""};
-    if (demand.pace > 0 && isfinite(demand.value)) {
+    if (demand.frequency > 0 && isfinite(demand.value)) {
         uint32_t follows = model_instructions(model)[model_terms(model)[demand.term].coefficient].follows;
         if (follows)
             snprintf(when.text, sizeof when.text, " at %s = %.6g", follows & FOLLOWS_TIME ? "t" : "theta",
@@ -167,7 +167,7 @@ static bool explain_steps(const Plan *plan, const double *parameter, bool in_a_p
         snprintf(cause.text, sizeof cause.text,
                  demand.oscillates ? " (%.64s oscillates at %.3g radians per unit of time%.64s)"
                                    : " (%.64s is %.3g%.64s)",
-                 term_key(model, demand.term).text, demand.oscillates ? demand.pace : demand.value,
+                 term_key(model, demand.term).text, demand.oscillates ? demand.frequency : demand.value,
                  when.text);
     }
     const char *duration = plan->uses_time ? "time" : "periods";

@@ -1,8 +1,8 @@
 // SECTION_SYSTEM of a plan with MODEL_LEVELS: a Model, then its terms, then its instructions.
 #pragma once
 
+#include "kernels/instruction.h"
 #include "kernels/model/bounds.h"
-#include "kernels/model/instruction.h"
 #include "kernels/model/operator.h"
 
 BEGIN_C

@@ -11,7 +11,7 @@ enum { POWER_VECTORS = 6 };
 typedef struct {
     Team team;
     const System *system;
-    const Form *form;
+    const ModelForm *form;
     double *map, *spare;
     const double *row; // gives the observable's integral over a period
     // In the team's own memory, one after another. With `map` at Pᵐ, `block` is Σ Pᵏ·state over k < m, and

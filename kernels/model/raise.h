@@ -1,7 +1,7 @@
 // The stage that takes a point through its whole periods, or to its steady state.
 #pragma once
 
-#include "kernels/model/course.h"
+#include "kernels/model/evolution.h"
 #include "kernels/model/steady.h"
 
 // Applies the map to a vector that is like no state in particular, so that any error of the map shows.
@@ -21,41 +21,41 @@ LANEWISE void copy_state(const Powers *powers, double *to, const double *from) {
     }
 }
 
-LANEWISE void raise_to_periods(Powers *powers, Course *course) {
-    double forgotten = powers_raise(powers, (uint64_t)course->skipped, (uint64_t)course->counted);
+LANEWISE void raise_to_periods(Powers *powers, Evolution *evolution) {
+    double forgotten = powers_raise(powers, (uint64_t)evolution->skipped, (uint64_t)evolution->counted);
     double integral = powers_integral(powers, powers->sum);
     if (powers->team.rank == 0) {
-        course->integral = integral;
-        course->remembered = fmin(forgotten, course->skipped + course->counted) * course->period;
+        evolution->integral = integral;
+        evolution->remembered = fmin(forgotten, evolution->skipped + evolution->counted) * evolution->period;
     }
 }
 
 // The steps were sized for the point's memory, so the map's powers cannot be trusted much beyond it.
-LANEWISE void raise_to_steady(Powers *powers, const Batch *batch, uint32_t point, Course *course) {
-    bool at_horizon = course->memory >= course->horizon;
-    Settling settling = {course_tolerance(batch, course),
-                         (at_horizon ? 0.5 : 4) * course->memory / course->period,
-                         step_rounding(batch, course) * course->steps[LEG_PERIOD],
-                         course->period,
+LANEWISE void raise_to_steady(Powers *powers, const Batch *batch, uint32_t point, Evolution *evolution) {
+    bool at_horizon = evolution->memory >= evolution->horizon;
+    Settling settling = {evolution_tolerance(batch, evolution),
+                         (at_horizon ? 0.5 : 4) * evolution->memory / evolution->period,
+                         step_rounding(batch, evolution) * evolution->steps[LEG_PERIOD],
+                         evolution->period,
                          batch_numbers(batch, point),
                          at_horizon};
     Settled settled = powers_settle(powers, &settling);
     double integral = powers_integral(powers, powers->state);
     if (powers->team.rank == 0) {
-        course->integral = integral;
-        course->unmixed = !settled.mixed;
-        course->unsettled = settled.unsettled;
-        course->creep = settled.creep;
-        course->remembered = settled.mixed ? settled.periods * course->period : course->memory;
+        evolution->integral = integral;
+        evolution->unmixed = !settled.mixed;
+        evolution->unsettled = settled.unsettled;
+        evolution->creep = settled.creep;
+        evolution->remembered = settled.mixed ? settled.periods * evolution->period : evolution->memory;
     }
 }
 
 // `vectors` is the team's room for POWER_VECTORS columns. `maps` is quicker room for two maps, or NULL.
 LANEWISE void raise_map(Team team, const System *system, const Batch *batch, uint32_t point, double *vectors,
                         double *maps) {
-    const Form *form = batch->form;
-    Course *course = &batch->courses[point];
-    if (!course->active || !course->mapped)
+    const ModelForm *form = batch->form;
+    Evolution *evolution = &batch->evolutions[point];
+    if (!evolution->active || !evolution->mapped)
         return;
     const int stride = SIZE(form, stride);
     double *numbers = batch_numbers(batch, point), *state = numbers + state_offset(form);
@@ -83,10 +83,10 @@ LANEWISE void raise_map(Team team, const System *system, const Batch *batch, uin
     double *outcome = numbers + outcome_offset(form, false);
     sample_map(&powers, outcome + stride);
     if (batch->plan.mode == MODE_STEADY) {
-        raise_to_steady(&powers, batch, point, course);
+        raise_to_steady(&powers, batch, point, evolution);
         copy_state(&powers, outcome, powers.state);
     } else {
-        raise_to_periods(&powers, course);
+        raise_to_periods(&powers, evolution);
         copy_state(&powers, outcome, powers.sum);
         copy_state(&powers, state, powers.state);
     }

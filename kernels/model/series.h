@@ -9,7 +9,7 @@
 
 typedef struct {
     double chebyshev[SERIES_LENGTH];
-} Series;
+} ChebyshevSeries;
 
 // cos(π(j + ½)/12). None is at an end, where a corner may be.
 LANEWISE double series_node(int j) {
@@ -29,18 +29,18 @@ LANEWISE void series_weights(double node, double *weight) {
     weight[0] /= 2;
 }
 
-LANEWISE Series series_constant(double value) {
-    Series series = {{value}};
+LANEWISE ChebyshevSeries series_constant(double value) {
+    ChebyshevSeries series = {{value}};
     return series;
 }
 
 // |c₁₀| + |c₁₁|, which stands for the error of the fit.
-LANEWISE double series_tail(const Series *series) {
+LANEWISE double series_tail(const ChebyshevSeries *series) {
     return fabs(series->chebyshev[SERIES_LENGTH - 2]) + fabs(series->chebyshev[SERIES_LENGTH - 1]);
 }
 
 // Σ|cₘ| over m ≥ 1: how far the function can stray from c₀.
-LANEWISE double series_swing(const Series *series) {
+LANEWISE double series_swing(const ChebyshevSeries *series) {
     double swing = 0;
     UNROLLED
     for (int m = 1; m < SERIES_LENGTH; m++)
@@ -50,7 +50,7 @@ LANEWISE double series_swing(const Series *series) {
 
 // (Σm⁴|cₘ|/Σ|cₘ|)^¼ over m ≥ 1: the frequency of a cosine that would be about as hard to follow. A swing
 // below `negligible` counts little.
-LANEWISE double series_frequency(const Series *series, double negligible) {
+LANEWISE double series_frequency(const ChebyshevSeries *series, double negligible) {
     double moment = 0;
     UNROLLED
     for (int m = 1; m < SERIES_LENGTH; m++)
@@ -59,7 +59,7 @@ LANEWISE double series_frequency(const Series *series, double negligible) {
 }
 
 // The coefficients of 1, u, u²…, by Clenshaw's recurrence on polynomials.
-LANEWISE void series_powers(const Series *series, double *power) {
+LANEWISE void series_powers(const ChebyshevSeries *series, double *power) {
     double next[SERIES_LENGTH] = {0}, after[SERIES_LENGTH] = {0};
     UNROLLED
     for (int m = SERIES_LENGTH - 1; m >= 0; m--) {

@@ -14,7 +14,7 @@ static uint32_t sampled_index(uint32_t points, uint32_t kept, uint32_t k) {
     return (uint32_t)lround((points - 1) * (k + nudge) / (kept - 1));
 }
 
-static void add_to_sample(Setup *setup, PointIndex at) {
+static void add_to_sample(ModelSetup *setup, PointIndex at) {
     for (uint32_t i = 0; i < setup->sample_count; i++)
         if (memcmp(&setup->sampled[i], &at, sizeof at) == 0)
             return;
@@ -22,7 +22,7 @@ static void add_to_sample(Setup *setup, PointIndex at) {
 }
 
 // The ends of an even or log axis hold its extremes, but those of a list or an expression may lie anywhere.
-static void choose_sample(Setup *setup) {
+static void choose_sample(ModelSetup *setup) {
     static const uint32_t most[MAX_AXES + 1][MAX_AXES] = {{1, 1, 1}, {16, 1, 1}, {4, 4, 1}, {3, 3, 2}};
     const Plan *plan = setup->plan;
     uint32_t kept[MAX_AXES], count = 1;
@@ -57,7 +57,7 @@ static uint64_t varying_parameters(const Plan *plan) {
 }
 
 // Returns the room for the numbers.
-static double *keep_tables(Setup *setup, const ParameterTable *tables, size_t numbers, Error *error) {
+static double *keep_tables(ModelSetup *setup, const ParameterTable *tables, size_t numbers, Error *error) {
     setup->table_bytes = MAX_PARAMETERS * sizeof *tables + numbers * sizeof(double);
     if (!(setup->batch.tables = setup->tables = malloc(setup->table_bytes)))
         return error_out_of_memory(error), NULL;
@@ -65,7 +65,7 @@ static double *keep_tables(Setup *setup, const ParameterTable *tables, size_t nu
     return (double *)(setup->tables + MAX_PARAMETERS);
 }
 
-static bool tabulate_sample(Setup *setup, Error *error) {
+static bool tabulate_sample(ModelSetup *setup, Error *error) {
     choose_sample(setup);
     const uint32_t points = setup->sample_count;
     for (int a = 0; a < MAX_AXES; a++)
@@ -87,7 +87,7 @@ static bool tabulate_sample(Setup *setup, Error *error) {
 }
 
 // It refuses a plan whose own tables would be too large, even for a sample.
-static bool tabulate(Setup *setup, bool sample, Error *error) {
+static bool tabulate(ModelSetup *setup, bool sample, Error *error) {
     const Plan *plan = setup->plan;
     const uint64_t varying = setup->batch.varying = varying_parameters(plan);
     ParameterTable tables[MAX_PARAMETERS] = {{0}};
@@ -105,8 +105,8 @@ static bool tabulate(Setup *setup, bool sample, Error *error) {
     return numbers != NULL;
 }
 
-Setup *setup_create(const Plan *plan, bool sample, Error *error) {
-    Setup *setup = calloc(1, sizeof *setup);
+ModelSetup *setup_create(const Plan *plan, bool sample, Error *error) {
+    ModelSetup *setup = calloc(1, sizeof *setup);
     if (!setup)
         return error_out_of_memory(error), NULL;
     setup->plan = plan;
@@ -128,7 +128,7 @@ Setup *setup_create(const Plan *plan, bool sample, Error *error) {
     return setup;
 }
 
-void setup_destroy(Setup *setup) {
+void setup_destroy(ModelSetup *setup) {
     if (!setup)
         return;
     equations_release(setup->kept);
@@ -142,7 +142,7 @@ double model_step_tolerance(const Plan *plan) {
     return plan->tolerance * exp2(2 * floor(log2(plan_allowed_error(plan) / plan->tolerance) / 2));
 }
 
-void setup_size_tables(Setup *setup, uint32_t capacity) {
+void setup_size_tables(ModelSetup *setup, uint32_t capacity) {
     setup->batch.capacity = capacity;
     setup->batch.pitch =
         whole_lines(propagator_offset(setup->batch.form, capacity, 2 * capacity + MOST_DOUBLINGS));
@@ -155,18 +155,18 @@ static void *take(char *memory, size_t *used, size_t bytes) {
     return taken;
 }
 
-size_t batch_place(Batch *batch, const Form *form, void *memory, size_t points, size_t trajectories) {
-    size_t used = 0, walkers = batch->plan.method == METHOD_JUMPS ? points * trajectories : 0;
-    batch->report = take(memory, &used, sizeof(Report));
-    batch->courses = take(memory, &used, points * sizeof(Course));
-    batch->spans = take(memory, &used, points * SPANS_A_ROUND * sizeof(Span));
+size_t batch_place(Batch *batch, const ModelForm *form, void *memory, size_t points, size_t trajectories) {
+    size_t used = 0, in_all = batch->plan.method == METHOD_JUMPS ? points * trajectories : 0;
+    batch->report = take(memory, &used, sizeof(StageReport));
+    batch->evolutions = take(memory, &used, points * sizeof(Evolution));
+    batch->intervals = take(memory, &used, points * INTERVALS_A_ROUND * sizeof(Interval));
     batch->numbers = take(memory, &used, points * batch->pitch * sizeof(double));
-    batch->walkers = take(memory, &used, walkers * sizeof(Walker));
-    batch->amplitudes = take(memory, &used, walkers * (size_t)form->components * sizeof(double));
+    batch->progress = take(memory, &used, in_all * sizeof(TrajectoryProgress));
+    batch->amplitudes = take(memory, &used, in_all * (size_t)form->components * sizeof(double));
     return used;
 }
 
-bool setup_explain(const Setup *setup, const Tile *tile, const Report *report, Error *error) {
+bool setup_explain(const ModelSetup *setup, const Tile *tile, const StageReport *report, Error *error) {
     double parameter[MAX_PARAMETERS];
     PointIndex at = point_index(tile_point(tile, report->fault_point), setup->batch.plan.axis[AXIS_Y].points);
     parameters_at_point(setup->plan, setup->sample_count ? setup->sampled[at.along[AXIS_X]] : at, parameter);

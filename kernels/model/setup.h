@@ -16,22 +16,22 @@ typedef struct {
     PointIndex sampled[MOST_SAMPLED]; // a sample's points, which its batch has along x
     uint32_t sample_count;            // 0 for the whole plan
     Batch batch;                      // with the host's pointers, and no points or memory yet
-} Setup;
+} ModelSetup;
 
 // The plan must outlive it. A sample keeps a few values of each axis, and each parameter's extremes.
-Setup *setup_create(const Plan *plan, bool sample, Error *error);
-void setup_destroy(Setup *setup);
+ModelSetup *setup_create(const Plan *plan, bool sample, Error *error);
+void setup_destroy(ModelSetup *setup);
 
 // See plan_step_tolerance.
 double model_step_tolerance(const Plan *plan);
 // For jumps. The capacity is a power of two.
-void setup_size_tables(Setup *setup, uint32_t capacity);
+void setup_size_tables(ModelSetup *setup, uint32_t capacity);
 
 // Lays out room for this many points, each with this many trajectories, from `memory` (which may be NULL).
 // Returns the bytes needed.
-size_t batch_place(Batch *batch, const Form *form, void *memory, size_t points, size_t trajectories);
+size_t batch_place(Batch *batch, const ModelForm *form, void *memory, size_t points, size_t trajectories);
 
 // Explains a fault at one of a tile's points. Returns false.
-bool setup_explain(const Setup *setup, const Tile *tile, const Report *report, Error *error);
+bool setup_explain(const ModelSetup *setup, const Tile *tile, const StageReport *report, Error *error);
 
 END_C

@@ -5,7 +5,7 @@
 #include <string.h>
 
 // More columns share the work on the coefficients, as long as they fit in registers.
-int source_width(const Form *form, bool in_double) {
+int source_width(const ModelForm *form, bool in_double) {
     int words = form->components * (in_double ? 2 : 1);
     return form->populations == 0 ? (words <= 16 ? 2 : 1)
            : words <= 8           ? 4
@@ -14,14 +14,14 @@ int source_width(const Form *form, bool in_double) {
                                   : 1;
 }
 
-int source_team_size(const Form *form) {
+int source_team_size(const ModelForm *form) {
     return form->components <= 4 ? 4 : form->components <= 8 ? 8 : form->components <= 16 ? 16 : 32;
 }
 
 static void print_sizes(FILE *out, const Equations *equations, SourcePart part) {
-    const Form *form = &equations->form;
+    const ModelForm *form = &equations->form;
     fprintf(out, "#define REAL_BITS %d\n", part == PART_SINGLE ? 32 : 64);
-    fprintf(out, "#define STEPPING %d\n#define PACING %d\n", part >= PART_DOUBLE, part == PART_PACE);
+    fprintf(out, "#define STEPPING %d\n#define CUTTING %d\n", part >= PART_DOUBLE, part == PART_CUT);
     fprintf(out, "#define PERIODIC %d\n", form->periodic);
     fprintf(out, "#define MOST_WIDTH %d\n", source_width(form, part != PART_SINGLE));
     fprintf(out, "#define TEAM_SIZE %d\n", source_team_size(form));
@@ -79,7 +79,7 @@ static void print_system(FILE *out, const Equations *equations) {
 }
 
 static void print_operators(FILE *out, const Equations *equations) {
-    const Form *form = &equations->form;
+    const ModelForm *form = &equations->form;
     fputs("LANEWISE bool system_is_jump(const System *, int term) {\n    return false", out);
     for (int k = 0; k < form->terms; k++)
         if (form->effect[k].is_jump)
@@ -146,7 +146,7 @@ static void print_instructions(FILE *out, const Ranking *ranking, bool varying, 
 }
 
 static void print_evaluation(FILE *out, const Equations *equations, const Ranking *ranking, bool disc) {
-    const Form *form = &equations->form;
+    const ModelForm *form = &equations->form;
     const char *type = disc ? "Disc" : "double";
     fprintf(out, "LANEWISE_CALLED void expressions_%s(const Expressions *e, %s time, %s theta, %s *out) {\n",
             disc ? "discs" : "values", type, type, type);
@@ -169,7 +169,7 @@ static void print_expressions(FILE *out, const Equations *equations, bool with_d
     for (int k = 0; k < equations->form.outputs; k++)
         if (!equations->form.effect[k].is_number)
             rank_instruction(&ranking, equations->output[k]);
-    fprintf(out, "struct Expressions {\n    const Form *form;\n    double constant[%d];\n};\n",
+    fprintf(out, "struct Expressions {\n    const ModelForm *form;\n    double constant[%d];\n};\n",
             ranking.count + 1);
     fputs("LANEWISE void expressions_bind(Expressions *e, const Batch *batch, MapPoint at) {\n"
           "    e->form = batch->form;\n",
@@ -194,9 +194,9 @@ char *model_source(const Equations *equations, SourcePart part) {
     if (part >= PART_DOUBLE) {
         print_system(out, equations);
     } else {
-        fputs("#include \"kernels/model/instruction.h\"\n", out);
-        print_expressions(out, equations, part == PART_PACE);
-        if (part == PART_COURSE && equations->form.populations == 0)
+        fputs("#include \"kernels/instruction.h\"\n", out);
+        print_expressions(out, equations, part == PART_CUT);
+        if (part == PART_MAIN && equations->form.populations == 0)
             print_operators(out, equations);
     }
     fputs("#include \"kernels/cuda/model_kernels.cuh\"\n", out);

@@ -8,20 +8,20 @@ BEGIN_C
 
 // The parts are compiled side by side.
 typedef enum {
-    PART_COURSE, // the stages that have no part of their own
-    PART_PACE,
+    PART_MAIN, // the stages that have no part of their own
+    PART_CUT,
     PART_DOUBLE,
     PART_SINGLE, // which jumps do not have
     MOST_PARTS,
 } SourcePart;
 
-static inline int source_parts(const Form *form) {
+static inline int source_parts(const ModelForm *form) {
     return form->populations > 0 ? MOST_PARTS : PART_SINGLE;
 }
 
 // The columns that a thread steps together, and the threads that raise a map together.
-int source_width(const Form *form, bool in_double);
-int source_team_size(const Form *form);
+int source_width(const ModelForm *form, bool in_double);
+int source_team_size(const ModelForm *form);
 
 // For free(). NULL where memory ran out.
 char *model_source(const Equations *equations, SourcePart part);

@@ -17,17 +17,18 @@ typedef struct {
 typedef struct {
     bool mixed;
     double periods;          // that were looked ahead
-    double unsettled, creep; // as in Course
+    double unsettled, creep; // as in Evolution
 } Settled;
 
 typedef struct {
     double re, im;
-} Entry;
+} MatrixEntry;
 
 // Of the Hermitian matrix that a vector stands for. A row that gives tr(Jρ) holds twice J's coherences.
-LANEWISE Entry matrix_entry(const Form *form, const double *vector, double coherence_weight, int i, int j) {
+LANEWISE MatrixEntry matrix_entry(const ModelForm *form, const double *vector, double coherence_weight, int i,
+                                  int j) {
     int place = i >= j ? form->place[i][j] : form->place[j][i];
-    Entry entry = {0, 0};
+    MatrixEntry entry = {0, 0};
     if (place >= 0 && i == j)
         entry.re = vector[place];
     else if (place >= 0)
@@ -36,20 +37,20 @@ LANEWISE Entry matrix_entry(const Form *form, const double *vector, double coher
     return entry;
 }
 
-LANEWISE void add_product(Entry *sum, double sign, Entry a, Entry b) {
+LANEWISE void add_product(MatrixEntry *sum, double sign, MatrixEntry a, MatrixEntry b) {
     sum->re += sign * (a.re * b.re - a.im * b.im);
     sum->im += sign * (a.re * b.im + a.im * b.re);
 }
 
-LANEWISE Entry jump_entry(const Form *form, int jump, int i, int j) {
-    Entry entry = {form->jump[jump][i][j][0], form->jump[jump][i][j][1]};
+LANEWISE MatrixEntry jump_entry(const ModelForm *form, int jump, int i, int j) {
+    MatrixEntry entry = {form->jump[jump][i][j][0], form->jump[jump][i][j][1]};
     return entry;
 }
 
 // The squared length of row i of [L, J]ρ.
-LANEWISE_CALLED double commutator_row(const Form *form, int jump, const double *conserved,
+LANEWISE_CALLED double commutator_row(const ModelForm *form, int jump, const double *conserved,
                                       const double *state, int i) {
-    Entry row[ROOM(levels)];
+    MatrixEntry row[ROOM(levels)];
     ROLLED
     for (int j = 0; j < SIZE(form, levels); j++) {
         row[j].re = row[j].im = 0;
@@ -62,7 +63,7 @@ LANEWISE_CALLED double commutator_row(const Form *form, int jump, const double *
     double squares = 0;
     ROLLED
     for (int j = 0; j < SIZE(form, levels); j++) {
-        Entry sum = {0, 0};
+        MatrixEntry sum = {0, 0};
         ROLLED
         for (int k = 0; k < SIZE(form, levels); k++)
             add_product(&sum, 1, row[k], matrix_entry(form, state, 1, k, j));
@@ -75,7 +76,7 @@ LANEWISE_CALLED double commutator_row(const Form *form, int jump, const double *
 // otherwise grow. Returns its size for operators of norm 1. A coupling m shows in it as m, although it leaks
 // only at the rate m², and a weak rate shows in full.
 LANEWISE double conservation_defect(const Powers *powers, const double *rate, const double *conserved) {
-    const Form *form = powers->form;
+    const ModelForm *form = powers->form;
     FOR_EACH_OF(powers->team, i, SIZE(form, levels)) {
         double squares = 0;
         ROLLED
@@ -133,7 +134,7 @@ LANEWISE double standing_sign(double standing, double seen, double rounding) {
 
 // Leaves the limit, as far as it is known, in powers->state.
 LANEWISE Settled powers_settle(Powers *powers, const Settling *settling) {
-    const Form *form = powers->form;
+    const ModelForm *form = powers->form;
     double *conserved = powers->block; // the value in the limit, as a function of the start
     double norm = fmax(fabs(form->lowest), fabs(form->highest));
     FOR_EACH_OF(powers->team, i, SIZE(form, components)) {

@@ -1,4 +1,4 @@
-// Steps a state, or the columns of a map, through spans. A lane is a point, or a step of a table.
+// Steps a state, or the columns of a map, through intervals. A lane is a point, or a step of a table.
 //
 // A step alternates turns by the diagonal of H, which are exact, with flows by the rest, which are Taylor
 // series. Each part keeps the state physical, so long steps shift the levels a little but add no false
@@ -28,12 +28,12 @@
 typedef struct {
     real constant[ROOM(terms)];
     real power[ROOM(varying)][SERIES_LENGTH], area[ROOM(varying)][SERIES_LENGTH]; // the second over m + 1
-    real step, stride, half; // half the span's length turns an integral over u into one over time
+    real step, stride, half; // half the interval's length turns an integral over u into one over time
     real degree[2];
     int most_degree[2]; // of any lane
 } Piece;
 
-LANEWISE void piece_clear(const Form *form, Piece *piece) {
+LANEWISE void piece_clear(const ModelForm *form, Piece *piece) {
     (void)form;
     for (int k = 0; k < SIZE(form, terms); k++)
         piece->constant[k] = splat(0);
@@ -45,9 +45,9 @@ LANEWISE void piece_clear(const Form *form, Piece *piece) {
 }
 
 LANEWISE void piece_load(const Batch *batch, uint32_t point, uint32_t index, Piece *piece, int lane) {
-    const Form *form = batch->form;
+    const ModelForm *form = batch->form;
     const double *numbers = batch_numbers(batch, point), *power = numbers + polynomials_offset(form, index);
-    Span span = batch_spans(batch, point)[index];
+    Interval interval = batch_intervals(batch, point)[index];
     UNROLLED_ON_GPU
     for (int k = SIZE(form, varying); k < SIZE(form, terms); k++)
         LANE(piece->constant[k], lane) = (scalar)numbers[k];
@@ -59,14 +59,14 @@ LANEWISE void piece_load(const Batch *batch, uint32_t point, uint32_t index, Pie
             LANE(piece->area[k][m], lane) = (scalar)(power[k * SERIES_LENGTH + m] * (1.0 / (m + 1)));
         }
     }
-    LANE(piece->step, lane) = (scalar)span.step;
-    LANE(piece->stride, lane) = (scalar)span.stride;
-    LANE(piece->half, lane) = (scalar)(span.step / span.stride);
+    LANE(piece->step, lane) = (scalar)interval.step;
+    LANE(piece->stride, lane) = (scalar)interval.stride;
+    LANE(piece->half, lane) = (scalar)(interval.step / interval.stride);
     UNROLLED_ON_GPU
     for (int i = 0; i < 2; i++) {
-        LANE(piece->degree[i], lane) = span.degree[i];
+        LANE(piece->degree[i], lane) = interval.degree[i];
         piece->most_degree[i] =
-            span.degree[i] > piece->most_degree[i] ? span.degree[i] : piece->most_degree[i];
+            interval.degree[i] > piece->most_degree[i] ? interval.degree[i] : piece->most_degree[i];
     }
 }
 
@@ -84,9 +84,9 @@ LANEWISE real piece_area(const Piece *piece, int term, real u) {
     return polynomial_value(piece->area[term], 1, u) * (u * u);
 }
 
-// The phase ∫(Eᵢ − Eⱼ) dt of each pair of levels, while `time` passes and the span reaches u. Taking
+// The phase ∫(Eᵢ − Eⱼ) dt of each pair of levels, while `time` passes and the interval reaches u. Taking
 // differences of one running integral, `swept`, keeps its rounding from adding up.
-LANEWISE void find_turns(const System *system, const Form *form, const Piece *piece, real time, real u,
+LANEWISE void find_turns(const System *system, const ModelForm *form, const Piece *piece, real time, real u,
                          real *swept, Turn *turn) {
     real area[ROOM(terms)], turns[ROOM(levels)];
     Turn level[ROOM(levels)];
@@ -115,7 +115,7 @@ LANEWISE void find_turns(const System *system, const Form *form, const Piece *pi
 }
 
 // re + i·im ← (re + i·im)·(cos + i·sin), for each pair.
-LANEWISE void turn_group(const Form *form, const Turn *turn, real *x, const int width) {
+LANEWISE void turn_group(const ModelForm *form, const Turn *turn, real *x, const int width) {
     (void)form;
     UNROLLED_ON_GPU
     for (int p = 0; p < SIZE(form, pairs); p++) {
@@ -169,9 +169,9 @@ TABLE scalar turn_end[STAGES + 1] = {K(TURN_1),
                                      1};
 TABLE scalar flow_weight[STAGES] = {K(STAGE_1), K(STAGE_2), K(STAGE_3), K(STAGE_3), K(STAGE_2), K(STAGE_1)};
 
-// Takes step number `index` of the span, in the lanes that are `moving`. The others keep their bits.
-LANEWISE void take_step(const System *system, const Form *form, const Piece *piece, real index, mask moving,
-                        real *x, int groups, const int width) {
+// Takes step number `index` of the interval, in the lanes that are `moving`. The others keep their bits.
+LANEWISE void take_step(const System *system, const ModelForm *form, const Piece *piece, real index,
+                        mask moving, real *x, int groups, const int width) {
     real step = choose(moving, piece->step, splat(0)), stride = choose(moving, piece->stride, splat(0));
     real swept[ROOM(varying)];
     UNROLLED_ON_GPU
@@ -202,7 +202,7 @@ LANEWISE void take_step(const System *system, const Form *form, const Piece *pie
 }
 
 // Column c gets a 1 in row spacing · c, and every integral a 0.
-LANEWISE void start_identity(const Form *form, real *x, int spacing, int first_column, int groups,
+LANEWISE void start_identity(const ModelForm *form, real *x, int spacing, int first_column, int groups,
                              const int width) {
     (void)form;
     for (int g = 0; g < groups; g++) {
@@ -219,7 +219,7 @@ LANEWISE void start_identity(const Form *form, real *x, int spacing, int first_c
 // integral starts each round at 0, and is summed in double.
 LANEWISE void exchange_columns(const Batch *batch, uint32_t point, int lane, real *x, int first_column,
                                int groups, const int width, const bool store) {
-    const Form *form = batch->form;
+    const ModelForm *form = batch->form;
     bool map = batch->leg == LEG_PERIOD;
     double *numbers = batch_numbers(batch, point);
     UNROLLED_ON_GPU
@@ -241,7 +241,7 @@ LANEWISE void exchange_columns(const Batch *batch, uint32_t point, int lane, rea
                 kept[i] = scale * (double)LANE(rows[i * width], lane);
             else
                 LANE(rows[i * width], lane) = (scalar)kept[i];
-        double *integral = map ? numbers + row_offset(form) + column : &batch->courses[point].integral;
+        double *integral = map ? numbers + row_offset(form) + column : &batch->evolutions[point].integral;
         if (store && batch->leg != LEG_LEAD)
             *integral = (map && batch->first ? 0 : *integral) +
                         (double)LANE(rows[SIZE(form, components) * width], lane);
@@ -249,30 +249,30 @@ LANEWISE void exchange_columns(const Batch *batch, uint32_t point, int lane, rea
 }
 
 LANEWISE bool point_is_stepped(const Batch *batch, uint32_t point) {
-    const Course *course = &batch->courses[point];
-    return course->spans > 0 && course->in_double == (REAL_BITS == 64);
+    const Evolution *evolution = &batch->evolutions[point];
+    return evolution->intervals > 0 && evolution->in_double == (REAL_BITS == 64);
 }
 
-// Takes up to LANES points through this round's spans of the master equation.
+// Takes up to LANES points through this round's intervals of the master equation.
 LANEWISE void step_points(const System *system, const Batch *batch, const uint32_t *points, int count,
                           real *x, int first_column, int groups, const int width) {
-    const Form *form = batch->form;
-    uint32_t most_spans = 0;
+    const ModelForm *form = batch->form;
+    uint32_t most_intervals = 0;
     start_identity(form, x, 1, first_column, groups, width);
     for (int lane = 0; lane < count; lane++) {
-        uint32_t spans = batch->courses[points[lane]].spans;
-        most_spans = spans > most_spans ? spans : most_spans;
+        uint32_t intervals = batch->evolutions[points[lane]].intervals;
+        most_intervals = intervals > most_intervals ? intervals : most_intervals;
         if (batch->leg != LEG_PERIOD || !batch->first)
             exchange_columns(batch, points[lane], lane, x, first_column, groups, width, false);
     }
-    for (uint32_t span = 0; span < most_spans; span++) {
+    for (uint32_t interval = 0; interval < most_intervals; interval++) {
         Piece piece;
         real steps = splat(0);
         piece_clear(form, &piece);
         for (int lane = 0; lane < count; lane++)
-            if (LANES == 1 || span < batch->courses[points[lane]].spans) {
-                piece_load(batch, points[lane], span, &piece, lane);
-                LANE(steps, lane) = (scalar)batch_spans(batch, points[lane])[span].steps;
+            if (LANES == 1 || interval < batch->evolutions[points[lane]].intervals) {
+                piece_load(batch, points[lane], interval, &piece, lane);
+                LANE(steps, lane) = (scalar)batch_intervals(batch, points[lane])[interval].steps;
             }
         for (real index = splat(0); any(index < steps); index += 1)
             take_step(system, form, &piece, index, index < steps, x, groups, width);
@@ -282,10 +282,10 @@ LANEWISE void step_points(const System *system, const Batch *batch, const uint32
 }
 
 // Writes one lane's columns into the table, and with column 0 the step's times and its rates at the middle.
-LANEWISE void store_leaf(const Batch *batch, uint32_t point, uint32_t span_index, uint32_t step,
+LANEWISE void store_leaf(const Batch *batch, uint32_t point, uint32_t interval_index, uint32_t step,
                          uint32_t leaf, const real *x, int lane, int first_column, int groups,
                          const int width) {
-    const Form *form = batch->form;
+    const ModelForm *form = batch->form;
     double *numbers = batch_numbers(batch, point);
     double *propagator = numbers + propagator_offset(form, batch->capacity, leaf);
     UNROLLED_ON_GPU
@@ -298,38 +298,38 @@ LANEWISE void store_leaf(const Batch *batch, uint32_t point, uint32_t span_index
     }
     if (first_column > 0)
         return;
-    Span span = batch_spans(batch, point)[span_index];
+    Interval interval = batch_intervals(batch, point)[interval_index];
     if (leaf == 0)
-        numbers[times_offset(form)] = span.start;
-    numbers[times_offset(form) + leaf + 1] = span.start + (step + 1) * span.step;
+        numbers[times_offset(form)] = interval.start;
+    numbers[times_offset(form) + leaf + 1] = interval.start + (step + 1) * interval.step;
     for (int k = 0; k < SIZE(form, varying); k++) {
-        const double *power = numbers + polynomials_offset(form, span_index) + k * SERIES_LENGTH;
-        double rate = 0, u = (step + 0.5) * span.stride - 1;
+        const double *power = numbers + polynomials_offset(form, interval_index) + k * SERIES_LENGTH;
+        double rate = 0, u = (step + 0.5) * interval.stride - 1;
         for (int m = SERIES_LENGTH - 1; m >= 0 && form->effect[k].is_jump; m--)
             rate = rate * u + power[m];
         numbers[rates_offset(form, batch->capacity, leaf) + k] = rate;
     }
 }
 
-// Finds the no-jump propagators of this round's steps: of each span's steps from `first_step`, LANES at a
+// Finds the no-jump propagators of this round's steps: of each interval's steps from `first_step`, LANES at a
 // time and `skip` apart.
 LANEWISE void tabulate_steps(const System *system, const Batch *batch, uint32_t point, uint32_t first_step,
                              uint32_t skip, real *x, int first_column, int groups, const int width) {
-    const Form *form = batch->form;
-    const Course *course = &batch->courses[point];
-    for (uint32_t span = 0, leaf = course->filled; span < course->spans; span++) {
-        uint32_t steps = batch_spans(batch, point)[span].steps;
+    const ModelForm *form = batch->form;
+    const Evolution *evolution = &batch->evolutions[point];
+    for (uint32_t interval = 0, leaf = evolution->filled; interval < evolution->intervals; interval++) {
+        uint32_t steps = batch_intervals(batch, point)[interval].steps;
         Piece piece;
         piece_clear(form, &piece);
         for (int lane = 0; lane < LANES; lane++)
-            piece_load(batch, point, span, &piece, lane);
+            piece_load(batch, point, interval, &piece, lane);
         for (uint32_t step = first_step; step < steps; step += skip) {
             real index = lane_numbers() + K(step);
             start_identity(form, x, 2, first_column, groups, width);
             take_step(system, form, &piece, index, index < K(steps), x, groups, width);
             for (uint32_t lane = 0; lane < LANES && step + lane < steps; lane++)
-                store_leaf(batch, point, span, step + lane, leaf + step + lane, x, (int)lane, first_column,
-                           groups, width);
+                store_leaf(batch, point, interval, step + lane, leaf + step + lane, x, (int)lane,
+                           first_column, groups, width);
         }
         leaf += steps;
     }

@@ -46,8 +46,8 @@ LANEWISE void report_error_estimate(const Batch *batch, double estimate) {
 
 // Stops the point. `term` is one of the form's, where the fault has one. Returns false.
 LANEWISE_CALLED bool report_fault(const Batch *batch, uint32_t point, FaultKind kind, int term, double time) {
-    Report *report = batch->report;
-    batch->courses[point].active = false;
+    StageReport *report = batch->report;
+    batch->evolutions[point].active = false;
     if (report_raise(&report->faulty, 1)) {
         report->fault = kind;
         report->fault_term = batch->form->effect[term].source;

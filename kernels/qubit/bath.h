@@ -50,7 +50,7 @@ LANEWISE real polarisation(const Point *point, Pair pair) {
     return choose(warm, (1 - boltzmann) / (1 + boltzmann), splat(1));
 }
 
-LANEWISE Vector direction_in(const Program *program, const Point *point, const Direction *direction,
+LANEWISE Vector direction_in(const Program *program, const Point *point, const BlochDirection *direction,
                              real field) {
     if (direction->basis == BASIS_FIXED) {
         const double *c = direction->constant;
@@ -62,7 +62,7 @@ LANEWISE Vector direction_in(const Program *program, const Point *point, const D
     return along;
 }
 
-LANEWISE Vector direction_at(const Program *program, const Point *point, const Direction *direction,
+LANEWISE Vector direction_at(const Program *program, const Point *point, const BlochDirection *direction,
                              real position) {
     real slope, field = point->bias;
     if (direction->basis == BASIS_INSTANTANEOUS)

@@ -79,15 +79,15 @@ typedef struct {
     bool also;
     State swapped_source;
     real swapped_row[SOURCE];
-} Course;
+} PartialMap;
 
-LANEWISE void turn_about_z(Course *course, real angle) {
+LANEWISE void turn_about_z(PartialMap *partial, real angle) {
     Turn turn = small_turn(angle);
     UNROLLED
     for (int c = 0; c < COLUMNS; c++)
-        rotate(&course->map.column[c].x, &course->map.column[c].y, turn);
-    if (course->also)
-        rotate(&course->swapped_source.x, &course->swapped_source.y, turn);
+        rotate(&partial->map.column[c].x, &partial->map.column[c].y, turn);
+    if (partial->also)
+        rotate(&partial->swapped_source.x, &partial->swapped_source.y, turn);
 }
 
 // Without a source, and with the integral left as it is.
@@ -102,21 +102,21 @@ LANEWISE real swapped_integral(const TiltedDamping *damping, State state) {
 }
 
 // A turn about x, the damping, and another turn about x.
-LANEWISE void tilted_stage(Course *course, Turn opening, const TiltedDamping *damping, Turn closing) {
-    State *column = course->map.column;
+LANEWISE void tilted_stage(PartialMap *partial, Turn opening, const TiltedDamping *damping, Turn closing) {
+    State *column = partial->map.column;
     UNROLLED
     for (int c = 0; c < COLUMNS; c++)
         rotate(&column[c].y, &column[c].z, opening);
-    if (course->also) {
+    if (partial->also) {
         UNROLLED
         for (int c = 0; c < SOURCE; c++)
-            course->swapped_row[c] += swapped_integral(damping, column[c]);
-        State was = course->swapped_source;
+            partial->swapped_row[c] += swapped_integral(damping, column[c]);
+        State was = partial->swapped_source;
         rotate(&was.y, &was.z, opening);
         State gain = {damping->gathered.x, -damping->gathered.y, damping->gathered.z,
                       damping->fed + swapped_integral(damping, was)};
-        course->swapped_source = add_multiple(damped(damping, was), gain, splat(1));
-        rotate(&course->swapped_source.y, &course->swapped_source.z, closing);
+        partial->swapped_source = add_multiple(damped(damping, was), gain, splat(1));
+        rotate(&partial->swapped_source.y, &partial->swapped_source.z, closing);
     }
     UNROLLED
     for (int c = 0; c < COLUMNS; c++) {
@@ -132,21 +132,21 @@ LANEWISE void tilted_stage(Course *course, Turn opening, const TiltedDamping *da
     }
 }
 
-LANEWISE void keep_step(Course *course, mask stepped, const Course *next) {
-    course->map = choose_map(stepped, next->map, course->map);
-    course->swapped_source = choose_state(stepped, next->swapped_source, course->swapped_source);
+LANEWISE void keep_step(PartialMap *partial, mask stepped, const PartialMap *next) {
+    partial->map = choose_map(stepped, next->map, partial->map);
+    partial->swapped_source = choose_state(stepped, next->swapped_source, partial->swapped_source);
     UNROLLED
     for (int c = 0; c < SOURCE; c++)
-        course->swapped_row[c] = choose(stepped, next->swapped_row[c], course->swapped_row[c]);
+        partial->swapped_row[c] = choose(stepped, next->swapped_row[c], partial->swapped_row[c]);
 }
 
-LANEWISE BlochMap way_back(const Course *course) {
-    BlochMap swapped = course->map;
-    if (course->also) {
-        swapped.column[SOURCE] = course->swapped_source;
+LANEWISE BlochMap way_back(const PartialMap *partial) {
+    BlochMap swapped = partial->map;
+    if (partial->also) {
+        swapped.column[SOURCE] = partial->swapped_source;
         UNROLLED
         for (int c = 0; c < SOURCE; c++)
-            swapped.column[c].integral = course->swapped_row[c];
+            swapped.column[c].integral = partial->swapped_row[c];
     }
     return mirror(&swapped);
 }
@@ -155,7 +155,7 @@ LANEWISE BlochMap way_back(const Course *course) {
 LANEWISE BlochMap evolve_in_any_basis(const Program *program, const Point *point, Stepping stepping,
                                       real from, real to, BlochMap *back, bool moving) {
     const real o = splat(0);
-    Course course = {identity_map(), back && !program->integrates_bath, {o, o, o, o}, {o, o, o}};
+    PartialMap partial = {identity_map(), back && !program->integrates_bath, {o, o, o, o}, {o, o, o}};
     for (real at = from; any(at < to) && !interrupted(program);) {
         Run run = take_run(program, point, stepping, moving, &at, to);
         SideTurns side = side_turns(point->transverse * run.width);
@@ -167,7 +167,7 @@ LANEWISE BlochMap evolve_in_any_basis(const Program *program, const Point *point
             Profile field = step_field(program, point, &run, (scalar)step);
             real angle[STAGES + 1];
             turn_angles(field, run.width, angle);
-            Course next = course;
+            PartialMap next = partial;
             UNROLLED_ON_GPU
             for (int j = 0; j < STAGES; j++) {
                 TiltedDamping damping = moving ? tilted_damping(program, point, field_at_stage(field, j),
@@ -177,12 +177,12 @@ LANEWISE BlochMap evolve_in_any_basis(const Program *program, const Point *point
                 tilted_stage(&next, side.opening[j], &damping, side.opening[STAGES - 1 - j]);
             }
             turn_about_z(&next, angle[STAGES]);
-            keep_step(&course, (scalar)step < run.count, &next);
+            keep_step(&partial, (scalar)step < run.count, &next);
         }
     }
     if (back)
-        *back = way_back(&course);
-    return course.map;
+        *back = way_back(&partial);
+    return partial.map;
 }
 
 LANEWISE_CALLED BlochMap evolve_tilted(const Program *program, const Point *point, Stepping stepping,

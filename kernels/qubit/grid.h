@@ -25,7 +25,7 @@ typedef struct {
     double width;          // of a cell, in segments
     double end;            // of the duration, in cells from the start
     bool too_coarse;       // the table had no room for enough cells
-} Grid;
+} TimeGrid;
 
 // Moving a jump or a reading to the nearest node biases a value by less than this times the width squared.
 LANEWISE real snapping_factor(const Program *program, const Point *point) {
@@ -50,7 +50,7 @@ LANEWISE double cells_wanted(const Program *program, const Point *point, double 
     return floor((double)LANE(density, 0) * program->segments * fmin(periods, 1.0)) + 1;
 }
 
-LANEWISE int32_t stretch_entries(const Grid *grid) {
+LANEWISE int32_t stretch_entries(const TimeGrid *grid) {
     return grid->stretches * (grid->stretch_cells + 1);
 }
 
@@ -64,7 +64,7 @@ LANEWISE int32_t powers_for(double laps) {
     return powers + (int32_t)laps + 1;
 }
 
-LANEWISE Grid grid_for(const Program *program, const Point *point, double periods) {
+LANEWISE TimeGrid grid_for(const Program *program, const Point *point, double periods) {
     double room = program->table_entries - program->extra_entries;
     double covered = program->segments * fmin(periods, 1.0), laps = fmax(periods, 1.0);
     double relaxing = (double)LANE(point->relaxation, 0) * covered / STRETCH_RELAXATION;
@@ -72,7 +72,7 @@ LANEWISE Grid grid_for(const Program *program, const Point *point, double period
     double stretches = fmax(ceil(fmin(relaxing, cells / 4)), 1.0), stretch_cells = ceil(cells / stretches);
     cells = stretches * stretch_cells;
 
-    Grid grid;
+    TimeGrid grid;
     grid.too_coarse = cells < wanted;
     grid.period_cells = (int32_t)cells;
     grid.stretches = (int32_t)stretches;
@@ -92,6 +92,6 @@ LANEWISE Grid grid_for(const Program *program, const Point *point, double period
 }
 
 // Where the drive's period is at some number of cells from the start, within a period or two.
-LANEWISE real cell_position(const Point *point, const Grid *grid, real cells) {
+LANEWISE real cell_position(const Point *point, const TimeGrid *grid, real cells) {
     return point->start + cells * (scalar)grid->width;
 }

@@ -33,11 +33,11 @@ typedef struct {
     Spinor state;            // otherwise
     real place, stretch_end; // in cells
     real to_entry;           // from a place in this stretch to its entry in the table
-} Walker;
+} TrajectoryState;
 
 // Candidates come at the rate γφ/2 + γ₁(1 + p)/2, the most that the jumps' rates can add up to.
-LANEWISE Ensemble ensemble_for(const Program *program, const Point *point, const Grid *grid, Records table,
-                               MapPoint at) {
+LANEWISE Ensemble ensemble_for(const Program *program, const Point *point, const TimeGrid *grid,
+                               Records table, MapPoint at) {
     Ensemble ensemble;
     ensemble.program = program;
     ensemble.point = point;
@@ -83,52 +83,52 @@ LANEWISE Words4 draw_random(const Ensemble *ensemble, word trajectory, word draw
     return trajectory_random(ensemble->program->seed, ensemble->number, trajectory, draw);
 }
 
-LANEWISE void set_state(const Ensemble *ensemble, Walker *walker, mask changed, Spinor state) {
+LANEWISE void set_state(const Ensemble *ensemble, TrajectoryState *now, mask changed, Spinor state) {
     if (ensemble->one_basis)
-        walker->density = choose_hermitian(changed, density_of(state), walker->density);
+        now->density = choose_hermitian(changed, density_of(state), now->density);
     else
-        walker->state = choose_spinor(changed, state, walker->state);
+        now->state = choose_spinor(changed, state, now->state);
 }
 
 // A mixed start is one of its two eigenstates, picked by a draw that no event reaches.
-LANEWISE Walker walker_at_start(const Ensemble *ensemble, word trajectory) {
+LANEWISE TrajectoryState state_at_start(const Ensemble *ensemble, word trajectory) {
     Spinor state = ensemble->start[0];
     if (ensemble->mixed) {
         real pick = uniform(draw_random(ensemble, trajectory, splat_word(UINT32_MAX)).w[0]);
         state = choose_spinor(pick < ensemble->start_chance, state, ensemble->start[1]);
     }
-    Walker walker = {density_of(state), state, splat(K(0.5)), ensemble->stretch_cells, splat(0)};
-    return walker;
+    TrajectoryState now = {density_of(state), state, splat(K(0.5)), ensemble->stretch_cells, splat(0)};
+    return now;
 }
 
 // This also makes a density pure again, before relaxation can magnify what rounding has mixed into it.
-LANEWISE void carry_state(const Ensemble *ensemble, Walker *walker, mask moved, word entry) {
-    Spinor state = ensemble->one_basis ? spinor_of(walker->density) : walker->state;
+LANEWISE void carry_state(const Ensemble *ensemble, TrajectoryState *now, mask moved, word entry) {
+    Spinor state = ensemble->one_basis ? spinor_of(now->density) : now->state;
     state = propagate(table_load(ensemble->table, entry), state);
-    set_state(ensemble, walker, moved, scaled_spinor(state, real_rsqrt(norm_squared(state))));
+    set_state(ensemble, now, moved, scaled_spinor(state, real_rsqrt(norm_squared(state))));
 }
 
-// Brings the state towards the stretch that holds the walker's place.
-LANEWISE void cross_stretches(const Ensemble *ensemble, Walker *walker) {
+// Brings the state towards the stretch that holds the trajectory's place.
+LANEWISE void cross_stretches(const Ensemble *ensemble, TrajectoryState *now) {
     real cells = ensemble->stretch_cells;
     if (ensemble->stretches == 1) {
-        real beyond = walker->place - walker->stretch_end, laps = real_floor(beyond / cells);
+        real beyond = now->place - now->stretch_end, laps = real_floor(beyond / cells);
         laps = real_max(choose(laps * cells > beyond, laps, laps + 1), splat(0));
-        walker->stretch_end += laps * cells;
-        walker->to_entry -= laps * cells;
+        now->stretch_end += laps * cells;
+        now->to_entry -= laps * cells;
         for (int32_t zeroth = ensemble->first_extra + 1; any(laps > 0); zeroth += LAP_RADIX) {
             real higher = real_floor(laps * K(1.0 / LAP_RADIX)), digit = laps - higher * K(LAP_RADIX);
-            carry_state(ensemble, walker, digit > 0, (uint32_t)zeroth + word_of_real(digit));
+            carry_state(ensemble, now, digit > 0, (uint32_t)zeroth + word_of_real(digit));
             laps = higher;
         }
         return;
     }
-    mask beyond = walker->place >= walker->stretch_end;
-    real last_entry = walker->stretch_end + walker->to_entry;
-    carry_state(ensemble, walker, beyond, word_of_real(last_entry));
+    mask beyond = now->place >= now->stretch_end;
+    real last_entry = now->stretch_end + now->to_entry;
+    carry_state(ensemble, now, beyond, word_of_real(last_entry));
     real next_entry = choose(last_entry + 1 < (scalar)ensemble->first_extra, last_entry + 1, splat(0));
-    walker->to_entry = choose(beyond, next_entry - walker->stretch_end, walker->to_entry);
-    walker->stretch_end = choose(beyond, walker->stretch_end + cells, walker->stretch_end);
+    now->to_entry = choose(beyond, next_entry - now->stretch_end, now->to_entry);
+    now->stretch_end = choose(beyond, now->stretch_end + cells, now->stretch_end);
 }
 
 // −ln(u)/rate in cells, for a uniform u. Waits have no memory, so a fresh one may be drawn after any event.
@@ -137,25 +137,25 @@ LANEWISE real wait_for_candidate(const Ensemble *ensemble, word random) {
 }
 
 // Moves on by the wait, or to `limit` if that comes first. True for a candidate.
-LANEWISE mask hop(const Ensemble *ensemble, Walker *walker, real limit, real wait) {
-    real place = walker->place + wait;
-    walker->place = real_min(place, limit);
-    while (ensemble->crosses && any(walker->place >= walker->stretch_end))
-        cross_stretches(ensemble, walker);
+LANEWISE mask hop(const Ensemble *ensemble, TrajectoryState *now, real limit, real wait) {
+    real place = now->place + wait;
+    now->place = real_min(place, limit);
+    while (ensemble->crosses && any(now->place >= now->stretch_end))
+        cross_stretches(ensemble, now);
     return place < limit;
 }
 
 // The place's fraction goes first, or the sum could round up to the stretch's last entry.
-LANEWISE Entry nearest_entry(const Ensemble *ensemble, const Walker *walker) {
-    real index = ensemble->crosses ? real_floor(walker->place) + walker->to_entry : walker->place;
-    Entry entry;
+LANEWISE TableEntry nearest_entry(const Ensemble *ensemble, const TrajectoryState *now) {
+    real index = ensemble->crosses ? real_floor(now->place) + now->to_entry : now->place;
+    TableEntry entry;
     records_load(ensemble->table, word_of_real(index), entry.field);
     return entry;
 }
 
-// At the walker's own time and not the node's, since a basis can turn over within a cell.
-LANEWISE real field_here(const Ensemble *ensemble, const Walker *walker) {
-    real cells = walker->place - K(0.5), slope;
+// At the trajectory's own time and not the node's, since a basis can turn over within a cell.
+LANEWISE real field_here(const Ensemble *ensemble, const TrajectoryState *now) {
+    real cells = now->place - K(0.5), slope;
     cells = real_max(cells - ensemble->period_cells * real_floor(cells / ensemble->period_cells), splat(0));
     return field_at(ensemble->program, ensemble->point, ensemble->point->start + cells * ensemble->width,
                     &slope);

@@ -11,9 +11,9 @@ enum { LEVELS_A_UNIT = 1 << 29 };
 
 typedef struct {
     Longs sum, squares_low, squares_high; // the squares are summed in halves of 32 bits
-} Levels;
+} LevelSums;
 
-LANEWISE void levels_add(Levels *levels, word level) {
+LANEWISE void levels_add(LevelSums *levels, word level) {
     Longs even = (Longs)level & UINT32_MAX, odd = (Longs)level >> 32;
     Longs squares = multiply_low_halves(even, even) + multiply_low_halves(odd, odd);
     levels->sum += even + odd;
@@ -21,7 +21,7 @@ LANEWISE void levels_add(Levels *levels, word level) {
     levels->squares_high += squares >> 32;
 }
 
-LANEWISE void levels_total(const Levels *levels, uint64_t *sum, Squares *squares) {
+LANEWISE void levels_total(const LevelSums *levels, uint64_t *sum, Squares *squares) {
     *sum = 0;
     *squares = 0;
     for (size_t i = 0; i < sizeof(Longs) / sizeof(uint64_t); i++) {
@@ -35,14 +35,14 @@ LANEWISE void levels_total(const Levels *levels, uint64_t *sum, Squares *squares
 typedef struct {
     uint64_t sum;
     Squares squares;
-} Levels;
+} LevelSums;
 
-LANEWISE void levels_add(Levels *levels, word level) {
+LANEWISE void levels_add(LevelSums *levels, word level) {
     levels->sum += level;
     levels->squares += (uint64_t)level * level;
 }
 
-LANEWISE void levels_total(const Levels *levels, uint64_t *sum, Squares *squares) {
+LANEWISE void levels_total(const LevelSums *levels, uint64_t *sum, Squares *squares) {
     *sum = levels->sum;
     *squares = levels->squares;
 }
@@ -52,7 +52,7 @@ LANEWISE void levels_total(const Levels *levels, uint64_t *sum, Squares *squares
 // The Tally of `count` levels, of which `zero` stands for a value of 0. Levels of 0 beyond them do no harm.
 // The arithmetic wraps round, so parts may be merged before one of them has supplied the count. It uses
 // Σ(l − zero)² = Σl² − 2·zero·Σl + count·zero².
-LANEWISE Tally levels_tally(const Levels *levels, uint64_t count, uint64_t zero) {
+LANEWISE Tally levels_tally(const LevelSums *levels, uint64_t count, uint64_t zero) {
     const uint64_t step = (uint64_t)TALLY_SCALE / LEVELS_A_UNIT;
     uint64_t sum;
     Squares squares;

@@ -41,7 +41,7 @@ LANEWISE Vector start_vector(const Program *program, const Point *point) {
 }
 
 // One try, with the system's steps.
-LANEWISE Reading read_system(System system, bool steady) {
+LANEWISE Reading read_system(QubitSystem system, bool steady) {
     const Program *program = system.program;
     const Point *point = system.point;
     Vector start = start_vector(program, point);
@@ -69,7 +69,7 @@ LANEWISE Reading read_system(System system, bool steady) {
 }
 
 // Integrates each point by itself, again and with shorter steps until its bound is met.
-LANEWISE Answer solve_alone(const Program *program, const Point *point, Form form, bool steady) {
+LANEWISE Answer solve_alone(const Program *program, const Point *point, DampingForm form, bool steady) {
     Stepping stepping = master_stepping(program, point);
     MapErrors least = usual_map_errors(program, point, stepping);
     Answer answer = {splat(0), splat(0)};

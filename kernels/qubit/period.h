@@ -10,7 +10,7 @@
 typedef struct {
     const Program *program;
     const Point *point;
-    Form form;
+    DampingForm form;
     Stepping stepping;
     MapErrors errors; // the largest known so far
     real rounding;    // of a Bloch vector in a period, at most
@@ -19,25 +19,25 @@ typedef struct {
     bool interpolated;
     const Nodes *legs;
     real place;
-} System;
+} QubitSystem;
 
-LANEWISE System system_at(const Program *program, const Point *point, Form form, Stepping stepping,
-                          MapErrors least) {
-    System system = {program,
-                     point,
-                     form,
-                     stepping,
-                     least,
-                     REAL_EPSILON * period_rounding(program, stepping),
-                     periods_remembered(program, point),
-                     false,
-                     NULL,
-                     splat(0)};
+LANEWISE QubitSystem system_at(const Program *program, const Point *point, DampingForm form,
+                               Stepping stepping, MapErrors least) {
+    QubitSystem system = {program,
+                          point,
+                          form,
+                          stepping,
+                          least,
+                          REAL_EPSILON * period_rounding(program, stepping),
+                          periods_remembered(program, point),
+                          false,
+                          NULL,
+                          splat(0)};
     return system;
 }
 
 // Unless it is NULL, *back becomes the map under the same drive played backwards.
-LANEWISE BlochMap evolve(const System *system, Stepping stepping, real from, real to, BlochMap *back) {
+LANEWISE BlochMap evolve(const QubitSystem *system, Stepping stepping, real from, real to, BlochMap *back) {
     if (system->form == FORM_TILTED)
         return evolve_tilted(system->program, system->point, stepping, from, to, back);
     if (system->form == FORM_MOVING)
@@ -49,7 +49,7 @@ LANEWISE BlochMap evolve(const System *system, Stepping stepping, real from, rea
 }
 
 // γ₁p; a polarisation that varies in time is part of the source itself.
-LANEWISE real source_strength(const System *system) {
+LANEWISE real source_strength(const QubitSystem *system) {
     const Point *point = system->point;
     Basis basis = system->form == FORM_ALIGNED ? BASIS_FIXED : system->program->relaxation_basis;
     if (basis == BASIS_INSTANTANEOUS)
@@ -58,7 +58,7 @@ LANEWISE real source_strength(const System *system) {
 }
 
 // From the point's start. Only the lanes that are `wanted` take steps.
-LANEWISE BlochMap period_map(const System *system, Stepping stepping, mask wanted) {
+LANEWISE BlochMap period_map(const QubitSystem *system, Stepping stepping, mask wanted) {
     const scalar period = (scalar)system->program->segments, half = K(0.5) * period;
     real start = system->point->start;
     if (!system->program->mirrored)
@@ -103,7 +103,7 @@ LANEWISE real weight_in_mean(const Program *program, const Point *point, Leg leg
 }
 
 // Integrates with the coarser steps and then the finer, and notes the error that this shows.
-LANEWISE BlochMap integrate_leg(System *system, Leg leg, mask wanted) {
+LANEWISE BlochMap integrate_leg(QubitSystem *system, Leg leg, mask wanted) {
     const Point *point = system->point;
     BlochMap coarse, fine = identity_map();
     ROLLED
@@ -122,13 +122,13 @@ LANEWISE BlochMap integrate_leg(System *system, Leg leg, mask wanted) {
     return fine;
 }
 
-LANEWISE BlochMap leg_map(System *system, Leg leg, mask wanted) {
+LANEWISE BlochMap leg_map(QubitSystem *system, Leg leg, mask wanted) {
     return system->interpolated ? interpolate(&system->legs[leg], system->place)
                                 : integrate_leg(system, leg, wanted);
 }
 
 // Adds the leg's length to *length.
-LANEWISE State advance_by(System *system, Leg leg, State state, real strength, real *length) {
+LANEWISE State advance_by(QubitSystem *system, Leg leg, State state, real strength, real *length) {
     mask wanted = has_leg(system->program, system->point, leg);
     if (!any(wanted))
         return state;
@@ -138,13 +138,13 @@ LANEWISE State advance_by(System *system, Leg leg, State state, real strength, r
 }
 
 // The period's map, or the identity where the duration holds no whole period.
-LANEWISE BlochMap repeated_map(System *system) {
+LANEWISE BlochMap repeated_map(QubitSystem *system) {
     mask repeats = has_leg(system->program, system->point, LEG_PERIOD);
     return any(repeats) ? leg_map(system, LEG_PERIOD, repeats) : identity_map();
 }
 
 // The state at the end. Its integral covers what `mean` does not skip, and *length is how long that is.
-LANEWISE State advance_to_end(System *system, BlochMap period, State state, real *length) {
+LANEWISE State advance_to_end(QubitSystem *system, BlochMap period, State state, real *length) {
     const Point *point = system->point;
     real strength = source_strength(system);
     *length = splat(0);

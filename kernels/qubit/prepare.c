@@ -16,7 +16,7 @@ static const double MOST_CELLS_IN_SINGLE = 1 << 18;
 // A table that holds the whole duration saves crossing laps, up to what fits well in a GPU's shared memory.
 static const double ROOMY_TABLE = 736;
 
-static bool single_is_enough(const Program *program, const Survey *survey) {
+static bool single_is_enough(const Program *program, const QubitSurvey *survey) {
     double growth = survey->rounding_growth;
     for (const End *end = survey->end; end < survey->end + COUNT_OF(survey->end); end++)
         growth += end->above && end->below ? end->at_crossing : end->as_surveyed;
@@ -27,7 +27,7 @@ static bool single_is_enough(const Program *program, const Survey *survey) {
 
 // Multiplies, adds and fused multiply-adds: counted in the aligned form's compiled loops, and rough
 // otherwise.
-static Cost cost_of(const Program *program, Method method, const Survey *survey) {
+static Cost cost_of(const Program *program, Method method, const QubitSurvey *survey) {
     static const double a_step[FORMS] = {350, 760, 1500};
     double an_event = program->one_basis ? 35 : program->form == FORM_MOVING ? 150 : 80;
     an_event += program->mode == MODE_MEAN ? 35 : 0;
@@ -53,7 +53,7 @@ static void choose_spans(const Plan *plan, Prepared *prepared) {
 
 // The grid's cells and the steps are sized at each point to keep within their shares, unless the steps are at
 // their shortest.
-static double error_of_jumps(const Program *program, const Survey *survey) {
+static double error_of_jumps(const Program *program, const QubitSurvey *survey) {
     double epsilon = program->double_precision ? DBL_EPSILON : (double)FLT_EPSILON;
     double gain = fabs(program->observable_gain);
     double in_bloch_vector =
@@ -71,7 +71,7 @@ bool qubit_prepare(const Plan *plan, Prepared *prepared, Error *error) {
         program->longest_leg = fmin(prepared->survey.periods, 1);
     if (plan->method == METHOD_MASTER && !plan->point_by_point)
         choose_spans(plan, prepared);
-    const Survey survey = prepared->survey;
+    const QubitSurvey survey = prepared->survey;
     bool single_enough = single_is_enough(program, &survey);
     program->double_precision =
         plan->precision == PRECISION_AUTO ? !single_enough : plan->precision == PRECISION_DOUBLE;

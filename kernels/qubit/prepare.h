@@ -9,7 +9,7 @@ BEGIN_C
 typedef struct {
     Program program; // with its precision, its spans and the room in its tables settled; for program_free
     size_t number_count, table_bytes;
-    Survey survey;
+    QubitSurvey survey;
     Cost cost;
     double error_estimate; // for jumps; each point of the master equation has its own
     bool may_turn_double;  // in the second pass

@@ -62,7 +62,7 @@ static bool place_sources(const Plan *plan, const Conversion *conversion, Progra
     int changing = 0, straight = 0, by_row_ends = 0;
     Quantity last_changing = QUANTITIES;
     for (Quantity q = 0; q < QUANTITIES; q++) {
-        Source *source = &program->source[q];
+        QuantitySource *source = &program->source[q];
         Dependence dependence = parameter_dependence(plan, conversion[q].parameter);
         bool changes = dependence.axes & FOLLOWS_X,
              is_straight = changes && dependence.linear && (int)q < FIELD_QUANTITIES;
@@ -100,7 +100,7 @@ static void fill_shares(const Plan *plan, double *share) {
 
 static void fill_sources(const Plan *plan, const Conversion *conversion, Program *program, double *numbers) {
     for (Quantity q = 0; q < QUANTITIES; q++) {
-        Source *source = &program->source[q];
+        QuantitySource *source = &program->source[q];
         if (!source->table.axes)
             source->value = quantity_value(q, conversion[q], plan->parameter[conversion[q].parameter]);
         parameter_table_fill(plan, conversion[q].parameter, source->by_row_ends, &source->table, numbers);
@@ -152,8 +152,9 @@ static const double *compile_drive(const Plan *plan, Program *program) {
     return samples;
 }
 
-static Direction direction_of(const Program *program, Basis basis, double x, double y, double z) {
-    return program->transverse_drive ? (Direction){basis, {z, -y, x}} : (Direction){basis, {x, y, z}};
+static BlochDirection direction_of(const Program *program, Basis basis, double x, double y, double z) {
+    return program->transverse_drive ? (BlochDirection){basis, {z, -y, x}}
+                                     : (BlochDirection){basis, {x, y, z}};
 }
 
 static void compile_start(const QubitSettings *qubit, Program *program) {
@@ -215,7 +216,7 @@ static void choose_shortcuts(const Plan *plan, Program *program) {
     bool aligned = program->one_basis && bath == BASIS_FIXED && !program->transverse_drive;
     program->form = moving ? FORM_MOVING : aligned ? FORM_ALIGNED : FORM_TILTED;
 
-    Source phase2 = program->source[QUANTITY_PHASE2];
+    QuantitySource phase2 = program->source[QUANTITY_PHASE2];
     bool even_tone = !program->harmonic || (!phase2.table.axes && (phase2.value == 0 || phase2.value == 0.5));
     program->mirrored = even_tone && (program->cosine || plan->qubit.shape != SHAPE_SAMPLES);
 }

@@ -47,17 +47,17 @@ typedef struct {
     double value; // where the table follows no axis
     ParameterTable table;
     bool by_row_ends; // the table has only each row's two ends, and a point lies at its share of the way
-} Source;
+} QuantitySource;
 
 // A unit vector: the constant one for BASIS_FIXED, and otherwise the Bloch vector of the basis's first state.
 typedef struct {
     Basis basis;
     double constant[3];
-} Direction;
+} BlochDirection;
 
 // Where the damping points, and the observable if it is integrated: all along z, in fixed directions, or
 // some of it along the instantaneous basis. Each has its own kernels.
-typedef enum { FORM_ALIGNED, FORM_TILTED, FORM_MOVING, FORMS } Form;
+typedef enum { FORM_ALIGNED, FORM_TILTED, FORM_MOVING, FORMS } DampingForm;
 
 // The duration, cut at whole periods from the start. Positions and lengths are in segments.
 typedef struct {
@@ -74,7 +74,7 @@ typedef enum { LEG_PERIOD, LEG_TAIL, LEG_SKIPPED, LEG_HEAD, LEGS } Leg;
 enum { WIDEST_VECTOR = 16, SPAN_NODES = WIDEST_VECTOR };
 
 typedef struct {
-    Source source[QUANTITIES];
+    QuantitySource source[QUANTITIES];
     // The drive's samples, and then what the tables and the offsets point to, in the device's memory.
     const double *numbers;
     uint64_t share_offset; // of each x, from 0 at the axis's least value to 1 at its greatest; where needed
@@ -101,13 +101,13 @@ typedef struct {
     int32_t harmonic; // of the second tone; 0 where there is none
 
     Basis relaxation_basis, dephasing_basis;
-    Direction start, observable;
+    BlochDirection start, observable;
     double start_length;                       // of the Bloch vector along `start`; may be negative
     double observable_offset, observable_gain; // value = offset + gain · (r · observable)
     Mode mode;
     double skip;
 
-    Form form;
+    DampingForm form;
     bool integrates_bath; // the integrated row is the bath's source, and not the observable
     bool one_basis; // one fixed pair of states serves both rates, and the observable if it is integrated
     bool mirrored;  // the second half of a period is the first half backwards

@@ -14,7 +14,7 @@ typedef struct {
     real from, to, per_width;      // the coordinate at the two ends, and 1/(to − from)
     Stepping stepping;             // one for all the nodes, or the map's error would not be smooth
     MapErrors errors; // the largest of any node's, and once they are accepted that of interpolating too
-    real rounding, remembered; // as in System; the second is the first point's
+    real rounding, remembered; // as in QubitSystem; the second is the first point's
 } Span;
 
 // What integrating has shown at each node.
@@ -106,12 +106,12 @@ LANEWISE Span span_holding(const Program *program, MapPoint at) {
 }
 
 // The nodes from `first` on, one a lane, into legs[LEGS].
-LANEWISE void integrate_nodes(const Program *program, const Span *span, Form form, bool steady, int first,
-                              Nodes *legs, NodeErrors *errors) {
+LANEWISE void integrate_nodes(const Program *program, const Span *span, DampingForm form, bool steady,
+                              int first, Nodes *legs, NodeErrors *errors) {
     real place = node_places(first);
     Point point =
         point_in_span(program, span, coordinate(program, (1 - place) * span->from + place * span->to));
-    System system =
+    QubitSystem system =
         system_at(program, &point, form, span->stepping, usual_map_errors(program, &point, span->stepping));
     real magnification = splat(1);
     ROLLED
@@ -158,7 +158,8 @@ LANEWISE bool span_accepts(const Program *program, Span *span, const NodeErrors 
 
 // The part's points from `first` on, one a lane. Lanes past its end repeat its last point.
 LANEWISE Answer solve_in_span(const Program *program, const Span *span, const Nodes *legs,
-                              const SpanPart *part, uint32_t x_step, uint32_t first, Form form, bool steady) {
+                              const SpanPart *part, uint32_t x_step, uint32_t first, DampingForm form,
+                              bool steady) {
     scalar values[LANES];
     if (LANES > 1 && x_step == 1 && first + LANES <= part->count) { // one load and one conversion
         const double *along_x = program->numbers + program->coordinate_offset + part->first.x + first;
@@ -176,7 +177,7 @@ LANEWISE Answer solve_in_span(const Program *program, const Span *span, const No
     real place = real_clamp((coordinate(program, value) - span->from) * span->per_width, splat(0), splat(1));
     Point point = point_in_span(program, span, value);
     real remembered = damping_varies(program) ? periods_remembered(program, &point) : span->remembered;
-    System system = {program,        &point,     form, span->stepping, span->errors,
-                     span->rounding, remembered, true, legs,           place};
+    QubitSystem system = {program,        &point,     form, span->stepping, span->errors,
+                          span->rounding, remembered, true, legs,           place};
     return answer_from(program, read_system(system, steady));
 }

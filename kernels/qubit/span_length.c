@@ -21,10 +21,10 @@ typedef struct {
     double radians; // of the motion over a leg
     double turning; // of a static basis: the change in one field over the least size of the other
     double damping; // the rates times a leg, where the basis turns
-} Pace;
+} RowChange;
 
 static Sizes sizes_of(const Program *program, Quantity quantity) {
-    const Source *source = &program->source[quantity];
+    const QuantitySource *source = &program->source[quantity];
     const double *entry = source->table.axes ? program->numbers + source->table.offset : &source->value;
     double low = entry[0], high = entry[0];
     for (uint32_t i = 1; i < source->table.count; i++)
@@ -59,7 +59,7 @@ static double widest_step(const Program *program) {
 
 // The most that a quantity changes, in any row, for a unit of row_of.
 static double slope_of(const Program *program, Quantity quantity) {
-    const Source *source = &program->source[quantity];
+    const QuantitySource *source = &program->source[quantity];
     if (!program->rows_are_lines || !(source->table.axes & FOLLOWS_X))
         return quantity == program->along_x;
     const double *entry = program->numbers + source->table.offset;
@@ -81,17 +81,17 @@ static double weight_of(const Program *program, Quantity quantity) {
     }
 }
 
-static Pace pace_along(const Program *program, double longest_leg) {
+static RowChange change_along_row(const Program *program, double longest_leg) {
     double step = widest_step(program), norm = 0;
     if (program->along_x == QUANTITY_FREQUENCY) {
         for (Quantity q = 0; q < QUANTITY_FREQUENCY; q++)
             norm += weight_of(program, q) * sizes_of(program, q).most;
-        return (Pace){TWO_PI * longest_leg * norm * step, 0, 0};
+        return (RowChange){TWO_PI * longest_leg * norm * step, 0, 0};
     }
     for (Quantity q = 0; q < QUANTITY_FREQUENCY; q++)
         norm += weight_of(program, q) * slope_of(program, q);
     double time = TWO_PI * longest_leg / sizes_of(program, QUANTITY_FREQUENCY).least;
-    Pace pace = {norm * step * time, 0, 0};
+    RowChange change = {norm * step * time, 0, 0};
     bool static_basis = program->relaxation_basis == BASIS_STATIC ||
                         program->dephasing_basis == BASIS_STATIC ||
                         (program->mode != MODE_FINAL && program->observable.basis == BASIS_STATIC);
@@ -99,12 +99,12 @@ static Pace pace_along(const Program *program, double longest_leg) {
     if (static_basis && bias + transverse > 0) {
         double other = sizes_of(program, bias > 0 ? QUANTITY_TRANSVERSE : QUANTITY_BIAS).least;
         // The bound in map_error is for one field that changes.
-        pace.turning =
+        change.turning =
             other > 0 && (bias == 0 || transverse == 0) ? (bias + transverse) * step / other : HUGE_VAL;
-        pace.damping =
+        change.damping =
             time * (sizes_of(program, QUANTITY_RELAXATION).most + sizes_of(program, QUANTITY_DEPHASING).most);
     }
-    return pace;
+    return change;
 }
 
 // Where the equation is linear in u, the map's n-th derivative is below Bⁿ, for B radians from the span's
@@ -117,12 +117,12 @@ static double linear_map_error(double radians) {
 // error is below 4Mρ¹⁻ⁿ/(ρ − 1) (Trefethen, Approximation Theory and Approximation Practice, theorem 8.2). A
 // turning basis is singular where the field that changes is ±i times the other. The ellipse stays within 0.7
 // of that, where nnᵀ has a norm below 3 and the damping can grow at twice its rate.
-static double map_error(Pace pace, uint32_t points) {
-    double half = 0.5 * (points - 1), radians = half * pace.radians;
-    if (pace.turning == 0)
+static double map_error(RowChange change, uint32_t points) {
+    double half = 0.5 * (points - 1), radians = half * change.radians;
+    if (change.turning == 0)
         return linear_map_error(radians);
-    double rho = fmin(fmin(2 * SPAN_NODES / radians, 1.4 / (half * pace.turning)), 100);
-    double size = 3 * exp(radians * (rho + 1 / rho) / 2 + 2 * pace.damping);
+    double rho = fmin(fmin(2 * SPAN_NODES / radians, 1.4 / (half * change.turning)), 100);
+    double size = 3 * exp(radians * (rho + 1 / rho) / 2 + 2 * change.damping);
     return rho > 2 ? 4 * size * pow(rho, 1 - SPAN_NODES) / (rho - 1) : HUGE_VAL;
 }
 
@@ -137,13 +137,13 @@ static bool smooth_along(const Program *program) {
 static SpanLength span_length(const Program *program, double memory) {
     if (program->x_points < SHORTEST_SPAN || !smooth_along(program) || !row_is_monotonic(program))
         return (SpanLength){0};
-    Pace pace = pace_along(program, program->longest_leg);
+    RowChange change = change_along_row(program, program->longest_leg);
     double weight = (memory + 1 + LEGS) * fabs(program->observable_gain);
     for (uint32_t longest = LONGEST_SPAN; longest >= SHORTEST_SPAN; longest -= WIDEST_VECTOR) {
         // As many spans as that takes, of equal lengths in whole vectors.
         uint32_t spans = (program->x_points - 1) / longest + 1;
         uint32_t points = ((program->x_points - 1) / (spans * WIDEST_VECTOR) + 1) * WIDEST_VECTOR;
-        double error = map_error(pace, points < program->x_points ? points : program->x_points);
+        double error = map_error(change, points < program->x_points ? points : program->x_points);
         if (weight * error <= INTERPOLATION_SHARE * program->tolerance)
             return (SpanLength){points, error};
     }

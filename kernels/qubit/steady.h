@@ -73,7 +73,7 @@ LANEWISE Vector projected_state(const BlochMap *rotation, Vector start) {
 
 // An error δ turns the axis of a rotation by δ/angle. A rotation that even the finest steps cannot tell from
 // the identity counts as the identity.
-LANEWISE Vector closed_state(const System *system, const BlochMap *rotation, Vector start,
+LANEWISE Vector closed_state(const QubitSystem *system, const BlochMap *rotation, Vector start,
                              real *magnification) {
     real angle = distance_from_identity(rotation), rounding = system->rounding;
     mask identity = (angle <= 2 * rounding) & (system->errors.period <= rounding);
@@ -85,13 +85,13 @@ LANEWISE Vector closed_state(const System *system, const BlochMap *rotation, Vec
 
 // This and the next set *magnification to the factor by which an error of the period's map can move the
 // state.
-LANEWISE Vector relaxed_state(const System *system, const BlochMap *period, real *magnification) {
+LANEWISE Vector relaxed_state(const QubitSystem *system, const BlochMap *period, real *magnification) {
     Vector r = fixed_point(period, source_strength(system), magnification);
     *magnification = real_min(1 + *magnification, system->remembered);
     return r;
 }
 
-LANEWISE Vector steady_state(const System *system, const BlochMap *period, Vector start,
+LANEWISE Vector steady_state(const QubitSystem *system, const BlochMap *period, Vector start,
                              real *magnification) {
     const Program *program = system->program;
     const Point *point = system->point;

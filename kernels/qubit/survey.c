@@ -59,7 +59,7 @@ static Chosen extremes_and_mean(const double *value, uint32_t count) {
 static Chosen choose_points(const Program *program, int axis, uint32_t points) {
     const ParameterTable *moved = NULL;
     int count = 0;
-    for (const Source *source = program->source; source < program->source + QUANTITIES; source++)
+    for (const QuantitySource *source = program->source; source < program->source + QUANTITIES; source++)
         if (source->table.axes >> axis & 1)
             moved = &source->table, count++;
     if (!(program->irregular_axes >> axis & 1) || count == 0)
@@ -78,7 +78,7 @@ static void raise_to(double *most, double value) {
 }
 
 static void survey_jumps(const Program *program, const Point *point, Stepping stepping, double weight,
-                         Survey *survey) {
+                         QubitSurvey *survey) {
     double cells = cells_wanted(program, point, point->periods), laps = fmax(point->periods, 1);
     double candidates = (0.5 * point->dephasing + point->relaxation) * duration_of(program, point);
     raise_to(&survey->cells, cells);
@@ -92,7 +92,8 @@ static void survey_jumps(const Program *program, const Point *point, Stepping st
 }
 
 // The cells of a table are most at a duration of one period, which may lie between the points surveyed.
-static void survey_one_period(const Program *program, const Chosen *chosen, MapPoint at, Survey *survey) {
+static void survey_one_period(const Program *program, const Chosen *chosen, MapPoint at,
+                              QubitSurvey *survey) {
     int axis = 0;
     while (axis < MAX_AXES && program->source[QUANTITY_DURATION].table.axes != 1u << axis)
         axis++;
@@ -112,7 +113,7 @@ static void survey_one_period(const Program *program, const Chosen *chosen, MapP
     raise_to(&survey->cells, cells_wanted(program, &point, 1));
 }
 
-static void survey_ends(const Program *program, const Point *point, Survey *survey) {
+static void survey_ends(const Program *program, const Point *point, QubitSurvey *survey) {
     const bool moves[2] = {program->mode != MODE_STEADY && program->start.basis == BASIS_INSTANTANEOUS,
                            program->mode == MODE_FINAL && program->observable.basis == BASIS_INSTANTANEOUS};
     // A phase that is swept can reach a crossing between any two of the points surveyed.
@@ -130,7 +131,8 @@ static void survey_ends(const Program *program, const Point *point, Survey *surv
     }
 }
 
-static void survey_point(const Program *program, Method method, MapPoint at, double weight, Survey *survey) {
+static void survey_point(const Program *program, Method method, MapPoint at, double weight,
+                         QubitSurvey *survey) {
     Timeline timeline;
     Point point = load_point(program, at, &timeline);
     Stepping stepping = method == METHOD_JUMPS ? jumps_stepping(program, &point)
@@ -181,7 +183,7 @@ static bool is_close(const Program *program, PointIndex at, const double *survey
 // The master equation measures each point's error, so a close point may stand for another. Jumps size their
 // tables by the survey, and leave out none.
 static void survey_row(const Program *program, Method method, const Chosen *chosen, uint32_t row,
-                       double row_weight, Survey *survey) {
+                       double row_weight, QubitSurvey *survey) {
     const Chosen *xs = &chosen[AXIS_X];
     const bool may_skip = xs->all && xs->count > SURVEYED && method == METHOD_MASTER;
     double surveyed[QUANTITIES] = {0}, weight = 0;
@@ -200,12 +202,12 @@ static void survey_row(const Program *program, Method method, const Chosen *chos
     }
 }
 
-Survey survey_plan(const Plan *plan, const Program *program) {
+QubitSurvey survey_plan(const Plan *plan, const Program *program) {
     Chosen chosen[MAX_AXES];
     for (int a = 0; a < MAX_AXES; a++)
         chosen[a] = choose_points(program, a, plan->axis[a].points);
     const Chosen *ys = &chosen[AXIS_Y], *zs = &chosen[AXIS_Z];
-    Survey survey = {0};
+    QubitSurvey survey = {0};
     for (uint32_t z = 0; z < zs->count; z++)
         for (uint32_t y = 0; y < ys->count; y++)
             survey_row(program, plan->method, chosen, index_of(zs, z) * program->y_points + index_of(ys, y),

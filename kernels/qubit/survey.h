@@ -23,6 +23,6 @@ typedef struct {
 
     // Sums over the map, to be divided by its weight.
     double weight, total_steps, total_cells, total_events;
-} Survey;
+} QubitSurvey;
 
-Survey survey_plan(const Plan *plan, const Program *program);
+QubitSurvey survey_plan(const Plan *plan, const Program *program);

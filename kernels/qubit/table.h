@@ -7,7 +7,7 @@
 
 typedef struct {
     real field[RECORD_FIELDS];
-} Entry;
+} TableEntry;
 
 LANEWISE Propagator propagator_from(const real *e) {
     Propagator u = {{{e[0], e[1]}, {e[2], e[3]}}, {{e[4], e[5]}, {e[6], e[7]}}};
@@ -60,18 +60,18 @@ LANEWISE void entries_to_poles(Records table, int32_t first, int32_t end, Pair p
 }
 
 // The entry of a period's node, as the end of the cell before it.
-LANEWISE int32_t entry_after_cell(const Grid *grid, int32_t cell) {
+LANEWISE int32_t entry_after_cell(const TimeGrid *grid, int32_t cell) {
     return cell + cell / grid->stretch_cells + 1;
 }
 
 // The cells of the first period that the table needs.
-LANEWISE int32_t cells_to_integrate(const Grid *grid) {
+LANEWISE int32_t cells_to_integrate(const TimeGrid *grid) {
     return grid->stretches == 1 && grid->stretch_cells < grid->period_cells ? grid->stretch_cells
                                                                             : grid->period_cells;
 }
 
 LANEWISE Propagator cell_propagator(const Program *program, const Point *point, Stepping stepping,
-                                    const Grid *grid, real cell) {
+                                    const TimeGrid *grid, real cell) {
     return no_jump_propagator(program, point, stepping, cell_position(point, grid, cell),
                               cell_position(point, grid, cell + 1));
 }
@@ -79,7 +79,7 @@ LANEWISE Propagator cell_propagator(const Program *program, const Point *point, 
 // From the start of the stretch that holds the nearest node, to a time between nodes, in cells from the
 // start.
 LANEWISE Propagator exact_entry(const Program *program, const Point *point, Stepping stepping,
-                                const Grid *grid, Records table, double cells) {
+                                const TimeGrid *grid, Records table, double cells) {
     double node = floor((double)(scalar)(cells + 0.5)), past = cells - node;
     double stretch = floor(node / grid->stretch_cells), within = node - stretch * grid->stretch_cells;
     double entry =
@@ -99,7 +99,7 @@ LANEWISE Propagator exact_entry(const Program *program, const Point *point, Step
 
 // Once the stretches are filled in.
 LANEWISE void fill_extra_entries(const Program *program, const Point *point, Stepping stepping,
-                                 const Grid *grid, Records table) {
+                                 const TimeGrid *grid, Records table) {
     int32_t first = stretch_entries(grid);
     table_store(table, first, exact_entry(program, point, stepping, grid, table, grid->end), 0);
     Propagator unit = table_load_one(table, grid->stretch_cells), power = identity_propagator();

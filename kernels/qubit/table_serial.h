@@ -5,7 +5,7 @@
 
 // Cells are integrated a lane each, and then multiplied up in order.
 LANEWISE void fill_first_period(const Program *program, const Point *point, Stepping stepping,
-                                const Grid *grid, Records table) {
+                                const TimeGrid *grid, Records table) {
     int32_t cells = cells_to_integrate(grid);
     for (int32_t first = 0; first < cells && !interrupted(program); first += LANES) {
         real cell = real_min((scalar)first + lane_numbers(), splat((scalar)(cells - 1)));
@@ -26,7 +26,7 @@ LANEWISE void fill_first_period(const Program *program, const Point *point, Step
 }
 
 // A later period's entry is the one a period before it, preceded by a whole period.
-LANEWISE void fill_later_periods(const Grid *grid, Records table) {
+LANEWISE void fill_later_periods(const TimeGrid *grid, Records table) {
     int32_t period = grid->period_cells, last = grid->stretch_cells, stride = period < LANES ? period : LANES;
     if (last <= period)
         return;
@@ -40,14 +40,14 @@ LANEWISE void fill_later_periods(const Grid *grid, Records table) {
     }
 }
 
-LANEWISE void stretches_to_poles(const Grid *grid, Records table, Pair pair) {
+LANEWISE void stretches_to_poles(const TimeGrid *grid, Records table, Pair pair) {
     for (int32_t start = 0; start < stretch_entries(grid); start += grid->stretch_cells + 1)
         for (int32_t first = start; first < start + grid->stretch_cells; first += LANES)
             entries_to_poles(table, first, start + grid->stretch_cells, pair);
 }
 
 LANEWISE_CALLED void fill_table(const Program *program, const Point *point, Stepping stepping,
-                                const Grid *grid, Records table) {
+                                const TimeGrid *grid, Records table) {
     fill_first_period(program, point, stepping, grid, table);
     fill_later_periods(grid, table);
     fill_extra_entries(program, point, stepping, grid, table);

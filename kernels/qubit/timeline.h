@@ -8,7 +8,7 @@
 
 // A value between a row's ends that is zero but for rounding is zero, as on an axis.
 PORTABLE double quantity_at(const Program *program, Quantity quantity, PointIndex at) {
-    const Source *source = &program->source[quantity];
+    const QuantitySource *source = &program->source[quantity];
     if (!source->table.axes)
         return source->value;
     const double *entry = program->numbers + parameter_entry(&source->table, at);

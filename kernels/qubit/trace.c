@@ -56,7 +56,7 @@ static ErrorBound follow_master(const Tracer *tracer, Stepping stepping) {
     store_vector(tracer->trace, 0, vector_of(state));
     for (uint32_t i = 1; i < tracer->trace->samples && !interrupted(program); i++) {
         leg.start = position_at(tracer, i - 1);
-        System system =
+        QubitSystem system =
             system_at(program, &leg, program->form, stepping, usual_map_errors(program, &leg, stepping));
         BlochMap period = repeated_map(&system);
         double rounding = system.rounding * fmin(periods, 1) + step_rounding;
@@ -83,7 +83,7 @@ static double trace_master(const Tracer *tracer) {
 }
 
 static void report_jump(const Tracer *tracer, const TraceRequest *request, uint32_t trajectory, double share,
-                        Outcome outcome) {
+                        JumpOutcome outcome) {
     const char *channel = outcome.dephased  ? "dephasing"
                           : outcome.relaxed ? "relaxation"
                           : outcome.excited ? "excitation"
@@ -94,18 +94,17 @@ static void report_jump(const Tracer *tracer, const TraceRequest *request, uint3
 
 // Adds one trajectory's Bloch vectors to the trace. `to_sample` holds each sample's exact table entry.
 static void follow_trajectory(const Tracer *tracer, const TraceRequest *request, const Ensemble *ensemble,
-                              const Grid *grid, const Propagator *to_sample, uint32_t number) {
-    Walker walker = walker_at_start(ensemble, number);
+                              const TimeGrid *grid, const Propagator *to_sample, uint32_t number) {
+    TrajectoryState now = state_at_start(ensemble, number);
     for (uint32_t sample = 0, draw = 0; sample < request->samples && !interrupted(tracer->program); draw++) {
         Words4 random = draw_random(ensemble, number, draw);
-        bool candidate = hop(ensemble, &walker, grid->end * share_at(tracer, sample) + 0.5,
+        bool candidate = hop(ensemble, &now, grid->end * share_at(tracer, sample) + 0.5,
                              wait_for_candidate(ensemble, random.w[0]));
-        Propagator u =
-            candidate ? propagator_from(nearest_entry(ensemble, &walker).field) : to_sample[sample];
-        Spinor psi = propagate(u, walker.state);
+        Propagator u = candidate ? propagator_from(nearest_entry(ensemble, &now).field) : to_sample[sample];
+        Spinor psi = propagate(u, now.state);
         if (candidate) {
-            Outcome outcome = jump_in_any_basis(ensemble, &walker, true, u, psi, uniform(random.w[1]));
-            report_jump(tracer, request, number, (walker.place - 0.5) / grid->end, outcome);
+            JumpOutcome outcome = jump_in_any_basis(ensemble, &now, true, u, psi, uniform(random.w[1]));
+            report_jump(tracer, request, number, (now.place - 0.5) / grid->end, outcome);
         } else {
             Vector r = bloch_vector(psi), sum = stored_vector(tracer->trace, sample);
             double norm = norm_squared(psi);
@@ -123,7 +122,7 @@ static bool trace_jumps(const Tracer *tracer, const TraceRequest *request, size_
     bool allocated = table && to_sample;
     if (allocated) {
         Stepping stepping = jumps_stepping(program, point);
-        Grid grid = grid_for(program, point, tracer->timeline.periods);
+        TimeGrid grid = grid_for(program, point, tracer->timeline.periods);
         fill_table(program, point, stepping, &grid, table);
         for (uint32_t i = 0; i < request->samples; i++)
             to_sample[i] =

@@ -19,12 +19,12 @@ typedef struct {
 } Readings;
 
 typedef struct {
-    Walker walker;
+    TrajectoryState now;
     word number, draws;
     real next_reading, readings, sum; // for `mean`; next_reading is 0 until it is drawn
 } Trajectory;
 
-LANEWISE Readings readings_for(const Ensemble *ensemble, const Grid *grid) {
+LANEWISE Readings readings_for(const Ensemble *ensemble, const TimeGrid *grid) {
     const Program *program = ensemble->program;
     real window = splat((scalar)(grid->end * (1 - program->skip)));
     Readings readings;
@@ -45,19 +45,19 @@ LANEWISE Readings readings_for(const Ensemble *ensemble, const Grid *grid) {
 
 LANEWISE Trajectory trajectory_at_start(const Ensemble *ensemble, word number) {
     Trajectory trajectory = {
-        walker_at_start(ensemble, number), number, splat_word(0), splat(0), splat(0), splat(0)};
+        state_at_start(ensemble, number), number, splat_word(0), splat(0), splat(0), splat(0)};
     return trajectory;
 }
 
 // Starts another trajectory in the lanes that have ended.
 LANEWISE void restart(const Ensemble *ensemble, Trajectory *trajectory, mask ended, word number, bool mean) {
     Trajectory fresh = trajectory_at_start(ensemble, number);
-    Walker *walker = &trajectory->walker;
-    set_state(ensemble, walker, ended, fresh.walker.state);
-    walker->place = choose(ended, fresh.walker.place, walker->place);
+    TrajectoryState *now = &trajectory->now;
+    set_state(ensemble, now, ended, fresh.now.state);
+    now->place = choose(ended, fresh.now.place, now->place);
     if (ensemble->crosses) {
-        walker->stretch_end = choose(ended, fresh.walker.stretch_end, walker->stretch_end);
-        walker->to_entry = choose(ended, fresh.walker.to_entry, walker->to_entry);
+        now->stretch_end = choose(ended, fresh.now.stretch_end, now->stretch_end);
+        now->to_entry = choose(ended, fresh.now.to_entry, now->to_entry);
     }
     trajectory->number = choose_word(ended, fresh.number, trajectory->number);
     trajectory->draws = choose_word(ended, fresh.draws, trajectory->draws);
@@ -74,40 +74,40 @@ enum { MOST_SETS = LANES > 1 ? 3 : 1 };
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `s` is the name of a variable that this declares
 #define EACH_SET(s, count) UNROLLED for (int s = 0; (s) < (count) && (s) < MOST_SETS; (s)++)
 
-// In `final`, a walker rests on its next candidate, so that it is known to have ended straight after its
+// In `final`, a trajectory rests on its next candidate, so that it is known to have ended straight after its
 // last. A draw's last word gives a fresh trajectory its first wait. Each of the others decides a candidate
 // and gives the wait after it.
 enum { CANDIDATES_A_DRAW = 3 };
 LANEWISE void leave_start(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
                           const Words4 *random) {
     real wait = wait_for_candidate(ensemble, random->w[CANDIDATES_A_DRAW]);
-    hop(ensemble, &trajectory->walker, readings->end, choose((mask)(trajectory->draws == 0), wait, splat(0)));
+    hop(ensemble, &trajectory->now, readings->end, choose((mask)(trajectory->draws == 0), wait, splat(0)));
 }
 
 LANEWISE bool any_candidate(const Readings *readings, const Trajectory *sets, int count) {
-    real earliest = sets[0].walker.place;
+    real earliest = sets[0].now.place;
     for (int s = 1; s < count; s++)
-        earliest = real_min(earliest, sets[s].walker.place);
+        earliest = real_min(earliest, sets[s].now.place);
     return any(earliest < readings->end);
 }
 
 LANEWISE void take_candidates(const Ensemble *ensemble, const Readings *readings, Trajectory *sets, int count,
                               const Words4 *random) {
     real wait[MOST_SETS] = {0};
-    Entry entry[MOST_SETS] = {0};
+    TableEntry entry[MOST_SETS] = {0};
     EACH_SET (s, count)
         leave_start(ensemble, readings, &sets[s], &random[s]);
     UNROLLED_ON_GPU
     for (int which = 0; which < CANDIDATES_A_DRAW && any_candidate(readings, sets, count); which++) {
         EACH_SET (s, count) {
-            entry[s] = nearest_entry(ensemble, &sets[s].walker);
+            entry[s] = nearest_entry(ensemble, &sets[s].now);
             wait[s] = wait_for_candidate(ensemble, random[s].w[which]);
         }
         EACH_SET (s, count) {
-            Walker *walker = &sets[s].walker;
-            meet_candidate(ensemble, walker, &entry[s], walker->place < readings->end,
+            TrajectoryState *now = &sets[s].now;
+            meet_candidate(ensemble, now, &entry[s], now->place < readings->end,
                            second_uniform(random[s].w[which]), readings->observable);
-            hop(ensemble, walker, readings->end, wait[s]);
+            hop(ensemble, now, readings->end, wait[s]);
         }
     }
 }
@@ -116,21 +116,21 @@ LANEWISE void take_candidates(const Ensemble *ensemble, const Readings *readings
 // come first, which gives a processor still more to overlap.
 LANEWISE void take_candidates_hops_first(const Ensemble *ensemble, const Readings *readings, Trajectory *sets,
                                          const Words4 *random) {
-    Entry entry[CANDIDATES_A_DRAW][MOST_SETS];
+    TableEntry entry[CANDIDATES_A_DRAW][MOST_SETS];
     mask candidate[CANDIDATES_A_DRAW][MOST_SETS];
     EACH_SET (s, MOST_SETS)
         leave_start(ensemble, readings, &sets[s], &random[s]);
     UNROLLED
     for (int which = 0; which < CANDIDATES_A_DRAW; which++) {
         EACH_SET (s, MOST_SETS) {
-            entry[which][s] = nearest_entry(ensemble, &sets[s].walker);
-            candidate[which][s] = sets[s].walker.place < readings->end;
-            hop(ensemble, &sets[s].walker, readings->end, wait_for_candidate(ensemble, random[s].w[which]));
+            entry[which][s] = nearest_entry(ensemble, &sets[s].now);
+            candidate[which][s] = sets[s].now.place < readings->end;
+            hop(ensemble, &sets[s].now, readings->end, wait_for_candidate(ensemble, random[s].w[which]));
         }
     }
     for (int which = 0; which < CANDIDATES_A_DRAW; which++) {
         EACH_SET (s, MOST_SETS)
-            meet_candidate(ensemble, &sets[s].walker, &entry[which][s], candidate[which][s],
+            meet_candidate(ensemble, &sets[s].now, &entry[which][s], candidate[which][s],
                            second_uniform(random[s].w[which]), readings->observable);
     }
 }
@@ -138,23 +138,23 @@ LANEWISE void take_candidates_hops_first(const Ensemble *ensemble, const Reading
 // Moves to the next candidate or the next reading, whichever is first. True for a candidate.
 LANEWISE mask hop_to_event(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
                            const word *random) {
-    Walker *walker = &trajectory->walker;
+    TrajectoryState *now = &trajectory->now;
     real reading = readings->window_start + (trajectory->readings + uniform(random[1])) * readings->part;
-    reading = choose(trajectory->next_reading == 0, real_clamp(reading, walker->place, readings->end),
+    reading = choose(trajectory->next_reading == 0, real_clamp(reading, now->place, readings->end),
                      trajectory->next_reading);
-    mask candidate = hop(ensemble, walker, reading, wait_for_candidate(ensemble, random[0]));
+    mask candidate = hop(ensemble, now, reading, wait_for_candidate(ensemble, random[0]));
     trajectory->next_reading = choose(candidate, reading, splat(0));
     return candidate;
 }
 
 LANEWISE void meet_event(const Ensemble *ensemble, const Readings *readings, Trajectory *trajectory,
-                         const Entry *entry, mask candidate, real pick) {
+                         const TableEntry *entry, mask candidate, real pick) {
     const Program *program = ensemble->program;
     Vector observable = readings->observable;
     if (!ensemble->one_basis && program->observable.basis == BASIS_INSTANTANEOUS)
         observable = direction_in(program, ensemble->point, &program->observable,
-                                  field_here(ensemble, &trajectory->walker));
-    real component = meet_candidate(ensemble, &trajectory->walker, entry, candidate, pick, observable);
+                                  field_here(ensemble, &trajectory->now));
+    real component = meet_candidate(ensemble, &trajectory->now, entry, candidate, pick, observable);
     mask read = mask_not(candidate) & (trajectory->readings < readings->count);
     trajectory->sum += choose(read, component, splat(0));
     trajectory->readings += choose(read, splat(1), splat(0));
@@ -167,11 +167,11 @@ LANEWISE void take_events(const Ensemble *ensemble, const Readings *readings, Tr
     UNROLLED_ON_GPU
     for (int which = 0; which < EVENTS_A_DRAW; which++) {
         mask candidate[MOST_SETS];
-        Entry entry[MOST_SETS];
+        TableEntry entry[MOST_SETS];
         for (int s = 0; s < count; s++)
             candidate[s] = hop_to_event(ensemble, readings, &sets[s], &random[s].w[2 * which]);
         for (int s = 0; s < count; s++)
-            entry[s] = nearest_entry(ensemble, &sets[s].walker);
+            entry[s] = nearest_entry(ensemble, &sets[s].now);
         for (int s = 0; s < count; s++)
             meet_event(ensemble, readings, &sets[s], &entry[s], candidate[s],
                        second_uniform(random[s].w[2 * which]));
@@ -195,11 +195,12 @@ LANEWISE void advance(const Ensemble *ensemble, const Readings *readings, Trajec
 }
 
 LANEWISE mask has_ended(const Readings *readings, const Trajectory *trajectory, bool mean) {
-    return mean ? trajectory->readings == readings->count : trajectory->walker.place == readings->end;
+    return mean ? trajectory->readings == readings->count : trajectory->now.place == readings->end;
 }
 
-LANEWISE real final_component(const Ensemble *ensemble, const Readings *readings, const Walker *walker) {
-    Hermitian rho = ensemble->one_basis ? walker->density : density_of(walker->state);
+LANEWISE real final_component(const Ensemble *ensemble, const Readings *readings,
+                              const TrajectoryState *now) {
+    Hermitian rho = ensemble->one_basis ? now->density : density_of(now->state);
     return population_opposite(readings->signal, rho) / population_opposite(readings->norm, rho);
 }
 
@@ -211,7 +212,7 @@ LANEWISE uint64_t level_of_zero(const Program *program) {
 LANEWISE word level_of(const Ensemble *ensemble, const Readings *readings, const Trajectory *trajectory,
                        mask ended, bool mean, bool *sound) {
     real component =
-        mean ? trajectory->sum / readings->count : final_component(ensemble, readings, &trajectory->walker);
+        mean ? trajectory->sum / readings->count : final_component(ensemble, readings, &trajectory->now);
     *sound &= !any(ended & mask_not(real_abs(component) <= readings->limit));
     return word_of_real(readings->offset + readings->gain * real_clamp(component, splat(-1), splat(1)));
 }

@@ -19,7 +19,7 @@ static void append_part(GString *text, const char *part) {
         g_string_append_printf(text, "%s%s", text->len ? ", " : "", part);
 }
 
-static const char *compose_title(const Slot *slot, uint32_t frame, GStringChunk *texts) {
+static const char *compose_title(const SheetSlot *slot, uint32_t frame, GStringChunk *texts) {
     const Subject *subject = &slot->subject;
     const GridAxis *z = &subject->result->raw.grid.axis[AXIS_Z];
     g_autofree char *position = z->at ? label_of_position(subject->scene, z, z->at[frame]) : NULL;
@@ -79,7 +79,7 @@ static void drop_repeated_labels(PlotSpec *specs, int count, int columns) {
 
 static bool describe_all(Panels *panels, Sheet *sheet, uint32_t frame, const Cancel *cancel, Error *error) {
     for (int i = 0; i < sheet->count; i++) {
-        Slot *slot = &sheet->slot[i];
+        SheetSlot *slot = &sheet->slot[i];
         panels->frame[i] = sheet->animated ? MIN(frame, slot->frame) : slot->frame;
         if (!subject_fetch(&slot->subject, panels->frame[i], &panels->series[i], cancel, error))
             return false;

@@ -16,8 +16,8 @@ static bool add_slot(Sheet *sheet, const Scene *scene, size_t source, int panel,
     if (sheet->count == MAX_PLOTS)
         return error_set(error, STATUS_BAD_INPUT,
                          "a figure holds at most %d panels; give fewer results or view.panels", MAX_PLOTS);
-    Slot *slot = &sheet->slot[sheet->count++];
-    *slot = (Slot){.source = source, .frame = frame};
+    SheetSlot *slot = &sheet->slot[sheet->count++];
+    *slot = (SheetSlot){.source = source, .frame = frame};
     return subject_plan(&slot->subject, scene, panel, error);
 }
 
@@ -64,7 +64,7 @@ static void name_results(Sheet *sheet, const Scene *const *scenes, size_t count)
         same_title &= strcmp(scenes[i]->title, scenes[0]->title) == 0;
     sheet->heading = same_title ? scenes[0]->title : NULL;
     for (int i = 0; i < sheet->count; i++) {
-        Slot *slot = &sheet->slot[i];
+        SheetSlot *slot = &sheet->slot[i];
         const Scene *scene = slot->subject.scene;
         if (i == 0 || slot->source != slot[-1].source)
             slot->name = same_title ? differences(scenes, count, scene) : g_strdup(scene->title);
@@ -151,7 +151,7 @@ static void share_colors(Sheet *sheet) {
 
 bool sheet_attach(Sheet *sheet, const Result *const *results, const Cancel *cancel, Error *error) {
     for (int i = 0; i < sheet->count; i++) {
-        Slot *slot = &sheet->slot[i];
+        SheetSlot *slot = &sheet->slot[i];
         bool another_frame = i > 0 && slot->source == slot[-1].source && slot->frame != slot[-1].frame;
         if (!subject_attach(&slot->subject, results[slot->source], error))
             return false;

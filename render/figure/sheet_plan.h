@@ -9,10 +9,10 @@ typedef struct {
     size_t source;  // the index of its result
     uint32_t frame; // that a still page shows
     char *name;     // what tells its result from the others, or NULL
-} Slot;
+} SheetSlot;
 
 typedef struct {
-    Slot slot[MAX_PLOTS];
+    SheetSlot slot[MAX_PLOTS];
     int count;
     const char *heading;
     bool animated, one_colorbar;

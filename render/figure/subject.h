@@ -8,12 +8,12 @@
 #include "sim/process/process.h"
 #include "sim/result/result.h"
 
-typedef enum { FORM_MAP, FORM_CURVE, FORM_NUMBER, FORM_TRACE } Form;
+typedef enum { FORM_MAP, FORM_CURVE, FORM_NUMBER, FORM_TRACE } SubjectForm;
 
 typedef struct {
     const Scene *scene;
     Panel panel;
-    Form form;
+    SubjectForm form;
     Grid grid; // of one frame as it is drawn: a curve runs along x, and its y is the point it was cut at
     size_t first, stride; // of its values within a frame of the field
     ProcessStep step[3];  // that a Fourier panel applies to the field

@@ -12,7 +12,7 @@ static const double LATENCY_SECONDS = 2e-3;
 typedef struct {
     Assignment assignment; // its job is NULL while the slot is free
     bool cancelled;
-} Slot;
+} DispatchSlot;
 
 // A worker fills its slots in turn, and its notices come in that order.
 typedef struct {
@@ -25,7 +25,7 @@ struct Dispatcher {
     Inbox inbox;
     Remote *remotes; // in the order of the runner's workers, after the local ones
     int remote_count;
-    Slot *slots;
+    DispatchSlot *slots;
     int slots_in_use;
     pthread_t thread;
     bool started;
@@ -53,7 +53,7 @@ Dispatcher *dispatcher_open(Runner *runner, Error *error) {
                                .inbox = inbox,
                                .remotes = g_new0(Remote, inbox.slots / SLOTS_PER_WORKER),
                                .remote_count = inbox.slots / SLOTS_PER_WORKER,
-                               .slots = g_new0(Slot, inbox.slots)};
+                               .slots = g_new0(DispatchSlot, inbox.slots)};
     return dispatcher;
 }
 
@@ -61,9 +61,9 @@ static char *slot_memory(const Segment *segment, int slot) {
     return (char *)segment_memory(segment) + (size_t)slot * SLOT_BYTES;
 }
 
-static void instruct(int rank, const Instruction *instruction, const Plan *plan) {
+static void instruct(int rank, const RankCommand *instruction, const Plan *plan) {
     size_t size = sizeof *instruction + (plan ? plan->bytes : 0);
-    Instruction *message = g_malloc(size);
+    RankCommand *message = g_malloc(size);
     *message = *instruction;
     if (plan)
         memcpy(message + 1, plan, plan->bytes);
@@ -76,7 +76,7 @@ static int rank_of(const Dispatcher *dispatcher, const Assignment *assignment) {
 
 static void order_tile(Dispatcher *dispatcher, int slot, const Assignment *assignment) {
     const Plan *plan = assignment->job->plan;
-    Instruction instruction = {plan ? ORDER_MAP_TILE : ORDER_MATRIX_TILE, slot, assignment->tile,
+    RankCommand instruction = {plan ? ORDER_MAP_TILE : ORDER_MATRIX_TILE, slot, assignment->tile,
                                assignment_ask(assignment, slot_memory(dispatcher->inbox.in_host, slot))};
     if (!plan && instruction.question_bytes == 0) { // the job has ended meanwhile
         assignment_fail(assignment, &(Error){.status = STATUS_INTERRUPTED});
@@ -90,7 +90,7 @@ static void order_tile(Dispatcher *dispatcher, int slot, const Assignment *assig
         remote->plan = g_memdup2(plan, plan->bytes);
     }
     remote->ordered++;
-    dispatcher->slots[slot] = (Slot){*assignment, false};
+    dispatcher->slots[slot] = (DispatchSlot){*assignment, false};
     dispatcher->slots_in_use++;
     instruct(rank_of(dispatcher, assignment), &instruction, new_plan ? plan : NULL);
 }
@@ -116,11 +116,11 @@ static bool order_tiles(Dispatcher *dispatcher, bool *again) {
 
 static void pass_on_cancels(Dispatcher *dispatcher) {
     for (int i = 0; i < dispatcher->inbox.slots; i++) {
-        Slot *slot = &dispatcher->slots[i];
+        DispatchSlot *slot = &dispatcher->slots[i];
         if (!slot->assignment.job || slot->cancelled || !cancel_raised(&slot->assignment.job->cancel))
             continue;
         slot->cancelled = true;
-        instruct(rank_of(dispatcher, &slot->assignment), &(Instruction){.what = ORDER_CANCEL, .slot = i},
+        instruct(rank_of(dispatcher, &slot->assignment), &(RankCommand){.what = ORDER_CANCEL, .slot = i},
                  NULL);
     }
 }
@@ -175,7 +175,7 @@ void dispatcher_close(Dispatcher *dispatcher) {
     if (dispatcher->started)
         pthread_join(dispatcher->thread, NULL);
     for (int rank = 1; rank < rank_count(); rank++)
-        instruct(rank, &(Instruction){.what = ORDER_STOP}, NULL);
+        instruct(rank, &(RankCommand){.what = ORDER_STOP}, NULL);
     inbox_destroy(&dispatcher->inbox);
     ranks_set_busy(false);
     for (int i = 0; i < dispatcher->remote_count; i++)

@@ -48,7 +48,7 @@ typedef struct {
     Tile tile;
     size_t question_bytes; // waiting in the slot of the host's segment
     // A Plan follows where it differs from this worker's last.
-} Instruction;
+} RankCommand;
 
 typedef struct {
     int slot;

@@ -17,7 +17,7 @@ typedef struct {
     Notice notice;
     bool failed;
     Error error;
-} Slot;
+} RemoteSlot;
 
 typedef struct Crew Crew;
 
@@ -26,7 +26,7 @@ typedef struct {
     Evaluator evaluator;
     Plan *plan; // the last that it was sent
     bool by_ipc;
-    Slot slots[SLOTS_PER_WORKER]; // used in turn
+    RemoteSlot slots[SLOTS_PER_WORKER]; // used in turn
     unsigned reported;
     pthread_t thread;
     bool started;
@@ -41,7 +41,7 @@ struct Crew {
     bool closing;
 };
 
-static bool compute(Hand *hand, Slot *slot) {
+static bool compute(Hand *hand, RemoteSlot *slot) {
     Notice *notice = &slot->notice;
     bool on_gpu = order_output_memory(&hand->evaluator, &slot->order) != HOST_MEMORY;
     notice->in_gpu = on_gpu && hand->by_ipc;
@@ -62,7 +62,7 @@ static void *work(void *argument) {
     Crew *crew = hand->crew;
     pthread_mutex_lock(&crew->lock);
     for (unsigned computed = 0; !crew->closing;) {
-        Slot *slot = &hand->slots[computed % SLOTS_PER_WORKER];
+        RemoteSlot *slot = &hand->slots[computed % SLOTS_PER_WORKER];
         if (slot->state != SLOT_QUEUED) {
             condition_wait(&crew->queued, &crew->lock, HUGE_VAL);
             continue;
@@ -83,7 +83,7 @@ static bool hand_open(Crew *crew, int index, Error *error) {
     hand->crew = crew;
     Device *device = hand->evaluator.device = devices_open(&crew->choice, index, error);
     for (int i = 0; device && i < SLOTS_PER_WORKER; i++) {
-        Slot *slot = &hand->slots[i];
+        RemoteSlot *slot = &hand->slots[i];
         slot->question = g_malloc(SLOT_BYTES);
         slot->in_host = aligned_alloc(64, SLOT_BYTES);
         if (!slot->in_host)
@@ -100,7 +100,7 @@ static void hand_close(Hand *hand) {
     if (hand->started)
         pthread_join(hand->thread, NULL);
     for (int i = 0; i < SLOTS_PER_WORKER; i++) {
-        Slot *slot = &hand->slots[i];
+        RemoteSlot *slot = &hand->slots[i];
         device_free(hand->evaluator.device, slot->in_gpu);
         free(slot->in_host);
         g_free(slot->question);
@@ -129,10 +129,10 @@ static void replace_plan(Plan **kept, const Plan *plan) {
     *kept = g_memdup2(plan, plan->bytes);
 }
 
-static void follow(Crew *crew, const Instruction *instruction, const Plan *new_plan) {
+static void follow(Crew *crew, const RankCommand *instruction, const Plan *new_plan) {
     int index = instruction->slot - crew->inbox.first_slot;
     Hand *hand = &crew->hands[index / SLOTS_PER_WORKER];
-    Slot *slot = &hand->slots[index % SLOTS_PER_WORKER];
+    RemoteSlot *slot = &hand->slots[index % SLOTS_PER_WORKER];
     if (instruction->what == ORDER_CANCEL) { // if the tile is done already, the slot's next order resets this
         cancel_raise(&slot->cancel);
         return;
@@ -155,7 +155,7 @@ static void follow(Crew *crew, const Instruction *instruction, const Plan *new_p
     pthread_mutex_unlock(&crew->lock);
 }
 
-static void report(Crew *crew, Slot *slot) {
+static void report(Crew *crew, RemoteSlot *slot) {
     Notice *notice = &slot->notice;
     Segment *segment = notice->in_gpu ? crew->inbox.in_gpu : crew->inbox.in_host;
     double start = clock_seconds();
@@ -176,12 +176,12 @@ static void report(Crew *crew, Slot *slot) {
 }
 
 // Waits for one for at most this long.
-static Slot *take_done_slot(Crew *crew, double seconds) {
-    Slot *done = NULL;
+static RemoteSlot *take_done_slot(Crew *crew, double seconds) {
+    RemoteSlot *done = NULL;
     pthread_mutex_lock(&crew->lock);
     for (int i = 0; !done && i < crew->choice.count; i++) {
         Hand *hand = &crew->hands[i];
-        Slot *oldest = &hand->slots[hand->reported % SLOTS_PER_WORKER];
+        RemoteSlot *oldest = &hand->slots[hand->reported % SLOTS_PER_WORKER];
         if (oldest->state == SLOT_DONE) {
             oldest->state = SLOT_FREE;
             hand->reported++;
@@ -198,12 +198,12 @@ static void talk(Crew *crew) {
     for (double active_at = clock_seconds();;) {
         Message message;
         if (message_poll(0, &message)) {
-            g_autofree Instruction *instruction = message.bytes;
+            g_autofree RankCommand *instruction = message.bytes;
             if (instruction->what == ORDER_STOP)
                 return;
             follow(crew, instruction, message.size > sizeof *instruction ? (Plan *)(instruction + 1) : NULL);
         } else {
-            Slot *slot = take_done_slot(crew, nap_seconds(clock_seconds() - active_at));
+            RemoteSlot *slot = take_done_slot(crew, nap_seconds(clock_seconds() - active_at));
             if (!slot)
                 continue;
             report(crew, slot);

@@ -28,13 +28,13 @@ uint32_t batch_count(const Plan *plan) {
     return (plan->axis[AXIS_Z].points - 1) / frames_per_batch(plan) + 1;
 }
 
-Batch batch_at(const Plan *plan, uint32_t index) {
+FrameBatch batch_at(const Plan *plan, uint32_t index) {
     uint32_t most = frames_per_batch(plan), first = index * most;
-    return (Batch){first, MIN(most, plan->axis[AXIS_Z].points - first)};
+    return (FrameBatch){first, MIN(most, plan->axis[AXIS_Z].points - first)};
 }
 
 static Tile piece_of_batch(const Plan *plan, uint32_t index) {
-    Batch batch = batch_at(plan, index);
+    FrameBatch batch = batch_at(plan, index);
     return piece_of_frames(plan, batch.first_frame, batch.frames);
 }
 

@@ -7,10 +7,10 @@
 // not each pay for a job. The cut depends on the plan alone.
 typedef struct {
     uint32_t first_frame, frames;
-} Batch;
+} FrameBatch;
 
 uint32_t batch_count(const Plan *plan);
-Batch batch_at(const Plan *plan, uint32_t index);
+FrameBatch batch_at(const Plan *plan, uint32_t index);
 
 typedef struct {
     const Scene *scene;

@@ -52,7 +52,7 @@ static Job **job_of(Computation *computation, uint32_t batch) {
 }
 
 static double batch_samples(const Computation *computation, uint32_t index) {
-    Batch batch = batch_at(computation->plan, index);
+    FrameBatch batch = batch_at(computation->plan, index);
     Tile whole = piece_of_frames(computation->plan, batch.first_frame, batch.frames);
     return tile_samples(&whole);
 }
@@ -127,7 +127,7 @@ static bool save(Computation *computation, Error *error) {
 static void post_next(Computation *computation) {
     const ComputeRequest *request = computation->request;
     uint32_t index = computation->posted++;
-    Batch batch = batch_at(computation->plan, index);
+    FrameBatch batch = batch_at(computation->plan, index);
     computation->samples_left -= open_samples(computation, index);
     FramesRequest frames = {
         .map = {.scene = request->scene, .frame = batch.first_frame, .priority = request->priority},
@@ -156,7 +156,7 @@ static JobProgress measure(Computation *computation) {
     return (JobProgress){JOB_RUNNING, 1 - left / computation->samples, seconds, rate > 0 ? left / rate : -1};
 }
 
-static bool copy_field(const Snapshot *snapshot, const Field *from, const Field *to, Batch batch,
+static bool copy_field(const Snapshot *snapshot, const Field *from, const Field *to, FrameBatch batch,
                        Error *error) {
     size_t points = grid_frame_points(&to->grid), first = batch.first_frame * points;
     size_t count = batch.frames * points;
@@ -164,7 +164,7 @@ static bool copy_field(const Snapshot *snapshot, const Field *from, const Field 
            (!to->errors || snapshot_read(snapshot, from->errors, count, 1, to->errors + first, error));
 }
 
-static bool copy_frames(const Snapshot *snapshot, Result *result, Batch batch, Error *error) {
+static bool copy_frames(const Snapshot *snapshot, Result *result, FrameBatch batch, Error *error) {
     result->error_estimate = fmax(result->error_estimate, snapshot->error_estimate);
     return copy_field(snapshot, &snapshot->raw, &result->raw, batch, error) &&
            copy_field(snapshot, &snapshot->processed, &result->processed, batch, error);
@@ -172,7 +172,7 @@ static bool copy_frames(const Snapshot *snapshot, Result *result, Batch batch, E
 
 Result *result_of_snapshot(Runner *runner, const Scene *scene, const Snapshot *snapshot, Error *error) {
     Result *result = result_create(scene, error);
-    if (!result || !copy_frames(snapshot, result, (Batch){.frames = 1}, error)) {
+    if (!result || !copy_frames(snapshot, result, (FrameBatch){.frames = 1}, error)) {
         result_free(result);
         return NULL;
     }
@@ -183,7 +183,7 @@ Result *result_of_snapshot(Runner *runner, const Scene *scene, const Snapshot *s
 static bool collect_oldest(Computation *computation, Error *error) {
     Result *result = computation->result;
     uint32_t index = computation->collected;
-    Batch batch = batch_at(computation->plan, index);
+    FrameBatch batch = batch_at(computation->plan, index);
     Job *job = *job_of(computation, index);
     if (computation->saves && !job_save_frames(job, &computation->progress->batch[index], error))
         return false;

@@ -33,13 +33,14 @@ static double busy_seconds(const Worker *worker, double now) {
 static double work_for(Runner *runner, const Job *job, int worker, double now) {
     for (int i = 0; i < runner->worker_count; i++) {
         const Worker *each = &runner->workers[i];
-        runner->paces[i] = (Pace){.rate = each->speed[speed_kind(job->plan)].rate,
-                                  .free_in = fmax(busy_seconds(each, now), each->latency)};
+        runner->throughputs[i] = (Throughput){.rate = each->speed[speed_kind(job->plan)].rate,
+                                              .free_in = fmax(busy_seconds(each, now), each->latency)};
     }
-    Pace *own = &runner->paces[worker];
+    Throughput *own = &runner->throughputs[worker];
     own->smallest = ledger_smallest_work(&job->ledger, limits_for(job, &runner->workers[worker]));
     own->warm = job->samples_of_worker[worker] > 0;
-    return schedule_next(runner->paces, runner->worker_count, worker, ledger_waiting_work(&job->ledger));
+    return schedule_next(runner->throughputs, runner->worker_count, worker,
+                         ledger_waiting_work(&job->ledger));
 }
 
 bool assignment_take(Runner *runner, int index, Assignment *assignment, bool *again) {

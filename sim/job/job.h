@@ -43,8 +43,8 @@ struct Runner {
     pthread_mutex_t lock; // for the rest, and for the part of each job that says so
     pthread_cond_t work_changed, chore_posted, job_ended;
     Worker *workers;
-    Pace *paces; // room for one each
-    Job *jobs;   // all that are not released, highest priority first
+    Throughput *throughputs; // room for one each
+    Job *jobs;               // all that are not released, highest priority first
     bool closing;
     atomic_uint news; // counts the broadcasts of `work_changed`, for a worker that polls
 };
@@ -76,7 +76,7 @@ typedef struct {
     void (*destroy)(Job *job);
 } JobKind;
 
-typedef enum { STAGE_POSTED, STAGE_PREPARING, STAGE_READY } Stage;
+typedef enum { STAGE_POSTED, STAGE_PREPARING, STAGE_READY } JobStage;
 
 // The first member of each kind's own structure.
 struct Job {
@@ -94,7 +94,7 @@ struct Job {
 
     // Under the runner's lock.
     Job *next;
-    Stage stage;
+    JobStage stage;
     Ledger ledger;
     double *samples_of_worker;
     double posted_at, started_at, ended_at;

@@ -13,7 +13,7 @@ WorkerInfo worker_info(const Device *device, int rank) {
 
 void runner_add_worker(Runner *runner, const WorkerInfo *info, size_t tile_bytes, double latency) {
     runner->workers = g_renew(Worker, runner->workers, runner->worker_count + 1);
-    runner->paces = g_renew(Pace, runner->paces, runner->worker_count + 1);
+    runner->throughputs = g_renew(Throughput, runner->throughputs, runner->worker_count + 1);
     Worker *worker = &runner->workers[runner->worker_count++];
     if (runner->options.tile_bytes)
         tile_bytes = CLAMP(runner->options.tile_bytes, sizeof(Tally), tile_bytes);
@@ -137,7 +137,7 @@ void runner_destroy(Runner *runner) {
     pthread_cond_destroy(&runner->work_changed);
     pthread_mutex_destroy(&runner->lock);
     g_free(runner->warning);
-    g_free(runner->paces);
+    g_free(runner->throughputs);
     g_free(runner->workers);
     g_free(runner);
 }

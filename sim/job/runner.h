@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const char *devices; // as after --device; NULL means auto
     int threads;         // 0 means the cores allowed
-    int display_gpu;     // where frames should live if this rank computes on it, or HOST_MEMORY for no wish
+    int display_gpu; // where frames should live if this rank computes on it, or HOST_MEMORY for no preference
     // Called from any thread when a job has a new snapshot or has ended. May be NULL.
     void (*on_change)(void *context);
     void *context;

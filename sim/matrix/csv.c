@@ -13,7 +13,7 @@ enum { LONGEST_QUOTE = 40 };
 typedef struct {
     char mark; // 0 where there is no such cell
     size_t line;
-    Span cell;
+    TextSlice cell;
 } Evidence;
 
 typedef struct {
@@ -30,22 +30,22 @@ static size_t line_number(const Reader *reader, guint line) {
     return g_array_index(reader->lines, CsvLine, line).number;
 }
 
-static Span cell_at(const Reader *reader, guint column) {
-    return g_array_index(reader->cells, Span, column);
+static TextSlice cell_at(const Reader *reader, guint column) {
+    return g_array_index(reader->cells, TextSlice, column);
 }
 
 static void split(Reader *reader, guint line) {
     csv_split(g_array_index(reader->lines, CsvLine, line).text, reader->separator, reader->cells);
 }
 
-static Phrase quote(Span cell) {
+static Phrase quote(TextSlice cell) {
     g_autofree char *valid = g_utf8_make_valid(cell.start, (gssize)MIN(span_length(cell), LONGEST_QUOTE));
     for (char *c = valid; *c; c++)
         *c = g_ascii_iscntrl(*c) ? ' ' : *c;
     return phrase("\"%s%s\"", valid, span_length(cell) > LONGEST_QUOTE ? "..." : "");
 }
 
-static bool starts_like_number(Span cell) {
+static bool starts_like_number(TextSlice cell) {
     const char *c = cell.start;
     while (c < cell.end && strchr("+-.,", *c))
         c++;
@@ -53,7 +53,7 @@ static bool starts_like_number(Span cell) {
 }
 
 // What people, instruments and spreadsheets' failed formulas write for a number that is missing.
-static bool marks_missing_number(Span cell) {
+static bool marks_missing_number(TextSlice cell) {
     static const char *const marks[] = {"n/a",     "na", "n.a.", "<na>",  "nd",   "n.d.",     "null", "none",
                                         "missing", "?",  "err",  "error", "ovld", "overflow", NULL};
     g_autofree char *word = g_ascii_strdown(cell.start, (gssize)span_length(cell));
@@ -71,7 +71,7 @@ static Census take_census(Reader *reader, guint line) {
     split(reader, line);
     Census census = {0};
     for (guint i = reader->options.labels; i < reader->cells->len; i++) {
-        Span cell = cell_at(reader, i);
+        TextSlice cell = cell_at(reader, i);
         if (span_length(cell) == 0) {
             census.leading_empty += census.filled == 0;
             continue;
@@ -97,7 +97,7 @@ static bool is_data(Census line, Census last) {
 static bool may_be_row(const Reader *reader, Census line, Census last) {
     guint first = reader->options.labels + line.leading_empty, repeats = 0;
     for (guint i = first; i < reader->cells->len; i++) {
-        Span cell = cell_at(reader, i), model = cell_at(reader, first);
+        TextSlice cell = cell_at(reader, i), model = cell_at(reader, first);
         if (marks_missing_number(cell))
             return true;
         repeats += span_length(cell) == span_length(model) &&
@@ -138,14 +138,14 @@ static char **read_names(Reader *reader, guint line) {
         return NULL;
     char **names = g_new0(char *, reader->width + 1);
     for (guint i = 0; i < reader->width; i++) {
-        Span cell = cell_at(reader, reader->first_column + i);
+        TextSlice cell = cell_at(reader, reader->first_column + i);
         names[i] = g_utf8_make_valid(cell.start, (gssize)span_length(cell));
     }
     return names;
 }
 
 static bool refuse_cell(const Reader *reader, guint line, guint column, Error *error) {
-    Span cell = cell_at(reader, column);
+    TextSlice cell = cell_at(reader, column);
     const char *advice = "";
     if (column == 0 && !reader->options.labels && (span_length(cell) > 0 || line == reader->first_row))
         advice = "; if the first row and column are labels, add --labels";
@@ -163,7 +163,7 @@ static const char *mark_name(char mark) {
     return mark == ',' ? "comma" : "point";
 }
 
-static bool weigh_mark(Reader *reader, NumberForm form, size_t line, Span cell, Error *error) {
+static bool weigh_mark(Reader *reader, NumberForm form, size_t line, TextSlice cell, Error *error) {
     Evidence *doubtful = form.doubtful_mark == ',' ? &reader->doubtful_comma : &reader->doubtful_point;
     if (form.doubtful_mark && !doubtful->mark)
         *doubtful = (Evidence){form.doubtful_mark, line, cell};
@@ -184,7 +184,7 @@ static bool weigh_mark(Reader *reader, NumberForm form, size_t line, Span cell, 
 static bool looks_like_one_decimal(const Reader *reader) {
     if (reader->separator != ',' || reader->options.decimal || reader->cells->len != 2)
         return false;
-    Span whole = cell_at(reader, 0), part = cell_at(reader, 1);
+    TextSlice whole = cell_at(reader, 0), part = cell_at(reader, 1);
     if (whole.end + 1 != part.start || !number_form(whole).is_integer || !number_form(part).is_integer)
         return false;
     return (part.start[0] == '0' && span_length(part) > 1 && span_length(part) != span_length(whole)) ||
@@ -195,7 +195,7 @@ static bool check_row(Reader *reader, guint line, Error *error) {
     split(reader, line);
     size_t number = line_number(reader, line);
     for (guint i = reader->options.labels; i < reader->cells->len; i++) {
-        Span cell = cell_at(reader, i);
+        TextSlice cell = cell_at(reader, i);
         if (i < reader->first_column && span_length(cell) == 0)
             continue;
         if (i < reader->first_column)
@@ -242,7 +242,7 @@ static bool convert(Reader *reader, char decimal, Array *array, Error *error) {
     for (guint line = reader->first_row; line < reader->lines->len; line++) {
         split(reader, line);
         for (guint i = reader->first_column; i < reader->cells->len; i++, next++) {
-            Span cell = cell_at(reader, i);
+            TextSlice cell = cell_at(reader, i);
             if (!(reader->integers ? number_to_integer(cell, (int64_t *)array->data + next)
                                    : number_to_double(cell, decimal, (double *)array->data + next)))
                 return error_set(error, STATUS_BAD_INPUT, "line %zu: %s is too large for a float64",
@@ -275,7 +275,7 @@ bool csv_parse(const char *bytes, size_t size, CsvOptions options, CsvMatrix *ma
         return false;
     Reader reader = {.options = options, .integers = true, .certain.mark = options.decimal};
     reader.lines = csv_lines(text, &reader.separator);
-    reader.cells = g_array_new(FALSE, FALSE, sizeof(Span));
+    reader.cells = g_array_new(FALSE, FALSE, sizeof(TextSlice));
     bool done = read_lines(&reader, matrix, error);
     g_array_unref(reader.lines);
     g_array_unref(reader.cells);

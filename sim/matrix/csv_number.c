@@ -16,7 +16,7 @@ static const char *after_sign(const char *at, const char *end) {
     return at + (at < end && (*at == '-' || *at == '+'));
 }
 
-static bool is_special(Span word) {
+static bool is_special(TextSlice word) {
     static const char *const names[] = {"nan", "inf", "infinity"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (span_length(word) == strlen(names[i]) &&
@@ -37,12 +37,12 @@ static bool is_exponent(const char *at, const char *end) {
     return at < end && after_digits(at, end) == end;
 }
 
-NumberForm number_form(Span cell) {
+NumberForm number_form(TextSlice cell) {
     const char *end = cell.end, *first = after_sign(cell.start, end), *at = after_digits(first, end);
     if (at == end || span_length(cell) > LONGEST_NUMBER)
         return (NumberForm){.is_number = at > first && span_length(cell) <= LONGEST_NUMBER,
                             .is_integer = true};
-    if (is_special((Span){first, end}))
+    if (is_special((TextSlice){first, end}))
         return (NumberForm){.is_number = true};
 
     NumberForm form = {0};
@@ -69,7 +69,7 @@ NumberForm number_form(Span cell) {
 }
 
 // As C writes it.
-static const char *standard_text(Span cell, char decimal, char text[LONGEST_NUMBER + 1]) {
+static const char *standard_text(TextSlice cell, char decimal, char text[LONGEST_NUMBER + 1]) {
     char *out = text;
     for (const char *c = cell.start; c < cell.end; c++)
         if (!is_mark(c, cell.end) || *c == decimal)
@@ -78,14 +78,14 @@ static const char *standard_text(Span cell, char decimal, char text[LONGEST_NUMB
     return text;
 }
 
-bool number_to_integer(Span cell, int64_t *value) {
+bool number_to_integer(TextSlice cell, int64_t *value) {
     char text[LONGEST_NUMBER + 1];
     errno = 0;
     *value = g_ascii_strtoll(standard_text(cell, '.', text), NULL, 10);
     return errno == 0;
 }
 
-bool number_to_double(Span cell, char decimal, double *value) {
+bool number_to_double(TextSlice cell, char decimal, double *value) {
     char text[LONGEST_NUMBER + 1];
     *value = g_ascii_strtod(standard_text(cell, decimal, text), NULL);
     return errno != ERANGE || isfinite(*value);

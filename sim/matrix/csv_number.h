@@ -10,8 +10,8 @@ typedef struct {
     char doubtful_mark; // the mark in such as 1,234 or 1.234, which can be read both ways; or 0
 } NumberForm;
 
-NumberForm number_form(Span cell);
+NumberForm number_form(TextSlice cell);
 
 // Both take a cell whose form suits them, and fail where the number is too large for the type.
-bool number_to_integer(Span cell, int64_t *value);
-bool number_to_double(Span cell, char decimal, double *value);
+bool number_to_integer(TextSlice cell, int64_t *value);
+bool number_to_double(TextSlice cell, char decimal, double *value);

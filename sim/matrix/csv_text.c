@@ -63,7 +63,7 @@ static const char *find(const char *at, const char *end, const char *set) {
     return at;
 }
 
-static Span trimmed(Span span) {
+static TextSlice trimmed(TextSlice span) {
     span.start = skip(span.start, span.end, BLANKS);
     while (span.end > span.start && is_one_of(span.end[-1], BLANKS))
         span.end--;
@@ -102,7 +102,7 @@ GArray *csv_lines(const char *text, char *separator) {
     return lines;
 }
 
-void csv_split(Span line, char separator, GArray *cells) {
+void csv_split(TextSlice line, char separator, GArray *cells) {
     const char *ends = separator == ' ' ? BLANKS : (const char[]){separator, 0};
     guint filled = 0;
     g_array_set_size(cells, 0);
@@ -110,9 +110,9 @@ void csv_split(Span line, char separator, GArray *cells) {
         const char *start = skip(at, line.end, separator == '\t' ? " " : BLANKS);
         const char *closing = start < line.end && *start == '"' ? find(start + 1, line.end, "\"") : line.end;
         at = find(closing < line.end ? closing : start, line.end, ends);
-        Span cell = trimmed((Span){start, at});
+        TextSlice cell = trimmed((TextSlice){start, at});
         if (closing < line.end && closing + 1 == cell.end)
-            cell = trimmed((Span){start + 1, closing});
+            cell = trimmed((TextSlice){start + 1, closing});
         g_array_append_val(cells, cell);
         if (span_length(cell) > 0)
             filled = cells->len;
@@ -127,7 +127,7 @@ typedef struct {
 } Gaps;
 
 // Returns whether every word is a number, or a part of one.
-static bool add_gaps(Span line, Gaps *gaps) {
+static bool add_gaps(TextSlice line, Gaps *gaps) {
     bool quoted = false, numbers = true;
     for (const char *at = line.start; at < line.end;) {
         const char *word = skip(at, line.end, ANY_SEPARATOR);
@@ -143,7 +143,7 @@ static bool add_gaps(Span line, Gaps *gaps) {
         *gaps = (Gaps){gaps->semicolon || gap.semicolon, gaps->comma || gap.comma,
                        gaps->tab || (bare && gap.tab), gaps->space || (bare && !gap.tab)};
         at = find(word, line.end, ANY_SEPARATOR);
-        numbers = numbers && (at == word || number_form((Span){word, at}).is_number);
+        numbers = numbers && (at == word || number_form((TextSlice){word, at}).is_number);
     }
     return numbers;
 }

@@ -7,10 +7,10 @@
 
 typedef struct {
     const char *start, *end;
-} Span;
+} TextSlice;
 
 typedef struct {
-    Span text;
+    TextSlice text;
     size_t number; // from 1
 } CsvLine;
 
@@ -21,13 +21,13 @@ char *csv_decode(const char *bytes, size_t size, Error *error);
 // The CsvLines that are not blank or comments. *separator is the one that a "sep=" line names, or 0.
 GArray *csv_lines(const char *text, char *separator);
 
-// Fills `cells` with a Span each, without quotes or padding, and without the empty cells at the line's end.
-// A space as the separator stands for any run of blanks.
-void csv_split(Span line, char separator, GArray *cells);
+// Fills `cells` with a TextSlice each, without quotes or padding, and without the empty cells at the line's
+// end. A space as the separator stands for any run of blanks.
+void csv_split(TextSlice line, char separator, GArray *cells);
 
 // The separator that the lines of numbers use.
 char csv_find_separator(const GArray *lines, bool decimal_comma);
 
-static inline size_t span_length(Span span) {
+static inline size_t span_length(TextSlice span) {
     return (size_t)(span.end - span.start);
 }

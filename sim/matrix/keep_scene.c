@@ -20,7 +20,7 @@ static char *edit_with_step(const Scene *scene, const char *op, Error *error) {
 }
 
 // Drops what the view says of values or axes that the operation has changed.
-static const Scene *derive_scene(const Scene *scene, const Operation *operation, Error *error) {
+static const Scene *derive_scene(const Scene *scene, const NamedMatrixOp *operation, Error *error) {
     g_autoptr(GPtrArray) edits = g_ptr_array_new_with_free_func(g_free);
     ProcessStep step;
     if (operation_step(operation, &step)) {
@@ -57,7 +57,7 @@ static Dataset raw_of(const Dataset *input) {
 
 // A processed result also holds its unprocessed values. A new step leaves them as they are, and an
 // element-wise operation is done to them too.
-static bool fill_raw(const Executor *executor, const Operation *operation, double scalar,
+static bool fill_raw(const Executor *executor, const NamedMatrixOp *operation, double scalar,
                      const Dataset *inputs, Field *field, Error *error) {
     ProcessStep step;
     Dataset raws[2] = {raw_of(inputs)}, output;
@@ -77,7 +77,7 @@ static bool fill_raw(const Executor *executor, const Operation *operation, doubl
 }
 
 // The input whose scene can describe the output, or NULL.
-static const Result *leading_result(const Operation *operation, const Dataset *inputs) {
+static const Result *leading_result(const NamedMatrixOp *operation, const Dataset *inputs) {
     const Result *first = inputs[0].result;
     ProcessStep step;
     if (matrix_input_count(operation->op) == 1)
@@ -90,7 +90,7 @@ static const Result *leading_result(const Operation *operation, const Dataset *i
     return leader && (!leader->processed.values || raws_match) ? leader : NULL;
 }
 
-bool operation_keep_scene(const Executor *executor, const Operation *operation, double scalar,
+bool operation_keep_scene(const Executor *executor, const NamedMatrixOp *operation, double scalar,
                           const Dataset *inputs, Dataset *output, Error *error) {
     const Result *leader = leading_result(operation, inputs);
     if (!leader)

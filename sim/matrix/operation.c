@@ -9,7 +9,7 @@
 #include "sim/matrix/numbers.h"
 #include "sim/process/step_grid.h"
 
-static const Operation operations[] = {
+static const NamedMatrixOp operations[] = {
     {"transpose", MATRIX_TRANSPOSE, false, NULL},
     {"multiply", MATRIX_MULTIPLY, false, "Product"},
     {"add", MATRIX_ADD, false, "Sum"},
@@ -21,7 +21,7 @@ static const Operation operations[] = {
     {"shift", MATRIX_SHIFT, false, NULL},
 };
 
-const Operation *operation_find(const char *name, Error *error) {
+const NamedMatrixOp *operation_find(const char *name, Error *error) {
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
         if (g_ascii_strcasecmp(name, operations[i].name) == 0)
@@ -32,7 +32,7 @@ const Operation *operation_find(const char *name, Error *error) {
     return NULL;
 }
 
-bool operation_step(const Operation *operation, ProcessStep *step) {
+bool operation_step(const NamedMatrixOp *operation, ProcessStep *step) {
     *step = (ProcessStep){.op = operation->fourier ? STEP_FOURIER : STEP_TRANSPOSE};
     return operation->fourier || operation->op == MATRIX_TRANSPOSE;
 }
@@ -141,8 +141,8 @@ static bool transform(const Executor *executor, const Dataset *input, Array *out
     return done;
 }
 
-bool operation_run(const Executor *executor, const Operation *operation, double scalar, const Dataset *inputs,
-                   Dataset *output, Error *error) {
+bool operation_run(const Executor *executor, const NamedMatrixOp *operation, double scalar,
+                   const Dataset *inputs, Dataset *output, Error *error) {
     *output = (Dataset){.name = operation->name};
     bool pair = matrix_input_count(operation->op) == 2;
     if (pair && !check_pair(executor, &inputs[0], &inputs[1], error))

@@ -9,10 +9,10 @@ typedef struct {
     MatrixOp op;
     bool fourier;      // in place of `op`
     const char *label; // of the result's values in a figure, or NULL where they keep their meaning
-} Operation;
+} NamedMatrixOp;
 
 // NULL, with an error that lists the operations, where there is none of that name.
-const Operation *operation_find(const char *name, Error *error);
+const NamedMatrixOp *operation_find(const char *name, Error *error);
 
 // Where the kernels run.
 typedef struct {
@@ -26,14 +26,14 @@ typedef struct {
 
 // `inputs` has as many datasets as the operation takes. The output gets the axes that follow from theirs, and
 // no result. Clear it whether or not this fails.
-bool operation_run(const Executor *executor, const Operation *operation, double scalar, const Dataset *inputs,
-                   Dataset *output, Error *error);
+bool operation_run(const Executor *executor, const NamedMatrixOp *operation, double scalar,
+                   const Dataset *inputs, Dataset *output, Error *error);
 
 // Makes that output a result with the first input's scene, so that it can be drawn, where the inputs allow.
-bool operation_keep_scene(const Executor *executor, const Operation *operation, double scalar,
+bool operation_keep_scene(const Executor *executor, const NamedMatrixOp *operation, double scalar,
                           const Dataset *inputs, Dataset *output, Error *error);
 
 // The `process` step that does the same, if there is one.
-bool operation_step(const Operation *operation, ProcessStep *step);
+bool operation_step(const NamedMatrixOp *operation, ProcessStep *step);
 // Whether the grids have the same axes, to within rounding. Their names may differ.
 bool grids_match(const Grid *a, const Grid *b);

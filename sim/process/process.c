@@ -31,7 +31,7 @@ typedef struct {
     size_t first[2]; // as step_grid gives it
     MatrixFrame in;
     double *out;
-} Stage;
+} RunningStep;
 
 static bool advance_grid(Steps steps, int index, Grid *grid, size_t first[2], Error *error) {
     return (grid_is_whole(grid, error) && step_grid(&steps.step[index], grid, first, error)) ||
@@ -95,7 +95,7 @@ static bool move_frame(Processor *processor, MatrixOp op, MatrixFrame in, double
     return matrix_apply(processor->device, &work, in.values, NULL, out, error);
 }
 
-static bool run_fourier(Processor *processor, const Stage *stage, Error *error) {
+static bool run_fourier(Processor *processor, const RunningStep *stage, Error *error) {
     if (!processor->fourier)
         processor->fourier = fourier_create(processor->device, error);
     if (!processor->fourier)
@@ -106,9 +106,9 @@ static bool run_fourier(Processor *processor, const Stage *stage, Error *error) 
 }
 
 // A blur averages the points that were computed, so it is wrong where they hit or miss lines by chance.
-static bool warn_of_narrow_lines(Processor *processor, const Stage *stage, int axis, Error *error) {
+static bool warn_of_narrow_lines(Processor *processor, const RunningStep *stage, int axis, Error *error) {
     Direction along = direction_of(axis);
-    Survey survey;
+    FrameSurvey survey;
     if (!frame_survey(processor->device, stage->in, &along, &survey, error))
         return false;
     const GridAxis *blurred = &stage->before->axis[axis];
@@ -120,11 +120,11 @@ static bool warn_of_narrow_lines(Processor *processor, const Stage *stage, int a
     return true;
 }
 
-static bool blurs_along(const Stage *stage, int axis) {
+static bool blurs_along(const RunningStep *stage, int axis) {
     return stage->step->value[axis] > 0 && stage->before->axis[axis].points > 1;
 }
 
-static bool run_blur(Processor *processor, const Stage *stage, Error *error) {
+static bool run_blur(Processor *processor, const RunningStep *stage, Error *error) {
     MatrixFrame frame = stage->in;
     for (int a = AXIS_X; a <= AXIS_Y; a++) {
         if (!blurs_along(stage, a))
@@ -141,7 +141,7 @@ static bool run_blur(Processor *processor, const Stage *stage, Error *error) {
     return frame.values == stage->out || move_frame(processor, MATRIX_COPY, frame, stage->out, error);
 }
 
-static bool run_cut(Processor *processor, const Stage *stage, Error *error) {
+static bool run_cut(Processor *processor, const RunningStep *stage, Error *error) {
     int a = stage->step->given[AXIS_X] ? AXIS_X : AXIS_Y;
     const GridAxis *axis = &stage->before->axis[a];
     double wanted = stage->step->value[a], start = grid_ends(axis).first, end = grid_ends(axis).last;
@@ -155,7 +155,7 @@ static bool run_cut(Processor *processor, const Stage *stage, Error *error) {
     return frame_crop(processor->device, stage->in, stage->first, count, stage->out, error);
 }
 
-static bool run_crop(Processor *processor, const Stage *stage, Error *error) {
+static bool run_crop(Processor *processor, const RunningStep *stage, Error *error) {
     const GridAxis *axis = stage->before->axis;
     size_t count[2] = {stage->after->axis[AXIS_X].points, stage->after->axis[AXIS_Y].points};
     if (!axis[AXIS_X].listed && !axis[AXIS_Y].listed)
@@ -172,7 +172,7 @@ static bool run_crop(Processor *processor, const Stage *stage, Error *error) {
     return picked;
 }
 
-static bool run_stage(Processor *processor, const Stage *stage, Error *error) {
+static bool run_stage(Processor *processor, const RunningStep *stage, Error *error) {
     Device *device = processor->device;
     switch (stage->step->op) {
     case STEP_TRANSPOSE: return move_frame(processor, MATRIX_TRANSPOSE, stage->in, stage->out, error);
@@ -199,7 +199,7 @@ bool processor_run(Processor *processor, Steps steps, const Grid *grid, const do
     Grid before = grid_copy(grid);
     for (int i = 0; going && i < steps.count; i++) {
         Grid after = grid_copy(&before);
-        Stage stage = {.step = &steps.step[i], .before = &before, .after = &after};
+        RunningStep stage = {.step = &steps.step[i], .before = &before, .after = &after};
         stage.in = frame_of(&before, values);
         if (advance_grid(steps, i, &after, stage.first, error))
             stage.out = i + 1 == steps.count ? processed

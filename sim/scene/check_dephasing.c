@@ -1,6 +1,6 @@
 // Dephasing at an angle α to the pair that relaxes also mixes that pair's populations, at the rate
 // dephasing·sin²α and as if the temperature were infinite.
-#include "sim/scene/draft.h"
+#include "sim/scene/document.h"
 #include "sim/scene/ranges.h"
 
 enum { EVEN_SAMPLES = 5, AXIS_SAMPLES = EVEN_SAMPLES + 1, PHASES = 32 };
@@ -55,8 +55,8 @@ static uint32_t sample_index(const Plan *plan, int axis, int sample) {
     return nearest;
 }
 
-void check_dephasing(Draft *draft) {
-    const Plan *plan = draft->plan;
+void check_dephasing(SceneDocument *document) {
+    const Plan *plan = document->plan;
     if (plan->qubit.dephasing_basis == plan->qubit.relaxation_basis)
         return;
     uint32_t index[MAX_AXES][AXIS_SAMPLES] = {{0}};
@@ -77,11 +77,12 @@ void check_dephasing(Draft *draft) {
     }
     if (worst.mixing_over_relaxation <= 1)
         return;
-    const Scene *scene = &draft->scene;
-    draft_warn(draft,
-               "dephasing in the %s basis mixes the %s pair about %.3g times as fast as it relaxes%s, so the "
-               "qubit is hotter and its T1 shorter than the parameters say; leave out bath.dephasing_basis "
-               "if they are measured values",
-               scene_keyword(scene, "bath.dephasing_basis"), scene_keyword(scene, "bath.basis"),
-               worst.mixing_over_relaxation, point_phrase(scene, plan, worst.at).text);
+    const Scene *scene = &document->scene;
+    document_warn(
+        document,
+        "dephasing in the %s basis mixes the %s pair about %.3g times as fast as it relaxes%s, so the "
+        "qubit is hotter and its T1 shorter than the parameters say; leave out bath.dephasing_basis "
+        "if they are measured values",
+        scene_keyword(scene, "bath.dephasing_basis"), scene_keyword(scene, "bath.basis"),
+        worst.mixing_over_relaxation, point_phrase(scene, plan, worst.at).text);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/process/step_grid.h"
-#include "sim/scene/draft.h"
+#include "sim/scene/document.h"
 #include "sim/scene/edit.h"
 
 // What is equal where two scenes show the same thing.
@@ -18,13 +18,13 @@ typedef struct {
     int step_count;
 } Meaning;
 
-static bool find_meaning(const Draft *draft, Meaning *meaning, Error *error) {
-    *meaning =
-        (Meaning){.observable = json_find(draft->root.json, "measure.observable"), .mode = draft->plan->mode};
-    Grid grid = grid_of_scene(&draft->scene);
+static bool find_meaning(const SceneDocument *document, Meaning *meaning, Error *error) {
+    *meaning = (Meaning){.observable = json_find(document->root.json, "measure.observable"),
+                         .mode = document->plan->mode};
+    Grid grid = grid_of_scene(&document->scene);
     bool found = grid_is_whole(&grid, error);
-    for (int i = 0; found && i < draft->scene.step_count; i++) {
-        const ProcessStep *step = &draft->scene.step[i];
+    for (int i = 0; found && i < document->scene.step_count; i++) {
+        const ProcessStep *step = &document->scene.step[i];
         if (step->op == STEP_DERIVATIVE)
             meaning->step[meaning->step_count].along = grid.axis[step->given[AXIS_Y]];
         if (step_changes_quantity(step->op))
@@ -57,29 +57,29 @@ static bool same_axis(const Meaning *a, int axis_of_a, const Meaning *b, int axi
 }
 
 // With NULL for the text, the key goes. A key that an edit names stays as the edit left it.
-static void replace_in_view(Draft *draft, Edits edits, const char *name, const char *text) {
+static void replace_in_view(SceneDocument *document, Edits edits, const char *name, const char *text) {
     for (size_t i = 0; i < edits.count; i++)
         if (edit_touches(edits.text[i], phrase("view.%s", name).text))
             return;
-    cJSON *view = json_find(draft->root.json, "view");
+    cJSON *view = json_find(document->root.json, "view");
     if (text)
         json_set(view, name, cJSON_CreateString(text));
     else
         cJSON_DeleteItemFromObject(view, name);
 }
 
-bool follow_edits(Draft *draft, const Draft *unedited, Edits edits, Error *error) {
+bool follow_edits(SceneDocument *document, const SceneDocument *unedited, Edits edits, Error *error) {
     const char *const keys[] = {"x_label", "y_label"};
     const char *const labels[] = {unedited->scene.view.x_label, unedited->scene.view.y_label};
     Meaning was, is;
-    if (!find_meaning(unedited, &was, error) || !find_meaning(draft, &is, error))
+    if (!find_meaning(unedited, &was, error) || !find_meaning(document, &is, error))
         return false;
     for (int a = AXIS_X; *was.axis[AXIS_X].text && a <= AXIS_Y; a++)
         if (!same_axis(&is, a, &was, a))
-            replace_in_view(draft, edits, keys[a], same_axis(&is, a, &was, !a) ? labels[!a] : NULL);
+            replace_in_view(document, edits, keys[a], same_axis(&is, a, &was, !a) ? labels[!a] : NULL);
     if (!same_values(&is, &was))
-        replace_in_view(draft, edits, "value_label", NULL);
+        replace_in_view(document, edits, "value_label", NULL);
     if (!same_steps(&is, &was))
-        replace_in_view(draft, edits, "range", "auto");
+        replace_in_view(document, edits, "range", "auto");
     return true;
 }

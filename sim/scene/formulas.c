@@ -10,29 +10,29 @@
 #include "sim/text/ascii.h"
 
 // "2/s" is a rate, unless it cannot be one and there is a parameter s.
-static bool divides_by_a_parameter(const Draft *draft, const char *name, const char *text) {
+static bool divides_by_a_parameter(const SceneDocument *document, const char *name, const char *text) {
     const char *slash = strchr(text, '/');
     int built_in = built_in_parameter(name);
-    if (!slash || (draft->scene.units == UNITS_GHZ &&
+    if (!slash || (document->scene.units == UNITS_GHZ &&
                    (built_in < 0 || built_in_parameters[built_in].kind == KIND_RATE)))
         return false;
     Phrase divisor = trimmed_phrase(slash + 1, strlen(slash + 1));
     const cJSON *axis;
-    cJSON_ArrayForEach(axis, json_find(draft->root.json, "sweep")) {
+    cJSON_ArrayForEach(axis, json_find(document->root.json, "sweep")) {
         if (strcmp(cJSON_GetStringValue(json_find(axis, "parameter")), divisor.text) == 0)
             return true;
     }
-    return cJSON_GetObjectItemCaseSensitive(json_find(draft->root.json, "parameters"), divisor.text);
+    return cJSON_GetObjectItemCaseSensitive(json_find(document->root.json, "parameters"), divisor.text);
 }
 
 // A number with a misspelt unit or a decimal comma is not one, and gets the message for numbers.
-bool is_formula(const Draft *draft, const cJSON *member) {
+bool is_formula(const SceneDocument *document, const cJSON *member) {
     const char *text = cJSON_GetStringValue(member);
     double number;
     if (!text || number_parse(text, &number))
         return false;
     if (quantity_kind(text) != KIND_NUMBER)
-        return divides_by_a_parameter(draft, member->string, text);
+        return divides_by_a_parameter(document, member->string, text);
     text += strspn(text, ASCII_BLANKS "+-");
     if (is_letter(*text) || *text == '_' || starts_with(text, "−"))
         return true;
@@ -42,23 +42,23 @@ bool is_formula(const Draft *draft, const cJSON *member) {
     return strpbrk(text, "+-*/^(") || strstr(text, "−");
 }
 
-bool has_formulas(const Draft *draft) {
+bool has_formulas(const SceneDocument *document) {
     const cJSON *member;
-    cJSON_ArrayForEach(member, json_find(draft->root.json, "parameters")) {
-        if (is_formula(draft, member))
+    cJSON_ArrayForEach(member, json_find(document->root.json, "parameters")) {
+        if (is_formula(document, member))
             return true;
     }
     return false;
 }
 
 // Either of a pair may be named, whichever the scene gives.
-Vocabulary draft_vocabulary(const Draft *draft) {
-    const Plan *plan = draft->plan;
-    Vocabulary vocabulary = {.count = draft->scene.parameter_count};
+Vocabulary document_vocabulary(const SceneDocument *document) {
+    const Plan *plan = document->plan;
+    Vocabulary vocabulary = {.count = document->scene.parameter_count};
     for (int p = 0; p < vocabulary.count; p++)
-        vocabulary.name[p] = draft->scene.parameter[p].name;
+        vocabulary.name[p] = document->scene.parameter[p].name;
     const char **definition = vocabulary.definition;
-    bool in_cycles = draft->scene.units == UNITS_GHZ;
+    bool in_cycles = document->scene.units == UNITS_GHZ;
     if (plan->uses_t1)
         definition[PARAMETER_RELAXATION] = "1/t1";
     else
@@ -74,58 +74,58 @@ Vocabulary draft_vocabulary(const Draft *draft) {
     return vocabulary;
 }
 
-uint64_t with_their_inputs(const Draft *draft, uint64_t parameters, uint64_t through) {
+uint64_t with_their_inputs(const SceneDocument *document, uint64_t parameters, uint64_t through) {
     for (uint64_t before = 0; before != parameters;) {
         before = parameters;
         FOR_EACH_PARAMETER(p, before & through) {
-            parameters |= draft->inputs[p];
+            parameters |= document->inputs[p];
         }
     }
     return parameters;
 }
 
-bool check_rate_units(const Draft *draft, const Node *node, uint64_t parameters, Error *error) {
+bool check_rate_units(const SceneDocument *document, const Node *node, uint64_t parameters, Error *error) {
     const uint64_t added = ~(parameter_bit(BUILT_IN_PARAMETERS) - 1);
-    FOR_EACH_PARAMETER(p, with_their_inputs(draft, parameters, added & draft->plan->derived)) {
-        double value = draft->plan->parameter[p];
-        if (draft->in_hertz[p])
+    FOR_EACH_PARAMETER(p, with_their_inputs(document, parameters, added & document->plan->derived)) {
+        double value = document->plan->parameter[p];
+        if (document->in_hertz[p])
             return node_fail(
                 node, error,
                 "uses %s, which is given in Hz, and a rate in Hz is ambiguous; write \"%.6g /ns\" if it is "
                 "1/T, or \"%.6g /ns\" if it is Γ/2π",
-                draft->scene.parameter[p].name, value, TWO_PI * value);
+                document->scene.parameter[p].name, value, TWO_PI * value);
     }
     return true;
 }
 
 typedef struct {
-    Draft *draft;
+    SceneDocument *document;
     Node parameters;
     Vocabulary vocabulary;
     Formulas formulas;
     uint64_t compiled;
     int waiting[MAX_PARAMETERS], waiting_count; // each for the next one's value
     Listing listing;
-} Reading;
+} FormulaReading;
 
-static Node node_of(const Reading *reading, int parameter) {
-    return (Node){.parent = &reading->parameters, .name = reading->draft->scene.parameter[parameter].name};
+static Node node_of(const FormulaReading *reading, int parameter) {
+    return (Node){.parent = &reading->parameters, .name = reading->document->scene.parameter[parameter].name};
 }
 
-static bool parse(Reading *reading, int parameter, Error *error) {
+static bool parse(FormulaReading *reading, int parameter, Error *error) {
     Node node = node_of(reading, parameter);
     Expression expression;
     Error cause;
-    if (!expression_parse(reading->draft->formula[parameter], &reading->vocabulary, parameter,
+    if (!expression_parse(reading->document->formula[parameter], &reading->vocabulary, parameter,
                           &reading->listing, &expression, &cause))
         return node_fail(&node, error, "%s", cause.message);
     reading->formulas.root[parameter] = expression.root;
-    reading->draft->inputs[parameter] = expression.parameters;
+    reading->document->inputs[parameter] = expression.parameters;
     return true;
 }
 
-static bool refuse_cycle(const Reading *reading, int first, Error *error) {
-    const ParameterInfo *info = reading->draft->scene.parameter;
+static bool refuse_cycle(const FormulaReading *reading, int first, Error *error) {
+    const ParameterInfo *info = reading->document->scene.parameter;
     Node node = node_of(reading, reading->waiting[first]);
     Phrase cycle = {""};
     for (int i = first; i < reading->waiting_count; i++)
@@ -135,15 +135,15 @@ static bool refuse_cycle(const Reading *reading, int first, Error *error) {
 }
 
 // After those that it uses.
-static bool compile(Reading *reading, int parameter, Error *error) {
+static bool compile(FormulaReading *reading, int parameter, Error *error) {
     if (reading->compiled & parameter_bit(parameter))
         return true;
     for (int i = 0; i < reading->waiting_count; i++)
         if (reading->waiting[i] == parameter)
             return refuse_cycle(reading, i, error);
-    Draft *draft = reading->draft;
+    SceneDocument *document = reading->document;
     reading->waiting[reading->waiting_count++] = parameter;
-    FOR_EACH_PARAMETER(input, draft->inputs[parameter] & draft->plan->derived) {
+    FOR_EACH_PARAMETER(input, document->inputs[parameter] & document->plan->derived) {
         if (!compile(reading, input, error))
             return false;
     }
@@ -151,48 +151,48 @@ static bool compile(Reading *reading, int parameter, Error *error) {
     reading->compiled |= parameter_bit(parameter);
     Node node = node_of(reading, parameter);
     return parse(reading, parameter, error) &&
-           (draft->scene.parameter[parameter].kind != KIND_RATE ||
-            check_rate_units(draft, &node, draft->inputs[parameter], error));
+           (document->scene.parameter[parameter].kind != KIND_RATE ||
+            check_rate_units(document, &node, document->inputs[parameter], error));
 }
 
 // A first reading finds what each one uses. An axis replaces the expression of its parameter and its partner.
-static bool compile_all(Reading *reading, Error *error) {
-    Draft *draft = reading->draft;
-    for (int p = 0; p < draft->scene.parameter_count; p++) {
+static bool compile_all(FormulaReading *reading, Error *error) {
+    SceneDocument *document = reading->document;
+    for (int p = 0; p < document->scene.parameter_count; p++) {
         reading->listing.count = 0;
-        if (draft->formula[p] && !parse(reading, p, error))
+        if (document->formula[p] && !parse(reading, p, error))
             return false;
-        if (draft->formula[p] && draft_axis_of_pair(draft, p) < 0)
-            draft->plan->derived |= parameter_bit(p);
+        if (document->formula[p] && document_axis_of_pair(document, p) < 0)
+            document->plan->derived |= parameter_bit(p);
     }
     reading->listing.count = 0;
     reading->formulas = (Formulas){0};
-    FOR_EACH_PARAMETER(p, draft->plan->derived) {
+    FOR_EACH_PARAMETER(p, document->plan->derived) {
         if (!compile(reading, p, error))
             return false;
     }
-    if (!draft->plan->derived)
+    if (!document->plan->derived)
         return true;
     reading->formulas.instructions = reading->listing.count;
     size_t bytes = (size_t)reading->listing.count * sizeof(Instruction);
-    Formulas *formulas = draft_add_section(draft, SECTION_FORMULAS, sizeof *formulas + bytes, error);
+    Formulas *formulas = document_add_section(document, SECTION_FORMULAS, sizeof *formulas + bytes, error);
     if (!formulas)
         return false;
     *formulas = reading->formulas;
     memcpy(formulas + 1, reading->listing.instruction, bytes);
-    plan_derive(draft->plan);
+    plan_derive(document->plan);
     return true;
 }
 
-bool read_formulas(Draft *draft, Error *error) {
-    if (!has_formulas(draft))
+bool read_formulas(SceneDocument *document, Error *error) {
+    if (!has_formulas(document))
         return true;
-    Reading *reading = calloc(1, sizeof *reading);
+    FormulaReading *reading = calloc(1, sizeof *reading);
     if (!reading)
         return error_out_of_memory(error);
-    reading->draft = draft;
-    reading->parameters = node_member(&draft->root, "parameters");
-    reading->vocabulary = draft_vocabulary(draft);
+    reading->document = document;
+    reading->parameters = node_member(&document->root, "parameters");
+    reading->vocabulary = document_vocabulary(document);
     reading->vocabulary.timeless = true;
     bool read = compile_all(reading, error);
     free(reading);

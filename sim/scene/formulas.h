@@ -2,21 +2,21 @@
 #pragma once
 
 #include "sim/expression/expression.h"
-#include "sim/scene/draft.h"
+#include "sim/scene/document.h"
 
 // Whether a member of `parameters`, or any of them, is an expression and not a number.
-bool is_formula(const Draft *draft, const cJSON *member);
-bool has_formulas(const Draft *draft);
+bool is_formula(const SceneDocument *document, const cJSON *member);
+bool has_formulas(const SceneDocument *document);
 // Whether any of them has this name in it.
 bool formulas_mention(const cJSON *scene, const char *name);
 
 // Once the sweep is read.
-Vocabulary draft_vocabulary(const Draft *draft);
+Vocabulary document_vocabulary(const SceneDocument *document);
 
 // These parameters, and all that they use by the expressions of those in `through`.
-uint64_t with_their_inputs(const Draft *draft, uint64_t parameters, uint64_t through);
+uint64_t with_their_inputs(const SceneDocument *document, uint64_t parameters, uint64_t through);
 // Refuses a rate that uses an added parameter which is given in Hz.
-bool check_rate_units(const Draft *draft, const Node *node, uint64_t parameters, Error *error);
+bool check_rate_units(const SceneDocument *document, const Node *node, uint64_t parameters, Error *error);
 
 // A qubit's scene may hold no name that nothing uses. So where an expression of `before` has been replaced,
 // the names that only it used go too, unless an edit sets them.

@@ -23,7 +23,7 @@ typedef struct Key {
     bool required;
     const char *help;
     const char *fallback;         // as JSON; with NULL, an absent key stays absent
-    Range range;                  // KEY_NUMBER
+    AllowedRange range;           // KEY_NUMBER
     const char *const *keywords;  // KEY_KEYWORD, in the order of their enum; ends with NULL
     const struct Key *members;    // KEY_OBJECT and KEY_TAGGED; ends with a key that has no name
     const struct Key *item;       // KEY_LIST

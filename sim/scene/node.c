@@ -42,7 +42,7 @@ bool node_refuse(const Node *node, Error *error, const char *format, ...) {
                      node->json ? json_phrase(node->json).text : "missing", allowed);
 }
 
-Phrase range_phrase(Range range) {
+Phrase range_phrase(AllowedRange range) {
     const char *noun = range.whole ? "a whole number" : "a number";
     Phrase low = number_phrase(range.minimum), high = number_phrase(range.maximum);
     if (isinf(range.minimum))
@@ -55,7 +55,7 @@ Phrase range_phrase(Range range) {
                   range.below_maximum ? "below " : "", high.text);
 }
 
-bool range_holds(Range range, double value) {
+bool range_holds(AllowedRange range, double value) {
     return isfinite(value) && (range.above_minimum ? value > range.minimum : value >= range.minimum) &&
            (range.below_maximum ? value < range.maximum : value <= range.maximum) &&
            (!range.whole || value == floor(value));
@@ -82,7 +82,7 @@ bool node_refuse_key(const Node *node, const char *const *names, const char *els
                      names_phrase(names).text);
 }
 
-bool node_read_number(const Node *node, Range range, double *value, Error *error) {
+bool node_read_number(const Node *node, AllowedRange range, double *value, Error *error) {
     const char *text = cJSON_GetStringValue(node->json);
     double number = cJSON_GetNumberValue(node->json); // NaN for any other type
     if ((text && !number_parse(text, &number)) || !range_holds(range, number))
@@ -91,7 +91,8 @@ bool node_read_number(const Node *node, Range range, double *value, Error *error
     return true;
 }
 
-bool node_read_quantity(const Node *node, Units units, Kind kind, Range range, double *value, Error *error) {
+bool node_read_quantity(const Node *node, Units units, Kind kind, AllowedRange range, double *value,
+                        Error *error) {
     cJSON *json = node->json;
     double number = cJSON_GetNumberValue(json);
     Error allowed;

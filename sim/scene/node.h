@@ -19,7 +19,7 @@ typedef struct {
     double minimum, maximum;
     bool above_minimum, below_maximum; // that end itself is not allowed
     bool whole;
-} Range;
+} AllowedRange;
 
 #define ANY_NUMBER                                                                                           \
     { -HUGE_VAL, HUGE_VAL, false, false, false }
@@ -37,9 +37,9 @@ bool node_refuse(const Node *node, Error *error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 // Never of a value that is not finite.
-bool range_holds(Range range, double value);
+bool range_holds(AllowedRange range, double value);
 // Such as "a whole number from 1 to 64".
-Phrase range_phrase(Range range);
+Phrase range_phrase(AllowedRange range);
 
 // Refuses the node's value as not one of the names, with the nearest. `other` adds to what is allowed.
 bool node_refuse_name(const Node *node, const char *const *names, const char *other, Error *error);
@@ -47,6 +47,7 @@ bool node_refuse_name(const Node *node, const char *const *names, const char *ot
 bool node_refuse_key(const Node *node, const char *const *names, const char *elsewhere, Error *error);
 
 // A number, bare or in quotes.
-bool node_read_number(const Node *node, Range range, double *value, Error *error);
+bool node_read_number(const Node *node, AllowedRange range, double *value, Error *error);
 // The same, or text with a unit. Leaves the plain number in the JSON.
-bool node_read_quantity(const Node *node, Units units, Kind kind, Range range, double *value, Error *error);
+bool node_read_quantity(const Node *node, Units units, Kind kind, AllowedRange range, double *value,
+                        Error *error);

@@ -63,6 +63,6 @@ bool parameter_is_alternative(int parameter) {
     return partner >= 0 && partner < parameter;
 }
 
-Range parameter_range(const ParameterInfo *parameter) {
-    return (Range){parameter->minimum, parameter->maximum, .above_minimum = parameter->above_minimum};
+AllowedRange parameter_range(const ParameterInfo *parameter) {
+    return (AllowedRange){parameter->minimum, parameter->maximum, .above_minimum = parameter->above_minimum};
 }

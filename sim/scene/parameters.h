@@ -11,4 +11,4 @@ int built_in_parameter(const char *name);
 int parameter_partner(int parameter);
 // Whether this is the second of such a pair, which has no default.
 bool parameter_is_alternative(int parameter);
-Range parameter_range(const ParameterInfo *parameter);
+AllowedRange parameter_range(const ParameterInfo *parameter);

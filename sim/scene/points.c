@@ -7,7 +7,7 @@
 
 static bool check_values(const Scene *scene, const ParameterValues *given, Error *error) {
     const ParameterInfo *info = &scene->parameter[given->parameter];
-    const Range range = parameter_range(info);
+    const AllowedRange range = parameter_range(info);
     for (size_t i = 0; i < given->count; i++)
         if (!range_holds(range, given->values[i]))
             return error_set(error, STATUS_BAD_INPUT, "%s is %.10g%s, but must be %s", info->name,

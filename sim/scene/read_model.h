@@ -1,7 +1,7 @@
 // The stage of reading a scene that has a `model`.
 #pragma once
 
-#include "sim/scene/draft.h"
+#include "sim/scene/document.h"
 
 // In place of read_qubit: `model`, `initial` and the observable, as the plan's SECTION_SYSTEM.
-bool read_model(Draft *draft, Error *error);
+bool read_model(SceneDocument *document, Error *error);

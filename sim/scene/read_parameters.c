@@ -18,17 +18,19 @@ static Names parameter_names(const Scene *scene) {
     return names;
 }
 
-bool draft_read_parameter_name(const Draft *draft, const Node *node, int *parameter, Error *error) {
-    *parameter = scene_find_parameter(&draft->scene, trim(node->json->valuestring));
+bool document_read_parameter_name(const SceneDocument *document, const Node *node, int *parameter,
+                                  Error *error) {
+    *parameter = scene_find_parameter(&document->scene, trim(node->json->valuestring));
     if (*parameter < 0)
-        return node_refuse_name(node, parameter_names(&draft->scene).name, NULL, error);
-    cJSON_SetValuestring(node->json, draft->scene.parameter[*parameter].name);
+        return node_refuse_name(node, parameter_names(&document->scene).name, NULL, error);
+    cJSON_SetValuestring(node->json, document->scene.parameter[*parameter].name);
     return true;
 }
 
-bool draft_read_value(const Draft *draft, const Node *node, int parameter, double *value, Error *error) {
-    const ParameterInfo *info = &draft->scene.parameter[parameter];
-    if (node_read_quantity(node, draft->scene.units, info->kind, parameter_range(info), value, error))
+bool document_read_value(const SceneDocument *document, const Node *node, int parameter, double *value,
+                         Error *error) {
+    const ParameterInfo *info = &document->scene.parameter[parameter];
+    if (node_read_quantity(node, document->scene.units, info->kind, parameter_range(info), value, error))
         return true;
     if (node->name && !equal_any_case(node->name, info->name)) {
         Error cause = *error;
@@ -37,17 +39,18 @@ bool draft_read_value(const Draft *draft, const Node *node, int parameter, doubl
     return false;
 }
 
-bool read_parameters(Draft *draft, Error *error) {
-    Scene *scene = &draft->scene;
+bool read_parameters(SceneDocument *document, Error *error) {
+    Scene *scene = &document->scene;
     scene->parameter_count = BUILT_IN_PARAMETERS;
     memcpy(scene->parameter, built_in_parameters, sizeof built_in_parameters);
     for (int p = 0; p < BUILT_IN_PARAMETERS; p++)
-        draft->plan->parameter[p] = built_in_parameters[p].fallback;
+        document->plan->parameter[p] = built_in_parameters[p].fallback;
 
-    if ((json_find(draft->root.json, "model") || has_formulas(draft)) && !add_parameters(draft, error))
+    if ((json_find(document->root.json, "model") || has_formulas(document)) &&
+        !add_parameters(document, error))
         return false;
 
-    Node parameters = node_member(&draft->root, "parameters");
+    Node parameters = node_member(&document->root, "parameters");
     bool seen[MAX_PARAMETERS] = {0};
     for (cJSON *json = parameters.json->child; json; json = json->next) {
         Node node = {.json = json, .parent = &parameters, .name = json->string};
@@ -57,63 +60,66 @@ bool read_parameters(Draft *draft, Error *error) {
         if (seen[p])
             return node_fail(&node, error, "is given twice; keep one");
         seen[p] = true;
-        draft->given[p] = !cJSON_IsNull(json);
-        if (is_formula(draft, json))
-            draft->formula[p] = json->valuestring;
-        else if (draft->given[p] && !(p < BUILT_IN_PARAMETERS ? draft_read_value : read_added_parameter)(
-                                        draft, &node, p, &draft->plan->parameter[p], error))
+        document->given[p] = !cJSON_IsNull(json);
+        if (is_formula(document, json))
+            document->formula[p] = json->valuestring;
+        else if (document->given[p] &&
+                 !(p < BUILT_IN_PARAMETERS ? document_read_value : read_added_parameter)(
+                     document, &node, p, &document->plan->parameter[p], error))
             return false;
     }
     return true;
 }
 
-void write_parameters(Draft *draft) {
+void write_parameters(SceneDocument *document) {
     cJSON *parameters = cJSON_CreateObject();
-    for (int p = 0; p < draft->scene.parameter_count; p++)
-        if (draft->formula[p])
-            draft->formula[p] = cJSON_GetStringValue(
-                cJSON_AddStringToObject(parameters, draft->scene.parameter[p].name, draft->formula[p]));
+    for (int p = 0; p < document->scene.parameter_count; p++)
+        if (document->formula[p])
+            document->formula[p] = cJSON_GetStringValue(
+                cJSON_AddStringToObject(parameters, document->scene.parameter[p].name, document->formula[p]));
         else if (p >= BUILT_IN_PARAMETERS)
-            cJSON_AddItemToObject(parameters, draft->scene.parameter[p].name,
-                                  write_added_parameter(draft, p));
-        else if (draft->given[p] || (draft->used[p] && scene_axis_of(&draft->scene, p) < 0))
-            cJSON_AddNumberToObject(parameters, draft->scene.parameter[p].name, draft->plan->parameter[p]);
-    json_set(draft->root.json, "parameters", parameters);
+            cJSON_AddItemToObject(parameters, document->scene.parameter[p].name,
+                                  write_added_parameter(document, p));
+        else if (document->given[p] || (document->used[p] && scene_axis_of(&document->scene, p) < 0))
+            cJSON_AddNumberToObject(parameters, document->scene.parameter[p].name,
+                                    document->plan->parameter[p]);
+    json_set(document->root.json, "parameters", parameters);
 }
 
-static bool read_list(Draft *draft, const Node *list, int axis, Error *error) {
-    int parameter = draft->plan->axis[axis].parameter;
-    double *values = plan_list_axis(&draft->plan, axis, parameter_bit(parameter),
+static bool read_list(SceneDocument *document, const Node *list, int axis, Error *error) {
+    int parameter = document->plan->axis[axis].parameter;
+    double *values = plan_list_axis(&document->plan, axis, parameter_bit(parameter),
                                     (uint32_t)cJSON_GetArraySize(list->json));
-    draft->scene.plan = draft->plan;
+    document->scene.plan = document->plan;
     if (!values)
         return error_out_of_memory(error);
     FOR_EACH_ITEM(item, list) {
-        if (!draft_read_value(draft, &item, parameter, &values[item.index], error))
+        if (!document_read_value(document, &item, parameter, &values[item.index], error))
             return false;
     }
-    plan_bound_axis(draft->plan, axis);
+    plan_bound_axis(document->plan, axis);
     return true;
 }
 
-static bool read_axis(Draft *draft, const Node *node, int a, Error *error) {
+static bool read_axis(SceneDocument *document, const Node *node, int a, Error *error) {
     Node name = node_member(node, "parameter"), from = node_member(node, "from"),
          to = node_member(node, "to"), values = node_member(node, "values");
-    Axis *axis = &draft->plan->axis[a];
+    Axis *axis = &document->plan->axis[a];
     int parameter;
-    if (!draft_read_parameter_name(draft, &name, &parameter, error))
+    if (!document_read_parameter_name(document, &name, &parameter, error))
         return false;
-    int rival = draft_axis_of_pair(draft, parameter);
+    int rival = document_axis_of_pair(document, parameter);
     if (rival >= 0)
         return node_refuse(&name, error, "another parameter, since sweep.%s varies %s already",
-                           axis_key(rival), draft->scene.parameter[draft->plan->axis[rival].parameter].name);
+                           axis_key(rival),
+                           document->scene.parameter[document->plan->axis[rival].parameter].name);
     axis->parameter = parameter;
     if (values.json)
-        return read_list(draft, &values, a, error);
+        return read_list(document, &values, a, error);
     axis->points = (uint32_t)resolved_number(node, "points");
     axis->logarithmic = resolved_keyword(node, "scale");
-    if (!draft_read_value(draft, &from, parameter, &axis->from, error) ||
-        !draft_read_value(draft, &to, parameter, &axis->to, error))
+    if (!document_read_value(document, &from, parameter, &axis->from, error) ||
+        !document_read_value(document, &to, parameter, &axis->to, error))
         return false;
     if (axis->logarithmic && (axis->from <= 0 || axis->to <= 0))
         return node_refuse(axis->from <= 0 ? &from : &to, error, "above 0 on a log scale");
@@ -121,48 +127,48 @@ static bool read_axis(Draft *draft, const Node *node, int a, Error *error) {
 }
 
 // Of each pair, an axis counts before a value in `parameters`, and that before the default.
-static bool choose_from_pairs(Draft *draft, Error *error) {
-    for (int p = 0; p < draft->scene.parameter_count; p++)
-        draft->used[p] = true;
+static bool choose_from_pairs(SceneDocument *document, Error *error) {
+    for (int p = 0; p < document->scene.parameter_count; p++)
+        document->used[p] = true;
     for (int second = 0; second < BUILT_IN_PARAMETERS; second++) {
         if (!parameter_is_alternative(second))
             continue;
         int first = parameter_partner(second);
-        bool first_swept = scene_axis_of(&draft->scene, first) >= 0,
-             second_swept = scene_axis_of(&draft->scene, second) >= 0;
-        if (draft->given[first] && draft->given[second]) {
+        bool first_swept = scene_axis_of(&document->scene, first) >= 0,
+             second_swept = scene_axis_of(&document->scene, second) >= 0;
+        if (document->given[first] && document->given[second]) {
             if (!first_swept && !second_swept)
                 return error_set(error, STATUS_BAD_INPUT,
                                  "parameters.%s and parameters.%s both set the same thing; keep one",
                                  built_in_parameters[first].name, built_in_parameters[second].name);
             int replaced = first_swept ? second : first;
-            draft->given[replaced] = false;
-            draft->formula[replaced] = NULL;
-            draft->plan->parameter[replaced] = built_in_parameters[replaced].fallback;
+            document->given[replaced] = false;
+            document->formula[replaced] = NULL;
+            document->plan->parameter[replaced] = built_in_parameters[replaced].fallback;
         }
-        draft->used[second] = second_swept || (draft->given[second] && !first_swept);
-        draft->used[first] = !draft->used[second];
+        document->used[second] = second_swept || (document->given[second] && !first_swept);
+        document->used[first] = !document->used[second];
     }
-    draft->plan->uses_t1 = draft->used[PARAMETER_T1];
-    draft->plan->uses_t2 = draft->used[PARAMETER_T2];
-    draft->plan->uses_time = draft->used[PARAMETER_TIME];
+    document->plan->uses_t1 = document->used[PARAMETER_T1];
+    document->plan->uses_t2 = document->used[PARAMETER_T2];
+    document->plan->uses_time = document->used[PARAMETER_TIME];
     return true;
 }
 
-bool read_sweep(Draft *draft, Error *error) {
+bool read_sweep(SceneDocument *document, Error *error) {
     static const char *const paths[MAX_AXES] = {"sweep.x", "sweep.y", "sweep.z"};
     uint64_t points = 1;
     for (int a = 0; a < MAX_AXES; a++) {
-        Node node = node_member(&draft->root, paths[a]);
+        Node node = node_member(&document->root, paths[a]);
         if (!node.json)
             continue;
-        if (a > draft->plan->axis_count)
+        if (a > document->plan->axis_count)
             return node_fail(&node, error, "is given without %s; the axes are x, then y, then z",
-                             paths[draft->plan->axis_count]);
-        if (!read_axis(draft, &node, a, error))
+                             paths[document->plan->axis_count]);
+        if (!read_axis(document, &node, a, error))
             return false;
-        draft->plan->axis_count++;
-        points *= draft->plan->axis[a].points;
+        document->plan->axis_count++;
+        points *= document->plan->axis[a].points;
     }
     if (points > MAX_POINTS)
         return error_set(
@@ -170,5 +176,5 @@ bool read_sweep(Draft *draft, Error *error) {
             "sweep has %" PRIu64
             " points in all, but may have at most %d (2^30); lower sweep.x.points or those of another axis",
             points, MAX_POINTS);
-    return choose_from_pairs(draft, error);
+    return choose_from_pairs(document, error);
 }

@@ -1,9 +1,9 @@
 // `measure`, `solver`, and the built-in qubit's `drive`, `bath` and `initial`.
-#include "sim/scene/draft.h"
+#include "sim/scene/document.h"
 
-bool read_solver(Draft *draft, Error *error) {
-    const Node *root = &draft->root;
-    Plan *plan = draft->plan;
+bool read_solver(SceneDocument *document, Error *error) {
+    const Node *root = &document->root;
+    Plan *plan = document->plan;
     plan->mode = resolved_keyword(root, "measure.mode");
     plan->skip = resolved_number(root, "measure.skip");
     plan->method = resolved_keyword(root, "solver.method");
@@ -16,27 +16,28 @@ bool read_solver(Draft *draft, Error *error) {
                          "measure.mode \"steady\" cannot go with solver.method \"jumps\": use \"mean\" with "
                          "measure.skip (0.5, say) and a long duration, or the method \"master\"");
     if (plan->skip > 0 && plan->mode == MODE_FINAL)
-        draft_warn(draft, "measure.skip has no effect unless measure.mode is \"mean\"");
+        document_warn(document, "measure.skip has no effect unless measure.mode is \"mean\"");
     return true;
 }
 
-static bool read_drive(Draft *draft, Error *error) {
-    Node drive = node_member(&draft->root, "drive"), samples = node_member(&drive, "samples");
-    QubitSettings *qubit = &draft->plan->qubit;
+static bool read_drive(SceneDocument *document, Error *error) {
+    Node drive = node_member(&document->root, "drive"), samples = node_member(&drive, "samples");
+    QubitSettings *qubit = &document->plan->qubit;
     qubit->shape = resolved_keyword(&drive, "shape");
     qubit->drive_axis = resolved_keyword(&drive, "axis");
     qubit->harmonic = (int32_t)resolved_number(&drive, "harmonic");
     qubit->interpolation = resolved_keyword(&drive, "interpolation");
     if (qubit->shape != SHAPE_SAMPLES) {
         if (samples.json)
-            draft_warn(draft, "drive.samples has no effect unless drive.shape is \"samples\"");
+            document_warn(document, "drive.samples has no effect unless drive.shape is \"samples\"");
         return true;
     }
     if (!samples.json)
         return node_refuse(&samples, error, "%s for the shape \"samples\"",
                            key_phrase(key_at("drive.samples")).text);
     qubit->sample_count = (uint32_t)cJSON_GetArraySize(samples.json);
-    double *values = draft_add_section(draft, SECTION_SYSTEM, qubit->sample_count * sizeof *values, error);
+    double *values =
+        document_add_section(document, SECTION_SYSTEM, qubit->sample_count * sizeof *values, error);
     if (!values)
         return false;
     FOR_EACH_ITEM(sample, &samples) {
@@ -46,12 +47,12 @@ static bool read_drive(Draft *draft, Error *error) {
     return true;
 }
 
-static bool read_initial(Draft *draft, Error *error) {
+static bool read_initial(SceneDocument *document, Error *error) {
     const double typed_digits = 1e-6; // [0.707107, 0, 0.707107] is meant to be a pure state
-    Node initial = node_member(&draft->root, "initial");
-    QubitSettings *qubit = &draft->plan->qubit;
+    Node initial = node_member(&document->root, "initial");
+    QubitSettings *qubit = &document->plan->qubit;
     if (!cJSON_IsArray(initial.json)) {
-        qubit->start = resolved_keyword(&draft->root, "initial");
+        qubit->start = resolved_keyword(&document->root, "initial");
         return true;
     }
     qubit->start = START_BLOCH;
@@ -66,12 +67,12 @@ static bool read_initial(Draft *draft, Error *error) {
     return true;
 }
 
-bool read_qubit(Draft *draft, Error *error) {
-    const Node *root = &draft->root;
-    QubitSettings *qubit = &draft->plan->qubit;
+bool read_qubit(SceneDocument *document, Error *error) {
+    const Node *root = &document->root;
+    QubitSettings *qubit = &document->plan->qubit;
     int dephasing_basis = resolved_keyword(root, "bath.dephasing_basis");
     qubit->relaxation_basis = resolved_keyword(root, "bath.basis");
     qubit->dephasing_basis = dephasing_basis < 0 ? qubit->relaxation_basis : (Basis)dephasing_basis;
     qubit->observable = resolved_keyword(root, "measure.observable");
-    return read_drive(draft, error) && read_initial(draft, error);
+    return read_drive(document, error) && read_initial(document, error);
 }

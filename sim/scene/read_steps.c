@@ -2,14 +2,15 @@
 #include <string.h>
 
 #include "sim/process/step_grid.h"
-#include "sim/scene/draft.h"
+#include "sim/scene/document.h"
 #include "sim/scene/quantity.h"
 
-static bool read_step_axis(const Draft *draft, const Node *node, int a, ProcessStep *step, Error *error) {
+static bool read_step_axis(const SceneDocument *document, const Node *node, int a, ProcessStep *step,
+                           Error *error) {
     Node member = node_member(node, axis_key(a));
-    Units units = draft->scene.units;
-    Kind kind = draft->step_kind[node->index][a];
-    Range range = ANY_NUMBER;
+    Units units = document->scene.units;
+    Kind kind = document->step_kind[node->index][a];
+    AllowedRange range = ANY_NUMBER;
     step->given[a] = member.json || resolved_keyword(node, "along") == a;
     if (step->op == STEP_BLUR)
         range.minimum = 0;
@@ -34,12 +35,12 @@ static Kind kind_of_axis(const GridAxis *axis) {
 }
 
 // Reads a step and turns the grid into the one that it leaves.
-static bool read_step(Draft *draft, const Node *node, Grid *grid, Error *error) {
-    ProcessStep *step = &draft->scene.step[draft->scene.step_count++];
+static bool read_step(SceneDocument *document, const Node *node, Grid *grid, Error *error) {
+    ProcessStep *step = &document->scene.step[document->scene.step_count++];
     step->op = step_op(node);
     for (int a = AXIS_X; a <= AXIS_Y; a++) {
-        draft->step_kind[node->index][a] = kind_of_axis(&grid->axis[a]);
-        if (!read_step_axis(draft, node, a, step, error))
+        document->step_kind[node->index][a] = kind_of_axis(&grid->axis[a]);
+        if (!read_step_axis(document, node, a, step, error))
             return false;
     }
     size_t first[2];
@@ -47,12 +48,12 @@ static bool read_step(Draft *draft, const Node *node, Grid *grid, Error *error) 
            error_prefix(error, "%s (%s)", node_path(node).text, resolved_text(node, "op"));
 }
 
-bool read_steps(Draft *draft, Error *error) {
-    Node process = node_member(&draft->root, "process");
-    Grid grid = process.json ? grid_of_scene(&draft->scene) : (Grid){0};
+bool read_steps(SceneDocument *document, Error *error) {
+    Node process = node_member(&document->root, "process");
+    Grid grid = process.json ? grid_of_scene(&document->scene) : (Grid){0};
     bool sound = grid_is_whole(&grid, error);
     FOR_EACH_ITEM(node, &process) {
-        sound = sound && read_step(draft, &node, &grid, error);
+        sound = sound && read_step(document, &node, &grid, error);
     }
     grid_free(&grid);
     return sound;

@@ -11,14 +11,14 @@
 #include "sim/scene/ranges.h"
 #include "sim/scene/read_model.h"
 
-static Draft *draft_of(const Scene *scene) {
-    return (Draft *)scene;
+static SceneDocument *document_of(const Scene *scene) {
+    return (SceneDocument *)scene;
 }
 
 // Comes first, since a newer scene may have keys that this version does not know.
 static bool check_version(const Node *root, Error *error) {
     Node node = node_member(root, "version");
-    const Range newer = {key_at("version")->range.maximum, HUGE_VAL, .above_minimum = true};
+    const AllowedRange newer = {key_at("version")->range.maximum, HUGE_VAL, .above_minimum = true};
     double version;
     Error ignored;
     return !node_read_number(&node, newer, &version, &ignored) ||
@@ -26,74 +26,75 @@ static bool check_version(const Node *root, Error *error) {
                      version, newer.minimum);
 }
 
-static Draft *draft_create(cJSON *json, Error *error) {
+static SceneDocument *document_create(cJSON *json, Error *error) {
     Node written = {.json = json};
     cJSON *resolved = check_version(&written, error) ? key_resolve(&scene_key, &written, error) : NULL;
     if (!resolved)
         return NULL;
-    Draft *draft = calloc(1, sizeof *draft);
+    SceneDocument *document = calloc(1, sizeof *document);
     Plan *plan = plan_create();
-    if (!draft || !plan) {
-        free(draft), free(plan), cJSON_Delete(resolved);
+    if (!document || !plan) {
+        free(document), free(plan), cJSON_Delete(resolved);
         return error_out_of_memory(error), NULL;
     }
-    draft->references = 1;
-    draft->root.json = resolved;
-    draft->scene.plan = draft->plan = plan;
-    draft->scene.warnings = (const char *const *)draft->warnings.text;
-    const char *title = resolved_text(&draft->root, "title"), *notes = resolved_text(&draft->root, "notes");
-    draft->scene.title = title ? title : "";
-    draft->scene.notes = notes ? notes : "";
-    draft->scene.units = resolved_keyword(&draft->root, "units");
-    draft->plan->energy_scale = draft->scene.units == UNITS_GHZ ? TWO_PI : 1;
-    return draft;
+    document->references = 1;
+    document->root.json = resolved;
+    document->scene.plan = document->plan = plan;
+    document->scene.warnings = (const char *const *)document->warnings.text;
+    const char *title = resolved_text(&document->root, "title"),
+               *notes = resolved_text(&document->root, "notes");
+    document->scene.title = title ? title : "";
+    document->scene.notes = notes ? notes : "";
+    document->scene.units = resolved_keyword(&document->root, "units");
+    document->plan->energy_scale = document->scene.units == UNITS_GHZ ? TWO_PI : 1;
+    return document;
 }
 
 // An edit of a swept parameter would do nothing. Where it is allowed, it takes the probe along.
-static bool check_edit(Draft *draft, const char *edit, bool may_set_swept, Error *error) {
+static bool check_edit(SceneDocument *document, const char *edit, bool may_set_swept, Error *error) {
     Phrase name = edit_parameter(edit);
-    int parameter = scene_find_parameter(&draft->scene, name.text);
-    if (parameter < 0 || !draft->given[parameter])
+    int parameter = scene_find_parameter(&document->scene, name.text);
+    if (parameter < 0 || !document->given[parameter])
         return true;
-    draft->edited[parameter] = true;
-    int axis = draft_axis_of_pair(draft, parameter);
+    document->edited[parameter] = true;
+    int axis = document_axis_of_pair(document, parameter);
     if (axis < 0)
         return true;
-    int swept = draft->plan->axis[axis].parameter;
-    cJSON *coordinate = cJSON_GetArrayItem(json_find(draft->root.json, "view.probe"), axis);
-    if (!may_set_swept || (coordinate && (swept != parameter || draft->formula[parameter])))
+    int swept = document->plan->axis[axis].parameter;
+    cJSON *coordinate = cJSON_GetArrayItem(json_find(document->root.json, "view.probe"), axis);
+    if (!may_set_swept || (coordinate && (swept != parameter || document->formula[parameter])))
         return error_set(error, STATUS_BAD_INPUT,
                          "%s cannot be set, since sweep.%s varies %s; set %s instead", name.text,
-                         axis_key(axis), draft->scene.parameter[swept].name,
-                         draft->plan->axis[axis].listed
+                         axis_key(axis), document->scene.parameter[swept].name,
+                         document->plan->axis[axis].listed
                              ? phrase("sweep.%s.values", axis_key(axis)).text
                              : phrase("sweep.%s.from and sweep.%s.to", axis_key(axis), axis_key(axis)).text);
     if (coordinate && axis <= AXIS_Y)
-        cJSON_ReplaceItemInArray(json_find(draft->root.json, "view.probe"), axis,
-                                 cJSON_CreateNumber(draft->plan->parameter[parameter]));
+        cJSON_ReplaceItemInArray(json_find(document->root.json, "view.probe"), axis,
+                                 cJSON_CreateNumber(document->plan->parameter[parameter]));
     return true;
 }
 
-static bool read_stages(Draft *draft, const Scene *unedited, Edits edits, Error *error) {
-    if (!read_parameters(draft, error) || !read_sweep(draft, error) || !read_formulas(draft, error))
+static bool read_stages(SceneDocument *document, const Scene *unedited, Edits edits, Error *error) {
+    if (!read_parameters(document, error) || !read_sweep(document, error) || !read_formulas(document, error))
         return false;
     for (size_t i = 0; i < edits.count; i++)
-        if (!check_edit(draft, edits.text[i], edits.may_set_swept, error))
+        if (!check_edit(document, edits.text[i], edits.may_set_swept, error))
             return false;
-    bool has_model = json_find(draft->root.json, "model");
-    if (!read_solver(draft, error) || !(has_model ? read_model : read_qubit)(draft, error) ||
-        !check_unused_parameters(draft, unedited && edits.may_set_swept, error) ||
-        !check_ranges(&draft->scene, draft->plan, error) || !read_steps(draft, error))
+    bool has_model = json_find(document->root.json, "model");
+    if (!read_solver(document, error) || !(has_model ? read_model : read_qubit)(document, error) ||
+        !check_unused_parameters(document, unedited && edits.may_set_swept, error) ||
+        !check_ranges(&document->scene, document->plan, error) || !read_steps(document, error))
         return false;
     if (!has_model)
-        check_dephasing(draft);
-    if (unedited && !follow_edits(draft, draft_of(unedited), edits, error))
+        check_dephasing(document);
+    if (unedited && !follow_edits(document, document_of(unedited), edits, error))
         return false;
-    if (!read_view(draft, error) || !read_controls(draft, error))
+    if (!read_view(document, error) || !read_controls(document, error))
         return false;
-    write_parameters(draft);
+    write_parameters(document);
 
-    return plan_check_limits(draft->plan, error);
+    return plan_check_limits(document->plan, error);
 }
 
 // Takes the JSON. `unedited` is the scene that it gives with no edits, or NULL.
@@ -105,11 +106,11 @@ static const Scene *scene_of_json(cJSON *json, const Scene *unedited, Edits edit
         edited = edit_apply(json, edits.text[i], error);
     if (edited && unedited)
         drop_unused_inputs(json, unedited, edits);
-    Draft *draft = edited ? draft_create(json, error) : NULL;
+    SceneDocument *document = edited ? document_create(json, error) : NULL;
     cJSON_Delete(json);
-    if (!draft || read_stages(draft, unedited, edits, error))
-        return (Scene *)draft;
-    scene_release(&draft->scene);
+    if (!document || read_stages(document, unedited, edits, error))
+        return (Scene *)document;
+    scene_release(&document->scene);
     return NULL;
 }
 
@@ -130,11 +131,11 @@ const Scene *scene_parse(const char *text, size_t size, const char *name, Edits 
 }
 
 const Scene *scene_edit(const Scene *scene, Edits edits, Error *error) {
-    return scene_of_json(cJSON_Duplicate(draft_of(scene)->root.json, true), scene, edits, error);
+    return scene_of_json(cJSON_Duplicate(document_of(scene)->root.json, true), scene, edits, error);
 }
 
 const Scene *scene_at_point(const Scene *scene, const Setting *settings, int count, Error *error) {
-    cJSON *json = cJSON_Duplicate(draft_of(scene)->root.json, true);
+    cJSON *json = cJSON_Duplicate(document_of(scene)->root.json, true);
     for (int i = 0; i < count; i++)
         edit_set_parameter(json_find(json, "parameters"), scene->parameter[settings[i].parameter].name,
                            cJSON_CreateNumber(settings[i].value));
@@ -149,22 +150,22 @@ const Scene *scene_at_point(const Scene *scene, const Setting *settings, int cou
 }
 
 const Scene *scene_retain(const Scene *scene) {
-    atomic_fetch_add(&draft_of(scene)->references, 1);
+    atomic_fetch_add(&document_of(scene)->references, 1);
     return scene;
 }
 
 void scene_release(const Scene *scene) {
-    Draft *draft = draft_of(scene);
-    if (!draft || atomic_fetch_sub(&draft->references, 1) > 1)
+    SceneDocument *document = document_of(scene);
+    if (!document || atomic_fetch_sub(&document->references, 1) > 1)
         return;
-    cJSON_Delete(draft->root.json);
-    warnings_clear(&draft->warnings);
-    free(draft->plan);
-    free(draft);
+    cJSON_Delete(document->root.json);
+    warnings_clear(&document->warnings);
+    free(document->plan);
+    free(document);
 }
 
 char *scene_to_json(const Scene *scene) {
-    return json_print(draft_of(scene)->root.json);
+    return json_print(document_of(scene)->root.json);
 }
 
 int scene_find_parameter(const Scene *scene, const char *name) {
@@ -182,24 +183,24 @@ int scene_axis_of(const Scene *scene, int parameter) {
 }
 
 bool scene_only_sweeps(const Scene *scene, int parameter) {
-    const Draft *draft = draft_of(scene);
+    const SceneDocument *document = document_of(scene);
     int partner = parameter_partner(parameter);
     return scene_axis_of(scene, parameter) >= 0 &&
-           (!draft->given[parameter] || draft->from_axis[parameter]) &&
-           (partner < 0 || !draft->given[partner]);
+           (!document->given[parameter] || document->from_axis[parameter]) &&
+           (partner < 0 || !document->given[partner]);
 }
 
 const char *scene_formula(const Scene *scene, int parameter) {
-    return scene->plan->derived & parameter_bit(parameter) ? draft_of(scene)->formula[parameter] : NULL;
+    return scene->plan->derived & parameter_bit(parameter) ? document_of(scene)->formula[parameter] : NULL;
 }
 
 bool scene_uses_parameter(const Scene *scene, int parameter) {
-    return draft_of(scene)->used[parameter];
+    return document_of(scene)->used[parameter];
 }
 
 bool scene_number(const Scene *scene, const char *path, double *value) {
     int parameter = scene_find_parameter(scene, path);
-    const cJSON *json = parameter < 0 ? json_find(draft_of(scene)->root.json, path) : NULL;
+    const cJSON *json = parameter < 0 ? json_find(document_of(scene)->root.json, path) : NULL;
     if (parameter < 0 && !cJSON_IsNumber(json))
         return false;
     *value = json ? json->valuedouble : scene->plan->parameter[parameter];
@@ -207,14 +208,15 @@ bool scene_number(const Scene *scene, const char *path, double *value) {
 }
 
 const char *scene_keyword(const Scene *scene, const char *path) {
-    const char *word = resolved_text(&draft_of(scene)->root, path);
+    const char *word = resolved_text(&document_of(scene)->root, path);
     return word || strcmp(path, "bath.dephasing_basis") != 0 ? word : scene_keyword(scene, "bath.basis");
 }
 
 const char *const *scene_keywords(const Scene *scene, const char *path) {
     const Key *key = key_at(path);
     if (key && key->keywords && key->with_model && scene->plan->model == MODEL_LEVELS)
-        return key == key_at("initial") ? draft_of(scene)->level_names : draft_of(scene)->population_names;
+        return key == key_at("initial") ? document_of(scene)->level_names
+                                        : document_of(scene)->population_names;
     return key ? (key->item ? key->item : key)->keywords : NULL;
 }
 

@@ -14,7 +14,7 @@ static void add_types(cJSON *schema, const char *type, const char *other) {
                                 : cJSON_CreateString(type));
 }
 
-static void add_range(cJSON *schema, Range range) {
+static void add_range(cJSON *schema, AllowedRange range) {
     if (isfinite(range.minimum))
         cJSON_AddNumberToObject(schema, range.above_minimum ? "exclusiveMinimum" : "minimum", range.minimum);
     if (isfinite(range.maximum))

@@ -1,4 +1,4 @@
-"""Includes point one way, and each outside library stays in its own folders."""
+"""Includes point one way, each outside library stays in its own folders, and no two types share a name."""
 
 import re
 
@@ -6,9 +6,15 @@ import pytest
 from conftest import ROOT
 
 LAYERS = ["kernels", "sim", "render", "app"]
-# The folders of sim/, each of which may include only those before it.
 CORE = ["text", "expression", "process", "scene", "evaluator", "library"]
 BEYOND_THE_CORE = ["result", "matrix", "job", "cluster"]
+# Each may include only the files of its layer itself and the folders before it.
+FOLDERS = {
+    "kernels": ["math", "qubit", "model", "matrix", "frame", "plain", "cpu", "cuda", "families", "baseline"],
+    "sim": CORE + BEYOND_THE_CORE,
+    "render": ["figure", "gl"],
+    "app": ["bench", "window/gui", "window/state", "window/panels", "window", "commands", "main.c"],
+}
 FIGURES_AND_UP = ("render/", "app/")
 SCREEN = ("render/gl/", "app/window/")
 HOMES = {
@@ -24,9 +30,11 @@ HOMES = {
 
 
 def place(path):
-    """Its layer and, within sim/, its folder. The files of sim/ itself come first."""
-    layer, folder, *rest = path.split("/")
-    return LAYERS.index(layer), (CORE + BEYOND_THE_CORE).index(folder) if layer == "sim" and rest else -1
+    """Its layer and its folder, in order. The files of the layer itself come first."""
+    layer, rest = path.split("/", 1)
+    folders = [index for index, folder in enumerate(FOLDERS[layer]) if f"{rest}/".startswith(f"{folder}/")]
+    assert folders or "/" not in rest, f"the folder of {path} has no place in the order"
+    return LAYERS.index(layer), min(folders, default=-1)
 
 
 def fault(source, header, quoted):
@@ -64,6 +72,11 @@ def test_includes(layer):
         ("sim/assets.c", "sim/../app/command.h", True),
         ("sim/scene/scene.c", "sim/result/result.h", True),
         ("sim/assets.c", "sim/text/json.h", True),
+        ("kernels/sweep.c", "kernels/model/bounds.h", True),
+        ("kernels/model/setup.c", "kernels/cpu/pool.h", True),
+        ("kernels/cpu/lanes/baseline.c", "kernels/baseline/baseline.h", True),
+        ("app/window/panels/map.c", "app/window/window.h", True),
+        ("app/running.c", "app/commands/commands.h", True),
         ("sim/scene/scene.c", "glib.h", False),
         ("sim/job/job.c", "mpi.h", False),
         ("sim/job/job.c", "cuda_runtime.h", False),
@@ -73,3 +86,40 @@ def test_includes(layer):
 )
 def test_the_rules_catch(source, header, quoted):
     assert fault(source, header, quoted)
+
+
+def types_defined(text):
+    """The names of the types that a header defines. `typedef struct A A;` only declares one."""
+    patterns = [
+        r"^(?:typedef )?(?:struct|union|enum|class) (\w+) \{",
+        r"^typedef [^;{]*\{(?:.*|(?:.*\n)+?)\} (\w+);",
+        r"^typedef (?!(?:struct|union) \w+ \w+;)[\w *]+?(?:\(\*)?(\w+)(?:\)?\(|\[|;| __attribute__)",
+    ]
+    return {name for pattern in patterns for name in re.findall(pattern, text, re.M)}
+
+
+def test_no_type_is_defined_in_two_headers():
+    homes = {}
+    for folder in [*LAYERS, "include", "tests"]:
+        for path in (ROOT / folder).rglob("*"):
+            if path.suffix in (".h", ".cuh"):
+                # lanes.h includes one of these two, which define the same types.
+                header = str(path.relative_to(ROOT)).replace("lanes_scalar.h", "lanes_vector.h")
+                for name in types_defined(path.read_text("utf-8")):
+                    homes.setdefault(name, set()).add(header)
+    assert homes["Plan"] == {"kernels/plan.h"}
+    assert {name: headers for name, headers in homes.items() if len(headers) > 1} == {}
+
+
+def test_each_kind_of_definition_is_seen():
+    header = [
+        "typedef enum { ONE, TWO } A;",
+        "typedef struct {\n    struct { int x; } inner;\n} B;",
+        "struct C {\n};",
+        "typedef unsigned char D;",
+        "typedef void (*E)(int x);",
+        "typedef int F(double *x);",
+        "typedef float G __attribute__((vector_size(16)));",
+        "typedef struct Declared Declared;",
+    ]
+    assert types_defined("\n".join(header)) == set("ABCDEFG")

@@ -158,10 +158,10 @@ typedef struct {
     int place;       // in A
     int coefficient; // the instruction that multiplies it, or NO_INSTRUCTION
     Wide size;
-} Entry;
+} ComplexEntry;
 
 static void add_entry(Equation *equation, int row, int column, int coefficient, Wide size) {
-    Entry entry = {row * equation->size + column, coefficient, size};
+    ComplexEntry entry = {row * equation->size + column, coefficient, size};
     if (size != 0)
         g_array_append_val(equation->entries, entry);
 }
@@ -240,7 +240,7 @@ static void model_matrix(const Equation *equation, Wide t, Wide *matrix) {
     Wide values[MAX_INSTRUCTIONS];
     evaluate(equation, t, values);
     for (guint i = 0; i < equation->entries->len; i++) {
-        const Entry *entry = &g_array_index(equation->entries, Entry, i);
+        const ComplexEntry *entry = &g_array_index(equation->entries, ComplexEntry, i);
         matrix[entry->place] +=
             entry->size * (entry->coefficient == NO_INSTRUCTION ? 1 : values[entry->coefficient]);
     }
@@ -254,7 +254,7 @@ static void set_up_model(Equation *equation) {
     equation->longest_step = equation->period / 16;
     if (!equation->periodic)
         equation->longest_step = fminl(equation->longest_step, equation->period * equation->periods / 64);
-    equation->entries = g_array_new(false, false, sizeof(Entry));
+    equation->entries = g_array_new(false, false, sizeof(ComplexEntry));
     for (int row = 0; row < n * n; row++) {
         int i = row / n, j = row % n;
         equation->start[row] =

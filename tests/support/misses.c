@@ -7,9 +7,9 @@
 #include "tests/support/check.h"
 #include "tests/support/plain_map.h"
 
-static Solution solve_scene(Device *device, const Scene *scene) {
+static SolvedPlan solve_scene(Device *device, const Scene *scene) {
     Plan *plan = plan_copy(scene->plan);
-    Solution solution = solve_plan(device, plan);
+    SolvedPlan solution = solve_plan(device, plan);
     free(plan);
     return solution;
 }
@@ -29,7 +29,7 @@ Attempt attempt_scene(Device *device, cJSON *json) {
     const Scene *tight = scene_edit(attempt.scene, (Edits){.text = edits, .count = COUNT_OF(edits)}, &error);
     if (!tight)
         return attempt;
-    Solution guide = solve_scene(device, tight);
+    SolvedPlan guide = solve_scene(device, tight);
     attempt.guide_error = guide.error_estimate;
     for (uint32_t i = 0; i < guide.count && !isnan(attempt.error); i++) {
         double distance = fabs(attempt.solution.values[i] - guide.values[i]);
@@ -79,7 +79,7 @@ void judge_attempt(const Attempt *attempt, uint32_t other, const char *origin, F
         findings->refused++;
         return;
     }
-    const Solution *solution = &attempt->solution;
+    const SolvedPlan *solution = &attempt->solution;
     uint32_t points[] = {attempt->worst, other % (uint32_t)solution->count}, worst = points[0];
     double error = 0, right = solution->values[worst];
     for (int i = 0; i < (points[0] == points[1] ? 1 : 2); i++) {

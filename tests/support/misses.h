@@ -12,7 +12,7 @@
 typedef struct {
     cJSON *json;
     const Scene *scene; // NULL where it is refused, and then the rest is zero
-    Solution solution;
+    SolvedPlan solution;
     uint32_t worst;            // the point furthest from the guide
     double error, guide_error; // that distance, and the guide's own estimate
 } Attempt;

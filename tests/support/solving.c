@@ -42,9 +42,9 @@ static void summarise(const Tally *tally, double unit, double *value, double *er
     *error = count > 1 ? (double)sqrtl(fmaxl(squares / count - mean * mean, 0) / (count - 1)) * unit : 0;
 }
 
-Solution solve_plan(Device *device, const Plan *plan) {
+SolvedPlan solve_plan(Device *device, const Plan *plan) {
     Tile tile = tile_of_plan(plan);
-    Solution solution = {tile.count, g_new0(double, tile.count), g_new0(double, tile.count), 0};
+    SolvedPlan solution = {tile.count, g_new0(double, tile.count), g_new0(double, tile.count), 0};
     void *cells = solve_tile(device, plan, &tile, &solution.error_estimate);
     for (size_t i = 0; i < solution.count; i++) {
         if (plan->method == METHOD_MASTER) {
@@ -59,12 +59,12 @@ Solution solve_plan(Device *device, const Plan *plan) {
     return solution;
 }
 
-void solution_free(Solution *solution) {
+void solution_free(SolvedPlan *solution) {
     g_free(solution->values);
     g_free(solution->errors);
 }
 
-double allowed_difference(const Plan *plan, const Solution *solution, size_t point) {
+double allowed_difference(const Plan *plan, const SolvedPlan *solution, size_t point) {
     return plan->tolerance +
            (plan->method == METHOD_JUMPS ? 5 * solution->errors[point] + 10.0 / plan->trajectories : 0);
 }

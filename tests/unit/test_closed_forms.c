@@ -12,7 +12,7 @@ static const char *const methods[] = {"master", "jumps"};
 static void check_curve(Device *device, const char *scene, double (*expected)(double x), double slack) {
     for (size_t m = 0; m < (strstr(scene, "steady") ? 1 : COUNT_OF(methods)); m++) {
         Plan *plan = plan_of("{%s, 'solver': {'method': '%s', 'trajectories': 4000}}", scene, methods[m]);
-        Solution solution = solve_plan(device, plan);
+        SolvedPlan solution = solve_plan(device, plan);
         assert_true(solution.error_estimate <= plan_allowed_error(plan));
         for (uint32_t i = 0; i < solution.count; i++)
             assert_near(solution.values[i], expected(axis_value(plan, AXIS_X, i)),
@@ -141,7 +141,7 @@ static void test_start_on_a_narrow_crossing(void **device) {
     Plan *plan = plan_of(
         "{'parameters': {'delta': 1e-4, 'amplitude': 10, 'phase': 1, 'periods': 0}, 'initial': 'lower',"
         "'sweep': {'x': {'parameter': 'epsilon', 'from': -6, 'to': -5, 'points': 1001}}}");
-    Solution solution = solve_plan(*device, plan);
+    SolvedPlan solution = solve_plan(*device, plan);
     for (uint32_t i = 0; i < solution.count; i++) {
         double field = axis_value(plan, AXIS_X, i) + 10 * cos(1);
         assert_near(solution.values[i], (1 - field / hypot(field, 1e-4)) / 2, plan->tolerance);
@@ -157,7 +157,7 @@ static void test_a_crossing_is_in_doubt_only_where_a_point_lies_on_it(void **dev
                     "'sweep': {'x': {'parameter': 'epsilon', 'from': -3, 'to': 1, 'points': %d}},"
                     "'solver': {'precision': 'single'}}",
                     points);
-        Solution solution = solve_plan(*device, plan);
+        SolvedPlan solution = solve_plan(*device, plan);
         assert_true(points == 10 ? solution.error_estimate <= plan->tolerance
                                  : solution.error_estimate > plan->tolerance);
         solution_free(&solution);

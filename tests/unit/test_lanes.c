@@ -43,7 +43,7 @@ static void test_second_uniform_is_independent_of_the_first(void **state) {
 
 static void test_levels_add_up_as_a_tally_does(void **state) {
     (void)state;
-    Levels levels = {0};
+    LevelSums levels = {0};
     Tally expected = {0};
     for (uint32_t n = 0; n < 1000; n++) {
         word level =

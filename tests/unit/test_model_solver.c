@@ -17,14 +17,14 @@ enum { RANDOM_MODELS = 12 };
     "'sweep': {'x': {'parameter': 'epsilon', 'from': -3, 'to': 4, 'points': 7},"                             \
     "'y': {'parameter': 'loss', 'from': 1e-5, 'to': 0.1, 'points': 5, 'scale': 'log'}}, %s}"
 
-static double allowance(const Plan *plan, const Solution *solution, size_t i) {
+static double allowance(const Plan *plan, const SolvedPlan *solution, size_t i) {
     bool jumps = plan->method == METHOD_JUMPS;
     return plan->tolerance + (jumps ? 5 * solution->errors[i] + 10.0 / plan->trajectories : 0);
 }
 
 // Takes the plan.
 static void assert_values(Device *device, Plan *plan, const double *expected) {
-    Solution solution = solve_plan(device, plan);
+    SolvedPlan solution = solve_plan(device, plan);
     for (size_t i = 0; i < solution.count; i++)
         assert_near(solution.values[i], expected[i], allowance(plan, &solution, i));
     assert_true(solution.error_estimate <= plan_allowed_error(plan));
@@ -103,7 +103,7 @@ static void the_qubit_as_a_model_matches_the_built_in_one(void **state) {
             Plan *qubit = plan_of("{'drive': {'shape': '%s', 'axis': '%s'}, " QUBIT_SWEEP "}",
                                   drives[d].shape, drives[d].axis, settings[s]);
             qubit->tolerance /= 10;
-            Solution expected = solve_plan(*state, qubit);
+            SolvedPlan expected = solve_plan(*state, qubit);
             assert_values(*state,
                           plan_of("{" QUBIT_MODEL ", " QUBIT_SWEEP "}", drives[d].axis, drives[d].expression,
                                   settings[s]),
@@ -175,7 +175,7 @@ static void jumps_match_the_master_equation_at_the_extremes(void **state) {
                             "Z", "cos(theta)", cases[c]);
         Plan *master = plan_of("%s", scene), *jumps = plan_copy(master);
         jumps->method = METHOD_JUMPS;
-        Solution expected = solve_plan(*state, master);
+        SolvedPlan expected = solve_plan(*state, master);
         assert_values(*state, jumps, expected.values);
         solution_free(&expected);
         free(master);
@@ -263,7 +263,7 @@ static void single_precision_says_when_it_is_not_enough(void **state) {
         "{" QUBIT_MODEL
         ", 'parameters': {'periods': 1e9, 'epsilon': 1, 'amplitude': 1}, 'solver': {'precision': 'single'}}",
         "Z", "cos(theta)");
-    Solution solution = solve_plan(*state, plan);
+    SolvedPlan solution = solve_plan(*state, plan);
     assert_true(solution.error_estimate > plan->tolerance);
     assert_near(solution.values[0], 0.5, 0.5);
     solution_free(&solution);

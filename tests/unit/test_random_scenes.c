@@ -36,7 +36,7 @@ static void check_scenes(Device *device, uint32_t first_seed, uint32_t count, Sc
     for (uint32_t seed = first_seed; seed < first_seed + count; seed++) {
         char *scene = random_scene(seed, &limits);
         Plan *plan = plan_of("%s", scene);
-        Solution solution = solve_plan(device, plan);
+        SolvedPlan solution = solve_plan(device, plan);
         double *expected = g_new(double, solution.count);
         oracle(device, plan, expected);
         for (size_t i = 0; i < solution.count; i++)

@@ -48,13 +48,15 @@ static bool deal(Simulation *simulation, int index) {
     Simulated *worker = &simulation->worker[index];
     if (worker->holds == TILES_IN_HAND || simulation->ledger.waiting.count == 0)
         return false;
-    Pace paces[MOST_WORKERS];
+    Throughput throughputs[MOST_WORKERS];
     for (int i = 0; i < setting->workers; i++) {
         const Simulated *each = &simulation->worker[i];
-        paces[i] = (Pace){each->speed.rate, each->holds ? fabs(each->expected_until - simulation->now) : 0,
-                          ledger_smallest_work(&simulation->ledger, setting->limits), each->work_done > 0};
+        throughputs[i] =
+            (Throughput){each->speed.rate, each->holds ? fabs(each->expected_until - simulation->now) : 0,
+                         ledger_smallest_work(&simulation->ledger, setting->limits), each->work_done > 0};
     }
-    double work = schedule_next(paces, setting->workers, index, ledger_waiting_work(&simulation->ledger));
+    double work =
+        schedule_next(throughputs, setting->workers, index, ledger_waiting_work(&simulation->ledger));
     if (work == 0)
         return false;
     Tile tile = ledger_lend(&simulation->ledger, work, setting->limits);
@@ -134,23 +136,23 @@ static void workers_a_thousandfold_apart_finish_near_the_ideal_time(void **state
 static void a_slow_device_gets_nothing_that_it_would_finish_last(void **state) {
     (void)state;
     // Its smallest tile takes a second, and the other worker needs a tenth of one for all the work.
-    const Pace paces[] = {{.rate = 1e9, .smallest = 1e9}, {.rate = 1e12, .smallest = 1e9}};
-    assert_near(schedule_next(paces, 2, 0, 1e11), 0, 0);
-    assert_true(schedule_next(paces, 2, 1, 1e11) > 0);
-    assert_near(schedule_next(paces, 2, 0, 1e13), 1e9, 0);
+    const Throughput throughputs[] = {{.rate = 1e9, .smallest = 1e9}, {.rate = 1e12, .smallest = 1e9}};
+    assert_near(schedule_next(throughputs, 2, 0, 1e11), 0, 0);
+    assert_true(schedule_next(throughputs, 2, 1, 1e11) > 0);
+    assert_near(schedule_next(throughputs, 2, 0, 1e13), 1e9, 0);
 }
 
 static void a_short_job_is_one_tile_for_the_quickest_worker(void **state) {
     (void)state;
-    const Pace paces[] = {{.rate = 1e12, .free_in = 0.002}, {.rate = 1e12}, {.rate = 1e10}};
+    const Throughput throughputs[] = {{.rate = 1e12, .free_in = 0.002}, {.rate = 1e12}, {.rate = 1e10}};
     for (int worker = 0; worker < 3; worker++)
-        assert_near(schedule_next(paces, 3, worker, 1e9), worker == 1 ? 1e9 : 0, 0);
+        assert_near(schedule_next(throughputs, 3, worker, 1e9), worker == 1 ? 1e9 : 0, 0);
 }
 
 static void tiles_stay_short(void **state) {
     (void)state;
-    const Pace pace = {.rate = 1e12, .warm = true};
-    assert_near(schedule_next(&pace, 1, 0, 1e18) / pace.rate, 0.025, 0.025);
+    const Throughput throughput = {.rate = 1e12, .warm = true};
+    assert_near(schedule_next(&throughput, 1, 0, 1e18) / throughput.rate, 0.025, 0.025);
 }
 
 static void overhead_does_not_lower_a_speed(void **state) {

@@ -59,7 +59,7 @@ static void test_each_kind_of_axis(void **device) {
                     "'sweep': {'x': {'parameter': %s, 'points': 513}}}",
                     i % 2 ? "static" : "fixed", axes[i / 2]);
         assert_true(shares_work(plan));
-        Solution solution = solve_plan(*device, plan);
+        SolvedPlan solution = solve_plan(*device, plan);
         assert_true(solution.error_estimate <= plan->tolerance);
         for (uint32_t x = 0; x < solution.count; x += 256)
             assert_near(solution.values[x], plain_qubit_value(plan, (MapPoint){x, 0}, 1e-6), plan->tolerance);
@@ -91,7 +91,7 @@ static void test_rounding_is_foreseen_with_a_rate_along_x(void **device) {
                                         "'sweep': {'x': {'parameter': 'relaxation', 'from': 0, 'to': 1}}}",
                                         periods);
         assert_true(shares_work(plan));
-        Solution solution = solve_plan(*device, plan);
+        SolvedPlan solution = solve_plan(*device, plan);
         assert_true(solution.error_estimate <= plan->tolerance);
         solution_free(&solution);
     }
@@ -102,7 +102,7 @@ static void test_an_uncoupled_qubit_stays_exactly_where_it_is(void **device) {
         plan_of("{'parameters': {'delta': 0, 'amplitude': 3, 'periods': 30},"
                 "'sweep': {'x': {'parameter': 'epsilon', 'from': -2, 'to': 2, 'points': 400}}}");
     assert_true(shares_work(plan));
-    Solution solution = solve_plan(*device, plan);
+    SolvedPlan solution = solve_plan(*device, plan);
     for (size_t i = 0; i < solution.count; i++)
         assert_near(solution.values[i], 0, 0);
     solution_free(&solution);

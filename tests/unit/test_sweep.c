@@ -25,14 +25,14 @@ static double value_alone(Device *device, const Plan *plan, size_t point) {
     for (int a = 0; a < MAX_AXES; a++)
         alone->axis[a] = (Axis){.points = 1};
     alone->method = METHOD_MASTER, alone->tolerance = plan->tolerance / 100;
-    Solution solution = solve_plan(device, alone);
+    SolvedPlan solution = solve_plan(device, alone);
     double value = solution.values[0];
     solution_free(&solution);
     return value;
 }
 
 static void assert_right(Device *device, const Plan *plan, size_t stride, const char *name) {
-    Solution solution = solve_plan(device, plan);
+    SolvedPlan solution = solve_plan(device, plan);
     assert_true(solution.error_estimate <= plan_allowed_error(plan));
     for (size_t i = 0; i < solution.count; i += stride) {
         double want = value_alone(device, plan, i);
@@ -191,7 +191,7 @@ static void test_a_list_of_points(void **device) {
         Error error;
         g_autofree Plan *plan = plan_of_points(scene, given, 3, &error);
         assert_succeeds(plan && plan_check_limits(plan, &error), &error);
-        Solution solution = solve_plan(*device, plan);
+        SolvedPlan solution = solve_plan(*device, plan);
         assert_int_equal(solution.count, 4);
         for (size_t i = 0; i < solution.count; i++) {
             g_autofree Plan *alone =

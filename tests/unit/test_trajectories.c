@@ -13,7 +13,7 @@ static void test_one_trajectory_of_decay_is_0_or_1(void **device) {
     Plan *plan = plan_of("{'parameters': {'delta': 0, 'relaxation': 1, 'epsilon': 0.7}, 'initial': '1',"
                          "'sweep': {'x': {'parameter': 'time', 'from': 0, 'to': 2, 'points': 2000}},"
                          "'solver': {'method': 'jumps', 'trajectories': 1}}");
-    Solution solution = solve_plan(*device, plan);
+    SolvedPlan solution = solve_plan(*device, plan);
     double excited = 0;
     for (size_t i = 0; i < solution.count; i++) {
         assert_true(solution.values[i] == 0 || solution.values[i] == 1);
@@ -25,14 +25,15 @@ static void test_one_trajectory_of_decay_is_0_or_1(void **device) {
 }
 
 // phase2 has no effect without a second tone, so every point of this map has the same physics.
-static Solution solve_copies(Device *device, uint32_t trajectories, uint32_t side, int seed, double *exact) {
+static SolvedPlan solve_copies(Device *device, uint32_t trajectories, uint32_t side, int seed,
+                               double *exact) {
     Plan *plan =
         plan_of("{'parameters': {" CLASSIC "}, 'solver': {'method': 'jumps', 'trajectories': %u, 'seed': %d},"
                 "'sweep': {'x': {'parameter': 'phase2', 'from': 0, 'to': 1, 'points': %u},"
                 "'y': {'parameter': 'amplitude2', 'from': 0, 'to': 0, 'points': %u}}}",
                 trajectories, seed, side, side);
     *exact = plain_qubit_value(plan, (MapPoint){0, 0}, 1e-8);
-    Solution solution = solve_plan(device, plan);
+    SolvedPlan solution = solve_plan(device, plan);
     free(plan);
     return solution;
 }
@@ -50,7 +51,8 @@ static double correlation(const double *a, const double *b, size_t count, double
 static void test_neighbouring_points_and_seeds_are_uncorrelated(void **device) {
     enum { SIDE = 100 };
     double exact;
-    Solution one = solve_copies(*device, 4, SIDE, 1, &exact), two = solve_copies(*device, 4, SIDE, 2, &exact);
+    SolvedPlan one = solve_copies(*device, 4, SIDE, 1, &exact),
+               two = solve_copies(*device, 4, SIDE, 2, &exact);
     size_t count = one.count - SIDE;
     double noise = 4 / sqrt((double)count);
     assert_near(correlation(one.values, one.values + 1, count, exact), 0, noise);
@@ -67,7 +69,7 @@ static void test_error_falls_as_the_root_of_the_count(void **device) {
     double deviation = 0;
     for (uint32_t trajectories = 40; trajectories <= 400000; trajectories *= 100) {
         double exact, scatter = 0, reported = 0;
-        Solution solution = solve_copies(*device, trajectories, trajectories > 4000 ? 6 : 12, 3, &exact);
+        SolvedPlan solution = solve_copies(*device, trajectories, trajectories > 4000 ? 6 : 12, 3, &exact);
         for (size_t i = 0; i < solution.count; i++) {
             scatter += pow(solution.values[i] - exact, 2) / (double)solution.count;
             reported += pow(solution.errors[i], 2) / (double)solution.count;
@@ -121,10 +123,10 @@ static void test_a_point_equals_a_fresh_run_of_it(void **device) {
                                       "'from': %.17g, 'to': 2, 'points': %d}}}";
     for (size_t n = 0; n < COUNT_OF(names); n++) {
         Plan *swept = plan_of(format, names[n], 0.5, 4);
-        Solution curve = solve_plan(*device, swept);
+        SolvedPlan curve = solve_plan(*device, swept);
         for (uint32_t i = 0; i < curve.count; i++) {
             Plan *alone = plan_of(format, names[n], axis_value(swept, AXIS_X, i), 1);
-            Solution point = solve_plan(*device, alone);
+            SolvedPlan point = solve_plan(*device, alone);
             assert_near(curve.values[i], point.values[0], 1e-12);
             solution_free(&point);
             free(alone);
@@ -139,7 +141,7 @@ static void test_tables_too_large_for_fast_memory(void **device) {
                          "'dephasing': 0.01, 'periods': 1.3},"
                          "'sweep': {'x': {'parameter': 'epsilon', 'from': -4, 'to': 4, 'points': 3}},"
                          "'solver': {'method': 'jumps', 'trajectories': 20000}}");
-    Solution solution = solve_plan(*device, plan);
+    SolvedPlan solution = solve_plan(*device, plan);
     for (uint32_t i = 0; i < solution.count; i++)
         assert_near(solution.values[i], plain_qubit_value(plan, (MapPoint){i, 0}, 1e-7),
                     allowed_difference(plan, &solution, i));
@@ -148,12 +150,12 @@ static void test_tables_too_large_for_fast_memory(void **device) {
 }
 
 static void check_against_master(Device *device, Plan *plan) {
-    Solution jumps = solve_plan(device, plan);
+    SolvedPlan jumps = solve_plan(device, plan);
     assert_true(jumps.error_estimate <= plan_allowed_error(plan));
     Plan *exact = plan_copy(plan);
     exact->method = METHOD_MASTER;
     exact->tolerance = 1e-6;
-    Solution master = solve_plan(device, exact);
+    SolvedPlan master = solve_plan(device, exact);
     for (size_t i = 0; i < jumps.count; i++)
         assert_near(jumps.values[i], master.values[i], allowed_difference(plan, &jumps, i));
     solution_free(&jumps);

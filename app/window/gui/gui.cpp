@@ -272,7 +272,7 @@ Touch gui_target(const char *name, Rect place) {
             hovered && ImGui::IsMouseDoubleClicked(0)};
 }
 
-Point gui_pointer(void) {
+ScreenPoint gui_pointer(void) {
     return {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y};
 }
 
@@ -325,25 +325,25 @@ void gui_outline(Rect place, Rgba colour, double rounding, double thickness) {
     sheet()->AddRect(start_of(place), end_of(place), colour, (float)rounding, 0, (float)thickness);
 }
 
-static ImDrawList *follow(const Point *points, size_t count) {
+static ImDrawList *follow(const ScreenPoint *points, size_t count) {
     for (size_t i = 0; i < count; i++)
         sheet()->PathLineTo(vector(points[i].x, points[i].y));
     return sheet();
 }
 
-void gui_line(const Point *points, size_t count, Rgba colour, double thickness) {
+void gui_line(const ScreenPoint *points, size_t count, Rgba colour, double thickness) {
     follow(points, count)->PathStroke(colour, 0, (float)thickness);
 }
 
-void gui_polygon(const Point *points, size_t count, Rgba colour) {
+void gui_polygon(const ScreenPoint *points, size_t count, Rgba colour) {
     follow(points, count)->PathFillConvex(colour);
 }
 
-void gui_disc(Point centre, double radius, Rgba colour) {
+void gui_disc(ScreenPoint centre, double radius, Rgba colour) {
     sheet()->AddCircleFilled(vector(centre.x, centre.y), (float)radius, colour);
 }
 
-void gui_ring(Point centre, double radius, Rgba colour, double thickness) {
+void gui_ring(ScreenPoint centre, double radius, Rgba colour, double thickness) {
     sheet()->AddCircle(vector(centre.x, centre.y), (float)radius, colour, 0, (float)thickness);
 }
 
@@ -355,11 +355,11 @@ static ImFont *glyphs(Font font) {
     return ImGui::GetIO().Fonts->Fonts[font];
 }
 
-void gui_text(Font font, Point at, Rgba colour, const char *text) {
+void gui_text(Font font, ScreenPoint at, Rgba colour, const char *text) {
     sheet()->AddText(glyphs(font), (float)face.font_size[font], vector(at.x, at.y), colour, text);
 }
 
-Point gui_text_size(Font font, const char *text) {
+ScreenPoint gui_text_size(Font font, const char *text) {
     ImVec2 size = glyphs(font)->CalcTextSizeA((float)face.font_size[font], FLT_MAX, 0, text);
     return {size.x, size.y};
 }

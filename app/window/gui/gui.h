@@ -11,7 +11,7 @@ typedef union SDL_Event SDL_Event;
 
 typedef struct {
     double x, y;
-} Point;
+} ScreenPoint;
 
 typedef uint32_t Rgba; // red in the lowest byte
 
@@ -59,7 +59,7 @@ typedef struct {
     bool clicked, double_clicked; // a click is released on the target
 } Touch;
 Touch gui_target(const char *name, Rect place);
-Point gui_pointer(void);
+ScreenPoint gui_pointer(void);
 double gui_wheel(void);
 
 typedef struct {
@@ -73,14 +73,14 @@ void gui_push_clip(Rect place);
 void gui_pop_clip(void);
 void gui_fill(Rect place, Rgba colour, double rounding);
 void gui_outline(Rect place, Rgba colour, double rounding, double thickness);
-void gui_line(const Point *points, size_t count, Rgba colour, double thickness);
-void gui_polygon(const Point *points, size_t count, Rgba colour); // convex, clockwise
-void gui_disc(Point centre, double radius, Rgba colour);
-void gui_ring(Point centre, double radius, Rgba colour, double thickness);
+void gui_line(const ScreenPoint *points, size_t count, Rgba colour, double thickness);
+void gui_polygon(const ScreenPoint *points, size_t count, Rgba colour); // convex, clockwise
+void gui_disc(ScreenPoint centre, double radius, Rgba colour);
+void gui_ring(ScreenPoint centre, double radius, Rgba colour, double thickness);
 // `part` is in 0..1, and may run backwards.
 void gui_image(unsigned texture, bool opaque, Rect place, Rect part);
-void gui_text(Font font, Point at, Rgba colour, const char *text);
-Point gui_text_size(Font font, const char *text);
+void gui_text(Font font, ScreenPoint at, Rgba colour, const char *text);
+ScreenPoint gui_text_size(Font font, const char *text);
 // The bytes of the text's first line when it is wrapped to this width.
 size_t gui_line_length(Font font, const char *text, double width);
 

@@ -118,11 +118,11 @@ Rect centred(Rect room, double width, double height) {
                   height};
 }
 
-Point middle_of(Rect place) {
-    return (Point){place.x + place.width / 2, place.y + place.height / 2};
+ScreenPoint middle_of(Rect place) {
+    return (ScreenPoint){place.x + place.width / 2, place.y + place.height / 2};
 }
 
-bool contains(Rect place, Point point) {
+bool contains(Rect place, ScreenPoint point) {
     return point.x >= place.x && point.x < place.x + place.width && point.y >= place.y &&
            point.y < place.y + place.height;
 }
@@ -155,9 +155,9 @@ void ui_text(Ui *ui, Font font, Rect place, Align align, Rgba colour, const char
         memcpy(end, "…", sizeof "…");
         width = gui_text_size(font, line).x;
     }
-    Point at = {place.x + (place.width - width) * align / 2,
-                place.y + (place.height - gui_text_size(font, "").y) / 2};
-    gui_text(font, (Point){round(at.x), floor(at.y)}, colour, line);
+    ScreenPoint at = {place.x + (place.width - width) * align / 2,
+                      place.y + (place.height - gui_text_size(font, "").y) / 2};
+    gui_text(font, (ScreenPoint){round(at.x), floor(at.y)}, colour, line);
 }
 
 // ImGui sets wrapped lines solid, so they are broken here and given some air.
@@ -173,7 +173,7 @@ static double set_paragraph(Ui *ui, Font font, Rect room, const Rgba *colour, co
         char *end = line + gui_line_length(font, line, room.width), following = *end;
         *end = '\0';
         if (colour)
-            gui_text(font, (Point){room.x, room.y + lines * pitch}, *colour, line);
+            gui_text(font, (ScreenPoint){room.x, room.y + lines * pitch}, *colour, line);
         *end = following;
         line = end + strspn(end, " ");
         line += *line == '\n';
@@ -189,8 +189,8 @@ void ui_paragraph(Ui *ui, Font font, Rect *room, Rgba colour, const char *text) 
     cut_top(room, set_paragraph(ui, font, *room, &colour, text));
 }
 
-void ui_segment(Point from, Point to, Rgba colour, double thickness) {
-    gui_line((Point[]){from, to}, 2, colour, thickness);
+void ui_segment(ScreenPoint from, ScreenPoint to, Rgba colour, double thickness) {
+    gui_line((ScreenPoint[]){from, to}, 2, colour, thickness);
 }
 
 void ui_bubble(Ui *ui, Rect anchor, const char *text) {

@@ -53,8 +53,8 @@ Rect cut_left(Rect *room, double width);
 Rect cut_right(Rect *room, double width);
 Rect inset(Rect place, double x, double y);
 Rect centred(Rect room, double width, double height);
-Point middle_of(Rect place);
-bool contains(Rect place, Point point);
+ScreenPoint middle_of(Rect place);
+bool contains(Rect place, ScreenPoint point);
 
 Rgba rgba_of_color(Color color);
 Rgba rgba_of_argb(uint32_t argb);
@@ -68,7 +68,7 @@ double ui_text_width(Ui *ui, Font font, const char *text);
 // Wraps the text, and takes its height off the top of the room.
 void ui_paragraph(Ui *ui, Font font, Rect *room, Rgba colour, const char *text);
 double ui_paragraph_height(Ui *ui, Font font, double width, const char *text);
-void ui_segment(Point from, Point to, Rgba colour, double thickness);
+void ui_segment(ScreenPoint from, ScreenPoint to, Rgba colour, double thickness);
 
 // Text in a box over everything else, beside `anchor` and on the screen.
 void ui_bubble(Ui *ui, Rect anchor, const char *text);

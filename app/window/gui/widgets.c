@@ -25,27 +25,27 @@ bool button(Ui *ui, Rect place, const char *label, ButtonLook look, const char *
 }
 
 static void draw_icon(Ui *ui, Rect place, Icon icon, Rgba colour) {
-    Point middle = middle_of(place);
+    ScreenPoint middle = middle_of(place);
     double x = middle.x, y = middle.y, r = 4.5 * ui->scale, thickness = 1.5 * ui->scale;
     double lean = icon == ICON_LEFT ? r / 2 : -r / 2;
     switch (icon) {
     case ICON_PLAY:
-        gui_polygon((Point[]){{x - 0.7 * r, y - r}, {x + r, y}, {x - 0.7 * r, y + r}}, 3, colour);
+        gui_polygon((ScreenPoint[]){{x - 0.7 * r, y - r}, {x + r, y}, {x - 0.7 * r, y + r}}, 3, colour);
         break;
     case ICON_PAUSE:
         gui_fill((Rect){round(x - r * 0.85), round(y - r), px(ui, 3), round(2 * r)}, colour, 0);
         gui_fill((Rect){round(x + r * 0.25), round(y - r), px(ui, 3), round(2 * r)}, colour, 0);
         break;
     case ICON_CLOSE:
-        ui_segment((Point){x - r, y - r}, (Point){x + r, y + r}, colour, thickness);
-        ui_segment((Point){x - r, y + r}, (Point){x + r, y - r}, colour, thickness);
+        ui_segment((ScreenPoint){x - r, y - r}, (ScreenPoint){x + r, y + r}, colour, thickness);
+        ui_segment((ScreenPoint){x - r, y + r}, (ScreenPoint){x + r, y - r}, colour, thickness);
         break;
     case ICON_LEFT:
     case ICON_RIGHT:
-        gui_line((Point[]){{x + lean, y - r}, {x - lean, y}, {x + lean, y + r}}, 3, colour, thickness);
+        gui_line((ScreenPoint[]){{x + lean, y - r}, {x - lean, y}, {x + lean, y + r}}, 3, colour, thickness);
         break;
     case ICON_DOWN:
-        gui_line((Point[]){{x - 0.8 * r, y - 0.4 * r}, {x, y + 0.4 * r}, {x + 0.8 * r, y - 0.4 * r}}, 3,
+        gui_line((ScreenPoint[]){{x - 0.8 * r, y - 0.4 * r}, {x, y + 0.4 * r}, {x + 0.8 * r, y - 0.4 * r}}, 3,
                  colour, thickness);
         break;
     }
@@ -184,8 +184,8 @@ bool switch_row(Ui *ui, Rect *room, const char *label, bool on, const char *hint
     ui_text(ui, FONT_BODY, row, ALIGN_LEFT, touch.hovered ? colour->text : colour->muted, label);
     double radius = pill.height / 2;
     gui_fill(pill, on ? colour->accent : colour->control_hover, radius);
-    gui_disc((Point){pill.x + (on ? pill.width - radius : radius), pill.y + radius}, radius - px(ui, 2.5),
-             on ? colour->on_accent : colour->muted);
+    gui_disc((ScreenPoint){pill.x + (on ? pill.width - radius : radius), pill.y + radius},
+             radius - px(ui, 2.5), on ? colour->on_accent : colour->muted);
     return touch.clicked;
 }
 
@@ -199,7 +199,7 @@ bool track(Ui *ui, const char *name, Rect place, double *fraction, Rgba colour, 
     Rect bed = inset(rail, -radius, 0);
     gui_fill(bed, ui->colour->control_hover, rail.height / 2);
     if (*fraction >= 0 && *fraction <= 1) {
-        Point handle = {rail.x + *fraction * rail.width, middle_of(rail).y};
+        ScreenPoint handle = {rail.x + *fraction * rail.width, middle_of(rail).y};
         gui_fill(cut_left(&bed, handle.x - bed.x), colour, rail.height / 2);
         if (touch.hovered || touch.held)
             gui_disc(handle, radius + px(ui, 3), faded(colour, 0.25));

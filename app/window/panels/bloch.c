@@ -12,20 +12,20 @@ typedef struct {
 
 typedef struct {
     Ui *ui;
-    Point centre;
+    ScreenPoint centre;
     double radius, turn, tilt;
 } Camera;
 
 // `depth` is positive on the near side.
-static Point project(const Camera *camera, Vector v, double *depth) {
+static ScreenPoint project(const Camera *camera, Vector v, double *depth) {
     double near = v.x * cos(camera->turn) - v.y * sin(camera->turn);
     double right = v.x * sin(camera->turn) + v.y * cos(camera->turn);
     double up = v.z * cos(camera->tilt) - near * sin(camera->tilt);
     *depth = near * cos(camera->tilt) + v.z * sin(camera->tilt);
-    return (Point){camera->centre.x + camera->radius * right, camera->centre.y - camera->radius * up};
+    return (ScreenPoint){camera->centre.x + camera->radius * right, camera->centre.y - camera->radius * up};
 }
 
-static Point place_of(const Camera *camera, Vector v) {
+static ScreenPoint place_of(const Camera *camera, Vector v) {
     double depth;
     return project(camera, v, &depth);
 }
@@ -33,7 +33,7 @@ static Point place_of(const Camera *camera, Vector v) {
 // What lies behind the centre is fainter.
 static void draw_piece(const Camera *camera, Vector from, Vector to, Rgba colour, double thickness) {
     double depth;
-    Point start = project(camera, from, &depth);
+    ScreenPoint start = project(camera, from, &depth);
     ui_segment(start, place_of(camera, to), faded(colour, depth < 0 ? 0.4 : 1),
                thickness * camera->ui->scale);
 }
@@ -59,7 +59,7 @@ static void draw_globe(const Camera *camera) {
     for (size_t i = 0; i < COUNT_OF(poles); i++) {
         Vector at = poles[i].at;
         draw_piece(camera, at, (Vector){0, 0, 0}, ui->colour->faint, 1);
-        Point label = place_of(camera, (Vector){beyond * at.x, beyond * at.y, beyond * at.z});
+        ScreenPoint label = place_of(camera, (Vector){beyond * at.x, beyond * at.y, beyond * at.z});
         ui_text(ui, FONT_SMALL, (Rect){label.x - half, label.y - half, 2 * half, 2 * half}, ALIGN_CENTRE,
                 ui->colour->muted, poles[i].name);
     }
@@ -76,7 +76,7 @@ static void draw_state(const Camera *camera, const Trace *trace, double moment, 
     for (int i = 0; i < TRAIL_STEPS && step > 0; i++)
         draw_piece(camera, state_at(trace, start + i * step), state_at(trace, start + (i + 1) * step),
                    faded(colour, 0.8 * (i + 1) / TRAIL_STEPS), 1.3);
-    Point tip = place_of(camera, state_at(trace, moment));
+    ScreenPoint tip = place_of(camera, state_at(trace, moment));
     ui_segment(camera->centre, tip, colour, 2 * ui->scale);
     gui_disc(tip, 4 * ui->scale, colour);
 }
@@ -93,7 +93,7 @@ void bloch_panel(Desk *desk, const Motion *motion, Rect place) {
         ui_target(ui, "sphere", place,
                   "Drag to turn it. One trajectory stays on the surface, and the master equation's state, "
                   "the mean of many, sinks inside");
-    Point pointer = gui_pointer();
+    ScreenPoint pointer = gui_pointer();
     if ((touch.held || touch.released) && !touch.pressed) {
         sphere->turn += (pointer.x - sphere->last.x) / camera.radius;
         sphere->tilt += (pointer.y - sphere->last.y) / camera.radius;

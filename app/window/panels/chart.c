@@ -39,7 +39,7 @@ void canvas_show(const Canvas *canvas) {
 }
 
 char *slot_axis_label(const Session *session, int slot, int axis) {
-    const Scene *scene = session->maps.wish.scene;
+    const Scene *scene = session->maps.selection.scene;
     const Slot *shown = &session->maps.slot[slot];
     const char *own = axis == AXIS_X ? scene->view.x_label : scene->view.y_label;
     // The scene's labels are for its processed values.
@@ -86,7 +86,7 @@ void mark_x(Ui *ui, const Plot *plot, double x) {
 void mark_point(Ui *ui, const Plot *plot, double x, double y, double radius, Rgba colour) {
     if (!is_in_view(plot->spec.x, x) || !is_in_view(plot->spec.y, y) || !(radius > 0.5))
         return;
-    Point at = {plot_x(plot, x), plot_y(plot, y)};
+    ScreenPoint at = {plot_x(plot, x), plot_y(plot, y)};
     gui_disc(at, radius + px(ui, 1), ui->colour->stage);
     gui_disc(at, radius, colour);
 }

@@ -17,7 +17,7 @@ typedef struct {
 
 static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, PlotSpec spec) {
     const Session *session = desk->session;
-    const Scene *scene = session->maps.wish.scene;
+    const Scene *scene = session->maps.selection.scene;
     const Slot *shown = &session->maps.slot[line.slot];
     uint32_t count = layer ? layer->grid.axis[line.axis].points : 0;
     g_autofree double *values = g_new0(double, 3 * (size_t)count + 1);
@@ -47,14 +47,14 @@ static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, P
     spec.series_count = layer != NULL;
     cairo_t *cr = chart_draw(&desk->ui, chart, &spec, !line.small);
     if (!line.small)
-        overlay_guides(cr, &chart->plot, scene, &shown->grid, session->maps.wish.frame);
+        overlay_guides(cr, &chart->plot, scene, &shown->grid, session->maps.selection.frame);
     canvas_end(&chart->canvas, cr);
 }
 
 static void line_chart(Desk *desk, Chart *chart, Rect place, Line line) {
     const Session *session = desk->session;
     const Slot *shown = &session->maps.slot[line.slot];
-    const Scene *scene = session->maps.wish.scene;
+    const Scene *scene = session->maps.selection.scene;
     const View *view = &scene->view;
     const Layer *layer = slot_fitting(shown, &shown->now);
     g_autofree char *x_label = slot_axis_label(session, line.slot, line.axis);
@@ -81,7 +81,7 @@ void curve_panel(Desk *desk, Rect place) {
 void cut_panel(Desk *desk, int slot, int axis, Rect place) {
     Ui *ui = &desk->ui;
     Session *session = desk->session;
-    const Scene *scene = session->maps.wish.scene;
+    const Scene *scene = session->maps.selection.scene;
     const Slot *shown = &session->maps.slot[slot];
     int other = 1 - axis;
     const GridAxis *across =
@@ -110,7 +110,7 @@ void number_panel(Desk *desk, Rect place) {
     g_autoptr(GString) text = g_string_new(NULL);
     append_value(text, value, has_error ? error : (double)NAN);
     g_strlcpy(desk->readout, text->str, sizeof desk->readout);
-    g_autofree char *label = quantity_label(session->maps.wish.scene, shown->quantity),
+    g_autofree char *label = quantity_label(session->maps.selection.scene, shown->quantity),
                     *plain = tex_to_plain(label);
     place = centred(place, place.width, px(ui, 100));
     ui_text(ui, FONT_BODY, cut_top(&place, px(ui, 26)), ALIGN_CENTRE, ui->colour->muted, plain);

@@ -157,7 +157,7 @@ static void add_step_menu(Desk *desk, Rect *room, const Scene *scene, const Grid
 }
 
 static void process_section(Desk *desk, Rect *room) {
-    const Scene *scene = desk->session->maps.wish.scene;
+    const Scene *scene = desk->session->maps.selection.scene;
     if (scene->plan->axis_count == 0)
         return;
     heading(&desk->ui, room, "Processing");

@@ -1,7 +1,7 @@
 // The list of all the keys, in two columns.
 #include <math.h>
 
-#include "app/window/keys.h"
+#include "app/window/panels/keys.h"
 
 void keys_dialog(Desk *desk) {
     enum { GROUPS_IN_A_COLUMN = 2 };

@@ -10,7 +10,7 @@ static void draw_frame(Desk *desk, int slot, Rect place, const ColorScale *colou
     Chart *chart = &desk->map[slot].chart;
     g_autofree char *x_label = slot_axis_label(session, slot, AXIS_X);
     g_autofree char *y_label = slot_axis_label(session, slot, AXIS_Y);
-    g_autofree char *label = quantity_label(session->maps.wish.scene, session->maps.slot[slot].quantity);
+    g_autofree char *label = quantity_label(session->maps.selection.scene, session->maps.slot[slot].quantity);
     PlotSpec spec = {.x = visible_range(desk, slot, AXIS_X),
                      .y = visible_range(desk, slot, AXIS_Y),
                      .x_label = x_label,
@@ -49,7 +49,7 @@ static void draw_layer(MapPainter *painter, Layer *layer, const Plot *plot, cons
 
 static void draw_guides(Desk *desk, int slot) {
     const Session *session = desk->session;
-    const Scene *scene = session->maps.wish.scene;
+    const Scene *scene = session->maps.selection.scene;
     MapView *view = &desk->map[slot];
     if (!scene->view.guide_resonances && !scene->view.guide_edge)
         return;
@@ -62,7 +62,7 @@ static void draw_guides(Desk *desk, int slot) {
                         g_bytes_hash(formulas), parameter[PARAMETER_FREQUENCY], parameter[PARAMETER_EPSILON],
                         parameter[PARAMETER_AMPLITUDE])) {
         cairo_t *cr = canvas_begin(&view->guides, (Rect){0});
-        overlay_guides(cr, plot, scene, &session->maps.slot[slot].grid, session->maps.wish.frame);
+        overlay_guides(cr, plot, scene, &session->maps.slot[slot].grid, session->maps.selection.frame);
         canvas_end(&view->guides, cr);
     }
     canvas_show(&view->guides);
@@ -72,7 +72,7 @@ static void draw_guides(Desk *desk, int slot) {
 static void draw_probe(Ui *ui, const Plot *plot, const View *view) {
     const Rgba white = 0xFFFFFFFF, black = 0xFF000000;
     Rect area = plot->area;
-    Point at = {floor(plot_x(plot, view->probe[AXIS_X])), floor(plot_y(plot, view->probe[AXIS_Y]))};
+    ScreenPoint at = {floor(plot_x(plot, view->probe[AXIS_X])), floor(plot_y(plot, view->probe[AXIS_Y]))};
     double line = px(ui, 1), radius = px(ui, 6);
     gui_push_clip(area);
     const Rect hairs[] = {{area.x, at.y, area.width, line}, {at.x, area.y, line, area.height}};
@@ -81,7 +81,7 @@ static void draw_probe(Ui *ui, const Plot *plot, const View *view) {
         gui_fill(hairs[i], faded(white, 0.7), 0);
     }
     if (contains(area, at)) {
-        at = (Point){at.x + line / 2, at.y + line / 2};
+        at = (ScreenPoint){at.x + line / 2, at.y + line / 2};
         gui_ring(at, radius, faded(black, 0.7), 4 * ui->scale);
         gui_ring(at, radius, white, 2 * ui->scale);
     }
@@ -114,7 +114,7 @@ static void draw_badge(Desk *desk, Rect area) {
 void map_panel(Desk *desk, int slot, Rect place) {
     Session *session = desk->session;
     Slot *shown = &session->maps.slot[slot];
-    const View *view = &session->maps.wish.scene->view;
+    const View *view = &session->maps.selection.scene->view;
     const Plot *plot = &desk->map[slot].chart.plot;
     bool old_on_top = slot_prefers_before(shown);
     Layer *layers[] = {old_on_top ? &shown->now : &shown->before, old_on_top ? &shown->before : &shown->now};

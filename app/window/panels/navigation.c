@@ -63,7 +63,7 @@ static void bring_into_view(Desk *desk, int slot, const Range *const wanted[2], 
         if (!wanted[axis])
             continue;
         if (shown->on_swept_grid)
-            change_axis_cells(changes, session->maps.wish.scene, axis, *wanted[axis],
+            change_axis_cells(changes, session->maps.selection.scene, axis, *wanted[axis],
                               (uint32_t)fmax(pixels[axis], 2));
         else
             magnify(&view->navigation, axis, range_of_cells(&shown->grid.axis[axis]), *wanted[axis]);
@@ -72,7 +72,7 @@ static void bring_into_view(Desk *desk, int slot, const Range *const wanted[2], 
         session_change(session, changes, gesture);
 }
 
-static void pan(Desk *desk, int slot, Point pointer) {
+static void pan(Desk *desk, int slot, ScreenPoint pointer) {
     const Navigation *navigation = &desk->map[slot].navigation;
     Rect area = desk->map[slot].chart.plot.area;
     double dx = (navigation->start.x - pointer.x) / area.width,
@@ -83,7 +83,7 @@ static void pan(Desk *desk, int slot, Point pointer) {
 }
 
 // The point under the pointer stays there. Beside the plot, only the axis there changes.
-static void zoom(Desk *desk, int slot, Point pointer, double notches) {
+static void zoom(Desk *desk, int slot, ScreenPoint pointer, double notches) {
     const Plot *plot = &desk->map[slot].chart.plot;
     Rect area = plot->area;
     double shrink = pow(ZOOM_A_NOTCH, -CLAMP(notches, -10, 10));
@@ -94,7 +94,7 @@ static void zoom(Desk *desk, int slot, Point pointer, double notches) {
         bring_into_view(desk, slot, (const Range *[]){fx >= 0 ? &x : NULL, fy >= 0 ? &y : NULL}, "zoom");
 }
 
-static bool grips_probe(const Desk *desk, int slot, Point pointer) {
+static bool grips_probe(const Desk *desk, int slot, ScreenPoint pointer) {
     const View *view = &session_scene(desk->session)->view;
     const Plot *plot = &desk->map[slot].chart.plot;
     if (!view->probe_count || !desk->session->maps.slot[slot].on_swept_axes)
@@ -103,7 +103,7 @@ static bool grips_probe(const Desk *desk, int slot, Point pointer) {
     return hypot(plot_x(plot, view->probe[AXIS_X]) - pointer.x, dy) <= px(&desk->ui, PROBE_GRIP_PIXELS);
 }
 
-static void pin(Desk *desk, int slot, Point pointer) {
+static void pin(Desk *desk, int slot, ScreenPoint pointer) {
     const Plot *plot = &desk->map[slot].chart.plot;
     if (desk->session->maps.slot[slot].on_swept_axes)
         session_pin_probe(desk->session, plot_value_x(plot, pointer.x), plot_value_y(plot, pointer.y));
@@ -111,7 +111,7 @@ static void pin(Desk *desk, int slot, Point pointer) {
         session_say(desk->session, "The probe goes on the map as it was computed, whose axes are parameters");
 }
 
-static void read_out(Desk *desk, int slot, Point pointer) {
+static void read_out(Desk *desk, int slot, ScreenPoint pointer) {
     const Session *session = desk->session;
     const Slot *shown = &session->maps.slot[slot];
     const Plot *plot = &desk->map[slot].chart.plot;
@@ -124,7 +124,8 @@ static void read_out(Desk *desk, int slot, Point pointer) {
     for (int axis = AXIS_X; axis <= AXIS_Y && grid_has_axis(&layer->grid, axis); axis++) {
         const GridAxis *along = &layer->grid.axis[axis];
         index[axis] = grid_nearest(along, at[axis]);
-        g_autofree char *label = label_of_position(session->maps.wish.scene, along, along->at[index[axis]]);
+        g_autofree char *label =
+            label_of_position(session->maps.selection.scene, along, along->at[index[axis]]);
         g_autofree char *plain = tex_to_plain(label);
         g_string_append_printf(text, "%s%s", axis == AXIS_Y ? ",  " : "", plain);
     }
@@ -140,7 +141,7 @@ static void read_out(Desk *desk, int slot, Point pointer) {
     ui_bubble(&desk->ui, (Rect){pointer.x + reach, pointer.y - reach, 0, 2 * reach}, desk->readout);
 }
 
-static bool same_point(Point a, Point b) {
+static bool same_point(ScreenPoint a, ScreenPoint b) {
     return a.x == b.x && a.y == b.y;
 }
 
@@ -150,7 +151,7 @@ void navigate(Desk *desk, int slot) {
     Navigation *navigation = &desk->map[slot].navigation;
     const Chart *chart = &desk->map[slot].chart;
     const Plot *plot = &chart->plot;
-    Point pointer = gui_pointer();
+    ScreenPoint pointer = gui_pointer();
     Touch touch = ui_target(ui, names[slot][0], plot->area, NULL);
     bool over_frame = ui_target(ui, names[slot][1], chart->canvas.place, NULL).hovered;
     if (touch.pressed) {
@@ -177,7 +178,7 @@ void navigate(Desk *desk, int slot) {
     if ((touch.hovered || over_frame) && !touch.held && gui_wheel() != 0)
         zoom(desk, slot, pointer, gui_wheel());
     if (!same_point(pointer, desk->left_pointer))
-        desk->left_pointer = (Point){NAN, NAN};
+        desk->left_pointer = (ScreenPoint){NAN, NAN};
     if (touch.hovered && isnan(desk->left_pointer.x) &&
         !(touch.held && navigation->pans && !navigation->drags_probe))
         read_out(desk, slot, pointer);

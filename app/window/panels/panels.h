@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     bool pans, drags_probe;
-    Point start, last;
+    ScreenPoint start, last;
     Range start_range[2];
     // Where the axes are not the sweep's, a zoom only magnifies: these parts of each end are out of view.
     bool magnified[2];
@@ -43,7 +43,7 @@ typedef struct {
 
 typedef struct {
     double turn, tilt; // radians
-    Point last;
+    ScreenPoint last;
 } Sphere;
 
 typedef struct {
@@ -68,7 +68,7 @@ typedef struct {
     Dialog dialog;
     bool quits_after_saving, quits;
     char readout[256];
-    Point left_pointer; // where it lay when the map changed under it; no read-out until it moves
+    ScreenPoint left_pointer; // where it lay when the map changed under it; no read-out until it moves
 
     const Document *laid_out; // with `laid_out_on`, what the magnification and the plot's pixels belong to
     Rect laid_out_on;

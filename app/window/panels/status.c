@@ -9,7 +9,7 @@
 static const double PROGRESS_SECONDS = 0.25;
 
 static void append_size(GString *text, const Maps *maps) {
-    const Plan *live = maps->live_scene->plan, *asked = maps->wish.scene->plan;
+    const Plan *live = maps->live_scene->plan, *asked = maps->selection.scene->plan;
     uint32_t width = live->axis[AXIS_X].points, height = live->axis[AXIS_Y].points;
     if (live->axis_count)
         g_string_append_printf(text, "  ·  %u", width);
@@ -56,7 +56,7 @@ static void progress_part(Desk *desk, Rect room, Rect bar) {
     g_autoptr(GString) text = g_string_new(NULL);
     double done;
     const char *warning = append_progress(text, &session->maps, &done);
-    if (!warning && session->maps.wish.source.runner != session->sources.runner)
+    if (!warning && session->maps.selection.source.runner != session->sources.runner)
         warning = session->sources.fallback.notice.message;
     if (!warning)
         warning = runner_warning(session->sources.runner);
@@ -79,8 +79,9 @@ static void progress_part(Desk *desk, Rect room, Rect bar) {
 static void device_part(Desk *desk, Rect *room) {
     Ui *ui = &desk->ui;
     const Session *session = desk->session;
-    int workers = runner_worker_count(session->maps.wish.source.runner);
-    g_autoptr(GString) text = g_string_new(runner_worker(session->maps.wish.source.runner, 0)->device.name);
+    int workers = runner_worker_count(session->maps.selection.source.runner);
+    g_autoptr(GString) text =
+        g_string_new(runner_worker(session->maps.selection.source.runner, 0)->device.name);
     if (workers > 1)
         g_string_append_printf(text, " and %d more", workers - 1);
     g_string_append(text, session->maps.slot[SLOT_MAIN].now.texture.by_interop ? "  ·  CUDA–GL interop"

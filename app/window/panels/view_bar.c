@@ -3,7 +3,7 @@
 
 #include "app/window/panels/panels.h"
 
-static void quantity_segments(Desk *desk, Rect *room, Choices choices, const Quantity *quantities) {
+static void quantity_segments(Desk *desk, Rect *room, Choices choices, const MapQuantity *quantities) {
     Ui *ui = &desk->ui;
     for (int i = 0; i < choices.count; i++)
         choices.chosen = quantities[i] == desk->session->quantity ? i : choices.chosen;
@@ -42,7 +42,7 @@ static void held_part(Desk *desk, Rect *room) {
     static const char *const hints[] = {"The live map minus the held one (4)",
                                         "The live map times the held one (5)",
                                         "The live map, where either map is above its threshold (6)"};
-    static const Quantity quantities[] = {QUANTITY_MINUS_HELD, QUANTITY_TIMES_HELD, QUANTITY_MASKED};
+    static const MapQuantity quantities[] = {QUANTITY_MINUS_HELD, QUANTITY_TIMES_HELD, QUANTITY_MASKED};
     Session *session = desk->session;
     if (toggle_button(&desk->ui, room, "Hold", session->held,
                       "Keep this map to compare with, or let it go (H)"))
@@ -58,7 +58,7 @@ void view_bar(Desk *desk, Rect place) {
     static const char *const hints[] = {"The observable (1)",
                                         "The standard error of the trajectories' mean (2)",
                                         "The difference between the two solvers (3)"};
-    static const Quantity quantities[] = {QUANTITY_VALUE, QUANTITY_ERROR, QUANTITY_JUMPS_MINUS_MASTER};
+    static const MapQuantity quantities[] = {QUANTITY_VALUE, QUANTITY_ERROR, QUANTITY_JUMPS_MINUS_MASTER};
     Ui *ui = &desk->ui;
     Session *session = desk->session;
     cut_top(&place, px(ui, 10));

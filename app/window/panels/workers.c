@@ -15,7 +15,7 @@ static void table_row(Ui *ui, Rect row, Rgba colour, const char *const cell[5]) 
 
 static void worker_row(Desk *desk, Rect row, int index) {
     Ui *ui = &desk->ui;
-    const WorkerInfo *worker = runner_worker(desk->session->maps.wish.source.runner, index);
+    const WorkerInfo *worker = runner_worker(desk->session->maps.selection.source.runner, index);
     WorkerShare work = job_worker_share(desk->session->maps.live.job, index);
     char rank[16], share[16], rate[32];
     snprintf(rank, sizeof rank, "%d", worker->rank);
@@ -24,7 +24,7 @@ static void worker_row(Desk *desk, Rect row, int index) {
     snprintf(rate, sizeof rate, "%.1f%s", work.rate / pow(1000, thousands),
              (const char *[]){"", " k", " M", " G"}[thousands]);
     g_autofree char *device = g_strjoin(", by ", worker->device.name, worker->route, NULL);
-    gui_disc((Point){row.x + px(ui, 5), middle_of(row).y}, px(ui, 5), rgba_of_argb(worker_tint(index)));
+    gui_disc((ScreenPoint){row.x + px(ui, 5), middle_of(row).y}, px(ui, 5), rgba_of_argb(worker_tint(index)));
     table_row(ui, row, ui->colour->text, (const char *[]){rank, worker->host, device, share, rate});
     g_autofree char *name = g_strdup_printf("worker %d", index);
     ui_mark(ui, name, row);
@@ -42,7 +42,7 @@ static char *explain_path(const Session *session) {
 void workers_menu(Desk *desk, Rect anchor) {
     Ui *ui = &desk->ui;
     Session *session = desk->session;
-    int workers = runner_worker_count(session->maps.wish.source.runner);
+    int workers = runner_worker_count(session->maps.selection.source.runner);
     g_autofree char *path = explain_path(session);
     double pad = px(ui, MARGIN), line = px(ui, 24), width = fmin(px(ui, 660), ui->screen.width - 2 * pad);
     double height = 2 * pad + (workers + 1) * line + px(ui, 36) +

@@ -12,8 +12,8 @@ static const double WATCH_SECONDS = 0.05;
 
 struct ExportTask {
     Job *job;
-    Wish wish;
-    const Scene *reference, *compared;                // NULL unless the wish is for a comparison
+    ViewSelection selection;
+    const Scene *reference, *compared;                // NULL unless the selection is for a comparison
     const Scene *beside;                              // the live map's panel in a figure of that, or NULL
     const Snapshot *live_at_hand, *reference_at_hand; // complete, or NULL
     char *path;
@@ -28,8 +28,8 @@ static bool note_progress(void *context, JobProgress progress) {
 }
 
 static Result *live_result(ExportTask *task, const Cancel *cancel, Error *error) {
-    const Source *source = &task->wish.source;
-    const Scene *scene = task->wish.scene;
+    const Source *source = &task->selection.source;
+    const Scene *scene = task->selection.scene;
     if (stored_holds(source->stored, scene))
         return stored_result(source->stored, scene, cancel, error);
     if (task->live_at_hand)
@@ -45,17 +45,17 @@ static Result *live_result(ExportTask *task, const Cancel *cancel, Error *error)
 // Leaves in `reference_at_hand` what goes with one of the live scene's frames.
 static bool find_reference(ExportTask *task, uint32_t frame, const Cancel *cancel, Error *error) {
     MapRequest request = {.scene = task->reference,
-                          .frame = wish_reference_frame(&task->wish, frame),
+                          .frame = selection_reference_frame(&task->selection, frame),
                           .priority = PRIORITY_EXPORT};
     if (task->reference_at_hand && task->reference_at_hand->frame == request.frame)
         return true;
     g_clear_pointer(&task->reference_at_hand, snapshot_release);
-    double frames = task->wish.scene->plan->axis[AXIS_Z].points;
+    double frames = task->selection.scene->plan->axis[AXIS_Z].points;
     Feed feed = {0};
-    feed_follow(&feed, &task->wish.source, &request);
+    feed_follow(&feed, &task->selection.source, &request);
     while (job_wait(feed.job, WATCH_SECONDS) == JOB_RUNNING && !cancel_raised(cancel))
         task->done = (1 + (frame + job_progress(feed.job).done) / frames) / 2;
-    feed_follow(&feed, &task->wish.source, &request);
+    feed_follow(&feed, &task->selection.source, &request);
     if (feed_failure(&feed, request.scene))
         *error = *feed_failure(&feed, request.scene);
     else if (cancel_check(cancel, error))
@@ -71,12 +71,12 @@ static bool write_comparison(ExportTask *task, const Result *live, const Cancel 
     result_inherit(compared, live);
     compared->derived = true;
     compared->error_estimate = NAN;
-    if (!quantity_keeps_errors(task->wish.quantity[SLOT_MAIN]))
+    if (!quantity_keeps_errors(task->selection.quantity[SLOT_MAIN]))
         compared->raw.errors = NULL;
     bool going = true;
     for (uint32_t frame = 0; going && frame < live->raw.grid.axis[AXIS_Z].points; frame++)
         going = find_reference(task, frame, cancel, error) &&
-                comparison_fill(&task->wish, live, task->reference_at_hand, frame, compared, error);
+                comparison_fill(&task->selection, live, task->reference_at_hand, frame, compared, error);
     task->done = 1;
     Result beside = *live;
     beside.scene = task->beside;
@@ -98,7 +98,7 @@ static bool compute_and_write(void *context, const Cancel *cancel, Error *error)
 
 static void dispose(void *context) {
     ExportTask *task = context;
-    wish_assign(&task->wish, NULL);
+    selection_assign(&task->selection, NULL);
     scene_release(task->reference);
     scene_release(task->compared);
     scene_release(task->beside);
@@ -118,33 +118,37 @@ static bool plan_comparison(ExportTask *task, Error *error) {
     static const unsigned side_panel[] = {[QUANTITY_RAW] = PANEL_BIT(PANEL_RAW),
                                           [QUANTITY_ERROR] = PANEL_BIT(PANEL_STDERR),
                                           [QUANTITY_FOURIER] = PANEL_BIT(PANEL_FOURIER)};
-    const Wish *wish = &task->wish;
+    const ViewSelection *selection = &task->selection;
     g_autoptr(Changes) compared = changes_new(), beside = changes_new();
-    comparison_describe(wish, compared);
-    change_panels(compared, wish->scene,
+    comparison_describe(selection, compared);
+    change_panels(compared, selection->scene,
                   PANEL_BIT(PANEL_RAW) | PANEL_BIT(PANEL_STDERR) | PANEL_BIT(PANEL_FOURIER), 0);
-    change_panels(beside, wish->scene, ~0u, side_panel[wish->quantity[SLOT_SIDE]]);
-    bool has_side = wish->quantity[SLOT_SIDE] != QUANTITY_NONE && is_figure(task->path);
-    return (task->reference = wish_reference_scene(wish, wish->scene, error)) &&
-           (task->compared = changes_apply(compared, wish->scene, error)) &&
-           (!has_side || (task->beside = changes_apply(beside, wish->scene, error)));
+    change_panels(beside, selection->scene, ~0u, side_panel[selection->quantity[SLOT_SIDE]]);
+    bool has_side = selection->quantity[SLOT_SIDE] != QUANTITY_NONE && is_figure(task->path);
+    return (task->reference = selection_reference_scene(selection, selection->scene, error)) &&
+           (task->compared = changes_apply(compared, selection->scene, error)) &&
+           (!has_side || (task->beside = changes_apply(beside, selection->scene, error)));
 }
 
-ExportTask *export_task_start(const Wish *wish, const Maps *maps, const char *path, Error *error) {
+ExportTask *export_task_start(const ViewSelection *selection, const Maps *maps, const char *path,
+                              Error *error) {
     ExportTask *task = g_new0(ExportTask, 1);
-    wish_assign(&task->wish, wish);
+    selection_assign(&task->selection, selection);
     task->path = g_strdup(path);
-    if ((quantity_needs_reference(wish->quantity[SLOT_MAIN]) && !plan_comparison(task, error)) ||
-        !export_check_panels((const Scene *[]){task->compared ? task->compared : wish->scene, task->beside},
-                             task->beside ? 2 : 1, path, error)) {
+    if ((quantity_needs_reference(selection->quantity[SLOT_MAIN]) && !plan_comparison(task, error)) ||
+        !export_check_panels(
+            (const Scene *[]){task->compared ? task->compared : selection->scene, task->beside},
+            task->beside ? 2 : 1, path, error)) {
         dispose(task);
         return NULL;
     }
-    if (wish->scene->plan->axis[AXIS_Z].points == 1 && feed_is_complete(&maps->live, wish->scene, 0))
+    if (selection->scene->plan->axis[AXIS_Z].points == 1 &&
+        feed_is_complete(&maps->live, selection->scene, 0))
         task->live_at_hand = snapshot_retain(maps->live.snapshot);
-    if (task->reference && feed_is_complete(&maps->reference, task->reference, wish_reference_frame(wish, 0)))
+    if (task->reference &&
+        feed_is_complete(&maps->reference, task->reference, selection_reference_frame(selection, 0)))
         task->reference_at_hand = snapshot_retain(maps->reference.snapshot);
-    task->job = runner_post_task(wish->source.runner, compute_and_write, task, dispose, PRIORITY_EXPORT);
+    task->job = runner_post_task(selection->source.runner, compute_and_write, task, dispose, PRIORITY_EXPORT);
     return task;
 }
 

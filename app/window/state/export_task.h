@@ -5,8 +5,10 @@
 
 typedef struct ExportTask ExportTask;
 
-// Of the wish's main quantity, at its scene's full size and in all frames. Takes what it can from `maps`.
-ExportTask *export_task_start(const Wish *wish, const Maps *maps, const char *path, Error *error);
+// Of the selection's main quantity, at its scene's full size and in all frames. Takes what it can from
+// `maps`.
+ExportTask *export_task_start(const ViewSelection *selection, const Maps *maps, const char *path,
+                              Error *error);
 // Cancels it if it is still running.
 void export_task_release(ExportTask *task);
 

@@ -13,11 +13,11 @@ void session_add_export_panels(const Session *session, Changes *changes, unsigne
 
 bool session_export(Session *session, const char *path, Changes *changes) {
     Error error;
-    Wish wish = session_wish(session);
-    wish_change_solver(&wish, changes);
-    wish.scene = changes_apply(changes, wish.scene, &error);
-    ExportTask *task = wish.scene ? export_task_start(&wish, &session->maps, path, &error) : NULL;
-    scene_release(wish.scene);
+    ViewSelection selection = session_selection(session);
+    selection_change_solver(&selection, changes);
+    selection.scene = changes_apply(changes, selection.scene, &error);
+    ExportTask *task = selection.scene ? export_task_start(&selection, &session->maps, path, &error) : NULL;
+    scene_release(selection.scene);
     if (task)
         g_ptr_array_add(session->exports, task);
     else

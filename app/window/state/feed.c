@@ -6,21 +6,21 @@
 // Replacing every job at once would show nothing until the slider stops.
 static const double FIRST_PICTURE_SECONDS = 0.1;
 
-struct Reading {
+struct FeedReading {
     Source source;
     MapRequest request;
     const Snapshot *snapshot; // once the job has finished
 };
 
 static bool read_frame(void *context, const Cancel *cancel, Error *error) {
-    Reading *reading = context;
+    FeedReading *reading = context;
     reading->snapshot = stored_snapshot(reading->source.stored, reading->source.home, reading->request.scene,
                                         reading->request.frame, cancel, error);
     return reading->snapshot != NULL;
 }
 
 static void free_reading(void *context) {
-    Reading *reading = context;
+    FeedReading *reading = context;
     snapshot_release(reading->snapshot);
     scene_release(reading->request.scene);
     stored_release(reading->source.stored);
@@ -34,8 +34,8 @@ static void post(Feed *feed, const Source *source, const MapRequest *wanted) {
         feed->job = runner_post_map(source->runner, wanted);
         return;
     }
-    feed->reading = g_new(Reading, 1);
-    *feed->reading = (Reading){*source, *wanted, NULL};
+    feed->reading = g_new(FeedReading, 1);
+    *feed->reading = (FeedReading){*source, *wanted, NULL};
     stored_retain(source->stored);
     scene_retain(wanted->scene);
     feed->job = runner_post_task(source->runner, read_frame, feed->reading, free_reading, wanted->priority);

@@ -3,13 +3,13 @@
 
 #include "app/window/state/source.h"
 
-typedef struct Reading Reading;
+typedef struct FeedReading FeedReading;
 
 // All zero is an idle one.
 typedef struct {
     Job *job;
-    MapRequest request; // the job's
-    Reading *reading;   // the job's, where it takes stored values and solves nothing
+    MapRequest request;   // the job's
+    FeedReading *reading; // the job's, where it takes stored values and solves nothing
     bool job_has_published;
     const Snapshot *snapshot; // may be an earlier job's
     double done;              // the share of its job's work that the snapshot has

@@ -26,7 +26,7 @@ bool layer_load(Layer *layer, MapPainter *painter, const Recipe *recipe, Picture
     return false;
 }
 
-ColorScale layer_colours(const Layer *layer, Quantity quantity, const View *view) {
+ColorScale layer_colours(const Layer *layer, MapQuantity quantity, const View *view) {
     View own = quantity_view(quantity, view);
     return color_scale_of_view(&own, layer_is_empty(layer) ? bounds_empty() : layer->bounds);
 }

@@ -22,7 +22,7 @@ void layer_clear(Layer *layer);
 bool layer_load(Layer *layer, MapPainter *painter, const Recipe *recipe, Picture picture, Error *error);
 
 // `view` is the document's, which may be newer than the layer. An empty layer gets a plain range.
-ColorScale layer_colours(const Layer *layer, Quantity quantity, const View *view);
+ColorScale layer_colours(const Layer *layer, MapQuantity quantity, const View *view);
 
 // Reads `count` points from (x, y) along an axis. Fills in `errors`, and returns true, if the layer has them.
 bool layer_read(const Layer *layer, const MapPainter *painter, uint32_t x, uint32_t y, int axis,

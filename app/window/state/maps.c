@@ -25,33 +25,34 @@ void maps_destroy(Maps *maps) {
     for (int i = 0; i < SLOT_COUNT; i++)
         slot_destroy(&maps->slot[i]);
     release_scenes(maps);
-    wish_assign(&maps->wish, NULL);
+    selection_assign(&maps->selection, NULL);
 }
 
-static void take_wish(Maps *maps, const Wish *wish) {
-    wish_assign(&maps->wish, wish);
+static void take_selection(Maps *maps, const ViewSelection *selection) {
+    selection_assign(&maps->selection, selection);
     release_scenes(maps);
-    maps->live_scene = wish_live_scene(wish, &maps->problem);
+    maps->live_scene = selection_live_scene(selection, &maps->problem);
     maps->has_problem = !maps->live_scene;
     if (!maps->live_scene)
-        maps->live_scene = scene_retain(wish->scene);
-    if (!maps->has_problem && quantity_needs_reference(wish->quantity[SLOT_MAIN])) {
-        maps->reference_scene = wish_reference_scene(wish, maps->live_scene, &maps->problem);
+        maps->live_scene = scene_retain(selection->scene);
+    if (!maps->has_problem && quantity_needs_reference(selection->quantity[SLOT_MAIN])) {
+        maps->reference_scene = selection_reference_scene(selection, maps->live_scene, &maps->problem);
         maps->has_problem = !maps->reference_scene;
     }
     for (int i = 0; i < SLOT_COUNT; i++)
-        maps->has_problem |= !slot_aim(&maps->slot[i], maps->live_scene, wish->quantity[i], &maps->problem);
+        maps->has_problem |=
+            !slot_aim(&maps->slot[i], maps->live_scene, selection->quantity[i], &maps->problem);
 }
 
 // False while the snapshots at hand do not allow it.
-static bool make_recipe(const Maps *maps, Quantity quantity, Recipe *recipe) {
+static bool make_recipe(const Maps *maps, MapQuantity quantity, Recipe *recipe) {
     const Snapshot *live = maps->live.snapshot, *reference = maps->reference.snapshot;
     if (quantity == QUANTITY_NONE || !live || (quantity == QUANTITY_ERROR && !live->raw.errors))
         return false;
-    *recipe =
-        (Recipe){.quantity = quantity, .live = live, .tinted = maps->wish.tinted, .done = maps->live.done};
+    *recipe = (Recipe){
+        .quantity = quantity, .live = live, .tinted = maps->selection.tinted, .done = maps->live.done};
     if (quantity == QUANTITY_FOURIER) // an earlier scene's axes may not allow one
-        return feed_shows(&maps->live, maps->live_scene, maps->wish.frame) ||
+        return feed_shows(&maps->live, maps->live_scene, maps->selection.frame) ||
                same_axes(picture_of_snapshot(live, QUANTITY_VALUE).grid, &maps->slot[SLOT_MAIN].grid);
     if (!quantity_needs_reference(quantity))
         return true;
@@ -59,8 +60,8 @@ static bool make_recipe(const Maps *maps, Quantity quantity, Recipe *recipe) {
                                  picture_of_snapshot(reference, QUANTITY_VALUE).grid))
         return false;
     recipe->reference = reference;
-    recipe->threshold[0] = maps->wish.threshold[0];
-    recipe->threshold[1] = maps->wish.threshold[1];
+    recipe->threshold[0] = maps->selection.threshold[0];
+    recipe->threshold[1] = maps->selection.threshold[1];
     recipe->done = fmin(recipe->done, maps->reference.done);
     return true;
 }
@@ -68,19 +69,20 @@ static bool make_recipe(const Maps *maps, Quantity quantity, Recipe *recipe) {
 // What `qfringe matrix` has made from a result of jumps has none.
 static bool check_errors_exist(const Maps *maps, const Slot *slot, Error *error) {
     return slot->quantity != QUANTITY_ERROR ||
-           !feed_is_complete(&maps->live, maps->live_scene, maps->wish.frame) ||
+           !feed_is_complete(&maps->live, maps->live_scene, maps->selection.frame) ||
            error_set(error, STATUS_BAD_INPUT, "the result holds no standard errors");
 }
 
-double maps_follow(Maps *maps, const Wish *wish) {
-    if (!wish_equal(wish, &maps->wish))
-        take_wish(maps, wish);
-    MapRequest request = {maps->live_scene, wish->frame, PRIORITY_LIVE, !wish->trajectories, wish->tinted};
-    double wait = feed_follow(&maps->live, &wish->source, &request);
+double maps_follow(Maps *maps, const ViewSelection *selection) {
+    if (!selection_equal(selection, &maps->selection))
+        take_selection(maps, selection);
+    MapRequest request = {maps->live_scene, selection->frame, PRIORITY_LIVE, !selection->trajectories,
+                          selection->tinted};
+    double wait = feed_follow(&maps->live, &selection->source, &request);
     if (maps->reference_scene) {
-        request = (MapRequest){maps->reference_scene, wish_reference_frame(wish, wish->frame), PRIORITY_LIVE,
-                               true, false};
-        wait = fmin(wait, feed_follow(&maps->reference, &wish->source, &request));
+        request = (MapRequest){maps->reference_scene, selection_reference_frame(selection, selection->frame),
+                               PRIORITY_LIVE, true, false};
+        wait = fmin(wait, feed_follow(&maps->reference, &selection->source, &request));
     } else {
         feed_stop(&maps->reference);
     }
@@ -100,15 +102,15 @@ static bool slot_is_current(const Maps *maps, const Slot *slot) {
 }
 
 bool maps_have_answered(const Maps *maps) {
-    return feed_shows(&maps->live, maps->live_scene, maps->wish.frame) &&
+    return feed_shows(&maps->live, maps->live_scene, maps->selection.frame) &&
            slot_is_current(maps, &maps->slot[SLOT_MAIN]);
 }
 
 bool maps_are_complete(const Maps *maps) {
-    return feed_is_complete(&maps->live, maps->live_scene, maps->wish.frame) &&
+    return feed_is_complete(&maps->live, maps->live_scene, maps->selection.frame) &&
            (!maps->reference_scene ||
             feed_is_complete(&maps->reference, maps->reference_scene,
-                             wish_reference_frame(&maps->wish, maps->wish.frame))) &&
+                             selection_reference_frame(&maps->selection, maps->selection.frame))) &&
            slot_is_current(maps, &maps->slot[SLOT_MAIN]) && slot_is_current(maps, &maps->slot[SLOT_SIDE]);
 }
 

@@ -1,17 +1,17 @@
-// From what the user wants to see to textures: wish → scenes → jobs → snapshots → slots.
+// From what the user wants to see to textures: selection → scenes → jobs → snapshots → slots.
 #pragma once
 
 #include "app/window/state/feed.h"
+#include "app/window/state/selection.h"
 #include "app/window/state/slot.h"
-#include "app/window/state/wish.h"
 
 typedef struct {
     MapPainter *painter;
-    Wish wish;
+    ViewSelection selection;
     const Scene *live_scene, *reference_scene; // what is really computed; the second may be NULL
     Feed live, reference;
     Slot slot[SLOT_COUNT];
-    bool has_problem; // until the wish changes
+    bool has_problem; // until the selection changes
     Error problem;
 } Maps;
 
@@ -21,9 +21,9 @@ void maps_destroy(Maps *maps);
 void maps_forget(Maps *maps);
 
 // Never waits. Returns the seconds after which it must be called again even if the runner is silent.
-double maps_follow(Maps *maps, const Wish *wish);
+double maps_follow(Maps *maps, const ViewSelection *selection);
 
-// Whether the main slot shows the wish at least coarsely.
+// Whether the main slot shows the selection at least coarsely.
 bool maps_have_answered(const Maps *maps);
 // Whether every slot shows all of it.
 bool maps_are_complete(const Maps *maps);

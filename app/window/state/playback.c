@@ -40,7 +40,7 @@ static double advance_slow_motion(Session *session, double now) {
         plan->trajectories != playback->slow_over_trajectories)
         playback->slow_trajectories = 0;
     if (playback->slow_trajectories == SLOW_LAST_STAGE || !maps_are_complete(&session->maps) ||
-        session->maps.wish.trajectories != playback->slow_trajectories || !playback->slow_trajectories)
+        session->maps.selection.trajectories != playback->slow_trajectories || !playback->slow_trajectories)
         return INFINITY;
     if (playback->slow_complete_at == 0)
         playback->slow_complete_at = now;

@@ -5,7 +5,7 @@
 
 #include "render/figure/labels.h"
 
-View quantity_view(Quantity quantity, const View *view) {
+View quantity_view(MapQuantity quantity, const View *view) {
     switch (quantity) {
     case QUANTITY_VALUE:
     case QUANTITY_MASKED: return *view;
@@ -18,7 +18,7 @@ View quantity_view(Quantity quantity, const View *view) {
     }
 }
 
-char *quantity_label(const Scene *scene, Quantity quantity) {
+char *quantity_label(const Scene *scene, MapQuantity quantity) {
     switch (quantity) {
     case QUANTITY_RAW: return label_of_values(scene, false);
     case QUANTITY_ERROR: return label_of_errors(scene);
@@ -48,7 +48,7 @@ bool recipe_equal(const Recipe *a, const Recipe *b) {
            a->threshold[0] == b->threshold[0] && a->threshold[1] == b->threshold[1] && a->tinted == b->tinted;
 }
 
-Picture picture_of_snapshot(const Snapshot *snapshot, Quantity quantity) {
+Picture picture_of_snapshot(const Snapshot *snapshot, MapQuantity quantity) {
     const Field *raw = &snapshot->raw, *processed = &snapshot->processed;
     if (quantity == QUANTITY_ERROR)
         return (Picture){&raw->grid, raw->errors, NULL, snapshot->gpu, snapshot->error_extent};
@@ -63,7 +63,7 @@ Steps fourier_steps(void) {
     return (Steps){steps, COUNT_OF(steps)};
 }
 
-bool quantity_grid(const Scene *scene, Quantity quantity, Grid *grid, Error *error) {
+bool quantity_grid(const Scene *scene, MapQuantity quantity, Grid *grid, Error *error) {
     bool processed = quantity != QUANTITY_RAW && quantity != QUANTITY_ERROR;
     Grid swept = grid_of_scene(scene);
     bool made = process_grid((Steps){scene->step, processed ? scene->step_count : 0}, &swept, grid, error);

@@ -18,32 +18,32 @@ typedef enum {
     QUANTITY_MINUS_HELD,
     QUANTITY_TIMES_HELD,
     QUANTITY_MASKED,
-} Quantity;
+} MapQuantity;
 
-static inline bool quantity_is_derived(Quantity quantity) {
+static inline bool quantity_is_derived(MapQuantity quantity) {
     return quantity >= QUANTITY_FOURIER;
 }
 
-static inline bool quantity_needs_reference(Quantity quantity) {
+static inline bool quantity_needs_reference(MapQuantity quantity) {
     return quantity >= QUANTITY_JUMPS_MINUS_MASTER;
 }
 
-static inline bool quantity_needs_held(Quantity quantity) {
+static inline bool quantity_needs_held(MapQuantity quantity) {
     return quantity >= QUANTITY_MINUS_HELD;
 }
 
 // Whether a derived quantity has the live map's standard errors.
-static inline bool quantity_keeps_errors(Quantity quantity) {
+static inline bool quantity_keeps_errors(MapQuantity quantity) {
     return quantity == QUANTITY_JUMPS_MINUS_MASTER;
 }
 
 // How it is coloured, given the scene's view.
-View quantity_view(Quantity quantity, const View *view);
+View quantity_view(MapQuantity quantity, const View *view);
 // For g_free.
-char *quantity_label(const Scene *scene, Quantity quantity);
+char *quantity_label(const Scene *scene, MapQuantity quantity);
 
 typedef struct {
-    Quantity quantity;
+    MapQuantity quantity;
     const Snapshot *live, *reference;
     double threshold[2]; // of the live map and the reference, for the mask
     bool tinted;         // by worker
@@ -63,10 +63,10 @@ typedef struct {
 } Picture;
 
 // Of a quantity that is not derived.
-Picture picture_of_snapshot(const Snapshot *snapshot, Quantity quantity);
+Picture picture_of_snapshot(const Snapshot *snapshot, MapQuantity quantity);
 
 // The grid on which a quantity of this scene lies, without z.
-bool quantity_grid(const Scene *scene, Quantity quantity, Grid *grid, Error *error);
+bool quantity_grid(const Scene *scene, MapQuantity quantity, Grid *grid, Error *error);
 bool same_grid(const Grid *a, const Grid *b);
 // The same parameters and scales, over any ranges.
 bool same_axes(const Grid *a, const Grid *b);

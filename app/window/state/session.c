@@ -47,11 +47,11 @@ void session_complain(Session *session, const Error *error) {
     session->message.until = clock_seconds() + PROBLEM_SECONDS;
 }
 
-static bool needs_jumps(Quantity quantity) {
+static bool needs_jumps(MapQuantity quantity) {
     return quantity == QUANTITY_ERROR || quantity == QUANTITY_JUMPS_MINUS_MASTER;
 }
 
-static Quantity side_quantity(const Session *session, bool has_jumps) {
+static MapQuantity side_quantity(const Session *session, bool has_jumps) {
     const Scene *scene = session_scene(session);
     if (scene->plan->axis_count < 2)
         return QUANTITY_NONE;
@@ -62,26 +62,26 @@ static Quantity side_quantity(const Session *session, bool has_jumps) {
     return has_jumps && view_has_panel(&scene->view, PANEL_STDERR) ? QUANTITY_ERROR : QUANTITY_NONE;
 }
 
-Wish session_wish(Session *session) {
+ViewSelection session_selection(Session *session) {
     const Scene *scene = session_scene(session);
     bool has_jumps = session_has_jumps(session);
     if ((needs_jumps(session->quantity) && !has_jumps) ||
         (quantity_needs_held(session->quantity) && !session->held))
         session->quantity = QUANTITY_VALUE;
     session->frame = MIN(session->frame, scene->plan->axis[AXIS_Z].points - 1);
-    return (Wish){.scene = scene,
-                  .source = source_of_scene(&session->sources, scene, session->document->stored),
-                  .frame = session->frame,
-                  .quantity = {session->quantity, side_quantity(session, has_jumps)},
-                  .held = session->held,
-                  .held_frame = session->held_frame,
-                  .threshold = {session->threshold[0], session->threshold[1]},
-                  .pixels = {session->pixels[AXIS_X], session->pixels[AXIS_Y]},
-                  .trajectories = session->playback.slow_trajectories,
-                  .tinted = session->tinted};
+    return (ViewSelection){.scene = scene,
+                           .source = source_of_scene(&session->sources, scene, session->document->stored),
+                           .frame = session->frame,
+                           .quantity = {session->quantity, side_quantity(session, has_jumps)},
+                           .held = session->held,
+                           .held_frame = session->held_frame,
+                           .threshold = {session->threshold[0], session->threshold[1]},
+                           .pixels = {session->pixels[AXIS_X], session->pixels[AXIS_Y]},
+                           .trajectories = session->playback.slow_trajectories,
+                           .tinted = session->tinted};
 }
 
-static double expire_message(Message *message) {
+static double expire_message(StatusMessage *message) {
     double left = message->until - clock_seconds();
     if (left <= 0)
         message->text[0] = '\0';
@@ -91,12 +91,13 @@ static double expire_message(Message *message) {
 double session_update(Session *session) {
     session_follow_file(session);
     double wait = session_collect_exports(session);
-    Wish wish = session_wish(session);
-    maps_follow(&session->maps, &wish); // playback goes by what has arrived
+    ViewSelection selection = session_selection(session);
+    maps_follow(&session->maps, &selection); // playback goes by what has arrived
     wait = fmin(wait, playback_advance(session));
-    wish = session_wish(session);
-    wait = fmin(wait, maps_follow(&session->maps, &wish));
-    wait = fmin(wait, probe_follow(&session->probe, session->sources.runner, wish.scene, wish.frame));
+    selection = session_selection(session);
+    wait = fmin(wait, maps_follow(&session->maps, &selection));
+    wait =
+        fmin(wait, probe_follow(&session->probe, session->sources.runner, selection.scene, selection.frame));
     if (session->wants_thumbnails)
         thumbnails_follow(&session->thumbnails, &session->sources, session->painter);
     else
@@ -105,9 +106,10 @@ double session_update(Session *session) {
 }
 
 bool session_is_behind(const Session *session) {
-    const Wish *wish = &session->maps.wish;
-    return wish->scene != session_scene(session) || wish->pixels[AXIS_X] != session->pixels[AXIS_X] ||
-           wish->pixels[AXIS_Y] != session->pixels[AXIS_Y];
+    const ViewSelection *selection = &session->maps.selection;
+    return selection->scene != session_scene(session) ||
+           selection->pixels[AXIS_X] != session->pixels[AXIS_X] ||
+           selection->pixels[AXIS_Y] != session->pixels[AXIS_Y];
 }
 
 bool session_is_settled(const Session *session) {
@@ -216,7 +218,7 @@ void session_reset_axes(Session *session) {
     session_change(session, changes, NULL);
 }
 
-void session_show(Session *session, Quantity quantity) {
+void session_show(Session *session, MapQuantity quantity) {
     if (quantity_needs_held(quantity) && !session->held)
         return;
     if (needs_jumps(quantity) && !session_has_jumps(session)) {

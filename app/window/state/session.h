@@ -17,7 +17,7 @@ typedef struct {
     char text[1200]; // empty for none
     bool is_problem;
     double until; // by clock_seconds
-} Message;
+} StatusMessage;
 
 // What moves by itself.
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
     atomic_bool file_touched;
     const Scene *newer_on_disk; // waits for the user's word, since the document has changes of its own
 
-    Quantity quantity; // of the main map
+    MapQuantity quantity; // of the main map
     uint32_t frame;
     const Scene *held;
     uint32_t held_frame;
@@ -58,7 +58,7 @@ typedef struct {
     Thumbnails thumbnails;
     GPtrArray *exports;
     Playback playback;
-    Message message;
+    StatusMessage message;
 } Session;
 
 // Takes the documents over, and shows one. The fields down to `wake_context` are already set.
@@ -66,7 +66,7 @@ void session_init(Session *session, GPtrArray *documents, unsigned first);
 void session_destroy(Session *session);
 
 // Also drops what the present scene no longer allows. Nothing is retained.
-Wish session_wish(Session *session);
+ViewSelection session_selection(Session *session);
 // Starts, replaces and collects work. Never waits. Returns the seconds after which it must be called again
 // even if nothing happens, or infinity.
 double session_update(Session *session);
@@ -98,7 +98,7 @@ void session_pin_probe(Session *session, double x, double y);
 void session_reset_axes(Session *session);
 
 // Changes to quantum jumps first where the quantity needs them.
-void session_show(Session *session, Quantity quantity);
+void session_show(Session *session, MapQuantity quantity);
 // What may stand beside the map: its transform, or the raw map where the scene is itself a transform or
 // a cut. PANEL_MAP where the scene has no map.
 Panel session_side_panel(const Session *session);

@@ -21,7 +21,7 @@ void slot_destroy(Slot *slot) {
     grid_free(&slot->grid);
 }
 
-bool slot_aim(Slot *slot, const Scene *scene, Quantity quantity, Error *error) {
+bool slot_aim(Slot *slot, const Scene *scene, MapQuantity quantity, Error *error) {
     Grid grid = {0};
     bool possible = quantity == QUANTITY_NONE || quantity_grid(scene, quantity, &grid, error);
     grid_free(&slot->grid);

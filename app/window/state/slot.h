@@ -5,7 +5,7 @@
 #include "app/window/state/layer.h"
 
 typedef struct {
-    Quantity quantity; // that is wanted, on `grid`
+    MapQuantity quantity; // that is wanted, on `grid`
     Grid grid;
     bool on_swept_axes; // so that a probe means something on it
     bool on_swept_grid; // so that a pan or a zoom can change the sweep
@@ -20,7 +20,7 @@ void slot_destroy(Slot *slot);
 // Drops the pictures, and the one that is on its way.
 void slot_forget(Slot *slot);
 
-bool slot_aim(Slot *slot, const Scene *scene, Quantity quantity, Error *error);
+bool slot_aim(Slot *slot, const Scene *scene, MapQuantity quantity, Error *error);
 // `recipe` is NULL while the snapshots for one are not at hand.
 bool slot_follow(Slot *slot, MapPainter *painter, const Recipe *recipe, Error *error);
 

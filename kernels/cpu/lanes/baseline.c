@@ -1,4 +1,5 @@
-#include "kernels/baseline/methods.h"
+#include "kernels/cpu/baseline.h"
+#include "kernels/plain/methods.h"
 
 void LANES_NAME(baseline_range)(const BaselineWork *work, uint32_t first, uint32_t end) {
     for (uint32_t at = first; at < end; at += LANES) {

@@ -91,7 +91,7 @@ static void tabulate(const Equations *equations, const Batch *batch, uint32_t po
     tabulate_steps(equations, batch, point, 0, LANES, x, 0, groups_of(batch->form->levels), MOST_WIDTH);
 }
 
-static void multiply(const Form *form, const double *map, const double *from, double *to, int count) {
+static void multiply(const ModelForm *form, const double *map, const double *from, double *to, int count) {
     for (int c = 0; c < count; c++, from += form->stride, to += form->stride)
         for (int row = 0; row < form->stride; row += LANES) {
             real sum = splat(0), part;

@@ -15,7 +15,7 @@ LANEWISE bool run_trajectories(const Ensemble *ensemble, const Readings *reading
     Trajectory sets[MOST_SETS];
     for (int s = 0; s < MOST_SETS; s++)
         sets[s] = trajectory_at_start(ensemble, first + (uint32_t)(s * LANES) + word_of_real(lane_numbers()));
-    Levels levels = {0};
+    LevelSums levels = {0};
     bool sound = true;
     for (uint32_t done = 0; done < count && !interrupted(ensemble->program);) {
         advance(ensemble, readings, sets, set_count, mean, hops_first);
@@ -39,7 +39,7 @@ double LANES_NAME(qubit_jumps)(const Program *program, MapPoint at, uint32_t fir
     Timeline timeline;
     Point point = load_point(program, at, &timeline);
     Stepping stepping = jumps_stepping(program, &point);
-    Grid grid = grid_for(program, &point, timeline.periods);
+    TimeGrid grid = grid_for(program, &point, timeline.periods);
     fill_table(program, &point, stepping, &grid, table);
     Ensemble ensemble = ensemble_for(program, &point, &grid, table, at);
     Readings readings = readings_for(&ensemble, &grid);

@@ -1,4 +1,4 @@
-#include "app/window/keys.h"
+#include "app/window/panels/keys.h"
 
 #include <SDL.h>
 #include <math.h>
@@ -37,7 +37,7 @@ static void switch_solver(Desk *desk, int unused) {
 }
 
 static void show(Desk *desk, int quantity) {
-    session_show(desk->session, (Quantity)quantity);
+    session_show(desk->session, (MapQuantity)quantity);
 }
 
 static void step_frame(Desk *desk, int step) {

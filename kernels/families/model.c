@@ -1,22 +1,22 @@
 // The calls of kernels/solver.h for a plan with MODEL_LEVELS.
 #include "kernels/backend.h"
+#include "kernels/families/model_survey.h"
 #include "kernels/model/engine.h"
-#include "kernels/model/survey.h"
 
 static bool check_limits(const Plan *plan, Error *error) {
-    Survey survey;
+    ModelSurvey survey;
     return model_survey(plan, &survey, error);
 }
 
 static Cost cost(const Plan *plan) {
-    Survey survey;
+    ModelSurvey survey;
     Error ignored; // the first tile will meet the same fault
     return model_survey(plan, &survey, &ignored) ? survey.cost
                                                  : (Cost){.per_point = 1e6, .per_trajectory = 1e4};
 }
 
 // Takes the setup, which is NULL where it could not be made.
-static Solver *solver_of_setup(Device *device, Setup *setup, Error *error) {
+static Solver *solver_of_setup(Device *device, ModelSetup *setup, Error *error) {
     return setup ? ON_DEVICE(device, model_solver_on_processors, model_solver_on_gpu)(device, setup, error)
                  : NULL;
 }
@@ -26,8 +26,8 @@ static Solver *create_master_solver(Device *device, const Plan *plan, Error *err
 }
 
 static Solver *create_jumps_solver(Device *device, const Plan *plan, Error *error) {
-    Survey survey;
-    Setup *setup = model_survey(plan, &survey, error) ? setup_create(plan, false, error) : NULL;
+    ModelSurvey survey;
+    ModelSetup *setup = model_survey(plan, &survey, error) ? setup_create(plan, false, error) : NULL;
     if (setup)
         setup_size_tables(setup, survey.capacity);
     return solver_of_setup(device, setup, error);

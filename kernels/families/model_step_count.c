@@ -1,10 +1,10 @@
-#include "kernels/model/step_count.h"
+#include "kernels/families/model_step_count.h"
 
 #include "kernels/cpu/model_engine.h"
 
 enum { FEW_ROUNDS = 16, MANY_ROUNDS = 1024, PROBE_ROUNDS = 2, MOST_PROBES = 256 };
 
-// A stretch of time that has not been paced, and the steps in a unit of time on either side of it.
+// A stretch of time whose steps are not counted yet, and the steps in a unit of time on either side of it.
 typedef struct {
     double start, end;
     double before, after; // `after` is infinite at the end of the leg, and at a fault
@@ -13,10 +13,10 @@ typedef struct {
 typedef struct {
     Engine *engine;
     uint32_t point;
-    Leg leg;
+    ModelLeg leg;
     double limit, length;
     double counted;
-    Report fault; // the earliest that was found
+    StageReport fault; // the earliest that was found
     int gaps;
     Gap gap[MOST_PROBES + 1]; // in order of time
 } Count;
@@ -29,38 +29,39 @@ static double most_steps(const Gap *gap) {
     return fmax(gap->before, gap->after) * (gap->end - gap->start);
 }
 
-static bool explain(const Count *count, const Report *report, Error *error) {
+static bool explain(const Count *count, const StageReport *report, Error *error) {
     return setup_explain(count->engine->setup, &count->engine->batch.tile, report, error);
 }
 
 static bool refuse_steps(const Count *count, double time, Error *error) {
     FaultKind fault = step_fault(&count->engine->batch.plan, count->leg);
-    return explain(count, &(Report){.fault = fault, .fault_point = count->point, .fault_time = time}, error);
+    return explain(count, &(StageReport){.fault = fault, .fault_point = count->point, .fault_time = time},
+                   error);
 }
 
-// Paces a little of a gap's inside, and leaves a gap on either side. Nothing after a fault is ever reached.
+// Counts a little of a gap's inside, and leaves a gap on either side. Nothing after a fault is ever reached.
 static void probe(Count *count, int g) {
     const double share = 0.4472135955; // irrational, so as not to keep time with a drive
-    Course *course = &count->engine->batch.courses[count->point];
+    Evolution *evolution = &count->engine->batch.evolutions[count->point];
     Gap *gap = &count->gap[g], whole = *gap;
     double start = whole.start + share * (whole.end - whole.start);
-    course->time = start, course->end = whole.end, course->width = whole.end - start;
-    course->slivers = 0, course->steps[count->leg] = 0;
-    Report report = {0};
+    evolution->time = start, evolution->end = whole.end, evolution->width = whole.end - start;
+    evolution->slivers = 0, evolution->steps[count->leg] = 0;
+    StageReport report = {0};
     for (int round = 0; round < PROBE_ROUNDS && !report.faulty; round++)
-        report = thread_engine_pace(count->engine, count->point, count->leg);
+        report = thread_engine_cut_intervals(count->engine, count->point, count->leg);
     if (report.faulty) {
         count->fault = report;
         *gap = (Gap){whole.start, start, whole.before, HUGE_VAL};
         count->gaps = g + 1;
         return;
     }
-    double density = course->time > start ? course->steps[count->leg] / (course->time - start) : 0;
-    count->counted += course->steps[count->leg];
+    double density = evolution->time > start ? evolution->steps[count->leg] / (evolution->time - start) : 0;
+    count->counted += evolution->steps[count->leg];
     for (int later = count->gaps++; later > g + 1; later--)
         count->gap[later] = count->gap[later - 1];
     gap[0] = (Gap){whole.start, start, whole.before, density};
-    gap[1] = (Gap){course->time, whole.end, density, course->time < whole.end ? whole.after : density};
+    gap[1] = (Gap){evolution->time, whole.end, density, evolution->time < whole.end ? whole.after : density};
 }
 
 // The gap that may hold the most steps, or -1 once the leg is seen to be well within its limit.
@@ -85,7 +86,7 @@ static int gap_to_probe(const Count *count) {
 // The first steps say nothing of a coefficient that speeds up later, and a run would take half a minute to
 // meet the limit. So the rest of the leg is sampled, most closely where its steps are.
 static bool look_ahead(Count *count, Error *error) {
-    const double margin = 1.5; // a probe's spans may be shorter than the run's
+    const double margin = 1.5; // a probe's intervals may be shorter than the run's
     for (int probes = 0, g; probes < MOST_PROBES && (g = gap_to_probe(count)) >= 0; probes++)
         probe(count, g);
     double steps = count->counted;
@@ -97,28 +98,30 @@ static bool look_ahead(Count *count, Error *error) {
     return !count->fault.faulty || explain(count, &count->fault, error);
 }
 
-// A round of pacing alone is quick, so the count goes on longer where it would refuse the point.
+// Cutting intervals without stepping is quick, so the count goes on longer where it would refuse the point.
 bool count_steps(Engine *engine, uint32_t point, double *steps, Error *error) {
-    Course *course = &engine->batch.courses[point];
-    Leg leg = course->mapped ? LEG_PERIOD : LEG_TAIL;
-    double start = course->time = course->mapped ? course->time : 0;
-    Count count = {engine, point, leg, step_limit(&engine->batch.plan, leg), .length = course->end - start};
+    Evolution *evolution = &engine->batch.evolutions[point];
+    ModelLeg leg = evolution->mapped ? LEG_PERIOD : LEG_TAIL;
+    double start = evolution->time = evolution->mapped ? evolution->time : 0;
+    Count count = {engine, point, leg, step_limit(&engine->batch.plan, leg),
+                   .length = evolution->end - start};
     *steps = 0;
     for (int round = 0;
-         course->time < course->end && round < (*steps > count.limit ? MANY_ROUNDS : FEW_ROUNDS); round++) {
-        Report report = thread_engine_pace(engine, point, leg);
+         evolution->time < evolution->end && round < (*steps > count.limit ? MANY_ROUNDS : FEW_ROUNDS);
+         round++) {
+        StageReport report = thread_engine_cut_intervals(engine, point, leg);
         if (report.faulty)
             return explain(&count, &report, error);
-        *steps = course->steps[leg] * (count.length / (course->time - start));
+        *steps = evolution->steps[leg] * (count.length / (evolution->time - start));
     }
     if (*steps > count.limit)
-        return refuse_steps(&count, course->time, error);
-    if (course->time >= course->end)
+        return refuse_steps(&count, evolution->time, error);
+    if (evolution->time >= evolution->end)
         return true;
-    count.counted = course->steps[leg];
-    count.gap[count.gaps++] = (Gap){course->time, course->end, *steps / count.length, HUGE_VAL};
-    Course reached = *course;
+    count.counted = evolution->steps[leg];
+    count.gap[count.gaps++] = (Gap){evolution->time, evolution->end, *steps / count.length, HUGE_VAL};
+    Evolution reached = *evolution;
     bool within_limit = look_ahead(&count, error);
-    *course = reached;
+    *evolution = reached;
     return within_limit;
 }

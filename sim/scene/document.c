@@ -1,4 +1,4 @@
-#include "sim/scene/draft.h"
+#include "sim/scene/document.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -20,29 +20,29 @@ int resolved_keyword(const Node *node, const char *path) {
     return word ? name_index(key_at(node_path(&member).text)->keywords, word) : -1;
 }
 
-void *draft_add_section(Draft *draft, SectionName name, size_t bytes, Error *error) {
-    void *section = plan_add_section(&draft->plan, name, bytes);
-    draft->scene.plan = draft->plan;
+void *document_add_section(SceneDocument *document, SectionName name, size_t bytes, Error *error) {
+    void *section = plan_add_section(&document->plan, name, bytes);
+    document->scene.plan = document->plan;
     if (!section)
         error_out_of_memory(error);
     return section;
 }
 
-void draft_warn(Draft *draft, const char *format, ...) {
+void document_warn(SceneDocument *document, const char *format, ...) {
     Error warning;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(warning.message, sizeof warning.message, format, arguments);
     va_end(arguments);
-    warnings_add(&draft->warnings, warning.message);
+    warnings_add(&document->warnings, warning.message);
 }
 
-int draft_axis_of_pair(const Draft *draft, int parameter) {
-    int axis = scene_axis_of(&draft->scene, parameter);
-    return axis >= 0 ? axis : scene_axis_of(&draft->scene, parameter_partner(parameter));
+int document_axis_of_pair(const SceneDocument *document, int parameter) {
+    int axis = scene_axis_of(&document->scene, parameter);
+    return axis >= 0 ? axis : scene_axis_of(&document->scene, parameter_partner(parameter));
 }
 
-Extent draft_extent(const Draft *draft, int parameter) {
-    Extremes extremes = parameter_extremes(draft->plan, parameter);
-    return (Extent){extremes.least, extremes.greatest};
+ParameterExtent document_extent(const SceneDocument *document, int parameter) {
+    Extremes extremes = parameter_extremes(document->plan, parameter);
+    return (ParameterExtent){extremes.least, extremes.greatest};
 }

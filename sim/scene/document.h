@@ -1,5 +1,6 @@
-// A scene while it is read. The table of keys checks and respells the JSON; the stages below then fill in the
-// scene from it, convert its quantities in place and check what depends on several keys.
+// A scene with the JSON that it was read from, and all else that it owns. The table of keys checks and
+// respells the JSON; the stages below then fill in the scene from it, convert its quantities in place and
+// check what depends on several keys.
 #pragma once
 
 #include <stdatomic.h>
@@ -10,7 +11,7 @@
 #include "sim/text/warnings.h"
 
 typedef struct {
-    Scene scene; // first, so that a Scene leads back to its draft
+    Scene scene; // first, so that a Scene leads back to its document
     atomic_int references;
     Node root; // the resolved JSON, which also holds the scene's texts
     Plan *plan;
@@ -24,23 +25,23 @@ typedef struct {
     const char *formula[MAX_PARAMETERS];  // the expression in `parameters`, or NULL; the JSON holds it
     uint64_t inputs[MAX_PARAMETERS];      // the parameters that it names
     const char *level_names[MAX_LEVELS + 1], *population_names[MAX_LEVELS + 1]; // a model's keywords
-} Draft;
+} SceneDocument;
 
 // The stages, in order.
-bool read_parameters(Draft *draft, Error *error);
-bool read_sweep(Draft *draft, Error *error);
-bool read_formulas(Draft *draft, Error *error);
-bool read_solver(Draft *draft, Error *error);
-bool read_qubit(Draft *draft, Error *error);
-bool read_steps(Draft *draft, Error *error);
-bool follow_edits(Draft *draft, const Draft *unedited, Edits edits, Error *error);
-bool read_view(Draft *draft, Error *error);
-bool read_controls(Draft *draft, Error *error);
+bool read_parameters(SceneDocument *document, Error *error);
+bool read_sweep(SceneDocument *document, Error *error);
+bool read_formulas(SceneDocument *document, Error *error);
+bool read_solver(SceneDocument *document, Error *error);
+bool read_qubit(SceneDocument *document, Error *error);
+bool read_steps(SceneDocument *document, Error *error);
+bool follow_edits(SceneDocument *document, const SceneDocument *unedited, Edits edits, Error *error);
+bool read_view(SceneDocument *document, Error *error);
+bool read_controls(SceneDocument *document, Error *error);
 // Rewrites `parameters` in the table's order, with the defaults of those that have an effect.
-void write_parameters(Draft *draft);
+void write_parameters(SceneDocument *document);
 
 // Warns where dephasing in another basis outweighs the relaxation.
-void check_dephasing(Draft *draft);
+void check_dephasing(SceneDocument *document);
 
 // What the table has checked already. An absent number is 0, absent text NULL and an absent keyword -1.
 double resolved_number(const Node *node, const char *path);
@@ -48,18 +49,20 @@ const char *resolved_text(const Node *node, const char *path);
 int resolved_keyword(const Node *node, const char *path);
 
 // Reads the name of one of the scene's parameters, and respells it.
-bool draft_read_parameter_name(const Draft *draft, const Node *node, int *parameter, Error *error);
+bool document_read_parameter_name(const SceneDocument *document, const Node *node, int *parameter,
+                                  Error *error);
 // Reads a value of a parameter, which must be in its range.
-bool draft_read_value(const Draft *draft, const Node *node, int parameter, double *value, Error *error);
+bool document_read_value(const SceneDocument *document, const Node *node, int parameter, double *value,
+                         Error *error);
 // Makes room for a section in the plan, which moves, and returns that room.
-void *draft_add_section(Draft *draft, SectionName name, size_t bytes, Error *error);
-void draft_warn(Draft *draft, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void *document_add_section(SceneDocument *document, SectionName name, size_t bytes, Error *error);
+void document_warn(SceneDocument *document, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // The axis that sweeps a parameter or its partner, or -1.
-int draft_axis_of_pair(const Draft *draft, int parameter);
+int document_axis_of_pair(const SceneDocument *document, int parameter);
 
 // The least and greatest value that a parameter takes over the sweep.
 typedef struct {
     double least, greatest;
-} Extent;
-Extent draft_extent(const Draft *draft, int parameter);
+} ParameterExtent;
+ParameterExtent document_extent(const SceneDocument *document, int parameter);

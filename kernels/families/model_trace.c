@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "kernels/cpu/model_engine.h"
-#include "kernels/model/survey.h"
+#include "kernels/families/model_survey.h"
 
 enum {
     TRAJECTORIES_AT_ONCE = 4096,
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     const TraceRequest *request;
     Trace *trace;
-    Setup *setup;
+    ModelSetup *setup;
     Engine *engine;
     HeardJump *jumps; // of the trajectories at hand, which advance together
     size_t jump_count, jump_room;
@@ -77,7 +77,7 @@ static bool tell_jumps(Tracer *tracer, Error *error) {
 
 static void record_density(const Tracer *tracer, uint32_t sample) {
     const Equations *equations = tracer->setup->equations;
-    const Form *form = &equations->form;
+    const ModelForm *form = &equations->form;
     const double *state = batch_numbers(&tracer->engine->batch, 0) + state_offset(form);
     double value = 0;
     for (int i = 0; i < form->components; i++)
@@ -109,18 +109,18 @@ static bool follow_samples(Tracer *tracer, Error *error) {
     Engine *engine = tracer->engine;
     Trace *trace = tracer->trace;
     double *times = trace->column[0];
-    Report needs;
+    StageReport needs;
     if (!engine_begin(engine, &needs, error))
         return false;
     const Plan *plan = &engine->batch.plan;
-    double duration = plan->uses_time ? plan->parameter[PARAMETER_TIME] : engine->batch.courses->window;
-    engine->batch.courses->memory = duration; // no single leg shows when the start is forgotten
+    double duration = plan->uses_time ? plan->parameter[PARAMETER_TIME] : engine->batch.evolutions->window;
+    engine->batch.evolutions->memory = duration; // no single leg shows when the start is forgotten
     tracer->rounding = 0;
     for (uint32_t sample = 0; sample < trace->samples; sample++) {
         double before = sample ? times[sample - 1] : 0;
         times[sample] = sample + 1 == trace->samples ? duration : duration * sample / (trace->samples - 1);
         thread_engine_schedule(engine, 0, before, times[sample] - before, &needs);
-        if (plan->method == METHOD_JUMPS ? !engine_walk_tables(engine, error)
+        if (plan->method == METHOD_JUMPS ? !engine_run_trajectories(engine, error)
                                          : !engine_follow_legs(engine, &needs, error))
             return false;
         tracer->rounding += thread_engine_rounding(engine, 0);
@@ -196,7 +196,7 @@ bool model_trace(const Plan *plan, const TraceRequest *request, Trace *trace, co
         whole->trajectories = STEPPED_AS_FOR;
     whole->observable_norm = fmax(whole->observable_norm, 1); // the populations are traced too
     Tracer tracer = {.request = request, .trace = trace};
-    Survey survey;
+    ModelSurvey survey;
     if (model_survey(whole, &survey, error) && allocate_columns(plan, request->samples, trace, error))
         tracer.setup = setup_create(whole, false, error);
     if (tracer.setup) {

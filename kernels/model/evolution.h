@@ -31,7 +31,7 @@ typedef struct {
 
 // Each coefficient cₖ lies within its swing of its centre. Then spread = (the range of the diagonal of H at
 // the centres) + Σ swingₖ·spreadₖ, and mixing = Σ (|centreₖ| + swingₖ)·mixingₖ.
-LANEWISE Strength strength_of(const Form *form, const double *centre, const double *swing) {
+LANEWISE Strength strength_of(const ModelForm *form, const double *centre, const double *swing) {
     Strength strength = {0, 0, 0};
     double lowest = HUGE_VAL, highest = -HUGE_VAL;
     ROLLED
@@ -59,111 +59,114 @@ LANEWISE double total_strength(Strength strength) {
 }
 
 // tolerance/refinement⁴. The series tighten as the steps shorten, so that all of the error falls as h⁴.
-LANEWISE double course_tolerance(const Batch *batch, const Course *course) {
-    return batch->tolerance / square(square(course->refinement));
+LANEWISE double evolution_tolerance(const Batch *batch, const Evolution *evolution) {
+    return batch->tolerance / square(square(evolution->refinement));
 }
 
 // The radians in a step of the master equation, whose error is then measured. It is usually well below (hΩ)⁴
 // times a constant and two terms that add up while the state stays coherent: a drift of the levels by
 // mixing²/Ω, and on a line of the drive a wrong Rabi frequency.
-LANEWISE double usual_step_angle(const Batch *batch, const Course *course, Strength strength) {
+LANEWISE double usual_step_angle(const Batch *batch, const Evolution *evolution, Strength strength) {
     double total = total_strength(strength), spread = strength.spread / total;
-    double drive = fmax(strength.frequency, batch->form->follows_theta ? course->omega : 0) / total;
+    double drive = fmax(strength.frequency, batch->form->follows_theta ? evolution->omega : 0) / total;
     double drift = strength.mixing / total,
            rabi = fmin(drive, 1.0) * (spread * spread * spread + 0.2 * fmin(drive, 1.0));
-    double growth = strength.mixing * course->coherence * (4e-6 * drift + 3e-5 * rabi);
+    double growth = strength.mixing * evolution->coherence * (4e-6 * drift + 3e-5 * rabi);
     return sqrt(sqrt(batch->tolerance / (batch->sensitivity * (2e-5 + growth))));
 }
 
 // Jumps need short steps in any case, so they can afford ones that need no check: these hold even if every
 // step's error adds up. A jump falls on an end of a step, which biases a value by less than 0.031·(hΩ)².
-LANEWISE double safe_step_angle(const Batch *batch, const Course *course, Strength strength) {
+LANEWISE double safe_step_angle(const Batch *batch, const Evolution *evolution, Strength strength) {
     double coupling = strength.mixing * (1 - strength.mixing / total_strength(strength));
-    double splitting = SPLITTING_ERROR * (1 + coupling * course->memory);
+    double splitting = SPLITTING_ERROR * (1 + coupling * evolution->memory);
     return fmin(sqrt(JUMPS_GRID_SHARE * batch->tolerance / 0.031),
                 sqrt(sqrt(JUMPS_SPLITTING_SHARE * batch->tolerance / splitting)));
 }
 
 // 1/h = Ω/(the radians in a step), in a first try.
-LANEWISE double step_density(const Batch *batch, const Course *course, Strength strength) {
+LANEWISE double step_density(const Batch *batch, const Evolution *evolution, Strength strength) {
     if (total_strength(strength) == 0)
         return 0;
     return total_strength(strength) /
            (batch->plan.method == METHOD_JUMPS
-                ? safe_step_angle(batch, course, strength)
-                : fmin(course->next_ratio * usual_step_angle(batch, course, strength), WIDEST_STEP_ANGLE));
+                ? safe_step_angle(batch, evolution, strength)
+                : fmin(evolution->next_ratio * usual_step_angle(batch, evolution, strength),
+                       WIDEST_STEP_ANGLE));
 }
 
 // θ = ωt + φ, modulo 2π.
-LANEWISE double course_theta(const Course *course, double time) {
-    double theta = course->omega * time + course->phase;
+LANEWISE double evolution_theta(const Evolution *evolution, double time) {
+    double theta = evolution->omega * time + evolution->phase;
     return theta - TWO_PI * floor(theta / TWO_PI);
 }
 
-LANEWISE void course_start_leg(Course *course, Leg leg) {
-    course->time = course->from[leg];
-    course->end = course->to[leg];
-    course->width = course->end - course->time;
-    course->slivers = 0;
+LANEWISE void evolution_start_leg(Evolution *evolution, ModelLeg leg) {
+    evolution->time = evolution->from[leg];
+    evolution->end = evolution->to[leg];
+    evolution->width = evolution->end - evolution->time;
+    evolution->slivers = 0;
 }
 
 // Plans to go on from the time `start`, for `lead` periods and then `window` more.
-LANEWISE void course_schedule(const Batch *batch, Course *course, double start, double lead, double window) {
-    const Form *form = batch->form;
+LANEWISE void evolution_schedule(const Batch *batch, Evolution *evolution, double start, double lead,
+                                 double window) {
+    const ModelForm *form = batch->form;
     bool jumps = batch->plan.method == METHOD_JUMPS, steady = batch->plan.mode == MODE_STEADY;
     // A map's columns share their work, and each costs about half a period of stepping. A table of jumps has
     // all its columns in any case.
-    course->mapped =
+    evolution->mapped =
         steady || (form->periodic && lead + window >= 2 + (jumps ? 0 : SIZE(form, components) / 2));
-    course->skipped = course->mapped ? floor(lead) : 0;
-    course->counted = course->mapped ? floor(window) : 0;
-    course->offset = form->periodic ? course->period * floor(start / course->period) : 0;
-    course->from[LEG_LEAD] = start - course->offset;
-    double origin = course->from[LEG_LEAD] + (lead - course->skipped) * course->period;
-    course->to[LEG_LEAD] = course->from[LEG_PERIOD] = course->from[LEG_TAIL] = origin;
-    course->to[LEG_PERIOD] = course->mapped ? origin + course->period : origin;
-    course->to[LEG_TAIL] = origin + (window - course->counted) * course->period;
-    course->leaves = 0;
+    evolution->skipped = evolution->mapped ? floor(lead) : 0;
+    evolution->counted = evolution->mapped ? floor(window) : 0;
+    evolution->offset = form->periodic ? evolution->period * floor(start / evolution->period) : 0;
+    evolution->from[LEG_LEAD] = start - evolution->offset;
+    double origin = evolution->from[LEG_LEAD] + (lead - evolution->skipped) * evolution->period;
+    evolution->to[LEG_LEAD] = evolution->from[LEG_PERIOD] = evolution->from[LEG_TAIL] = origin;
+    evolution->to[LEG_PERIOD] = evolution->mapped ? origin + evolution->period : origin;
+    evolution->to[LEG_TAIL] = origin + (window - evolution->counted) * evolution->period;
+    evolution->leaves = 0;
     for (int leg = 0; leg < LEGS; leg++)
-        course->steps[leg] = 0;
-    course_start_leg(course, course->mapped ? LEG_PERIOD : LEG_TAIL);
+        evolution->steps[leg] = 0;
+    evolution_start_leg(evolution, evolution->mapped ? LEG_PERIOD : LEG_TAIL);
 }
 
 // Tells the host what the point needs.
-LANEWISE void course_announce(const Batch *batch, const Course *course) {
-    report_raise(&batch->report->wants[course->in_double], 1);
+LANEWISE void evolution_announce(const Batch *batch, const Evolution *evolution) {
+    report_raise(&batch->report->wants[evolution->in_double], 1);
     for (int leg = 0; leg < LEGS; leg++)
-        report_raise(&batch->report->has_leg[leg], course->to[leg] > course->from[leg]);
+        report_raise(&batch->report->has_leg[leg], evolution->to[leg] > evolution->from[leg]);
 }
 
-LANEWISE double step_rounding(const Batch *batch, const Course *course) {
-    return course->in_double ? DOUBLE_ROUNDING : SINGLE_ROUNDING * sqrt(batch->sensitivity);
+LANEWISE double step_rounding(const Batch *batch, const Evolution *evolution) {
+    return evolution->in_double ? DOUBLE_ROUNDING : SINGLE_ROUNDING * sqrt(batch->sensitivity);
 }
 
 // For an observable of norm 1. The map's rounding counts for as many periods as are remembered.
-LANEWISE double course_rounding(const Batch *batch, const Course *course, const double *steps) {
-    double repeats = fmax(1.0, course->remembered / course->period);
-    return step_rounding(batch, course) * (steps[LEG_LEAD] + steps[LEG_TAIL] + steps[LEG_PERIOD] * repeats);
+LANEWISE double evolution_rounding(const Batch *batch, const Evolution *evolution, const double *steps) {
+    double repeats = fmax(1.0, evolution->remembered / evolution->period);
+    return step_rounding(batch, evolution) *
+           (steps[LEG_LEAD] + steps[LEG_TAIL] + steps[LEG_PERIOD] * repeats);
 }
 
-LANEWISE bool single_may_serve(const Batch *batch, const Course *course, const double *steps) {
+LANEWISE bool single_may_serve(const Batch *batch, const Evolution *evolution, const double *steps) {
     return batch->plan.precision == PRECISION_SINGLE ||
-           course_rounding(batch, course, steps) <= 0.6 * batch->tolerance;
+           evolution_rounding(batch, evolution, steps) <= 0.6 * batch->tolerance;
 }
 
 // Puts the master equation's state at the start, for a first try or another.
-LANEWISE void course_restart(const Batch *batch, uint32_t point, Course *course) {
-    const Form *form = batch->form;
+LANEWISE void evolution_restart(const Batch *batch, uint32_t point, Evolution *evolution) {
+    const ModelForm *form = batch->form;
     double steps[LEGS];
     for (int leg = 0; leg < LEGS; leg++) {
-        steps[leg] =
-            course->density * course->ratio * course->refinement * (course->to[leg] - course->from[leg]);
-        course->steps[leg] = 0;
+        steps[leg] = evolution->density * evolution->ratio * evolution->refinement *
+                     (evolution->to[leg] - evolution->from[leg]);
+        evolution->steps[leg] = 0;
     }
-    course->remembered = course->memory;
-    course->in_double = course->in_double || !single_may_serve(batch, course, steps);
-    course->integral = course->unsettled = course->creep = course->tail_covered = 0;
-    course->unmixed = false;
+    evolution->remembered = evolution->memory;
+    evolution->in_double = evolution->in_double || !single_may_serve(batch, evolution, steps);
+    evolution->integral = evolution->unsettled = evolution->creep = evolution->tail_covered = 0;
+    evolution->unmixed = false;
     double *numbers = batch_numbers(batch, point), *outcome = numbers + outcome_offset(form, false);
     for (int i = 0; i < SIZE(form, components); i++) {
         numbers[state_offset(form) + i] = form->start[i];
@@ -174,7 +177,8 @@ LANEWISE void course_restart(const Batch *batch, uint32_t point, Course *course)
 // The times over which errors add up, given the least that each rate was seen to be. memory = 1/Γ, for the
 // least mean rate Γ out of any two levels, and coherence = √(memory·min(memory, T2)), for the longest T2 of
 // any pair. Both are guesses, which the map's powers correct.
-LANEWISE void course_remember(const Form *form, Course *course, const double *least_rate, double longest) {
+LANEWISE void evolution_remember(const ModelForm *form, Evolution *evolution, const double *least_rate,
+                                 double longest) {
     double slowest_outflow = HUGE_VAL, slowest_decay = HUGE_VAL;
     ROLLED
     for (int i = 0, pair = 0; i < SIZE(form, levels); i++) {
@@ -189,16 +193,17 @@ LANEWISE void course_remember(const Form *form, Course *course, const double *le
                 slowest_outflow = fmin(slowest_outflow, outflow), slowest_decay = fmin(slowest_decay, decay);
         }
     }
-    course->memory = fmin(longest, 1 / fmax(slowest_outflow, DBL_MIN));
-    course->coherence = sqrt(course->memory) * sqrt(fmin(course->memory, 1 / fmax(slowest_decay, DBL_MIN)));
+    evolution->memory = fmin(longest, 1 / fmax(slowest_outflow, DBL_MIN));
+    evolution->coherence =
+        sqrt(evolution->memory) * sqrt(fmin(evolution->memory, 1 / fmax(slowest_decay, DBL_MIN)));
 }
 
 // Sets the horizon of `steady` to 64 lifetimes of the weakest rate, or to between 2¹⁰ and 2²⁰ periods if that
 // is longer or nothing damps. Returns the memory to try first.
-LANEWISE double course_look_ahead(const Batch *batch, Course *course, double weakest_rate) {
-    double undamped = fmin(fmax(1e10 * batch->tolerance, 0x1p10), 0x1p20) * course->period;
-    course->horizon = fmin(fmax(undamped, 64 / weakest_rate), 0x1p44 * course->period);
-    return isinf(weakest_rate) ? course->horizon : fmin(course->horizon, 1024 * course->period);
+LANEWISE double evolution_look_ahead(const Batch *batch, Evolution *evolution, double weakest_rate) {
+    double undamped = fmin(fmax(1e10 * batch->tolerance, 0x1p10), 0x1p20) * evolution->period;
+    evolution->horizon = fmin(fmax(undamped, 64 / weakest_rate), 0x1p44 * evolution->period);
+    return isinf(weakest_rate) ? evolution->horizon : fmin(evolution->horizon, 1024 * evolution->period);
 }
 
 LANEWISE bool coefficients_allowed(const Batch *batch, uint32_t point, const double *value, int terms,
@@ -215,40 +220,42 @@ LANEWISE bool coefficients_allowed(const Batch *batch, uint32_t point, const dou
 // A constant model repeats with any period, so the period is moved to hold from 1 to 1024 radians of its
 // motion. The duration then holds at most 2³⁰ periods for jumps, whose table has no room for more squares,
 // and 2⁵² for the master equation, which counts them in a double.
-LANEWISE void course_suit_period(const Batch *batch, Course *course, Strength strength, double duration) {
+LANEWISE void evolution_suit_period(const Batch *batch, Evolution *evolution, Strength strength,
+                                    double duration) {
     const double fewest_radians = 1, most_radians = 1024;
-    double pace = strength.spread + strength.mixing;
-    if (!(pace > 1e-100 && pace < 1e100))
+    double rate = strength.spread + strength.mixing;
+    if (!(rate > 1e-100 && rate < 1e100))
         return;
-    course->period = fmin(fmax(course->period, fewest_radians / pace), most_radians / pace);
+    evolution->period = fmin(fmax(evolution->period, fewest_radians / rate), most_radians / rate);
     if (batch->plan.mode != MODE_STEADY)
-        course->period =
-            fmax(course->period, duration * (batch->plan.method == METHOD_JUMPS ? 0x1p-30 : 0x1p-52));
+        evolution->period =
+            fmax(evolution->period, duration * (batch->plan.method == METHOD_JUMPS ? 0x1p-30 : 0x1p-52));
 }
 
 // Whether a term of H is too weak for `steady` to be sure of seeing what it does. One that is only the
 // rounding of 0 does not count.
-LANEWISE bool has_faint_term(const Form *form, const double *centre, const double *swing, double pace,
+LANEWISE bool has_faint_term(const ModelForm *form, const double *centre, const double *swing, double rate,
                              bool damped) {
     bool faint = false;
     for (int k = 0; k < SIZE(form, terms); k++) {
         double size = (fabs(centre[k]) + swing[k]) * (form->effect[k].spread + form->effect[k].mixing);
-        faint = faint || (!form->effect[k].is_jump && size > 16 * DBL_EPSILON * pace &&
-                          size < (damped ? 1e-8 : 1e-11) * pace);
+        faint = faint || (!form->effect[k].is_jump && size > 16 * DBL_EPSILON * rate &&
+                          size < (damped ? 1e-8 : 1e-11) * rate);
     }
     return faint;
 }
 
 // Samples the coefficients over a duration or a period, for the point's memory and a guess at its steps.
-LANEWISE bool course_survey(const Batch *batch, uint32_t point, Expressions *expressions, double duration) {
+LANEWISE bool evolution_survey(const Batch *batch, uint32_t point, Expressions *expressions,
+                               double duration) {
     enum { SAMPLES = 6 };
-    const Form *form = batch->form;
-    Course *course = &batch->courses[point];
+    const ModelForm *form = batch->form;
+    Evolution *evolution = &batch->evolutions[point];
     double value[ROOM(outputs)], low[ROOM(terms)], high[ROOM(terms)], centre[ROOM(terms)], swing[ROOM(terms)];
     ROLLED
     for (int s = 0; s < SAMPLES; s++) {
-        double time = (form->periodic ? fmin(duration, course->period) : duration) * (s + 0.13) / SAMPLES;
-        expressions_values(expressions, time, course_theta(course, time), value);
+        double time = (form->periodic ? fmin(duration, evolution->period) : duration) * (s + 0.13) / SAMPLES;
+        expressions_values(expressions, time, evolution_theta(evolution, time), value);
         for (int k = 0; k < SIZE(form, terms); k++) // no term acts in no time, so t/time may be 0/0
             value[k] = duration > 0 ? value[k] : 0;
         if (!coefficients_allowed(batch, point, value, SIZE(form, terms), time))
@@ -267,51 +274,54 @@ LANEWISE bool course_survey(const Batch *batch, uint32_t point, Expressions *exp
             weakest_rate = fmin(weakest_rate, high[k] > 0 ? high[k] * form->effect[k].mixing : DBL_MAX);
     }
     Strength strength = strength_of(form, centre, swing);
-    strength.frequency = form->follows_theta ? course->omega : 0;
+    strength.frequency = form->follows_theta ? evolution->omega : 0;
     if (SIZE(form, varying) == 0)
-        course_suit_period(batch, course, strength, duration);
+        evolution_suit_period(batch, evolution, strength, duration);
     bool steady = batch->plan.mode == MODE_STEADY;
-    course_remember(form, course, low, steady ? course_look_ahead(batch, course, weakest_rate) : duration);
+    evolution_remember(form, evolution, low,
+                       steady ? evolution_look_ahead(batch, evolution, weakest_rate) : duration);
     if (batch->plan.method == METHOD_JUMPS) // nothing would correct the guess
-        course->remembered = course->memory = duration;
-    course->has_faint_term = has_faint_term(
+        evolution->remembered = evolution->memory = duration;
+    evolution->has_faint_term = has_faint_term(
         form, centre, swing, strength.spread + strength.mixing + strength.frequency, !isinf(weakest_rate));
     // The larger the ratio, the cheaper the first try.
-    course->next_ratio = fmin(fmax(WIDEST_STEP_ANGLE / usual_step_angle(batch, course, strength), 1.4), 2.0);
-    course->density = step_density(batch, course, strength);
+    evolution->next_ratio =
+        fmin(fmax(WIDEST_STEP_ANGLE / usual_step_angle(batch, evolution, strength), 1.4), 2.0);
+    evolution->density = step_density(batch, evolution, strength);
     return true;
 }
 
-LANEWISE void course_begin(const Batch *batch, uint32_t point, Expressions *expressions) {
+LANEWISE void evolution_begin(const Batch *batch, uint32_t point, Expressions *expressions) {
     const Plan *plan = &batch->plan;
     MapPoint at = tile_point(&batch->tile, point);
-    Course *course = &batch->courses[point];
+    Evolution *evolution = &batch->evolutions[point];
     double phase = batch_parameter(batch, at, PARAMETER_PHASE);
-    course->omega = plan->energy_scale * batch_parameter(batch, at, PARAMETER_FREQUENCY);
-    course->phase = phase - TWO_PI * floor(phase / TWO_PI);
-    course->period = TWO_PI / course->omega;
-    course->active = true;
-    course->finer = course->expected = 0;
-    course->ratio = 1;
-    course->refinement = batch->refinement;
-    course->in_double = plan->precision == PRECISION_DOUBLE || plan->method == METHOD_JUMPS;
+    evolution->omega = plan->energy_scale * batch_parameter(batch, at, PARAMETER_FREQUENCY);
+    evolution->phase = phase - TWO_PI * floor(phase / TWO_PI);
+    evolution->period = TWO_PI / evolution->omega;
+    evolution->active = true;
+    evolution->finer = evolution->expected = 0;
+    evolution->ratio = 1;
+    evolution->refinement = batch->refinement;
+    evolution->in_double = plan->precision == PRECISION_DOUBLE || plan->method == METHOD_JUMPS;
 
-    double periods = plan->uses_time ? batch_parameter(batch, at, PARAMETER_TIME) / course->period
+    double periods = plan->uses_time ? batch_parameter(batch, at, PARAMETER_TIME) / evolution->period
                                      : batch_parameter(batch, at, PARAMETER_PERIODS);
     bool steady = plan->mode == MODE_STEADY;
-    if (!course_survey(batch, point, expressions, steady ? HUGE_VAL : periods * course->period))
+    if (!evolution_survey(batch, point, expressions, steady ? HUGE_VAL : periods * evolution->period))
         return;
-    periods = steady ? 0 : periods * (TWO_PI / course->omega / course->period); // which may have changed
+    periods =
+        steady ? 0 : periods * (TWO_PI / evolution->omega / evolution->period); // which may have changed
     double skipped = plan->mode == MODE_MEAN ? plan->skip * periods : 0;
-    course->window_start = skipped * course->period;
-    course->window = (periods - skipped) * course->period;
+    evolution->window_start = skipped * evolution->period;
+    evolution->window = (periods - skipped) * evolution->period;
     double lead = plan->method == METHOD_MASTER ? skipped : 0;
-    course_schedule(batch, course, 0, lead, periods - lead);
-    if (!course->mapped) // only a map would correct the guess
-        course->memory = periods * course->period;
+    evolution_schedule(batch, evolution, 0, lead, periods - lead);
+    if (!evolution->mapped) // only a map would correct the guess
+        evolution->memory = periods * evolution->period;
     if (plan->method == METHOD_MASTER)
-        course_restart(batch, point, course);
-    course_announce(batch, course);
+        evolution_restart(batch, point, evolution);
+    evolution_announce(batch, evolution);
 }
 
 // NOLINTEND(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*,clang-analyzer-core.uninit*)

@@ -29,16 +29,16 @@ LANEWISE int highest_bit(uint64_t bits) {
 }
 
 LANEWISE Table table_of(const Batch *batch, uint32_t point) {
-    const Course *course = &batch->courses[point];
+    const Evolution *evolution = &batch->evolutions[point];
     double *numbers = batch_numbers(batch, point);
-    Table table = {numbers, numbers + propagator_offset(batch->form, batch->capacity, 0), course->leaves,
-                   course->leaves > 1 ? highest_bit(course->leaves - 1) + 1 : 0,
-                   course->mapped && course->time == course->end ? (uint64_t)course->counted : 1};
+    Table table = {numbers, numbers + propagator_offset(batch->form, batch->capacity, 0), evolution->leaves,
+                   evolution->leaves > 1 ? highest_bit(evolution->leaves - 1) + 1 : 0,
+                   evolution->mapped && evolution->time == evolution->end ? (uint64_t)evolution->counted : 1};
     return table;
 }
 
 // The propagator over 2^level steps from a position, which is a multiple of that.
-LANEWISE double *table_entry(const Form *form, const Table *table, int level, uint64_t position) {
+LANEWISE double *table_entry(const ModelForm *form, const Table *table, int level, uint64_t position) {
     (void)form;
     uint32_t twice = 2u << table->height;
     uint32_t entry = level >= table->height
@@ -67,7 +67,7 @@ LANEWISE void propagate_levels(const double *propagator, const double *from, dou
 #define propagate(form, propagator, from, to) propagate_levels(propagator, from, to, SIZE_levels)
 #else
 // Most of the time of jumps is spent here, and a known size makes it several times quicker.
-static void propagate(const Form *form, const double *restrict propagator, const double *restrict from,
+static void propagate(const ModelForm *form, const double *restrict propagator, const double *restrict from,
                       double *restrict to) {
     switch (form->levels) {
     case 2: propagate_levels(propagator, from, to, 2); break;
@@ -83,7 +83,7 @@ static void propagate(const Form *form, const double *restrict propagator, const
 
 // U(level, p) = U(level − 1, p + 2^(level − 1))·U(level − 1, p), for each level above the leaves.
 LANEWISE void table_multiply(Team team, const Batch *batch, uint32_t point) {
-    const Form *form = batch->form;
+    const ModelForm *form = batch->form;
     Table table = table_of(batch, point);
     const int levels = SIZE(form, levels), size = SIZE(form, components), padded = 1 << table.height;
     if (table.leaves == 0)
@@ -107,17 +107,17 @@ LANEWISE void table_multiply(Team team, const Batch *batch, uint32_t point) {
 }
 
 typedef struct {
-    Walker walker;
+    TrajectoryProgress progress;
     double state[2 * ROOM(levels)];
     uint32_t point, number; // in the whole map, for the random numbers
-} Trajectory;
+} ModelTrajectory;
 
 typedef struct {
     int term; // of the form
     double time;
 } Jump;
 
-LANEWISE double dot(const Form *form, const double *a, const double *b) {
+LANEWISE double dot(const ModelForm *form, const double *a, const double *b) {
     (void)form;
     double sum = 0;
     for (int i = 0; i < SIZE(form, components); i++)
@@ -125,37 +125,38 @@ LANEWISE double dot(const Form *form, const double *a, const double *b) {
     return sum;
 }
 
-LANEWISE void scale_state(const Form *form, const double *from, double factor, double *to) {
+LANEWISE void scale_state(const ModelForm *form, const double *from, double factor, double *to) {
     (void)form;
     for (int i = 0; i < SIZE(form, components); i++)
         to[i] = factor * from[i];
 }
 
-// A walker's index in the batch has its trajectory fastest.
-LANEWISE Trajectory trajectory_load(const Batch *batch, size_t index, bool fresh) {
-    const Form *form = batch->form;
+// index = point · (the tile's trajectories) + trajectory
+LANEWISE ModelTrajectory trajectory_load(const Batch *batch, size_t index, bool fresh) {
+    const ModelForm *form = batch->form;
     MapPoint at = tile_point(&batch->tile, (uint32_t)(index / batch->tile.trajectories));
-    Trajectory trajectory = {{0, 0, 0, 1, 0},
-                             {0},
-                             at.row * batch->plan.axis[AXIS_X].points + at.x,
-                             batch->tile.first_trajectory + (uint32_t)(index % batch->tile.trajectories)};
+    ModelTrajectory trajectory = {{0, 0, 0, 1, 0},
+                                  {0},
+                                  at.row * batch->plan.axis[AXIS_X].points + at.x,
+                                  batch->tile.first_trajectory +
+                                      (uint32_t)(index % batch->tile.trajectories)};
     scale_state(form, fresh ? form->start : batch->amplitudes + index * SIZE(form, components), 1,
                 trajectory.state);
     if (fresh)
-        trajectory.walker.threshold =
+        trajectory.progress.threshold =
             uniform(trajectory_random(batch->plan.seed, trajectory.point, trajectory.number, 0).w[0]);
     else
-        trajectory.walker = batch->walkers[index];
+        trajectory.progress = batch->progress[index];
     return trajectory;
 }
 
-LANEWISE void trajectory_store(const Batch *batch, size_t index, const Trajectory *trajectory) {
-    batch->walkers[index] = trajectory->walker;
+LANEWISE void trajectory_store(const Batch *batch, size_t index, const ModelTrajectory *trajectory) {
+    batch->progress[index] = trajectory->progress;
     scale_state(batch->form, trajectory->state, 1, batch->amplitudes + index * SIZE(batch->form, components));
 }
 
 // ⟨ψ|O|ψ⟩/⟨ψ|ψ⟩
-LANEWISE double trajectory_value(const System *system, const Form *form, const double *state) {
+LANEWISE double trajectory_value(const System *system, const ModelForm *form, const double *state) {
     double observed[2 * ROOM(levels)];
     system_operate(system, SIZE(form, terms), state, observed);
     return dot(form, state, observed) / dot(form, state, state);
@@ -166,19 +167,19 @@ LANEWISE double trajectory_value(const System *system, const Form *form, const d
 // which is the trapezoid rule and leaves a bias of second order. Returns false where only rounding took the
 // norm down.
 LANEWISE bool trajectory_jump(const System *system, const Batch *batch, const Table *table,
-                              Trajectory *trajectory, const double *after, Jump *jump) {
-    const Form *form = batch->form;
-    Walker *walker = &trajectory->walker;
-    uint32_t leaf = (uint32_t)walker->position & ((1u << table->height) - 1);
+                              ModelTrajectory *trajectory, const double *after, Jump *jump) {
+    const ModelForm *form = batch->form;
+    TrajectoryProgress *progress = &trajectory->progress;
+    uint32_t leaf = (uint32_t)progress->position & ((1u << table->height) - 1);
     const double *times = table->numbers + times_offset(form) + leaf;
     const double *rates = table->numbers + rates_offset(form, batch->capacity, leaf);
     double before = dot(form, trajectory->state, trajectory->state);
-    double share = fmin((before - walker->threshold) / (before - dot(form, after, after)), 1.0);
+    double share = fmin((before - progress->threshold) / (before - dot(form, after, after)), 1.0);
     jump->time = times[0] + share * (times[1] - times[0]);
     jump->term = -1;
 
     Words4 random =
-        trajectory_random(batch->plan.seed, trajectory->point, trajectory->number, walker->draws++);
+        trajectory_random(batch->plan.seed, trajectory->point, trajectory->number, progress->draws++);
     double weight[2][ROOM(terms)], jumped[2 * ROOM(levels)], total = 0;
     for (int k = 0; k < SIZE(form, terms); k++)
         for (int end = 0; end < 2; end++) {
@@ -203,24 +204,25 @@ LANEWISE bool trajectory_jump(const System *system, const Batch *batch, const Ta
     if (jump->term >= 0)
         system_operate(system, jump->term, trajectory->state, jumped);
     scale_state(form, jumped, 1 / sqrt(dot(form, jumped, jumped)), trajectory->state);
-    walker->position += at_end;
-    walker->threshold = uniform(random.w[0]);
+    progress->position += at_end;
+    progress->threshold = uniform(random.w[0]);
     return jump->term >= 0;
 }
 
 // Hops towards a position. Returns false on stopping before a step that holds a jump, with that step's result
 // in `after`.
-LANEWISE bool trajectory_hop(const Form *form, const Table *table, Trajectory *trajectory, uint64_t target,
-                             double *after) {
+LANEWISE bool trajectory_hop(const ModelForm *form, const Table *table, ModelTrajectory *trajectory,
+                             uint64_t target, double *after) {
     enum { ANY_LEVEL = 63 };
-    Walker *walker = &trajectory->walker;
-    for (int ceiling = ANY_LEVEL; walker->position < target;) {
-        uint64_t limits = walker->position | 1ull << ceiling | 1ull << highest_bit(target - walker->position);
+    TrajectoryProgress *progress = &trajectory->progress;
+    for (int ceiling = ANY_LEVEL; progress->position < target;) {
+        uint64_t limits =
+            progress->position | 1ull << ceiling | 1ull << highest_bit(target - progress->position);
         int level = highest_bit(limits & (0 - limits));
-        propagate(form, table_entry(form, table, level, walker->position), trajectory->state, after);
-        if (dot(form, after, after) > walker->threshold) {
+        propagate(form, table_entry(form, table, level, progress->position), trajectory->state, after);
+        if (dot(form, after, after) > progress->threshold) {
             scale_state(form, after, 1, trajectory->state);
-            walker->position += 1ull << level;
+            progress->position += 1ull << level;
             ceiling = ceiling == ANY_LEVEL || level == 0 ? ANY_LEVEL : level - 1;
         } else if (level == 0) {
             return false;
@@ -233,18 +235,20 @@ LANEWISE bool trajectory_hop(const Form *form, const Table *table, Trajectory *t
 
 // The position of the trajectory's next sample, if this table holds it. A time between two nodes goes to one
 // of them by chance, and by the same chance for all the samples, which keeps them in order.
-LANEWISE bool next_sample(const Batch *batch, const Course *course, const Table *table,
-                          const Trajectory *trajectory, uint64_t *position) {
-    const uint32_t sample = trajectory->walker.samples, first_draw = 1u << 31;
+LANEWISE bool next_sample(const Batch *batch, const Evolution *evolution, const Table *table,
+                          const ModelTrajectory *trajectory, uint64_t *position) {
+    const uint32_t sample = trajectory->progress.samples, first_draw = 1u << 31;
     if (batch->plan.mode != MODE_MEAN || sample == MEAN_SAMPLES)
         return false;
     uint64_t seed = batch->plan.seed;
     double within =
         uniform(trajectory_random(seed, trajectory->point, trajectory->number, first_draw + sample).w[0]);
-    double time = course->window_start + course->window * (sample + within) / MEAN_SAMPLES - course->offset;
+    double time =
+        evolution->window_start + evolution->window * (sample + within) / MEAN_SAMPLES - evolution->offset;
     const double *times = table->numbers + times_offset(batch->form);
-    double periods = fmin(fmax(floor((time - times[0]) / course->period), 0.0), (double)(table->repeats - 1));
-    time -= periods * course->period;
+    double periods =
+        fmin(fmax(floor((time - times[0]) / evolution->period), 0.0), (double)(table->repeats - 1));
+    time -= periods * evolution->period;
     if (time > times[table->leaves] && periods == (double)(table->repeats - 1))
         return false;
     uint32_t leaf = 0;
@@ -257,16 +261,17 @@ LANEWISE bool next_sample(const Batch *batch, const Course *course, const Table 
 }
 
 // Goes on through the table. Returns true just after a jump, and false at the table's end.
-LANEWISE bool trajectory_walk(const System *system, const Batch *batch, const Course *course,
-                              const Table *table, Trajectory *trajectory, Jump *jump) {
-    const Form *form = batch->form;
-    Walker *walker = &trajectory->walker;
+LANEWISE bool trajectory_advance(const System *system, const Batch *batch, const Evolution *evolution,
+                                 const Table *table, ModelTrajectory *trajectory, Jump *jump) {
+    const ModelForm *form = batch->form;
+    TrajectoryProgress *progress = &trajectory->progress;
     while (table->leaves > 0) {
         uint64_t target = table->repeats << table->height;
         double after[2 * ROOM(levels)];
-        bool sampling = next_sample(batch, course, table, trajectory, &target);
+        bool sampling = next_sample(batch, evolution, table, trajectory, &target);
         if (!trajectory_hop(form, table, trajectory, target, after)) {
-            double passed = (double)(walker->position >> table->height) * course->period + course->offset;
+            double passed =
+                (double)(progress->position >> table->height) * evolution->period + evolution->offset;
             if (!trajectory_jump(system, batch, table, trajectory, after, jump))
                 continue;
             jump->time += passed;
@@ -274,29 +279,29 @@ LANEWISE bool trajectory_walk(const System *system, const Batch *batch, const Co
         }
         if (!sampling)
             break;
-        walker->sum += trajectory_value(system, form, trajectory->state);
-        walker->samples++;
+        progress->sum += trajectory_value(system, form, trajectory->state);
+        progress->samples++;
     }
     return false;
 }
 
-// A round of one trajectory's walk. The back end's system_hear(system, trajectory, jump) is told of each
+// A round of one trajectory's jumps. The back end's system_hear(system, trajectory, jump) is told of each
 // jump.
-LANEWISE void walk_round(const System *system, const Batch *batch, size_t index) {
+LANEWISE void trajectory_round(const System *system, const Batch *batch, size_t index) {
     enum { JUMPS_A_ROUND = 64 };
     uint32_t point = (uint32_t)(index / batch->tile.trajectories);
     Table table = table_of(batch, point);
-    Trajectory trajectory = trajectory_load(batch, index, batch->first && batch->fresh);
+    ModelTrajectory trajectory = trajectory_load(batch, index, batch->first && batch->fresh);
     if (batch->first)
-        trajectory.walker.position = 0;
+        trajectory.progress.position = 0;
     Jump jump;
     int jumps = 0;
     for (; jumps < JUMPS_A_ROUND &&
-           trajectory_walk(system, batch, &batch->courses[point], &table, &trajectory, &jump);
+           trajectory_advance(system, batch, &batch->evolutions[point], &table, &trajectory, &jump);
          jumps++)
         system_hear(system, trajectory.number, jump.term, jump.time);
     report_raise(&batch->report->unfinished, jumps == JUMPS_A_ROUND);
-    if (trajectory.walker.draws > 2 * MAX_MODEL_JUMPS)
+    if (trajectory.progress.draws > 2 * MAX_MODEL_JUMPS)
         report_fault(batch, point, FAULT_JUMPS, 0, 0);
     trajectory_store(batch, index, &trajectory);
 }
@@ -304,13 +309,13 @@ LANEWISE void walk_round(const System *system, const Batch *batch, size_t index)
 // This team member's share of a point's finished trajectories. Samples not yet taken, as in `final`, see the
 // end.
 LANEWISE Tally tally_share(Team team, const System *system, const Batch *batch, uint32_t point) {
-    const Form *form = batch->form;
+    const ModelForm *form = batch->form;
     Tally tally = {0, 0, 0, 0};
     FOR_EACH_OF(team, t, (int)batch->tile.trajectories) {
         size_t index = (size_t)point * batch->tile.trajectories + (size_t)t;
-        Walker walker = batch->walkers[index];
+        TrajectoryProgress progress = batch->progress[index];
         double last = trajectory_value(system, form, batch->amplitudes + index * SIZE(form, components));
-        double value = (walker.sum + (MEAN_SAMPLES - walker.samples) * last) / MEAN_SAMPLES;
+        double value = (progress.sum + (MEAN_SAMPLES - progress.samples) * last) / MEAN_SAMPLES;
         if (!isfinite(value))
             report_error_estimate(batch, form->highest - form->lowest);
         tally_add(&tally, llrint(TALLY_SCALE * fmin(fmax(value / batch->plan.observable_norm, -1.0), 1.0)));

@@ -1,8 +1,8 @@
 // The built-in qubit, as kernels/solver.c sees it.
-#include "kernels/family.h"
-#include "kernels/backend.h"
 #include "kernels/cpu/qubit.h"
+#include "kernels/backend.h"
 #include "kernels/cuda/qubit.h"
+#include "kernels/family.h"
 #include "kernels/qubit/prepare.h"
 #include "kernels/qubit/trace.h"
 

@@ -5,6 +5,8 @@
 
 #include "kernels/portable.h"
 
+enum { MAX_INSTRUCTIONS = 2048 };
+
 typedef enum {
     OPERATION_NUMBER,
     OPERATION_PARAMETER,

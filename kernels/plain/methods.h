@@ -1,9 +1,9 @@
 // The plain methods, a point a lane.
 #pragma once
 
-#include "kernels/baseline/backends.h"
-#include "kernels/baseline/baseline.h"
 #include "kernels/math/philox.h"
+#include "kernels/plain/steps.h"
+#include "kernels/plain/work.h"
 #include "kernels/qubit/bloch_map.h"
 #include "kernels/qubit/propagator.h"
 

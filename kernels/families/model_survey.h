@@ -7,7 +7,7 @@
 typedef struct {
     Cost cost;
     uint32_t capacity; // for jumps, the steps that a table should hold
-} Survey;
+} ModelSurvey;
 
 // Fails where a point has a fault or is past a limit.
-bool model_survey(const Plan *plan, Survey *survey, Error *error);
+bool model_survey(const Plan *plan, ModelSurvey *survey, Error *error);

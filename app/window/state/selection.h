@@ -1,4 +1,4 @@
-// What the user wants to see, and the scenes that must be solved for it.
+// What the user has selected to see, and the scenes that must be solved for it.
 #pragma once
 
 #include "app/window/state/recipe.h"
@@ -10,23 +10,23 @@ typedef struct {
     const Scene *scene;
     Source source;
     uint32_t frame;
-    Quantity quantity[SLOT_COUNT];
+    MapQuantity quantity[SLOT_COUNT];
     const Scene *held; // or NULL
     uint32_t held_frame;
     double threshold[2];
     uint32_t pixels[2];    // of the plot: a very fine map is computed no finer
     uint32_t trajectories; // if not 0, in place of the scene's solver, and shown only when finished
     bool tinted;
-} Wish;
+} ViewSelection;
 
 // Retains what `from` refers to, and releases what *to did. A NULL `from` empties it.
-void wish_assign(Wish *to, const Wish *from);
-bool wish_equal(const Wish *a, const Wish *b);
+void selection_assign(ViewSelection *to, const ViewSelection *from);
+bool selection_equal(const ViewSelection *a, const ViewSelection *b);
 
 // The solver of slow motion, if that is on.
-void wish_change_solver(const Wish *wish, Changes *changes);
+void selection_change_solver(const ViewSelection *selection, Changes *changes);
 // The scene as it is solved for the screen.
-const Scene *wish_live_scene(const Wish *wish, Error *error);
+const Scene *selection_live_scene(const ViewSelection *selection, Error *error);
 // What the main quantity compares `live` with, and which of its frames goes with one of the live scene's.
-const Scene *wish_reference_scene(const Wish *wish, const Scene *live, Error *error);
-uint32_t wish_reference_frame(const Wish *wish, uint32_t frame);
+const Scene *selection_reference_scene(const ViewSelection *selection, const Scene *live, Error *error);
+uint32_t selection_reference_frame(const ViewSelection *selection, uint32_t frame);
