@@ -42,7 +42,6 @@ def _unpack(result: Owner) -> tuple[Arrays, dict[str, Any]]:
 
 def run(
     scene: SceneLike,
-    /,
     *,
     device: str = "auto",
     threads: int | None = None,
@@ -75,7 +74,6 @@ def run(
 
 def trace(
     scene: SceneLike,
-    /,
     *,
     samples: int = 1000,
     device: str = "auto",
@@ -142,7 +140,6 @@ def _compile_for_points(scene: SceneLike, edits: dict[str, Any], numbers: Arrays
 
 def solve(
     scene: SceneLike,
-    /,
     *,
     device: str = "auto",
     threads: int | None = None,

@@ -108,9 +108,7 @@ class Scene(Mapping[str, Any]):
         SceneError: The scene is not valid.
     """
 
-    def __init__(
-        self, scene: SceneLike, /, *, set: Mapping[str, Any] | None = None, **parameters: Any
-    ) -> None:
+    def __init__(self, scene: SceneLike, *, set: Mapping[str, Any] | None = None, **parameters: Any) -> None:
         self.__setstate__(source_of(scene, merge(set, parameters)))
         for warning in self._compiled.warnings:
             warnings.warn(warning, stacklevel=2)

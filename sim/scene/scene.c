@@ -136,6 +136,9 @@ const Scene *scene_edit(const Scene *scene, Edits edits, Error *error) {
 
 const Scene *scene_at_point(const Scene *scene, const Setting *settings, int count, Error *error) {
     cJSON *json = cJSON_Duplicate(document_of(scene)->root.json, true);
+    for (int p = 0; p < BUILT_IN_PARAMETERS; p++) // a default may lose its effect, which needs no warning
+        if (!document_of(scene)->given[p])
+            cJSON_DeleteItemFromObject(json_find(json, "parameters"), scene->parameter[p].name);
     for (int i = 0; i < count; i++)
         edit_set_parameter(json_find(json, "parameters"), scene->parameter[settings[i].parameter].name,
                            cJSON_CreateNumber(settings[i].value));

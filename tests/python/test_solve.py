@@ -52,6 +52,10 @@ def test_a_parameter_replaces_its_partner():
     assert_close(qf.solve(scene), np.exp(-2), 1e-7)
 
 
+def test_a_default_that_loses_its_effect_brings_no_warning():
+    assert_close(qf.solve({"model": qf.model("X")}, time=[1, 2]), np.sin([1, 2]) ** 2, 1e-3)
+
+
 def test_values_may_have_units_even_where_they_are_swept():
     as_text = qf.solve("flux-qubit", epsilon="500 MHz", amplitude=[1, 2])
     assert_close(as_text, qf.solve("flux-qubit", epsilon=0.5, amplitude=[1, 2]), 0)
