@@ -13,7 +13,8 @@ set_target_properties(qfringe_shared PROPERTIES OUTPUT_NAME qfringe VERSION ${PR
 set(archives $<TARGET_FILE:core> $<TARGET_FILE:kernels> $<$<BOOL:${HAVE_CUDA}>:${CUDA_cudart_static_LIBRARY}>)
 add_custom_command(
   OUTPUT qfringe.o
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation $<TARGET_OBJECTS:library> ${archives} -o qfringe.o
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o qfringe.o
+          $<TARGET_OBJECTS:library> ${archives}
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=qf_* qfringe.o
   DEPENDS library $<TARGET_OBJECTS:library> core kernels
   COMMAND_EXPAND_LISTS VERBATIM)

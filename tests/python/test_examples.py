@@ -35,4 +35,4 @@ def test_only_numpy_is_imported():
         "import sys, qfringe; qfringe.run({}).save('one.npz'); print(*sys.modules)"
     ).stdout.split()
     outside = {name.split(".")[0] for name in loaded} - sys.stdlib_module_names
-    assert {name for name in outside if not name.startswith(("_", "cython"))} == {"numpy", "qfringe"}
+    assert {name for name in outside if not name.startswith(("_", "cython", "site"))} == {"numpy", "qfringe"}

@@ -89,7 +89,9 @@ def test_expressions_follow_their_parameters():
         "sweep": {"x": {"parameter": "gate", "values": [-5, -3, -4]}},
     }
     gate = np.array([-3.5, -5, -4.2])
-    assert_close(qf.solve(scene, gate=gate, lever=[[1], [3]]), rabi(1, np.array([[1], [3]]) * (gate + 4), 9), 1e-8)
+    assert_close(
+        qf.solve(scene, gate=gate, lever=[[1], [3]]), rabi(1, np.array([[1], [3]]) * (gate + 4), 9), 1e-8
+    )
     assert_close(qf.solve(scene, epsilon=gate), rabi(1, gate, 9), 1e-8)
     assert_close(qf.run(scene, set={"sweep.x.values": gate}).values, rabi(1, 2 * (gate + 4), 9), 1e-8)
     with pytest.raises(qf.SceneError, match="gate needs a value"):
