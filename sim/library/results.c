@@ -40,7 +40,7 @@ static bool list_contents(qf_result *result, Contents contents, Error *error) {
 }
 
 static qf_status hand_over(qf_result *made, bool succeeded, Call *call, qf_result **result, qf_error *error) {
-    bool has_values = succeeded || call->error.status == STATUS_INACCURATE;
+    bool has_values = result && (succeeded || call->error.status == STATUS_INACCURATE);
     if (!has_values)
         qf_result_free(made);
     if (result)
