@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "kernels/plan.h"
+#include "kernels/sweep.h"
 
 // The number high + low, where low is what rounding has left out of high.
 typedef struct {
@@ -20,14 +20,24 @@ static Unrounded exact_product(double a, double b) {
     return (Unrounded){product, fma(a, b, -product)};
 }
 
-// (from·(last − index) + to·index)/last
-static double even_value(double from, double to, uint32_t index, uint32_t last) {
-    double scale = fmax(fabs(from), fabs(to)) > 0x1p900 ? 0x1p64 : 1; // so that no product overflows
-    Unrounded a = exact_product(from / scale, last - index), b = exact_product(to / scale, index);
+// The same for a whole number below 2²⁶, by Veltkamp's halves of 26 bits. This is quicker than a call of fma.
+static inline Unrounded exact_multiple(double a, double whole) {
+    double spread = a * (0x1p27 + 1), upper = spread - (spread - a), product = a * whole;
+    return (Unrounded){product, (upper * whole - product) + (a - upper) * whole};
+}
+
+// Ends above this are scaled down, so that no product overflows.
+static const double HUGE_END = 0x1p900;
+
+// (from·(last − index) + to·index)/last, or 0 where it is zero but for rounding.
+static inline double even_value(double from, double to, double index, double last) {
+    Unrounded a = exact_multiple(from, last - index), b = exact_multiple(to, index);
     Unrounded sum = exact_sum(a.high, b.high);
     double quotient = sum.high / last;
-    double remainder = fma(-quotient, last, sum.high) + (sum.low + a.low + b.low);
-    return (quotient + remainder / last) * scale;
+    Unrounded back = exact_multiple(quotient, last);
+    double remainder = ((sum.high - back.high) - back.low) + (sum.low + a.low + b.low);
+    double value = quotient + remainder / last, nearer_end = fabs(from) < fabs(to) ? fabs(from) : fabs(to);
+    return fabs(value) <= 2 * DBL_EPSILON * nearer_end ? 0 : value;
 }
 
 // digits · 2^exponent, which cannot overflow.
@@ -77,8 +87,25 @@ double axis_value(const Plan *plan, int axis, uint32_t index) {
         return swept->to;
     if (swept->logarithmic)
         return geometric_value(swept->from, swept->to, index, last);
-    double value = even_value(swept->from, swept->to, index, last);
-    return fabs(value) <= 2 * DBL_EPSILON * fmin(fabs(swept->from), fabs(swept->to)) ? 0 : value;
+    double scale = fmax(fabs(swept->from), fabs(swept->to)) > HUGE_END ? 0x1p64 : 1;
+    return even_value(swept->from / scale, swept->to / scale, index, last) * scale;
+}
+
+// An even axis goes in blocks that the compiler turns into vectors, since its cost shows beside a GPU's map.
+void axis_values(const Plan *plan, int axis, double *values) {
+    enum { BLOCK = 8 };
+    const Axis swept = plan->axis[axis];
+    bool even = !swept.listed && !swept.logarithmic && swept.from != swept.to &&
+                fmax(fabs(swept.from), fabs(swept.to)) <= HUGE_END;
+    values[0] = axis_value(plan, axis, 0);
+    uint32_t i = 1;
+    for (; even && i + BLOCK < swept.points; i += BLOCK) {
+        double *block = values + i;
+        for (int k = 0; k < BLOCK; k++)
+            block[k] = even_value(swept.from, swept.to, (double)i + k, swept.points - 1);
+    }
+    for (; i < swept.points; i++)
+        values[i] = axis_value(plan, axis, i);
 }
 
 const double *axis_list(const Plan *plan, int axis, int parameter) {

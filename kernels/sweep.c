@@ -191,8 +191,8 @@ static double *remember_x(const Plan *plan, Selection selection, PointIndex size
         size.along[AXIS_Y] * size.along[AXIS_Z] == 1)
         return NULL;
     double *values = malloc(size.along[AXIS_X] * sizeof *values);
-    for (uint32_t x = 0; values && x < size.along[AXIS_X]; x++)
-        values[x] = axis_value(plan, AXIS_X, x);
+    if (values)
+        axis_values(plan, AXIS_X, values);
     return values;
 }
 
@@ -286,6 +286,13 @@ static bool fill_entry(void *context, PointIndex at, const double *parameter) {
 
 void parameter_table_fill(const Plan *plan, int parameter, bool row_ends_only, const ParameterTable *table,
                           double *numbers) {
+    // An axis's own values need no visit, whose cost would show beside a GPU's map.
+    for (int a = 0; a < plan->axis_count && !row_ends_only; a++) {
+        if (plan->axis[a].parameter != parameter || table->axes != 1u << a)
+            continue;
+        axis_values(plan, a, numbers + table->offset);
+        return;
+    }
     if (table->axes)
         sweep_visit(plan, (Selection){parameter_bit(parameter), row_ends_only}, fill_entry,
                     &(Filling){parameter, numbers + table->offset});

@@ -26,6 +26,8 @@ void parameters_at_point(const Plan *plan, PointIndex at, double parameter[MAX_P
 
 // The indices of the least and the greatest value along an axis.
 void axis_ends(const Plan *plan, int axis, uint32_t end[2]);
+// axis_value at each of its points.
+void axis_values(const Plan *plan, int axis, double *values);
 
 // These finish a plan: they set a listed axis's `from` and `to`, and the entries of the derived parameters.
 void plan_bound_axis(Plan *plan, int axis);

@@ -154,7 +154,7 @@ static void finish_columns(const Tracer *tracer, const Plan *plan) {
     drive_alone.bias = 0;
     for (uint32_t i = 0; i < trace->samples; i++) {
         Vector r = stored_vector(trace, i);
-        if (!(dot(r, r) <= square(1 + 2 * plan_allowed_error(plan))))
+        if (!(dot(r, r) <= square(1 + 2 * fmax(plan_allowed_error(plan), trace->error_estimate))))
             trace->error_estimate = 2;
         r = (Vector){real_clamp(r.x, -1, 1), real_clamp(r.y, -1, 1), real_clamp(r.z, -1, 1)};
         double slope, drive = field_at(program, &drive_alone, position_at(tracer, i), &slope);

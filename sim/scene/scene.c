@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "kernels/solver.h"
+#include "kernels/sweep.h"
 #include "sim/scene/added_parameters.h"
 #include "sim/scene/edit.h"
 #include "sim/scene/formulas.h"
@@ -253,8 +254,8 @@ Grid grid_of_scene(const Scene *scene) {
         axis->listed = swept->listed;
         axis->at = malloc(axis->points * sizeof *axis->at);
         grid.lacks_memory |= !axis->at;
-        for (uint32_t i = 0; axis->at && i < axis->points; i++)
-            axis->at[i] = axis_value(scene->plan, a, i);
+        if (axis->at)
+            axis_values(scene->plan, a, axis->at);
     }
     return grid;
 }
