@@ -1,7 +1,7 @@
 pkg_check_modules(FIGURE_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_CAIRO} ${NEEDS_PANGO} ${NEEDS_LIBPNG})
 
 # Figures link no GL, so that they need no display.
-find_sources(figure_sources figure/*.c)
+find_sources(figure_sources figure/*.c controls/*.c)
 add_library(figure STATIC ${figure_sources})
 target_link_libraries(figure PUBLIC sim PkgConfig::FIGURE_LIBRARIES)
 if(QFRINGE_SANITIZE) # in each program itself, since the linker takes nothing unasked for from a library

@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #include "kernels/backend.h"
 #include "kernels/cpu/isa.h"
@@ -27,7 +29,11 @@ static void close_processors(Device *device) {
 }
 
 static uint64_t physical_memory(void) {
+#ifdef __wasm32__
+    return SIZE_MAX;
+#else
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+#endif
 }
 
 void *host_allocate(size_t bytes, Error *error) {
@@ -39,8 +45,10 @@ void *host_allocate(size_t bytes, Error *error) {
         error_set(error, STATUS_FAILED, "out of memory: %.0f MB more are needed", (double)bytes / 1e6);
         return NULL;
     }
+#ifdef MADV_HUGEPAGE
     if (large)
         madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
     return memory;
 }
 
@@ -72,9 +80,11 @@ static bool nothing_to_wait_for(Device *device, Error *error) {
 }
 
 int processor_count(void) {
+#ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         return CPU_COUNT(&allowed);
+#endif
     return (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 

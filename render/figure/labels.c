@@ -101,6 +101,13 @@ const char *observable_name(const Scene *scene) {
     return name ? name : "value";
 }
 
+const char *observable_trace_column(const Scene *scene) {
+    if (scene->plan->model != MODEL_QUBIT)
+        return observable_name(scene);
+    Observable observable = scene->plan->qubit.observable;
+    return observable < OBSERVE_GROUND ? observable_name(scene) : observable < OBSERVE_LOWER ? "p1" : "upper";
+}
+
 bool observable_is_population(const char *name) {
     return is_level(name) || is_state(name);
 }

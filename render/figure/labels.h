@@ -20,3 +20,5 @@ char *label_of_parameter_value(const Scene *scene, int parameter, double value);
 // As in `measure.observable`, or "value" for a model's operator.
 const char *observable_name(const Scene *scene);
 bool observable_is_population(const char *name);
+// The column of a trace that comes nearest to the scene's observable.
+const char *observable_trace_column(const Scene *scene);

@@ -50,5 +50,3 @@ bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cance
 
 // Puts a step after the subject's own, and changes its grid to match.
 bool subject_add_step(Subject *subject, ProcessStep step, Error *error);
-// The column of a trace that comes nearest to the scene's observable.
-const char *subject_trace_column(const Scene *scene);

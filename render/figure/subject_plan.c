@@ -144,7 +144,7 @@ static void plan_trace(Subject *subject) {
     subject->caption = g_string_free(caption, caption->len == 0);
     subject->form = FORM_TRACE;
     subject->x_label = label_of_trace_column(scene, "time");
-    subject->value_label = label_of_trace_column(scene, subject_trace_column(scene));
+    subject->value_label = label_of_trace_column(scene, observable_trace_column(scene));
 }
 
 // A map of one row or one column is drawn as a curve.

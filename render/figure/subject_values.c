@@ -9,13 +9,6 @@
 
 enum { TRACE_SAMPLES = 4001 };
 
-const char *subject_trace_column(const Scene *scene) {
-    if (scene->plan->model != MODEL_QUBIT)
-        return observable_name(scene);
-    Observable observable = scene->plan->qubit.observable;
-    return observable < OBSERVE_GROUND ? observable_name(scene) : observable < OBSERVE_LOWER ? "p1" : "upper";
-}
-
 // By the master equation, which is the mean of all trajectories at a fraction of their cost.
 static bool compute_trace(Subject *subject, uint32_t frame, const Cancel *cancel, Error *error) {
     const Scene *point = scene_at_drawn_probe(subject->scene, frame, error);
@@ -90,7 +83,7 @@ bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cance
     *series = (Series){.color = at_probe ? PROBE_COLOR : 0};
     if (subject->form == FORM_TRACE) {
         series->x = trace_column(&subject->trace, "time");
-        series->y = trace_column(&subject->trace, subject_trace_column(subject->scene));
+        series->y = trace_column(&subject->trace, observable_trace_column(subject->scene));
         series->count = subject->trace.samples;
     } else {
         series->x = subject->form == FORM_NUMBER ? &origin

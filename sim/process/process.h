@@ -13,6 +13,9 @@ typedef struct {
 // The grid that the steps turn `before` into, or the reason why one of them makes no sense there.
 bool process_grid(Steps steps, const Grid *before, Grid *after, Error *error);
 
+// The same parameters and scales along x and y, over any ranges.
+bool same_axes(const Grid *a, const Grid *b);
+
 // Keeps scratch memory and transform plans from one frame to the next. Where memory runs out it is NULL, and
 // processor_run then fails.
 typedef struct Processor Processor;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/process/process.h"
 #include "sim/text/phrase.h"
 
 // A position within this share of a step of a point counts as on it, since both have been rounded.
@@ -189,4 +190,15 @@ bool step_grid(const ProcessStep *step, Grid *grid, size_t first[2], Error *erro
     case STEP_CROP: return crop_grid(step, grid, first, error);
     default: return cut_grid(step, grid, first, error);
     }
+}
+
+bool same_axes(const Grid *a, const Grid *b) {
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
+        const GridAxis *first = &a->axis[axis], *second = &b->axis[axis];
+        if (grid_has_axis(a, axis) != grid_has_axis(b, axis) ||
+            (first->at &&
+             (strcmp(first->name, second->name) != 0 || first->logarithmic != second->logarithmic)))
+            return false;
+    }
+    return true;
 }

@@ -12,7 +12,7 @@ BEYOND_THE_CORE = ["result", "matrix", "job", "cluster"]
 FOLDERS = {
     "kernels": ["math", "qubit", "model", "matrix", "frame", "plain", "cpu", "cuda", "families", "baseline"],
     "sim": CORE + BEYOND_THE_CORE,
-    "render": ["figure", "gl"],
+    "render": ["figure", "controls", "gl"],
     "app": ["bench", "window/gui", "window/state", "window/panels", "window", "commands", "main.c"],
 }
 FIGURES_AND_UP = ("render/", "app/")

@@ -90,14 +90,3 @@ void mark_point(Ui *ui, const Plot *plot, double x, double y, double radius, Rgb
     gui_disc(at, radius + px(ui, 1), ui->colour->stage);
     gui_disc(at, radius, colour);
 }
-
-void append_value(GString *text, double value, double error) {
-    if (error > 1e-7 && error < 1e3) { // two digits of the error, and the value to the same place
-        int decimals = MAX(1 - (int)floor(log10(error)), 0);
-        g_string_append_printf(text, "%.*f ± %.*f", decimals, value, decimals, error);
-    } else {
-        g_string_append_printf(text, "%.4g", value);
-        if (!isnan(error))
-            g_string_append_printf(text, " ± %.2g", error);
-    }
-}

@@ -32,6 +32,3 @@ Rgba series_colour(const Ui *ui, int index);
 // A line from bottom to top, where x is in view.
 void mark_x(Ui *ui, const Plot *plot, double x);
 void mark_point(Ui *ui, const Plot *plot, double x, double y, double radius, Rgba colour);
-
-// Such as "0.312 ± 0.021"; `error` is NaN for none.
-void append_value(GString *text, double value, double error);

@@ -4,6 +4,7 @@
 
 #include "app/window/panels/chart.h"
 #include "app/window/panels/navigation.h"
+#include "render/controls/readout.h"
 #include "render/figure/axis_cells.h"
 #include "render/figure/labels.h"
 #include "render/figure/overlay.h"

@@ -5,7 +5,6 @@
 #include "app/window/panels/chart.h"
 #include "render/figure/labels.h"
 #include "render/figure/overlay.h"
-#include "render/figure/subject.h"
 
 static Series series_of(const Trace *trace, const char *column, int colour) {
     return (Series){
@@ -39,7 +38,7 @@ static void follow_time(Desk *desk, const char *name, const Chart *chart, const 
 }
 
 static void draw_history(Desk *desk, const Motion *motion) {
-    const char *column = subject_trace_column(motion->scene);
+    const char *column = observable_trace_column(motion->scene);
     Series series[SINGLE_TRAJECTORIES + 2];
     for (int i = 0; i < SINGLE_TRAJECTORIES; i++)
         series[i] = series_of(&motion->single[i], column, SINGLE_COLOUR + i);

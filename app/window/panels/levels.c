@@ -6,30 +6,15 @@
 
 enum { LOWER_COLOUR = 0, UPPER_COLOUR = 1, DIABATIC_COLOUR = 7 };
 
-static const char *driven_column(const Motion *motion) {
-    return motion->scene->plan->qubit.drive_axis == DRIVE_ALONG_Z ? "epsilon" : "delta";
-}
-
-// The upper level where the driven term has this value; the lower one is its negative.
-static double upper_level(const Motion *motion, double driven) {
-    const Plan *plan = motion->scene->plan;
-    return hypot(driven, plan->parameter[plan->qubit.drive_axis == DRIVE_ALONG_Z ? PARAMETER_DELTA
-                                                                                 : PARAMETER_EPSILON]) /
-           2;
-}
-
 static char *energy_label(const Motion *motion, const char *name) {
     const char *unit = unit_name(motion->scene->units, KIND_ENERGY);
     return *unit ? g_strdup_printf("%s (%s)", name, unit) : g_strdup(name);
 }
 
-// The crossing is always in view, so that one sees whether the drive reaches it.
 static void draw_crossing(Desk *desk, const Motion *motion) {
     Bounds swing = bounds_empty();
     bounds_include(&swing, trace_column(&motion->master, driven_column(motion)), motion->master.samples);
-    double low = fmin(swing.low, 0), high = fmax(swing.high, 0);
-    double air = 0.12 * (high - low) + 2 * upper_level(motion, 0);
-    Range range = {low - (air > 0 ? air : 1), high + (air > 0 ? air : 1), false};
+    Range range = crossing_range(motion, swing);
     double x[LEVEL_SAMPLES], level[4][LEVEL_SAMPLES];
     for (int i = 0; i < LEVEL_SAMPLES; i++) {
         x[i] = range_value(range, (double)i / (LEVEL_SAMPLES - 1));

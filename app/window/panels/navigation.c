@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "app/window/panels/chart.h"
-#include "render/figure/labels.h"
-#include "render/figure/tex.h"
+#include "render/controls/readout.h"
 
 static const double ZOOM_A_NOTCH = 1.25;
 // At a scale of 1. A press that moves no further than this is a click.
@@ -121,14 +120,7 @@ static void read_out(Desk *desk, int slot, ScreenPoint pointer) {
     double at[2] = {plot_value_x(plot, pointer.x + 0.5), plot_value_y(plot, pointer.y + 0.5)};
     uint32_t index[2] = {0, 0};
     g_autoptr(GString) text = g_string_new(NULL);
-    for (int axis = AXIS_X; axis <= AXIS_Y && grid_has_axis(&layer->grid, axis); axis++) {
-        const GridAxis *along = &layer->grid.axis[axis];
-        index[axis] = grid_nearest(along, at[axis]);
-        g_autofree char *label =
-            label_of_position(session->maps.selection.scene, along, along->at[index[axis]]);
-        g_autofree char *plain = tex_to_plain(label);
-        g_string_append_printf(text, "%s%s", axis == AXIS_Y ? ",  " : "", plain);
-    }
+    append_position(text, session->maps.selection.scene, &layer->grid, at, index);
     double value, error;
     bool has_error =
         layer_read(layer, session->painter, index[AXIS_X], index[AXIS_Y], AXIS_X, 1, &value, &error);

@@ -52,7 +52,8 @@ static void axis_menu(Desk *desk, Rect *room, int axis) {
         change_remove_axis(changes, scene, axis);
     else
         change_axis_parameter(changes, scene, axis, parameter[picked],
-                              parameter_travel(desk->session->document, parameter[picked]));
+                              parameter_travel(desk->session->document->scene,
+                                               desk->session->document->original, parameter[picked]));
     session_change(desk->session, changes, NULL);
 }
 

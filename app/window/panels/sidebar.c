@@ -4,57 +4,8 @@
 #include "app/window/panels/panels.h"
 #include "app/window/state/playback.h"
 
-static const char *const TRAJECTORIES = "solver.trajectories";
-
-enum { MOST_KNOBS = MAX_CONTROLS + MAX_PARAMETERS + 1 };
-
-// The scene's own controls come first.
-typedef struct {
-    Knob knob[MOST_KNOBS];
-    int count, controls;
-} Knobs;
-
-static void add_knob(Knobs *knobs, const Scene *scene, Knob knob) {
-    if (strcmp(knob.path, TRAJECTORIES) == 0 && !plan_samples(scene->plan))
-        return;
-    for (int i = 0; i < knobs->count; i++)
-        if (strcmp(knobs->knob[i].path, knob.path) == 0)
-            return;
-    knobs->knob[knobs->count++] = knob;
-}
-
-// The scene's own parameters, and then the others, the most used first.
-static int parameter_in_place(const Scene *scene, int place) {
-    static const int order[BUILT_IN_PARAMETERS] = {
-        PARAMETER_DELTA,       PARAMETER_EPSILON, PARAMETER_AMPLITUDE, PARAMETER_FREQUENCY,
-        PARAMETER_RELAXATION,  PARAMETER_T1,      PARAMETER_DEPHASING, PARAMETER_T2,
-        PARAMETER_TEMPERATURE, PARAMETER_PERIODS, PARAMETER_TIME,      PARAMETER_PHASE,
-        PARAMETER_AMPLITUDE2,  PARAMETER_PHASE2};
-    int own = scene->parameter_count - BUILT_IN_PARAMETERS;
-    return place < own ? BUILT_IN_PARAMETERS + place : order[place - own];
-}
-
-static void list_knobs(const Session *session, Knobs *knobs) {
-    const Scene *scene = session_scene(session);
-    knobs->count = 0;
-    for (int i = 0; i < scene->control_count; i++) {
-        Knob knob;
-        if (knob_of_control(session->document, &scene->control[i], session->frame, &knob))
-            add_knob(knobs, scene, knob);
-    }
-    knobs->controls = knobs->count;
-    add_knob(knobs, scene,
-             knob_of_setting(scene, TRAJECTORIES, "Trajectories", (Range){1, 100000, true},
-                             "How many are averaged at each point"));
-    for (int swept = 0; swept < 2; swept++)
-        for (int i = 0; i < scene->parameter_count; i++) {
-            int parameter = parameter_in_place(scene, i);
-            int axis = scene_axis_of(scene, parameter);
-            if (swept
-                    ? axis == AXIS_X || axis == AXIS_Y
-                    : axis < 0 && scene_uses_parameter(scene, parameter) && !scene_formula(scene, parameter))
-                add_knob(knobs, scene, knob_of_parameter(session->document, parameter, session->frame));
-        }
+static void list_session_knobs(const Session *session, Knobs *knobs) {
+    list_knobs(session_scene(session), session->document->original, session->frame, knobs);
 }
 
 bool desk_present_knob(const Desk *desk, Knob *knob) {
@@ -65,12 +16,13 @@ bool desk_present_knob(const Desk *desk, Knob *knob) {
         return true;
     }
     Knobs knobs;
-    list_knobs(session, &knobs);
+    list_session_knobs(session, &knobs);
     int chosen = 0;
     while (chosen < knobs.count && strcmp(knobs.knob[chosen].path, desk->last_knob) != 0)
         chosen++;
     if (chosen == knobs.count && plan->axis_count > AXIS_Z)
-        *knob = knob_of_parameter(session->document, plan->axis[AXIS_Z].parameter, session->frame);
+        *knob = knob_of_parameter(session->document->scene, session->document->original,
+                                  plan->axis[AXIS_Z].parameter, session->frame);
     else if (knobs.count)
         *knob = knobs.knob[chosen % knobs.count];
     return knobs.count || plan->axis_count > AXIS_Z;
@@ -116,7 +68,7 @@ static void formula_rows(Desk *desk, Rect *room) {
 static void parameters_tab(Desk *desk, Rect *room) {
     Ui *ui = &desk->ui;
     Knobs knobs;
-    list_knobs(desk->session, &knobs);
+    list_session_knobs(desk->session, &knobs);
     if (desk->presenting && knobs.controls)
         knobs.count = knobs.controls;
     if (!desk->presenting) {

@@ -4,7 +4,6 @@
 
 #include "app/window/panels/panels.h"
 #include "app/window/state/playback.h"
-#include "sim/scene/quantity.h"
 #include "sim/text/decimal.h"
 
 const char *number_field(Ui *ui, const char *name, Rect place, double value, const char *hint) {
@@ -14,29 +13,19 @@ const char *number_field(Ui *ui, const char *name, Rect place, double value, con
     return value_field(ui, name, place, shown, exact, true, hint);
 }
 
-// A number that is typed with no unit is in the one that was shown.
 static void slider_value(Desk *desk, Rect *line, const Knob *knob) {
     Ui *ui = &desk->ui;
-    HandyUnit unit = knob_handy_unit(knob);
-    const char *space = *unit.name ? " " : "";
-    char shown[64] = "swept", precise[64] = "";
-    if (!isnan(knob->value)) {
-        double value = knob->value / unit.size;
-        bool large = fabs(value) >= 1000 && fabs(value) < 1e10;
-        snprintf(shown, sizeof shown, large ? "%.0f%s%s" : "%.4g%s%s", value, space, unit.name);
-        snprintf(precise, sizeof precise, "%.12g%s%s", value, space, unit.size == 1 ? "" : unit.name);
-    }
+    KnobText value = knob_text(knob);
     g_autofree char *name = g_strconcat(knob->path, " value", NULL);
     bool typing = g_str_equal(ui->entry.owner, name);
-    double width = typing ? px(ui, 110) : fmax(ui_text_width(ui, FONT_BODY, shown) + px(ui, 10), px(ui, 34));
+    double width =
+        typing ? px(ui, 110) : fmax(ui_text_width(ui, FONT_BODY, value.shown) + px(ui, 10), px(ui, 34));
     const char *typed =
-        value_field(ui, name, cut_right(line, width), shown, g_strchomp(precise), false,
-                    *unit.name ? "Click to type a value, with a unit if you like" : "Click to type a value");
+        value_field(ui, name, cut_right(line, width), value.shown, value.precise, false,
+                    *knob->unit ? "Click to type a value, with a unit if you like" : "Click to type a value");
     if (!typed)
         return;
-    double number;
-    g_autofree char *text =
-        g_strconcat(typed, " ", unit.size != 1 && number_parse(typed, &number) ? unit.name : "", NULL);
+    g_autofree char *text = knob_typed_value(knob, typed);
     session_type_knob(desk->session, knob, text);
 }
 

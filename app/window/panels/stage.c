@@ -38,7 +38,8 @@ static void frame_slider(Desk *desk, Rect *room) {
     const Plan *plan = session_scene(session)->plan;
     if (plan->axis_count <= AXIS_Z)
         return;
-    Knob knob = knob_of_parameter(session->document, plan->axis[AXIS_Z].parameter, session->frame);
+    Knob knob = knob_of_parameter(session->document->scene, session->document->original,
+                                  plan->axis[AXIS_Z].parameter, session->frame);
     g_autofree char *name = g_strdup(knob.label);
     g_snprintf(knob.label, sizeof knob.label, "Frame %u of %u:  %s", session->frame + 1,
                plan->axis[AXIS_Z].points, name);

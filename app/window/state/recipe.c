@@ -76,17 +76,6 @@ bool quantity_grid(const Scene *scene, MapQuantity quantity, Grid *grid, Error *
     return made;
 }
 
-bool same_axes(const Grid *a, const Grid *b) {
-    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
-        const GridAxis *first = &a->axis[axis], *second = &b->axis[axis];
-        if (grid_has_axis(a, axis) != grid_has_axis(b, axis) ||
-            (first->at &&
-             (strcmp(first->name, second->name) != 0 || first->logarithmic != second->logarithmic)))
-            return false;
-    }
-    return true;
-}
-
 bool same_grid(const Grid *a, const Grid *b) {
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
         const GridAxis *first = &a->axis[axis], *second = &b->axis[axis];

@@ -68,8 +68,6 @@ Picture picture_of_snapshot(const Snapshot *snapshot, MapQuantity quantity);
 // The grid on which a quantity of this scene lies, without z.
 bool quantity_grid(const Scene *scene, MapQuantity quantity, Grid *grid, Error *error);
 bool same_grid(const Grid *a, const Grid *b);
-// The same parameters and scales, over any ranges.
-bool same_axes(const Grid *a, const Grid *b);
 
 // Window, then transform.
 Steps fourier_steps(void);

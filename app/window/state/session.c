@@ -147,10 +147,7 @@ static uint32_t nearest_point(const Scene *scene, int axis, double value) {
 
 static void set_probe(Session *session, const double at[2]) {
     g_autoptr(Changes) changes = changes_new();
-    if (session_scene(session)->plan->axis_count > 1)
-        changes_add(changes, "view.probe=[%.15g, %.15g]", at[AXIS_X], at[AXIS_Y]);
-    else
-        changes_add(changes, "view.probe=[%.15g]", at[AXIS_X]);
+    change_probe(changes, session_scene(session), at);
     session_change(session, changes, "probe");
 }
 
@@ -209,7 +206,7 @@ void session_reset_axes(Session *session) {
         if (scene_axis_of(document->original, parameter) == axis) {
             change_axis_like(changes, axis, document->original, axis);
         } else {
-            Range travel = parameter_travel(document, parameter);
+            Range travel = parameter_travel(document->scene, document->original, parameter);
             changes_add(changes, "sweep.%s.scale=%s", axis_key(axis), travel.logarithmic ? "log" : "linear");
             changes_add(changes, "sweep.%s.from=%.17g", axis_key(axis), travel.from);
             changes_add(changes, "sweep.%s.to=%.17g", axis_key(axis), travel.to);

@@ -4,14 +4,15 @@
 
 #include <stdatomic.h>
 
-#include "app/window/state/changes.h"
+#include "app/window/state/document.h"
 #include "app/window/state/export_task.h"
-#include "app/window/state/knob.h"
 #include "app/window/state/maps.h"
 #include "app/window/state/probe.h"
 #include "app/window/state/thumbnails.h"
 #include "app/window/state/watch.h"
 #include "kernels/traits.h"
+#include "render/controls/changes.h"
+#include "render/controls/knob.h"
 
 typedef struct {
     char text[1200]; // empty for none

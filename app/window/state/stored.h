@@ -1,7 +1,7 @@
 // The values in a result file, which stand in for a solve for as long as the scene's plan is the file's.
 #pragma once
 
-#include "app/window/state/changes.h"
+#include "render/controls/changes.h"
 #include "sim/job/home.h"
 #include "sim/job/runner.h"
 #include "sim/result/result.h"

@@ -1,6 +1,6 @@
 #include "app/window/state/thumbnails.h"
 
-#include "app/window/state/changes.h"
+#include "render/controls/changes.h"
 #include "sim/scene/gallery.h"
 
 // Half of most scenes' points along x, so that their narrow resonances still fall on points.

@@ -1,15 +1,17 @@
-#include "app/window/state/knob.h"
+#include "render/controls/knob.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "app/window/state/changes.h"
 #include "kernels/sweep.h"
+#include "kernels/traits.h"
+#include "render/controls/changes.h"
 #include "render/figure/tex.h"
 #include "sim/scene/quantity.h"
 
 static const double SLIDER_STEPS = 400; // at least
+static const char *const TRAJECTORIES = "solver.trajectories";
 
 void parameter_label(const ParameterInfo *parameter, char *label, size_t size) {
     g_autoptr(GString) formula = g_string_new(parameter->symbol);
@@ -37,39 +39,38 @@ static double typical_size(const Plan *plan, Kind kind) {
     }
 }
 
-// From the scene as it was opened, so that the travel holds still while the slider moves.
-Range parameter_travel(const Document *document, int parameter) {
-    const ParameterInfo *info = &document->scene->parameter[parameter];
-    const Scene *scene = document->original;
-    for (const Control *control = scene->control; control < scene->control + scene->control_count; control++)
+Range parameter_travel(const Scene *scene, const Scene *original, int parameter) {
+    const ParameterInfo *info = &scene->parameter[parameter];
+    for (const Control *control = original->control; control < original->control + original->control_count;
+         control++)
         if (strcmp(control->path, info->name) == 0)
             return (Range){control->from, control->to, control->logarithmic};
-    int index = scene_find_parameter(scene, info->name), axis = scene_axis_of(scene, index);
-    if (axis >= 0 && scene->plan->axis[axis].from != scene->plan->axis[axis].to) {
-        const Axis *swept = &scene->plan->axis[axis];
+    int index = scene_find_parameter(original, info->name), axis = scene_axis_of(original, index);
+    if (axis >= 0 && original->plan->axis[axis].from != original->plan->axis[axis].to) {
+        const Axis *swept = &original->plan->axis[axis];
         return (Range){swept->from, swept->to, swept->logarithmic};
     }
-    Extremes derived =
-        index >= 0 && scene_formula(scene, index) ? parameter_extremes(scene->plan, index) : (Extremes){0};
+    Extremes derived = index >= 0 && scene_formula(original, index)
+                           ? parameter_extremes(original->plan, index)
+                           : (Extremes){0};
     if (derived.least < derived.greatest)
         return (Range){derived.least, derived.greatest, false};
     if (info->kind == KIND_ANGLE)
         return (Range){0, TWO_PI, false};
-    double value = index >= 0 ? scene->plan->parameter[index] : 0;
+    double value = index >= 0 ? original->plan->parameter[index] : 0;
     bool given = value != 0 && isfinite(value);
-    double reach = round_up(given ? 3 * fabs(value) : typical_size(scene->plan, info->kind));
+    double reach = round_up(given ? 3 * fabs(value) : typical_size(original->plan, info->kind));
     if (info->above_minimum)
         return (Range){reach / 50, reach, true};
     bool two_sided = info->minimum < 0 && (value < 0 || parameter == PARAMETER_EPSILON);
     return (Range){two_sided ? -reach : 0, reach, false};
 }
 
-Knob knob_of_parameter(const Document *document, int parameter, uint32_t frame) {
-    const Scene *scene = document->scene;
+Knob knob_of_parameter(const Scene *scene, const Scene *original, int parameter, uint32_t frame) {
     const ParameterInfo *info = &scene->parameter[parameter];
     Knob knob = {.unit = unit_name(scene->units, info->kind),
                  .help = info->help,
-                 .range = parameter_travel(document, parameter),
+                 .range = parameter_travel(scene, original, parameter),
                  .value = scene->plan->parameter[parameter],
                  .axis = scene_axis_of(scene, parameter)};
     g_strlcpy(knob.path, info->name, sizeof knob.path);
@@ -95,13 +96,15 @@ Knob knob_of_setting(const Scene *scene, const char *path, const char *label, Ra
     return knob;
 }
 
-bool knob_of_control(const Document *document, const Control *control, uint32_t frame, Knob *knob) {
+// False where the scene now has no such number.
+static bool knob_of_control(const Scene *scene, const Scene *original, const Control *control, uint32_t frame,
+                            Knob *knob) {
     Range range = {control->from, control->to, control->logarithmic};
     const char *name =
         control->path + (g_str_has_prefix(control->path, "parameters.") ? strlen("parameters.") : 0);
-    int parameter = scene_find_parameter(document->scene, name);
-    *knob = parameter >= 0 ? knob_of_parameter(document, parameter, frame)
-                           : knob_of_setting(document->scene, name, name, range, NULL);
+    int parameter = scene_find_parameter(scene, name);
+    *knob = parameter >= 0 ? knob_of_parameter(scene, original, parameter, frame)
+                           : knob_of_setting(scene, name, name, range, NULL);
     if (knob->axis < 0)
         knob->range = range;
     if (control->label && *control->label && strcmp(control->label, control->path) != 0) {
@@ -111,7 +114,54 @@ bool knob_of_control(const Document *document, const Control *control, uint32_t 
     return parameter >= 0 || !isnan(knob->value);
 }
 
-HandyUnit knob_handy_unit(const Knob *knob) {
+static void add_knob(Knobs *knobs, const Scene *scene, Knob knob) {
+    if (strcmp(knob.path, TRAJECTORIES) == 0 && !plan_samples(scene->plan))
+        return;
+    for (int i = 0; i < knobs->count; i++)
+        if (strcmp(knobs->knob[i].path, knob.path) == 0)
+            return;
+    knobs->knob[knobs->count++] = knob;
+}
+
+// The scene's own parameters, and then the others, the most used first.
+static int parameter_in_place(const Scene *scene, int place) {
+    static const int order[BUILT_IN_PARAMETERS] = {
+        PARAMETER_DELTA,       PARAMETER_EPSILON, PARAMETER_AMPLITUDE, PARAMETER_FREQUENCY,
+        PARAMETER_RELAXATION,  PARAMETER_T1,      PARAMETER_DEPHASING, PARAMETER_T2,
+        PARAMETER_TEMPERATURE, PARAMETER_PERIODS, PARAMETER_TIME,      PARAMETER_PHASE,
+        PARAMETER_AMPLITUDE2,  PARAMETER_PHASE2};
+    int own = scene->parameter_count - BUILT_IN_PARAMETERS;
+    return place < own ? BUILT_IN_PARAMETERS + place : order[place - own];
+}
+
+void list_knobs(const Scene *scene, const Scene *original, uint32_t frame, Knobs *knobs) {
+    knobs->count = 0;
+    for (int i = 0; i < scene->control_count; i++) {
+        Knob knob;
+        if (knob_of_control(scene, original, &scene->control[i], frame, &knob))
+            add_knob(knobs, scene, knob);
+    }
+    knobs->controls = knobs->count;
+    add_knob(knobs, scene,
+             knob_of_setting(scene, TRAJECTORIES, "Trajectories", (Range){1, 100000, true},
+                             "How many are averaged at each point"));
+    for (int swept = 0; swept < 2; swept++)
+        for (int i = 0; i < scene->parameter_count; i++) {
+            int parameter = parameter_in_place(scene, i);
+            int axis = scene_axis_of(scene, parameter);
+            if (swept
+                    ? axis == AXIS_X || axis == AXIS_Y
+                    : axis < 0 && scene_uses_parameter(scene, parameter) && !scene_formula(scene, parameter))
+                add_knob(knobs, scene, knob_of_parameter(scene, original, parameter, frame));
+        }
+}
+
+typedef struct {
+    const char *name;
+    double size; // in the scene's own unit
+} HandyUnit;
+
+static HandyUnit handy_unit(const Knob *knob) {
     enum { STEPS = 3 };
     static const struct {
         const char *own, *path, *step[STEPS]; // largest first
@@ -135,6 +185,26 @@ HandyUnit knob_handy_unit(const Knob *knob) {
         break;
     }
     return unit;
+}
+
+KnobText knob_text(const Knob *knob) {
+    KnobText text = {"swept", ""};
+    if (isnan(knob->value))
+        return text;
+    HandyUnit unit = handy_unit(knob);
+    double value = knob->value / unit.size;
+    bool large = fabs(value) >= 1000 && fabs(value) < 1e10;
+    snprintf(text.shown, sizeof text.shown, large ? "%.0f%s%s" : "%.4g%s%s", value, *unit.name ? " " : "",
+             unit.name);
+    snprintf(text.precise, sizeof text.precise, unit.size == 1 ? "%.12g" : "%.12g %s", value, unit.name);
+    return text;
+}
+
+char *knob_typed_value(const Knob *knob, const char *typed) {
+    HandyUnit unit = handy_unit(knob);
+    double number;
+    return unit.size != 1 && number_parse(typed, &number) ? g_strconcat(typed, " ", unit.name, NULL)
+                                                          : g_strdup(typed);
 }
 
 double knob_value_at(const Knob *knob, double fraction) {

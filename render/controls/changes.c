@@ -1,11 +1,10 @@
-#include "app/window/state/changes.h"
+#include "render/controls/changes.h"
 
-#include <cjson/cJSON.h>
+#include <cJSON.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "render/figure/subject.h"
 #include "sim/scene/probe.h"
 
 enum { NEW_AXIS_POINTS = 384, NEW_FRAMES = 24 };
@@ -151,6 +150,13 @@ void change_axis_cells(Changes *changes, const Scene *scene, int axis, Range cel
     }
     if (fabs(ends.to - ends.from) > 1e-10 * fabs(ends.to)) // any closer, and doubles cannot tell cells apart
         set_axis(changes, axis, parameter->name, ends, points);
+}
+
+void change_probe(Changes *changes, const Scene *scene, const double at[2]) {
+    if (scene->plan->axis_count > 1)
+        changes_add(changes, "view.probe=[%.15g, %.15g]", at[AXIS_X], at[AXIS_Y]);
+    else
+        changes_add(changes, "view.probe=[%.15g]", at[AXIS_X]);
 }
 
 bool view_has_panel(const View *view, Panel panel) {

@@ -1,4 +1,4 @@
-// What the window's gestures mean, as lists of edits to a scene.
+// What the gestures of the window and the page mean, as lists of edits to a scene.
 #pragma once
 
 #include <glib.h>
@@ -30,6 +30,8 @@ void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int p
 void change_remove_axis(Changes *changes, const Scene *scene, int axis);
 // Makes `points` cells fill the range, moved as far as is needed to keep the parameter's values allowed.
 void change_axis_cells(Changes *changes, const Scene *scene, int axis, Range cells, uint32_t points);
+
+void change_probe(Changes *changes, const Scene *scene, const double at[2]);
 
 #define PANEL_BIT(panel) (1u << (panel))
 // `removed` and `added` are sums of PANEL_BIT.

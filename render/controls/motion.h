@@ -1,0 +1,39 @@
+// The motion at the probe: one point through time, as the window and the page draw it.
+#pragma once
+
+#include <glib.h>
+
+#include "kernels/model/levels.h"
+#include "kernels/trace.h"
+#include "render/figure/range.h"
+#include "sim/scene/scene.h"
+
+enum { SINGLE_TRAJECTORIES = 2, MEAN_TRAJECTORIES = 100, LEVEL_SAMPLES = 257 };
+
+typedef struct {
+    const Scene *scene; // with no axes
+    Trace master, mean, single[SINGLE_TRAJECTORIES];
+    GArray *jump_times[SINGLE_TRAJECTORIES];
+    // A multi-level model's energies, over one period where it is periodic.
+    int level_count;
+    double level_time[LEVEL_SAMPLES], level[MAX_LEVELS][LEVEL_SAMPLES];
+} Motion;
+
+// A scene with no axes is its own probe.
+bool scene_has_probe(const Scene *scene);
+
+// Fills in a motion that is all zero but for its scene. motion_clear frees it, also after a failure.
+bool motion_find(Motion *motion, const Cancel *cancel, Error *error);
+void motion_clear(Motion *motion);
+
+double motion_duration(const Motion *motion);
+double motion_period(const Motion *motion);
+// A column of a trace, between its samples. `moment` runs from 0 to 1.
+double trace_value(const Trace *trace, const char *column, double moment);
+
+// Of a qubit: the column of the term that is driven, and the upper level where that term has this value. The
+// lower level is its negative.
+const char *driven_column(const Motion *motion);
+double upper_level(const Motion *motion, double driven);
+// The driven term's values to draw the crossing over, given its swing.
+Range crossing_range(const Motion *motion, Bounds swing);
