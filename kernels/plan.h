@@ -51,7 +51,15 @@ enum { MAX_POINTS = 1 << 30 };
 
 typedef enum { MODEL_QUBIT, MODEL_LEVELS, MODEL_TAGS } ModelTag;
 typedef enum { METHOD_MASTER, METHOD_JUMPS, METHODS } Method;
-typedef enum { MODE_FINAL, MODE_MEAN, MODE_STEADY } Mode;
+typedef enum { MODE_FINAL, MODE_MEAN, MODE_STEADY, MODE_FLOQUET } Mode;
+typedef enum {
+    FLOQUET_OBSERVABLE,
+    FLOQUET_OVERLAP,
+    FLOQUET_QUASIENERGY,
+    FLOQUET_GAP,
+    FLOQUET_LOSS,
+} FloquetQuantity;
+typedef enum { APPROXIMATION_REDFIELD, APPROXIMATION_SECULAR } Approximation;
 typedef enum { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
 typedef enum { SHAPE_COSINE, SHAPE_SINE, SHAPE_TRIANGLE, SHAPE_SQUARE, SHAPE_SAMPLES } Shape;
 typedef enum { INTERPOLATION_LINEAR, INTERPOLATION_STEP } Interpolation;
@@ -91,8 +99,10 @@ typedef enum {
     SECTION_X, // the values of each listed parameter in turn, as doubles
     SECTION_Y,
     SECTION_Z,
-    SECTION_FORMULAS, // that derive parameters from others; see kernels/sweep.h
-    SECTION_SYSTEM,   // the drive's samples as doubles for MODEL_QUBIT, the model for MODEL_LEVELS
+    SECTION_FORMULAS,   // that derive parameters from others; see kernels/sweep.h
+    SECTION_SYSTEM,     // the samples of the qubit's drive, as doubles
+    SECTION_MODEL,      // see kernels/model/model.h; the qubit has one only with `by_propagator`
+    SECTION_SLOW_NOISE, // the parameters that wander from run to run
     SECTIONS,
 } SectionName;
 
@@ -117,6 +127,7 @@ typedef struct {
     uint64_t bytes; // of the whole block
     Section section[SECTIONS];
     ModelTag model;
+    bool by_propagator; // only the solvers of kernels/propagator/ can do all that the scene asks
 
     double parameter[MAX_PARAMETERS]; // in the scene's own units; an axis overrides its entry
     uint64_t derived;    // the parameters that formulas give; their entries are for the first point
@@ -126,6 +137,8 @@ typedef struct {
     Axis axis[MAX_AXES];
 
     Mode mode;
+    FloquetQuantity quantity;
+    Approximation approximation;
     double skip;            // the share of the duration that `mean` leaves out
     double observable_norm; // no value exceeds this in size
 
