@@ -10,7 +10,7 @@ add_custom_command(
 
 # The core goes into libqfringe, so it uses no GLib, MPI or files.
 compile_for_library()
-find_sources(core_sources assets.c text/*.c expression/*.c process/*.c scene/*.c evaluator/*.c)
+find_sources(core_sources assets.c text/*.c expression/*.c process/*.c scene/*.c evaluator/*.c fit/*.c)
 add_library(core STATIC ${core_sources} asset_table.c)
 target_link_libraries(core PUBLIC kernels PkgConfig::CJSON)
 add_subdirectory(library)

@@ -15,7 +15,8 @@ static bool check_name(const SceneDocument *document, const Node *node, const ch
             "has the name %s, but a parameter's name must be at most %d letters, digits and _, and not "
             "start with a digit",
             quoted_phrase(name).text, MAX_NAME - 1);
-    if (expression_reserves(name) || name_index(columns, name) >= 0 || key_member(&scene_key, name))
+    const Key *key = key_member(&scene_key, name);
+    if (expression_reserves(name) || name_index(columns, name) >= 0 || (key && !key->yields_name))
         return node_fail(
             node, error,
             "cannot be a parameter: the name \"%s\" is reserved, like every function, top-level key, t, "

@@ -37,6 +37,7 @@ bool read_steps(SceneDocument *document, Error *error);
 bool follow_edits(SceneDocument *document, const SceneDocument *unedited, Edits edits, Error *error);
 bool read_view(SceneDocument *document, Error *error);
 bool read_controls(SceneDocument *document, Error *error);
+bool read_fit(SceneDocument *document, Error *error);
 // Rewrites `parameters` in the table's order, with the defaults of those that have an effect.
 void write_parameters(SceneDocument *document);
 

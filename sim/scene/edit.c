@@ -9,10 +9,22 @@
 #include "sim/text/ascii.h"
 #include "sim/text/unicode.h"
 
+// A name that a key yields to parameters means the key before an object, and before null unless the scene,
+// which may be NULL, has such a parameter.
+static bool means_key(const cJSON *scene, const char *name, const char *equals) {
+    const Key *key = key_member(&scene_key, name);
+    if (!key || !key->yields_name || !*equals)
+        return key && !key->yields_name;
+    Phrase value = trimmed_phrase(equals + 1, strlen(equals + 1));
+    return *value.text == '{' || (strcmp(value.text, "null") == 0 &&
+                                  !cJSON_GetObjectItemCaseSensitive(json_find(scene, "parameters"), name));
+}
+
 // The path before the equals sign, with "parameters." before a bare name that is no top-level key.
-static Phrase full_path(const char *edit) {
-    Phrase path = trimmed_phrase(edit, strcspn(edit, "="));
-    bool parameter = !strpbrk(path.text, ".[") && !key_member(&scene_key, path.text);
+static Phrase full_path(const cJSON *scene, const char *edit) {
+    size_t length = strcspn(edit, "=");
+    Phrase path = trimmed_phrase(edit, length);
+    bool parameter = !strpbrk(path.text, ".[") && !means_key(scene, path.text, edit + length);
     return parameter ? phrase("parameters.%s", path.text) : path;
 }
 
@@ -22,13 +34,13 @@ static bool names_parameter(const Path *path) {
 
 Phrase edit_parameter(const char *edit) {
     Path path;
-    return phrase("%s",
-                  path_split(full_path(edit).text, &path) && names_parameter(&path) ? path.part[1] : "");
+    return phrase("%s", path_split(full_path(NULL, edit).text, &path) && names_parameter(&path) ? path.part[1]
+                                                                                                : "");
 }
 
 bool edit_touches(const char *edit, const char *path) {
     Path edited, other;
-    bool touches = path_split(full_path(edit).text, &edited) && path_split(path, &other);
+    bool touches = path_split(full_path(NULL, edit).text, &edited) && path_split(path, &other);
     for (int i = 0; touches && i < edited.count && i < other.count; i++)
         touches = equal_any_case(edited.part[i], other.part[i]);
     return touches;
@@ -137,7 +149,7 @@ bool edit_apply(cJSON *scene, const char *edit, Error *error) {
     if (utf8_valid_length(edit, strlen(edit)) < strlen(edit))
         return error_set(error, STATUS_BAD_INPUT, "--set needs UTF-8 text");
     const char *equals = strchr(edit, '=');
-    Phrase dotted = full_path(edit);
+    Phrase dotted = full_path(scene, edit);
     Path path;
     if (!equals || strpbrk(dotted.text, "\r\n") || !path_split(dotted.text, &path) ||
         names_hold(path.part, ""))

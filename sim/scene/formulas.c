@@ -221,13 +221,12 @@ static bool is_named(const cJSON *scene, const char *name, Edits edits) {
     return formulas_mention(scene, name);
 }
 
-static void drop_controls_of(cJSON *scene, const char *name) {
-    cJSON *controls = json_find(scene, "controls");
-    for (cJSON *control = controls ? controls->child : NULL, *next; control; control = next) {
-        const char *moved = cJSON_GetStringValue(json_find(control, "parameter"));
-        next = control->next;
-        if (moved && strcmp(edit_parameter(moved).text, name) == 0)
-            cJSON_Delete(cJSON_DetachItemViaPointer(controls, control));
+static void drop_items_of(cJSON *list, const char *name) {
+    for (cJSON *item = list ? list->child : NULL, *next; item; item = next) {
+        const char *named = cJSON_GetStringValue(json_find(item, "parameter"));
+        next = item->next;
+        if (named && strcmp(edit_parameter(named).text, name) == 0)
+            cJSON_Delete(cJSON_DetachItemViaPointer(list, item));
     }
 }
 
@@ -240,7 +239,8 @@ void drop_unused_inputs(cJSON *scene, const Scene *before, Edits edits) {
             if (before->plan->model == MODEL_QUBIT && cJSON_GetObjectItemCaseSensitive(parameters, name) &&
                 !is_named(scene, name, edits)) {
                 cJSON_DeleteItemFromObjectCaseSensitive(parameters, name);
-                drop_controls_of(scene, name);
+                drop_items_of(json_find(scene, "controls"), name);
+                drop_items_of(json_find(scene, "fit.free"), name);
                 dropped = true;
             }
         }

@@ -187,6 +187,25 @@ static const Key control_keys[] = {
 };
 static const Key control = {.type = OBJECT(control_keys)};
 
+static const Key free_keys[] = {
+    {"parameter", KEY_TEXT, .required = true, .help = "The name of a parameter to fit"},
+    {"from", KEY_QUANTITY, .required = true, .help = "One end of the range that is searched"},
+    {"to", KEY_QUANTITY, .required = true, .help = "The other end"},
+    {"scale", SCALE, .help = "Whether equal differences or equal ratios are searched alike"},
+    {0},
+};
+static const Key free_parameter = {.type = OBJECT(free_keys)};
+static const Key background = {.type = KEYWORD("rows", "columns", "slope_x", "slope_y")};
+
+static const Key fit_keys[] = {
+    {"free", LIST(free_parameter, 0, MAX_FREE_PARAMETERS), .help = "The parameters that a fit varies"},
+    {"background", LIST(background, 0, 4),
+     .help = "What the data holds beside a gain and an offset: an offset for each row or column, or a slope"},
+    {"loss", KEYWORD("squares", "robust"), .fallback = "\"squares\"",
+     .help = "Least squares, or Huber's loss, which gives stray points less weight"},
+    {0},
+};
+
 static const Key top_keys[] = {
     {"$schema", KEY_TEXT, .help = "Where an editor finds the JSON Schema of scenes"},
     {"version", WHOLE(1, 1), .fallback = "1", .help = "The version of the scene format"},
@@ -211,6 +230,7 @@ static const Key top_keys[] = {
     {"process", LIST(step, 0, MAX_PROCESS_STEPS), .help = "Steps that run in order on each frame"},
     {"view", OBJECT(view_keys), .fallback = "{}", .help = "How the values are drawn"},
     {"controls", LIST(control, 0, MAX_CONTROLS), .help = "The sliders that the window shows first"},
+    {"fit", OBJECT(fit_keys), .yields_name = true, .help = "How the scene is fitted to measured data"},
     {0},
 };
 

@@ -21,6 +21,7 @@ typedef struct Key {
     const char *name;
     KeyType type;
     bool required;
+    bool yields_name; // at the top level: a parameter may have this name too, as before there was such a key
     const char *help;
     const char *fallback;         // as JSON; with NULL, an absent key stays absent
     AllowedRange range;           // KEY_NUMBER

@@ -91,7 +91,7 @@ static bool read_stages(SceneDocument *document, const Scene *unedited, Edits ed
         check_dephasing(document);
     if (unedited && !follow_edits(document, document_of(unedited), edits, error))
         return false;
-    if (!read_view(document, error) || !read_controls(document, error))
+    if (!read_view(document, error) || !read_controls(document, error) || !read_fit(document, error))
         return false;
     write_parameters(document);
 
@@ -149,6 +149,7 @@ const Scene *scene_at_point(const Scene *scene, const Setting *settings, int cou
     }
     cJSON_DeleteItemFromObject(json, "sweep");
     cJSON_DeleteItemFromObject(json, "process");
+    cJSON_DeleteItemFromObject(json, "fit");
     drop_unused_inputs(json, scene, (Edits){0});
     return scene_of_json(json, NULL, (Edits){0}, error);
 }

@@ -6,6 +6,7 @@
 #include "kernels/plan.h"
 #include "sim/process/field.h"
 #include "sim/process/steps.h"
+#include "sim/scene/fit_settings.h"
 #include "sim/scene/view.h"
 
 enum { MAX_CONTROLS = 32 };
@@ -42,6 +43,7 @@ typedef struct Scene {
     View view;
     int control_count;
     Control control[MAX_CONTROLS];
+    FitSettings fit;
     const char *const *warnings; // ends with NULL
 } Scene;
 
@@ -69,8 +71,8 @@ typedef struct {
     double value;
 } Setting;
 
-// The same scene with no axes, and with these values in `parameters`. The axes' labels and `process` go too,
-// and in a qubit's scene the added parameters that only replaced expressions used.
+// The same scene with no axes, and with these values in `parameters`. The axes' labels, `process` and `fit`
+// go too, and in a qubit's scene the added parameters that only replaced expressions used.
 const Scene *scene_at_point(const Scene *scene, const Setting *settings, int count, Error *error);
 
 // -1 where there is none of that name.

@@ -6,7 +6,7 @@ import pytest
 from conftest import ROOT
 
 LAYERS = ["kernels", "sim", "render", "app"]
-CORE = ["text", "expression", "process", "scene", "evaluator", "library"]
+CORE = ["text", "expression", "process", "scene", "evaluator", "fit", "library"]
 BEYOND_THE_CORE = ["result", "matrix", "job", "cluster"]
 # Each may include only the files of its layer itself and the folders before it.
 FOLDERS = {

@@ -104,6 +104,21 @@ static void added_names_are_checked(void **state) {
     assert_refused("{'parameters': {'j': 1}}", NO_EDITS, "parameters.j is an unknown key");
 }
 
+static void a_parameter_may_be_called_fit(void **state) {
+    (void)state;
+    const char *json = "{'parameters': {'fit': 2, 'delta': 'fit/2'}, 'fit': {'loss': 'robust'}}";
+    const Scene *scene = read_edited_scene(
+        json, EDITS("fit=3", "fit={\"free\": [{\"parameter\": \"fit\", \"from\": 5, \"to\": 1}]}"));
+    assert_near(scene->plan->parameter[PARAMETER_DELTA], 1.5, 0);
+    assert_true(scene->fit.loss == LOSS_SQUARES && scene->fit.free_count == 1);
+    assert_true(scene->fit.free[0].least == 1 && scene->fit.free[0].greatest == 5);
+    scene_release(scene);
+    assert_refused(json, EDITS("fit=null"), "unknown name \"fit\"");
+    scene = read_edited_scene("{'fit': {'loss': 'robust'}}", EDITS("fit=null"));
+    assert_int_equal(scene->fit.loss, LOSS_SQUARES);
+    scene_release(scene);
+}
+
 static void what_has_no_effect_gets_a_warning(void **state) {
     (void)state;
     const Scene *scene =
@@ -168,6 +183,7 @@ int main(void) {
         cmocka_unit_test(bad_rates_and_modes_are_refused),
         cmocka_unit_test(limits_are_refused_at_once),
         cmocka_unit_test(added_names_are_checked),
+        cmocka_unit_test(a_parameter_may_be_called_fit),
         cmocka_unit_test(what_has_no_effect_gets_a_warning),
         cmocka_unit_test(the_resolved_scene_and_a_slider_keep_the_model_and_its_kinds),
         cmocka_unit_test(energy_levels_are_the_eigenvalues),
