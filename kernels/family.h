@@ -10,6 +10,7 @@ struct Solver {
     bool (*run)(Solver *solver, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
                 Error *error);
     void (*destroy)(Solver *solver);
+    uint32_t cautions; // a run adds to them, and nothing takes one away
 };
 
 typedef struct {

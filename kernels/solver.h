@@ -28,6 +28,13 @@ typedef struct {
 } Cost;
 Cost plan_cost(const Plan *plan);
 
+// Signs that the equations do not suit a scene, however well they were solved. A set has a bit for each.
+enum {
+    CAUTION_TOP_LEVEL = 1,   // the top level of more than 8 is populated above the tolerance and 1%
+    CAUTION_UNPHYSICAL = 2,  // Redfield's equation left the physical range
+    CAUTION_NOT_SECULAR = 4, // rates exceed the gaps between quasienergies
+};
+
 typedef struct Solver Solver;
 
 // The plan and the device must outlive the solver. This may compile a kernel, which takes seconds.
@@ -39,5 +46,8 @@ void solver_destroy(Solver *solver);
 // No value is NaN or infinite: the call fails instead.
 bool solver_run(Solver *solver, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
                 Error *error);
+
+// All that its runs have raised so far.
+uint32_t solver_cautions(const Solver *solver);
 
 END_C

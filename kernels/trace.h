@@ -6,7 +6,7 @@
 
 BEGIN_C
 
-enum { MAX_TRACE_COLUMNS = 12 };
+enum { MAX_TRACE_COLUMNS = 66 }; // of the largest model
 
 // `channel` is "relaxation", "excitation", "dephasing" or a model's index. Jumps come by trajectory, then
 // time.
@@ -28,6 +28,7 @@ typedef struct {
     const char *name[MAX_TRACE_COLUMNS];
     double *column[MAX_TRACE_COLUMNS];
     double error_estimate;
+    uint32_t cautions; // see kernels/solver.h
 } Trace;
 
 // The plan has no axes. Its mode does not matter.

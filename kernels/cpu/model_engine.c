@@ -30,7 +30,7 @@ static void expressions_bind(Expressions *expressions, const Batch *batch, uint3
     FOR_EACH_PARAMETER(p, batch->varying) {
         parameter[p] = batch_parameter(batch, tile_point(&batch->tile, point), p);
     }
-    model_evaluate(model, parameter, 0, 0, expressions->value);
+    model_evaluate(expressions->equations->plan, parameter, 0, 0, expressions->value);
     for (int i = 0; i < model->instructions; i++)
         expressions->disc[i] = (Disc){expressions->value[i], 0, fabs(expressions->value[i]), true};
 }
@@ -89,7 +89,8 @@ static void system_operate(const System *system, int term, const double *from, d
 
 static void system_hear(const System *system, uint32_t trajectory, int term, double time) {
     if (system->listener)
-        system->listener(system->context, trajectory, system->equations->form.effect[term].source, time);
+        system->listener(system->context, trajectory,
+                         system->equations->form.effect[term].source - FIRST_RATE, time);
 }
 
 #include "kernels/model/error_control.h"

@@ -3,8 +3,8 @@
 
 #include "kernels/model/engine.h"
 
-// Called with the Model's index of the term.
-typedef void (*TermListener)(void *context, uint32_t trajectory, int term, double time);
+// Called with the Model's index of the jump operator.
+typedef void (*TermListener)(void *context, uint32_t trajectory, int jump, double time);
 
 // With room for this many points, each with this many trajectories. The setup must outlive it.
 Engine *thread_engine_create(const ModelSetup *setup, uint32_t points, uint32_t trajectories, Error *error);

@@ -128,6 +128,6 @@ Solver *model_solver_on_processors(Device *device, ModelSetup *setup, Error *err
         error_set(error, STATUS_FAILED, "out of memory");
         return NULL;
     }
-    *solver = (ModelSolver){{run_tile, destroy}, setup, device_pool(device), threads};
+    *solver = (ModelSolver){{run_tile, destroy, 0}, setup, device_pool(device), threads};
     return &solver->solver;
 }

@@ -156,7 +156,7 @@ Solver *qubit_solver_on_processors(Device *device, const Plan *plan, Error *erro
         error_set(error, STATUS_FAILED, "out of memory");
         return NULL;
     }
-    solver->solver = (Solver){run, destroy};
+    solver->solver = (Solver){run, destroy, 0};
     solver->device = device;
     bool ready = qubit_prepare(plan, &solver->prepared, error);
     solver->lanes = qubit_lanes(isa_in_use(), solver->prepared.program.double_precision);

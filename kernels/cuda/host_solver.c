@@ -35,7 +35,7 @@ Solver *host_solver_for_gpu(Device *gpu, const Plan *plan, Error *error) {
         error_set(error, STATUS_FAILED, "out of memory");
         return NULL;
     }
-    *solver = (HostSolver){.solver = {run, destroy},
+    *solver = (HostSolver){.solver = {run, destroy, 0},
                            .gpu = gpu,
                            .processors = device_open_processors(processor_count(), error),
                            .cell_bytes = plan_cell_bytes(plan)};

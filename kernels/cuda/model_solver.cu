@@ -191,7 +191,7 @@ Solver *model_solver_on_gpu(Device *device, ModelSetup *setup, Error *error) {
         error_set(error, STATUS_FAILED, "out of memory");
         return nullptr;
     }
-    *solver = {{run_tile, destroy},
+    *solver = {{run_tile, destroy, 0},
                device,
                setup,
                model_program(gpu_enter(device), setup->equations, error),

@@ -227,7 +227,7 @@ Solver *qubit_solver_on_gpu(Device *device, const Plan *plan, Error *error) {
         error_set(error, STATUS_FAILED, "out of memory");
         return NULL;
     }
-    solver->solver = {run, destroy};
+    solver->solver = {run, destroy, 0};
     solver->device = device;
     solver->clock = ((Gpu *)device)->clock;
     bool too_long = false;

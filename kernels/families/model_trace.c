@@ -1,5 +1,4 @@
 // Follows one point from sample to sample, with the stages that solve a map.
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +13,7 @@ enum {
 typedef struct {
     double time;
     uint32_t trajectory;
-    int term;
+    int channel;
 } HeardJump;
 
 typedef struct {
@@ -36,7 +35,7 @@ static bool make_room(Tracer *tracer) {
     return jumps != NULL;
 }
 
-static void hear_jump(void *context, uint32_t trajectory, int term, double time) {
+static void hear_jump(void *context, uint32_t trajectory, int channel, double time) {
     Tracer *tracer = context;
     // A second jump within a step may be timed before the first.
     HeardJump *last = tracer->jump_count ? &tracer->jumps[tracer->jump_count - 1] : NULL;
@@ -47,7 +46,7 @@ static void hear_jump(void *context, uint32_t trajectory, int term, double time)
     }
     if (!tracer->jumps_lost &&
         ((tracer->jumps && tracer->jump_count < tracer->jump_room) || make_room(tracer)))
-        tracer->jumps[tracer->jump_count++] = (HeardJump){time, trajectory, term};
+        tracer->jumps[tracer->jump_count++] = (HeardJump){time, trajectory, channel};
     else
         tracer->jumps_lost = true;
 }
@@ -66,10 +65,8 @@ static bool tell_jumps(Tracer *tracer, Error *error) {
         qsort(tracer->jumps, tracer->jump_count, sizeof *tracer->jumps, by_trajectory_and_time);
     for (size_t i = 0; i < tracer->jump_count; i++) {
         const HeardJump *jump = &tracer->jumps[i];
-        char channel[16];
-        snprintf(channel, sizeof channel, "%d",
-                 jump->term - tracer->setup->equations->model->hamiltonian_terms);
-        tracer->request->on_jump(tracer->request->context, jump->trajectory, jump->time, channel);
+        tracer->request->on_jump(tracer->request->context, jump->trajectory, jump->time,
+                                 model_channel_name(tracer->setup->plan, jump->channel));
     }
     tracer->jump_count = 0;
     return true;
@@ -90,13 +87,14 @@ static void record_density(const Tracer *tracer, uint32_t sample) {
 static void record_trajectories(const Tracer *tracer, uint32_t sample) {
     const Batch *batch = &tracer->engine->batch;
     const Model *model = tracer->setup->equations->model;
+    const Amplitude *observable = model_matrix(model, model->observable.first);
     for (uint32_t t = 0; t < batch->tile.trajectories; t++) {
         const Amplitude *state = (const Amplitude *)batch->amplitudes + (size_t)t * (size_t)model->levels;
-        double population[MAX_LEVELS], norm = 0, value = 0;
+        double population[MAX_SPARSE_LEVELS], norm = 0, value = 0;
         for (int i = 0; i < model->levels; i++) {
             norm += population[i] = state[i].re * state[i].re + state[i].im * state[i].im;
             for (int j = 0; j < model->levels; j++) {
-                Amplitude entry = model->observable.at[i][j], a = state[i], b = state[j];
+                Amplitude entry = observable[i * model->levels + j], a = state[i], b = state[j];
                 value += entry.re * (a.re * b.re + a.im * b.im) + entry.im * (a.im * b.re - a.re * b.im);
             }
         }
@@ -179,12 +177,6 @@ static bool trace_master(Tracer *tracer, Error *error) {
     return traced;
 }
 
-static bool allocate_columns(const Plan *plan, uint32_t samples, Trace *trace, Error *error) {
-    const char *names[MAX_LEVELS + 2] = {"time", "p0", "p1", "p2", "p3", "p4", "p5", "p6", "p7"};
-    names[1 + model_level_count(plan)] = "value";
-    return trace_allocate(trace, samples, names, model_level_count(plan) + 2, error);
-}
-
 bool model_trace(const Plan *plan, const TraceRequest *request, Trace *trace, const Cancel *cancel,
                  Error *error) {
     Plan *whole = plan_copy(plan);
@@ -197,7 +189,7 @@ bool model_trace(const Plan *plan, const TraceRequest *request, Trace *trace, co
     whole->observable_norm = fmax(whole->observable_norm, 1); // the populations are traced too
     Tracer tracer = {.request = request, .trace = trace};
     ModelSurvey survey;
-    if (model_survey(whole, &survey, error) && allocate_columns(plan, request->samples, trace, error))
+    if (model_survey(whole, &survey, error) && model_trace_allocate(plan, request->samples, trace, error))
         tracer.setup = setup_create(whole, false, error);
     if (tracer.setup) {
         if (plan->method == METHOD_JUMPS)

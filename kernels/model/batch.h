@@ -10,9 +10,8 @@
 #include "kernels/parameter_table.h"
 
 enum {
-    SERIES_LENGTH = 12,
-    MAX_PAIRS = MAX_LEVELS * (MAX_LEVELS - 1) / 2,
-    MAX_COMPONENTS = MAX_LEVELS * MAX_LEVELS,
+    MAX_PAIRS = MAX_SPARSE_LEVELS * (MAX_SPARSE_LEVELS - 1) / 2,
+    MAX_COMPONENTS = MAX_SPARSE_LEVELS * MAX_SPARSE_LEVELS,
     INTERVALS_A_ROUND = 8,
     STEPS_A_ROUND = 512, // of the master equation, to keep a launch short
     MOST_DEGREE = 24,    // of a Taylor series; a step is never so long as to need more
@@ -28,11 +27,11 @@ enum {
 #define SIZE(form, name) ((form)->name)
 #define ROOM(name) ROOM_##name
 enum {
-    ROOM_levels = MAX_LEVELS,
-    ROOM_terms = MAX_TERMS,
-    ROOM_varying = MAX_TERMS,
-    ROOM_outputs = MAX_TERMS + MAX_CORNERS,
-    ROOM_curves = MAX_TERMS + MAX_CORNERS,
+    ROOM_levels = MAX_SPARSE_LEVELS,
+    ROOM_terms = MAX_SPARSE_TERMS,
+    ROOM_varying = MAX_SPARSE_TERMS,
+    ROOM_outputs = MAX_SPARSE_TERMS + MAX_CORNERS,
+    ROOM_curves = MAX_SPARSE_TERMS + MAX_CORNERS,
     ROOM_components = MAX_COMPONENTS,
     ROOM_rows = MAX_COMPONENTS + 1,
     ROOM_pairs = MAX_PAIRS,
@@ -46,14 +45,15 @@ typedef struct {
 
 // What a term does to the state, for each unit of its coefficient.
 typedef struct {
-    int32_t source; // its index in the Model
+    int32_t source; // the number of its expression in the Model
     bool is_jump;
     bool is_number; // a plain one, which is passed to a kernel so that a slider on it needs no compiling
     double number;
-    double energy[MAX_LEVELS];                    // the diagonal
-    double spread;                                // the highest of those less the lowest
-    double mixing;                                // how fast the rest of it changes the state
-    double outflow[MAX_LEVELS], decay[MAX_PAIRS]; // rates out of each level and of each pair's coherence
+    double energy[MAX_SPARSE_LEVELS]; // the diagonal
+    double spread;                    // the highest of those less the lowest
+    double mixing;                    // how fast the rest of it changes the state
+    double outflow[MAX_SPARSE_LEVELS],
+        decay[MAX_PAIRS]; // rates out of each level and of each pair's coherence
 } TermEffect;
 
 // The sizes and strengths of a model's equations. The state is real: first the populations and then the real
@@ -73,10 +73,11 @@ typedef struct {
     double start[MAX_COMPONENTS];
     double observable[MAX_COMPONENTS]; // its weight on each component, for the master equation
     // Where ρ's entry [i][j] with i ≥ j is in the state, with any imaginary part after it; −1 if it stays 0.
-    int16_t place[MAX_LEVELS][MAX_LEVELS];
-    double jump[MAX_TERMS_OF_A_KIND][MAX_LEVELS][MAX_LEVELS][2]; // the operators, in the order of their terms
-    TermEffect
-        effect[MAX_TERMS + MAX_CORNERS]; // by output; a corner has only the source of a term that uses it
+    int16_t place[MAX_SPARSE_LEVELS][MAX_SPARSE_LEVELS];
+    double jump[MAX_TERMS_OF_A_KIND][MAX_SPARSE_LEVELS][MAX_SPARSE_LEVELS]
+               [2]; // the operators, in the order of their terms
+    TermEffect effect[MAX_SPARSE_TERMS +
+                      MAX_CORNERS]; // by output; a corner has only the source of a term that uses it
 } ModelForm;
 
 // Time is cut into intervals, on each of which every coefficient is a polynomial of u in [−1, 1].

@@ -1,7 +1,8 @@
 // Bounds an expression over a disc of complex times. A function that is analytic and moderate on a disc
 // cannot hide a pulse between samples on its diameter, so these bounds say when samples can be trusted.
 //
-// step, sign, abs, min and max keep the branch that holds at the centre; their corners are found apart.
+// step, sign, floor, abs, min and max keep the branch that holds at the centre; their corners are found
+// apart.
 #pragma once
 
 #include "kernels/instruction.h"
@@ -76,6 +77,27 @@ LANEWISE_CALLED Disc disc_tanh(Disc a) {
     return disc_tangent(value, 1 - value * value, a);
 }
 
+// The slope is (2/√π)·exp(−z²), and `depth` the least that Re z² is on the disc.
+LANEWISE_CALLED Disc disc_erf(Disc a) {
+    double x = fabs(a.centre), r = isinf(a.least) ? 0 : a.radius;
+    double depth = x > 2 * r ? (x - r) * (x - r) : x * x / 2 - r * r;
+    return disc_bounded(erf(a.centre), 1.13 * r * exp(-depth), 0, a.analytic);
+}
+
+// For f = sinh or cosh, |f − value| ≤ |slope|·sinh r + |value|·(cosh r − 1), and |f(z)| ≥ sinh |Re z|.
+LANEWISE_CALLED Disc disc_hyperbolic(double value, double slope, Disc a) {
+    double half = sinh(a.radius / 2);
+    return disc_bounded(value, fabs(slope) * sinh(a.radius) + fabs(value) * 2 * half * half,
+                        sinh(fabs(a.centre) - a.radius), a.analytic);
+}
+
+// |atan a − atan a₀| ≤ r/(d·(d − r)), where d is the distance from a₀ to the poles at ±i.
+LANEWISE_CALLED Disc disc_atan(Disc a) {
+    double distance = hypot(a.centre, 1.0), r = isinf(a.least) ? 0 : a.radius;
+    return disc_bounded(atan(a.centre), r < distance ? r / distance / (distance - r) : HUGE_VAL, 0,
+                        a.analytic);
+}
+
 // |exp a − exp a₀| ≤ exp a₀·(exp r − 1)
 LANEWISE_CALLED Disc disc_exp(Disc a) {
     double value = exp(a.centre), r = isinf(a.least) ? 0 : a.radius;
@@ -127,6 +149,10 @@ LANEWISE Disc disc_operate(Operation operation, Disc a, Disc b) {
     case OPERATION_SQRT: return disc_sqrt(a);
     case OPERATION_ABS: return a.centre < 0 ? disc_negate(a) : a;
     case OPERATION_TANH: return disc_tanh(a);
+    case OPERATION_ERF: return disc_erf(a);
+    case OPERATION_SINH: return disc_hyperbolic(sinh(a.centre), cosh(a.centre), a);
+    case OPERATION_COSH: return disc_hyperbolic(cosh(a.centre), sinh(a.centre), a);
+    case OPERATION_ATAN: return disc_atan(a);
     case OPERATION_MIN: return a.centre < b.centre ? a : b;
     case OPERATION_MAX: return a.centre > b.centre ? a : b;
     case OPERATION_ADD: return disc_add(a, b);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/model/small_operator.h"
+
 // While the equations are built, the state has all its components, and each term's matrix is dense.
 typedef struct {
     Equations *equations;
@@ -17,6 +19,15 @@ typedef struct {
 static double *dense_entry(const Builder *builder, int row, int column) {
     return builder->dense +
            (size_t)(row * builder->full + column) * (size_t)(builder->equations->form.terms + 1);
+}
+
+static Operator operator_of_term(const Model *model, int term) {
+    return operator_of_matrix(model_matrix(model, term), model->levels);
+}
+
+static Operator operator_of_effect(const Model *model, const TermEffect *effect) {
+    return operator_of_term(model, effect->is_jump ? model->jump[effect->source - FIRST_RATE].sum.first
+                                                   : effect->source);
 }
 
 static int first_coherence(const Builder *builder) {
@@ -66,11 +77,11 @@ static void list_outputs(Equations *equations) {
     ModelForm *form = &equations->form;
     for (int varying = 1; varying >= 0; varying--) {
         form->varying = form->outputs;
-        for (int k = 0; k < model->terms; k++) {
-            int32_t root = (int32_t)model_terms(model)[k].coefficient;
+        for (int k = 0; k < model->hamiltonian.count + model->jumps; k++) {
+            int source = k < model->hamiltonian.count ? k : FIRST_RATE + k - model->hamiltonian.count;
+            int32_t root = model_root(model, source);
             if ((instructions[root].follows != 0) == varying) {
-                form->effect[form->outputs] =
-                    (TermEffect){.source = k, .is_jump = k >= model->hamiltonian_terms};
+                form->effect[form->outputs] = (TermEffect){.source = source, .is_jump = source >= FIRST_RATE};
                 find_number(instructions, root, &form->effect[form->outputs]);
                 equations->output[form->outputs++] = root;
             }
@@ -89,7 +100,7 @@ static void list_outputs(Equations *equations) {
 static Operator weigh_hamiltonian(const Operator *matrix, int levels, double energy_scale,
                                   TermEffect *effect) {
     Operator rest = *matrix, generator = {0};
-    double lowest = HUGE_VAL, highest = -HUGE_VAL, eigenvalues[MAX_LEVELS];
+    double lowest = HUGE_VAL, highest = -HUGE_VAL, eigenvalues[MAX_SPARSE_LEVELS];
     for (int i = 0; i < levels; i++) {
         effect->energy[i] = energy_scale * matrix->at[i][i].re;
         lowest = fmin(lowest, effect->energy[i]), highest = fmax(highest, effect->energy[i]);
@@ -104,7 +115,7 @@ static Operator weigh_hamiltonian(const Operator *matrix, int levels, double ene
 
 static Operator weigh_jump(const Operator *matrix, int levels, TermEffect *effect) {
     Operator adjoint = operator_adjoint(matrix, levels), loss = operator_product(&adjoint, matrix, levels);
-    double eigenvalues[MAX_LEVELS];
+    double eigenvalues[MAX_SPARSE_LEVELS];
     operator_eigenvalues(&loss, levels, eigenvalues);
     effect->mixing = eigenvalues[levels - 1];
     for (int i = 0, pair = 0; i < levels; i++) {
@@ -144,28 +155,29 @@ static void fill_dense(Builder *builder) {
     ModelForm *form = &builder->equations->form;
     for (int k = 0, jumps = 0; k < form->terms; k++) {
         TermEffect *effect = &form->effect[k];
-        const Operator *matrix = &model_terms(model)[effect->source].matrix;
+        const Operator matrix = operator_of_effect(model, effect);
         if (effect->is_jump)
-            memcpy(form->jump[jumps++], matrix, sizeof *matrix);
-        Operator generator =
-            effect->is_jump ? weigh_jump(matrix, builder->levels, effect)
-                            : weigh_hamiltonian(matrix, builder->levels, builder->plan->energy_scale, effect);
+            memcpy(form->jump[jumps++], &matrix, sizeof matrix);
+        Operator generator = effect->is_jump ? weigh_jump(&matrix, builder->levels, effect)
+                                             : weigh_hamiltonian(&matrix, builder->levels,
+                                                                 builder->plan->energy_scale, effect);
         for (int column = 0; column < builder->full; column++) {
             Operator state = basis_state(builder, column);
-            Operator change = rate_of_change(builder, &generator, effect->is_jump ? matrix : NULL, &state);
+            Operator change = rate_of_change(builder, &generator, effect->is_jump ? &matrix : NULL, &state);
             for (int row = 0; row < builder->full; row++)
                 dense_entry(builder, row, column)[k] = component_of(builder, &change, row);
         }
     }
+    const Operator observable = operator_of_term(model, model->observable.first);
     for (int c = 0; builder->master && c < builder->full; c++) // tr(Oρ) counts each coherence twice
         dense_entry(builder, builder->full, c)[form->terms] =
-            (c < builder->levels ? 1 : 2) * component_of(builder, &model->observable, c);
+            (c < builder->levels ? 1 : 2) * component_of(builder, &observable, c);
 }
 
 static Operator start_state(const Builder *builder) {
     Operator ket = {0};
     for (int i = 0; i < builder->levels; i++)
-        ket.at[i][0] = builder->equations->model->start[i];
+        ket.at[i][0] = builder->equations->model->initial_state[i];
     Operator bra = operator_adjoint(&ket, builder->levels);
     return builder->master ? operator_product(&ket, &bra, builder->levels) : ket;
 }
@@ -249,7 +261,7 @@ static bool same_rows(const Sparse *sparse, int a, int b) {
 static uint16_t find_slot(Sparse *slots, const double *weights, int columns) {
     int slot = 0;
     bool negative = weights[leading_term(weights, columns)] < 0;
-    double signed_weights[MAX_TERMS + 1] = {0};
+    double signed_weights[MAX_SPARSE_TERMS + 1] = {0};
     for (int k = 0; k < columns; k++)
         signed_weights[k] = negative ? -weights[k] : weights[k];
     sparse_add_row(slots, signed_weights, columns);
@@ -283,10 +295,11 @@ static bool build_flow(Builder *builder) {
 
 static bool build_angles(Equations *equations) {
     const ModelForm *form = &equations->form;
-    if (!sparse_allocate(&equations->angles, MAX_LEVELS, (size_t)MAX_LEVELS * (size_t)form->terms))
+    if (!sparse_allocate(&equations->angles, MAX_SPARSE_LEVELS,
+                         (size_t)MAX_SPARSE_LEVELS * (size_t)form->terms))
         return false;
     for (int level = 1; level < form->levels; level++) {
-        double weights[MAX_TERMS] = {0};
+        double weights[MAX_SPARSE_TERMS] = {0};
         for (int k = 0; k < form->terms; k++)
             weights[k] = (form->effect[k].energy[0] - form->effect[k].energy[level]) / TWO_PI;
         sparse_add_row(&equations->angles, weights, form->terms);
@@ -301,13 +314,13 @@ static bool build_operators(const Builder *builder) {
     if (!sparse_allocate(&equations->operators, rows, rows * (size_t)form->components))
         return false;
     for (int k = 0; k <= form->terms; k++) {
-        const Operator *matrix = k < form->terms
-                                     ? &model_terms(equations->model)[form->effect[k].source].matrix
-                                     : &equations->model->observable;
+        const Model *model = equations->model;
+        const Operator matrix = k < form->terms ? operator_of_effect(model, &form->effect[k])
+                                                : operator_of_term(model, model->observable.first);
         for (int row = 0; row < form->components; row++) {
-            double weights[2 * MAX_LEVELS] = {0};
+            double weights[2 * MAX_SPARSE_LEVELS] = {0};
             for (int j = 0; j < form->levels; j++) {
-                Amplitude entry = matrix->at[row / 2][j];
+                Amplitude entry = matrix.at[row / 2][j];
                 weights[2 * j] = row % 2 ? entry.im : entry.re;
                 weights[2 * j + 1] = row % 2 ? entry.re : -entry.im;
             }
@@ -318,10 +331,12 @@ static bool build_operators(const Builder *builder) {
 }
 
 static bool build(Equations *equations, const Plan *plan) {
+    equations->plan = plan;
     const Model *model = equations->model = plan_model(plan);
     ModelForm *form = &equations->form;
-    double eigenvalues[MAX_LEVELS];
-    operator_eigenvalues(&model->observable, model->levels, eigenvalues);
+    double eigenvalues[MAX_SPARSE_LEVELS];
+    const Operator observable = operator_of_term(model, model->observable.first);
+    operator_eigenvalues(&observable, model->levels, eigenvalues);
     form->lowest = eigenvalues[0], form->highest = eigenvalues[model->levels - 1];
     form->levels = model->levels;
     form->periodic = model_is_periodic(plan);

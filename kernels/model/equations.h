@@ -19,18 +19,20 @@ typedef struct {
 } Sparse;
 
 typedef struct {
+    const Plan *plan;
     const Model *model;
     ModelForm form;
-    int32_t output[MAX_TERMS + MAX_CORNERS]; // the instruction that gives each
+    int32_t output[MAX_SPARSE_TERMS + MAX_CORNERS]; // the instruction that gives each
     LevelPair pair[MAX_PAIRS];
-    uint8_t population_level[MAX_LEVELS];
+    uint8_t population_level[MAX_SPARSE_LEVELS];
     Sparse angles;    // from the terms to the phases of levels 1…, in turns
     Sparse slots;     // from the terms, and then the constant 1, to the flow's distinct entries
     Sparse flow;      // all that changes the state, but for the diagonal of H
     Sparse operators; // for jumps: each term's operator and then the observable, one below another
 } Equations;
 
-// The plan must outlive them.
+// The plan must outlive them. Without `by_propagator`, its model starts in a state, and its observable and
+// each jump operator are one matrix.
 Equations *equations_create(const Plan *plan, Error *error);
 void equations_destroy(Equations *equations);
 

@@ -100,29 +100,6 @@ LANEWISE bool trial_fit(const Batch *batch, uint32_t point, Expressions *express
     return true;
 }
 
-// The share of an interval that lies before a zero of the series: 1 where it has none, and 0 where that is
-// unclear. A zero counts only if the series passes it by more than its noise, so one at an end is not found
-// again.
-LANEWISE_CALLED double share_before_zero(ChebyshevSeries series, double noise, double least_share) {
-    if (!(series_tail(&series) <= noise))
-        return 0;
-    double power[SERIES_LENGTH];
-    series_powers(&series, power);
-    double sign = power[0] < 0 ? -1 : 1;
-    ROLLED
-    for (int end = -1; end <= 1; end += 2) {
-        double crossing = polynomial_crossing(power, sign, 2 * noise, end);
-        if (crossing == NO_CROSSING)
-            continue;
-        double share = (1 + polynomial_crossing(power, sign, 0, end)) / 2;
-        if (crossing == CROSSING_UNKNOWN || share > 1)
-            return 0;
-        if (share > least_share && share < 1 - least_share)
-            return share;
-    }
-    return 1;
-}
-
 // 1 accepts the interval, 0 asks for half of it, and anything between is the share before a corner. Inner
 // corners come first, since the expressions around them are not smooth until they are cut out.
 LANEWISE double trial_verdict(const ModelForm *form, const Evolution *evolution, TrialInterval *trial) {

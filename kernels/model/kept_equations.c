@@ -19,10 +19,10 @@ static KeptEquations *recent[MOST_KEPT];
 static size_t written;
 
 static bool serves(const KeptEquations *kept, const Plan *plan) {
-    size_t bytes = plan->section[SECTION_SYSTEM].bytes;
+    size_t bytes = plan->section[SECTION_MODEL].bytes;
     return kept && kept->plan->method == plan->method && kept->plan->energy_scale == plan->energy_scale &&
-           kept->plan->section[SECTION_SYSTEM].bytes == bytes &&
-           memcmp(plan_section(kept->plan, SECTION_SYSTEM), plan_section(plan, SECTION_SYSTEM), bytes) == 0;
+           kept->plan->section[SECTION_MODEL].bytes == bytes &&
+           memcmp(plan_section(kept->plan, SECTION_MODEL), plan_section(plan, SECTION_MODEL), bytes) == 0;
 }
 
 static KeptEquations *find(const Plan *plan) {
@@ -46,11 +46,11 @@ static void keep(KeptEquations *kept) {
 }
 
 static bool write_equations(KeptEquations *kept, const Plan *plan, Error *error) {
-    size_t bytes = plan->section[SECTION_SYSTEM].bytes;
-    void *model = (kept->plan = plan_create()) ? plan_add_section(&kept->plan, SECTION_SYSTEM, bytes) : NULL;
+    size_t bytes = plan->section[SECTION_MODEL].bytes;
+    void *model = (kept->plan = plan_create()) ? plan_add_section(&kept->plan, SECTION_MODEL, bytes) : NULL;
     if (!model)
         return error_out_of_memory(error);
-    memcpy(model, plan_section(plan, SECTION_SYSTEM), bytes);
+    memcpy(model, plan_section(plan, SECTION_MODEL), bytes);
     kept->plan->model = plan->model;
     kept->plan->method = plan->method;
     kept->plan->energy_scale = plan->energy_scale;

@@ -1,4 +1,4 @@
-// Small dense complex matrices. `levels` rows and columns count, and the rest are zero.
+// Dense complex matrices of any size, row by row.
 #pragma once
 
 #include "kernels/model/levels.h"
@@ -9,15 +9,8 @@ typedef struct {
     double re, im;
 } Amplitude;
 
-typedef struct {
-    Amplitude at[MAX_LEVELS][MAX_LEVELS];
-} Operator;
-
-Operator operator_product(const Operator *a, const Operator *b, int levels);
-Operator operator_adjoint(const Operator *a, int levels);
-// sum += factor · a
-void operator_add(Operator *sum, Amplitude factor, const Operator *a, int levels);
-// Of a Hermitian operator, in rising order.
-void operator_eigenvalues(const Operator *a, int levels, double values[MAX_LEVELS]);
+// Destroys the matrix, and gives its eigenvalues in rising order. Unless `vectors` is NULL, its column k
+// becomes eigenvector k, which is real for a real matrix.
+void hermitian_eigensystem(Amplitude *matrix, int levels, double *values, Amplitude *vectors);
 
 END_C

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/math/lanes.h"
-#include "kernels/model/batch.h"
+#include "kernels/model/bounds.h"
 
 // The analyser cannot tell how the form's sizes relate, and so sees reads past what was written.
 // NOLINTBEGIN(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*,clang-analyzer-core.uninit*)
@@ -103,6 +103,29 @@ LANEWISE_CALLED double polynomial_crossing(const double *power, double sign, dou
             return NO_CROSSING;
     }
     return CROSSING_UNKNOWN;
+}
+
+// The share of an interval that lies before a zero of the series: 1 where it has none, and 0 where that is
+// unclear. A zero counts only if the series passes it by more than its noise, so one at an end is not found
+// again.
+LANEWISE_CALLED double share_before_zero(ChebyshevSeries series, double noise, double least_share) {
+    if (!(series_tail(&series) <= noise))
+        return 0;
+    double power[SERIES_LENGTH];
+    series_powers(&series, power);
+    double sign = power[0] < 0 ? -1 : 1;
+    ROLLED
+    for (int end = -1; end <= 1; end += 2) {
+        double crossing = polynomial_crossing(power, sign, 2 * noise, end);
+        if (crossing == NO_CROSSING)
+            continue;
+        double share = (1 + polynomial_crossing(power, sign, 0, end)) / 2;
+        if (crossing == CROSSING_UNKNOWN || share > 1)
+            return 0;
+        if (share > least_share && share < 1 - least_share)
+            return share;
+    }
+    return 1;
 }
 
 // NOLINTEND(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*,clang-analyzer-core.uninit*)

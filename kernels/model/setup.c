@@ -170,6 +170,6 @@ bool setup_explain(const ModelSetup *setup, const Tile *tile, const StageReport 
     double parameter[MAX_PARAMETERS];
     PointIndex at = point_index(tile_point(tile, report->fault_point), setup->batch.plan.axis[AXIS_Y].points);
     parameters_at_point(setup->plan, setup->sample_count ? setup->sampled[at.along[AXIS_X]] : at, parameter);
-    return model_explain(setup->plan, parameter, report->fault, report->fault_term, report->fault_time,
-                         error);
+    return model_explain(setup->plan, parameter, report->fault,
+                         model_root(plan_model(setup->plan), report->fault_term), report->fault_time, error);
 }

@@ -76,7 +76,7 @@ static void propagate(const ModelForm *form, const double *restrict propagator, 
     case 5: propagate_levels(propagator, from, to, 5); break;
     case 6: propagate_levels(propagator, from, to, 6); break;
     case 7: propagate_levels(propagator, from, to, 7); break;
-    default: propagate_levels(propagator, from, to, MAX_LEVELS);
+    default: propagate_levels(propagator, from, to, MAX_SPARSE_LEVELS);
     }
 }
 #endif

@@ -181,6 +181,7 @@ static int parse_number(Parser *parser) {
 
 static int parse_call(Parser *parser, const char *start, int function) {
     Operation operation = (Operation)(OPERATION_SIN + function);
+    operation += operation > OPERATION_STEP ? OPERATION_MIN - OPERATION_ERF : 0;
     bool several = operation == OPERATION_MIN || operation == OPERATION_MAX;
     if (!take(parser, '('))
         return fail(parser, start, phrase("%s with no bracket after it", function_names[function]), "");

@@ -1,6 +1,6 @@
 #include "sim/scene/keys.h"
 
-#include "kernels/model/bounds.h"
+#include "kernels/model/levels.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define KEYWORD(...) KEY_KEYWORD, .keywords = WORDS(__VA_ARGS__)
@@ -70,11 +70,9 @@ static const Key state_keys[] = {{"state", LIST(amplitude, MIN_LEVELS, MAX_LEVEL
 static const Key state = {.type = OBJECT(state_keys)};
 static const Key observed_keys[] = {OPERATOR(NULL), {0}};
 static const Key observed = {.type = OBJECT(observed_keys)};
-static const Key model_initial = {
-    .type = KEYWORD("0", "1", "2", "3", "4", "5", "6", "7"), .otherwise = &state, .fallback = "\"0\""};
-static const Key model_observable = {.type = KEYWORD("p0", "p1", "p2", "p3", "p4", "p5", "p6", "p7"),
-                                     .otherwise = &observed,
-                                     .fallback = "\"p1\""};
+static const Key model_initial = {.type = KEYWORD(LEVEL_NAMES("")), .otherwise = &state, .fallback = "\"0\""};
+static const Key model_observable = {
+    .type = KEYWORD(LEVEL_NAMES("p")), .otherwise = &observed, .fallback = "\"p1\""};
 // These get no defaults, since a model replaces them.
 static const Key model_drive = {.type = OBJECT(drive_keys)};
 static const Key model_bath = {.type = OBJECT(bath_keys)};
@@ -219,7 +217,7 @@ static const Key top_keys[] = {
     {"bath", OBJECT(bath_keys), .fallback = "{}", .with_model = &model_bath,
      .help = "The states that the environment acts on"},
     {"model", OBJECT(model_keys),
-     .help = "Two to eight levels, in place of the qubit with its drive and bath"},
+     .help = "From 2 to 64 levels, in place of the qubit with its drive and bath"},
     {"initial", KEYWORD("0", "1", "ground", "excited", "lower", "upper"), .otherwise = &bloch_vector,
      .fallback = "\"0\"", .with_model = &model_initial,
      .help = "The state at time 0: a name, or a Bloch vector [x, y, z] of length at most 1. With a model: a "

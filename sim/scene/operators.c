@@ -24,17 +24,17 @@ int operator_levels(const Node *node) {
     return (int)fmin(fmax(levels, MIN_LEVELS), MAX_LEVELS);
 }
 
-static Operator kronecker(const Operator *left, int levels, const Amplitude right[2][2]) {
-    Operator product = {0};
-    for (int i = 0; i < 2 * levels; i++)
-        for (int j = 0; j < 2 * levels; j++) {
-            Amplitude a = left->at[i / 2][j / 2], b = right[i % 2][j % 2];
-            product.at[i][j] = (Amplitude){a.re * b.re - a.im * b.im + 0.0, a.re * b.im + a.im * b.re + 0.0};
+// In place, from a matrix of `size` levels in the corner of one of `levels`.
+static void kronecker(Amplitude *matrix, int levels, int size, const Amplitude right[2][2]) {
+    for (int i = 2 * size - 1; i >= 0; i--)
+        for (int j = 2 * size - 1; j >= 0; j--) {
+            Amplitude a = matrix[i / 2 * levels + j / 2], b = right[i % 2][j % 2];
+            matrix[i * levels + j] =
+                (Amplitude){a.re * b.re - a.im * b.im + 0.0, a.re * b.im + a.im * b.re + 0.0};
         }
-    return product;
 }
 
-static bool read_product(const Node *node, int levels, Operator *result, Error *error) {
+static bool read_product(const Node *node, int levels, Amplitude *matrix, Error *error) {
     const char *text = node->json->valuestring;
     size_t known = strspn(text, "IXYZixyz-+ ");
     if (text[known])
@@ -49,10 +49,10 @@ static bool read_product(const Node *node, int levels, Operator *result, Error *
             node, error, "is %s, of the wrong size: it has %d factor%s, but %d levels need %d%s",
             quoted_phrase(text).text, count, count == 1 ? "" : "s", levels, needed,
             count > needed && *text == '-' ? " (- is the factor |0⟩⟨1|; put a sign in the coefficient)" : "");
-    *result = (Operator){.at[0][0] = {1, 0}};
+    matrix[0] = (Amplitude){1, 0};
     for (int size = 1; *text; text++)
         if (*text != ' ') {
-            *result = kronecker(result, size, factors[strchr(factor_names, to_lower(*text)) - factor_names]);
+            kronecker(matrix, levels, size, factors[strchr(factor_names, to_lower(*text)) - factor_names]);
             size *= 2;
         }
     return true;
@@ -76,14 +76,13 @@ static bool read_amplitudes(const Node *list, int levels, Amplitude *amplitudes,
     return true;
 }
 
-bool read_operator(const Node *node, int levels, Operator *result, Error *error) {
+bool read_operator(const Node *node, int levels, Amplitude *matrix, Error *error) {
     if (cJSON_IsString(node->json))
-        return read_product(node, levels, result, error);
+        return read_product(node, levels, matrix, error);
     if (!check_size(node, levels, "rows", error))
         return false;
-    *result = (Operator){0};
     FOR_EACH_ITEM(row, node) {
-        if (!read_amplitudes(&row, levels, result->at[row.index], error))
+        if (!read_amplitudes(&row, levels, matrix + (size_t)row.index * levels, error))
             return false;
     }
     return true;
@@ -93,24 +92,24 @@ static Phrase amplitude_phrase(Amplitude a) {
     return a.im == 0 ? phrase("%.15g", a.re) : phrase("[%.15g, %.15g]", a.re, a.im);
 }
 
-bool read_hermitian(const Node *node, int levels, Operator *result, Error *error) {
-    if (!read_operator(node, levels, result, error))
+bool read_hermitian(const Node *node, int levels, Amplitude *matrix, Error *error) {
+    if (!read_operator(node, levels, matrix, error))
         return false;
     double rounding = 0;
     for (int i = 0; i < levels; i++)
         for (int j = 0; j < levels; j++)
-            rounding = fmax(rounding, 1e-12 * hypot(result->at[i][j].re, result->at[i][j].im));
+            rounding = fmax(rounding, 1e-12 * hypot(matrix[i * levels + j].re, matrix[i * levels + j].im));
     for (int i = 0; i < levels; i++)
         for (int j = i; j < levels; j++) {
-            Amplitude a = result->at[i][j], b = result->at[j][i];
+            Amplitude a = matrix[i * levels + j], b = matrix[j * levels + i];
             if (hypot(a.re - b.re, a.im + b.im) > rounding)
                 return node_fail(
                     node, error,
                     "is not Hermitian: entry [%d][%d] is %s, so entry [%d][%d] must be %s, not %s", i, j,
                     amplitude_phrase(a).text, j, i, amplitude_phrase((Amplitude){a.re, -a.im}).text,
                     amplitude_phrase(b).text);
-            result->at[i][j] = (Amplitude){(a.re + b.re) / 2, (a.im - b.im) / 2};
-            result->at[j][i] = (Amplitude){(a.re + b.re) / 2, (b.im - a.im) / 2};
+            matrix[i * levels + j] = (Amplitude){(a.re + b.re) / 2, (a.im - b.im) / 2};
+            matrix[j * levels + i] = (Amplitude){(a.re + b.re) / 2, (b.im - a.im) / 2};
         }
     return true;
 }

@@ -7,8 +7,8 @@
 // The levels that a matrix or a Kronecker product is written for, within those allowed.
 int operator_levels(const Node *node);
 
-bool read_operator(const Node *node, int levels, Operator *result, Error *error);
+bool read_operator(const Node *node, int levels, Amplitude *matrix, Error *error);
 // Rounding may leave it a little off, and that is evened out.
-bool read_hermitian(const Node *node, int levels, Operator *result, Error *error);
+bool read_hermitian(const Node *node, int levels, Amplitude *matrix, Error *error);
 // Normalises it.
 bool read_state(const Node *node, int levels, Amplitude *state, Error *error);

@@ -1,21 +1,11 @@
 #include "sim/scene/read_model.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/scene/formulas.h"
+#include "sim/scene/model_draft.h"
 #include "sim/scene/operators.h"
 #include "sim/scene/quantity.h"
-
-typedef struct {
-    SceneDocument *document;
-    Vocabulary vocabulary;
-    uint64_t parameters; // that the expressions use
-    Model model;
-    ModelTerm term[MAX_TERMS];
-    Listing listing;
-} ModelReading;
 
 // A number, with or without a unit. "1/s" is an expression where the model has a parameter s.
 static bool is_quantity(const SceneDocument *document, const char *text) {
@@ -28,42 +18,39 @@ static bool is_quantity(const SceneDocument *document, const char *text) {
              scene_find_parameter(&document->scene, trimmed_phrase(slash + 1, strlen(slash + 1)).text) >= 0);
 }
 
-static bool read_coefficient(ModelReading *reading, Node *node, bool is_rate, Error *error) {
-    int term = reading->model.terms;
+static bool read_coefficient(ModelDraft *draft, Node *node, int number_in_model, Error *error) {
+    bool is_rate = number_in_model >= FIRST_RATE;
     const char *text = cJSON_GetStringValue(node->json);
     const AllowedRange range = {is_rate ? 0 : -HUGE_VAL, .maximum = HUGE_VAL};
     double number = 0;
-    bool plain = is_quantity(reading->document, text);
+    bool plain = is_quantity(draft->document, text);
     // It becomes a plain number in the resolved scene, so that a slider can move it.
-    if (plain && !node_read_quantity(node, reading->document->scene.units, is_rate ? KIND_RATE : KIND_ENERGY,
+    if (plain && !node_read_quantity(node, draft->document->scene.units, is_rate ? KIND_RATE : KIND_ENERGY,
                                      range, &number, error))
         return false;
     Expression expression;
     Error cause;
-    if (!expression_parse(plain ? number_phrase(number).text : text, &reading->vocabulary, term,
-                          &reading->listing, &expression, &cause))
+    if (!draft_parse(draft, number_in_model, plain ? number_phrase(number).text : text, &expression, &cause))
         return node_fail(node, error, "%s", cause.message);
-    reading->term[term].coefficient = expression.root;
-    reading->parameters |= expression.parameters;
-    if (reading->document->plan->mode == MODE_STEADY &&
-        reading->listing.instruction[expression.root].follows & FOLLOWS_TIME)
+    if (draft->document->plan->mode == MODE_STEADY &&
+        draft->listing.instruction[expression.root].follows & FOLLOWS_TIME)
         return node_fail(
             node, error,
             "uses t, so the model is not periodic and has no steady state; write it with theta, or set "
             "measure.mode to \"mean\" or \"final\"");
-    return !is_rate || check_rate_units(reading->document, node, expression.parameters, error);
+    return !is_rate || check_rate_units(draft->document, node, expression.parameters, error);
 }
 
-static bool read_terms(ModelReading *reading, const Node *list, bool jumps, Error *error) {
-    Model *model = &reading->model;
+static bool read_terms(ModelDraft *draft, const Node *list, bool jumps, Error *error) {
+    Model *model = &draft->model;
     FOR_EACH_ITEM(item, list) {
-        Node matrix = node_member(&item, "operator"),
+        Node operator= node_member(&item, "operator"),
              coefficient = node_member(&item, jumps ? "rate" : "coefficient");
-        if (!(jumps ? read_operator : read_hermitian)(&matrix, model->levels,
-                                                      &reading->term[model->terms].matrix, error) ||
-            !read_coefficient(reading, &coefficient, jumps, error))
+        Amplitude *matrix =
+            draft_add_term(draft, jumps ? &model->jump[model->jumps++].sum : &model->hamiltonian, error);
+        if (!matrix || !(jumps ? read_operator : read_hermitian)(&operator, model->levels, matrix, error) ||
+            !read_coefficient(draft, &coefficient, item.index + (jumps ? FIRST_RATE : 0), error))
             return false;
-        model->terms++;
     }
     return true;
 }
@@ -83,7 +70,9 @@ static bool read_level(const Node *node, int levels, const char **keywords, int 
                                       keywords[0], keywords[levels - 1], levels);
 }
 
-static bool read_start_and_observable(SceneDocument *document, Model *model, Error *error) {
+static bool read_start_and_observable(ModelDraft *draft, Error *error) {
+    SceneDocument *document = draft->document;
+    Model *model = &draft->model;
     Node initial = node_member(&document->root, "initial"), state = node_member(&initial, "state");
     Node observable = node_member(&document->root, "measure.observable"),
          matrix = node_member(&observable, "operator");
@@ -91,34 +80,19 @@ static bool read_start_and_observable(SceneDocument *document, Model *model, Err
     if (!read_level(&initial, model->levels, document->level_names, &start, error) ||
         !read_level(&observable, model->levels, document->population_names, &observed, error))
         return false;
-    model->start[start].re = 1;
-    model->observable.at[observed][observed].re = 1;
-    if ((state.json && !read_state(&state, model->levels, model->start, error)) ||
-        (matrix.json && !read_hermitian(&matrix, model->levels, &model->observable, error)))
+    Amplitude *sum = draft_add_term(draft, &model->observable, error), copy[MAX_LEVELS * MAX_LEVELS];
+    if (!sum)
+        return false;
+    model->initial_state[start].re = 1;
+    sum[observed * (model->levels + 1)].re = 1;
+    if ((state.json && !read_state(&state, model->levels, model->initial_state, error)) ||
+        (matrix.json && !read_hermitian(&matrix, model->levels, sum, error)))
         return false;
     double eigenvalues[MAX_LEVELS];
-    operator_eigenvalues(&model->observable, model->levels, eigenvalues);
+    memcpy(copy, sum, (size_t)model->levels * model->levels * sizeof *sum);
+    hermitian_eigensystem(copy, model->levels, eigenvalues, NULL);
     double norm = fmax(-eigenvalues[0], eigenvalues[model->levels - 1]);
     document->plan->observable_norm = isnormal(norm) ? norm : 1;
-    return true;
-}
-
-static bool write_payload(ModelReading *reading, Error *error) {
-    Model *model = &reading->model;
-    model->instructions = reading->listing.count;
-    for (int p = 0; p < reading->vocabulary.count; p++)
-        snprintf(model->parameter_name[p], sizeof model->parameter_name[p], "%s",
-                 reading->vocabulary.name[p]);
-    size_t term_bytes = (size_t)model->terms * sizeof(ModelTerm);
-    size_t instruction_bytes = (size_t)model->instructions * sizeof(Instruction);
-    char *payload = document_add_section(reading->document, SECTION_SYSTEM,
-                                         sizeof *model + term_bytes + instruction_bytes, error);
-    if (!payload)
-        return false;
-    memcpy(payload, model, sizeof *model);
-    memcpy(payload + sizeof *model, reading->term, term_bytes);
-    memcpy(payload + sizeof *model + term_bytes, reading->listing.instruction, instruction_bytes);
-    reading->document->plan->model = MODEL_LEVELS;
     return true;
 }
 
@@ -132,21 +106,17 @@ static void mark_used(SceneDocument *document, uint64_t named) {
     document->used[PARAMETER_FREQUENCY] |= follows_theta || !plan->uses_time;
 }
 
-static bool read_parts(ModelReading *reading, Error *error) {
-    SceneDocument *document = reading->document;
+static bool read_parts(ModelDraft *draft, Error *error) {
+    SceneDocument *document = draft->document;
     static const char *const replaced[] = {"drive", "bath"};
     Node node = node_member(&document->root, "model");
     Node hamiltonian = node_member(&node, "hamiltonian"), jumps = node_member(&node, "jumps");
-    Model *model = &reading->model;
-    reading->vocabulary = document_vocabulary(document);
-    model->levels = read_levels(&node);
-    if (!read_terms(reading, &hamiltonian, false, error))
+    if (!read_terms(draft, &hamiltonian, false, error) || !read_terms(draft, &jumps, true, error) ||
+        !read_start_and_observable(draft, error) || !draft_write(draft, error))
         return false;
-    model->hamiltonian_terms = model->terms;
-    if (!read_terms(reading, &jumps, true, error) || !read_start_and_observable(document, model, error) ||
-        !write_payload(reading, error))
-        return false;
-    mark_used(document, reading->parameters);
+    document->plan->model = MODEL_LEVELS;
+    document->plan->by_propagator = draft->model.levels > MAX_SPARSE_LEVELS;
+    mark_used(document, draft->parameters);
     for (size_t i = 0; i < COUNT_OF(replaced); i++)
         if (json_find(document->root.json, replaced[i]))
             document_warn(document, "%s has no effect, since model replaces it", replaced[i]);
@@ -154,11 +124,9 @@ static bool read_parts(ModelReading *reading, Error *error) {
 }
 
 bool read_model(SceneDocument *document, Error *error) {
-    ModelReading *reading = calloc(1, sizeof *reading);
-    if (!reading)
-        return error_out_of_memory(error);
-    reading->document = document;
-    bool read = read_parts(reading, error);
-    free(reading);
+    Node model = node_member(&document->root, "model");
+    ModelDraft *draft = draft_create(document, read_levels(&model), error);
+    bool read = draft && read_parts(draft, error);
+    draft_free(draft);
     return read;
 }

@@ -8,7 +8,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void check_listing(const Listing *listing, const char *text) {
-    Model *model = g_malloc0(sizeof *model + sizeof listing->instruction);
+    Plan *plan = plan_create();
+    Model *model =
+        plan_add_section(&plan, SECTION_MODEL, sizeof *model + listing->count * sizeof(Instruction));
     model->instructions = listing->count;
     for (int i = 0; i < listing->count; i++) {
         Instruction step = ((Instruction *)(model + 1))[i] = listing->instruction[i];
@@ -17,8 +19,8 @@ static void check_listing(const Listing *listing, const char *text) {
                       (size_t)step.place <= strlen(text));
     }
     double parameters[MAX_PARAMETERS] = {1, -2, 0.5}, values[MAX_INSTRUCTIONS];
-    model_evaluate(model, parameters, 0.3, 4, values);
-    g_free(model);
+    model_evaluate(plan, parameters, 0.3, 4, values);
+    free(plan);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

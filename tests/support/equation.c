@@ -236,7 +236,7 @@ static uint64_t evaluate(const Equation *equation, Wide t, Wide *values) {
     return piece;
 }
 
-static void model_matrix(const Equation *equation, Wide t, Wide *matrix) {
+static void levels_matrix(const Equation *equation, Wide t, Wide *matrix) {
     Wide values[MAX_INSTRUCTIONS];
     evaluate(equation, t, values);
     for (guint i = 0; i < equation->entries->len; i++) {
@@ -257,25 +257,25 @@ static void set_up_model(Equation *equation) {
     equation->entries = g_array_new(false, false, sizeof(ComplexEntry));
     for (int row = 0; row < n * n; row++) {
         int i = row / n, j = row % n;
-        equation->start[row] =
-            component_of(amplitude_of(model->start[i]) * conjl(amplitude_of(model->start[j])));
+        equation->start[row] = component_of(amplitude_of(model->initial_state[i]) *
+                                            conjl(amplitude_of(model->initial_state[j])));
         equation->trace[row] = i == j;
         add_entry(equation, n * n, row, NO_INSTRUCTION,
-                  component_of(amplitude_of(model->observable.at[i][j])));
+                  component_of(amplitude_of(model_matrix(model, model->observable.first)[row])));
     }
     Wide values[MAX_INSTRUCTIONS];
     evaluate(equation, 0, values);
-    for (int term = 0; term < model->terms; term++) {
-        const ModelTerm *each = &model_terms(model)[term];
-        bool jump = term >= model->hamiltonian_terms;
-        equation->damped |=
-            jump && (model_instructions(model)[each->coefficient].follows || values[each->coefficient] > 0);
+    for (int term = 0; term < model->hamiltonian.count + model->jumps; term++) {
+        const Operator matrix = operator_of_matrix(model_matrix(model, term), n);
+        bool jump = term >= model->hamiltonian.count;
+        int root = model_root(model, jump ? FIRST_RATE + term - model->hamiltonian.count : term);
+        equation->damped |= jump && (model_instructions(model)[root].follows || values[root] > 0);
         for (int row = 0; row < n * n; row++)
             for (int column = 0; column < n * n; column++) {
                 int i = row / n, j = row % n, k = column / n, l = column % n;
-                WideComplex twice = (1 + IMAGINARY) * response(&each->matrix, n, jump, i, j, k, l) +
-                                    (1 - IMAGINARY) * response(&each->matrix, n, jump, i, j, l, k);
-                add_entry(equation, row, column, (int)each->coefficient,
+                WideComplex twice = (1 + IMAGINARY) * response(&matrix, n, jump, i, j, k, l) +
+                                    (1 - IMAGINARY) * response(&matrix, n, jump, i, j, l, k);
+                add_entry(equation, row, column, root,
                           component_of(twice) / 2 * (jump ? 1 : energy_scale(equation)));
             }
     }
@@ -304,7 +304,7 @@ void equation_matrix(const Equation *equation, Wide t, Wide beside, Wide *matrix
     if (equation->plan->model == MODEL_QUBIT)
         qubit_matrix(equation, t, beside, (Wide(*)[QUBIT_COMPONENTS])matrix);
     else
-        model_matrix(equation, t, matrix);
+        levels_matrix(equation, t, matrix);
 }
 
 uint64_t equation_piece(const Equation *equation, Wide t) {

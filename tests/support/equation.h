@@ -5,12 +5,13 @@
 #include <glib.h>
 
 #include "kernels/model/model.h"
+#include "kernels/model/small_operator.h"
 #include "kernels/tile.h"
 
 typedef long double Wide;
 #define WIDE_TWO_PI 6.283185307179586476925286766559L
 
-enum { MAX_COMPONENTS = MAX_LEVELS * MAX_LEVELS + 1 };
+enum { MAX_COMPONENTS = MAX_SPARSE_LEVELS * MAX_SPARSE_LEVELS + 1 };
 
 // The last component of y is the observable's integral, so the last row of A reads the observable.
 typedef struct {

@@ -3,12 +3,13 @@
 #include <complex.h>
 
 #include "kernels/model/model.h"
+#include "kernels/model/small_operator.h"
 #include "tests/support/dice.h"
 
 typedef enum { DIAGONAL, HERMITIAN, SPARSE } MatrixKind;
 
 static void append_matrix(GString *text, GRand *random, int levels, MatrixKind kind) {
-    double complex matrix[MAX_LEVELS][MAX_LEVELS] = {0};
+    double complex matrix[MAX_SPARSE_LEVELS][MAX_SPARSE_LEVELS] = {0};
     for (int i = 0; i < levels; i++)
         for (int j = i; j < levels; j++) {
             bool filled = kind == DIAGONAL ? i == j : j == i + 1 || g_rand_double(random) < 0.25;
@@ -68,7 +69,7 @@ char *random_model(uint32_t seed, int most_levels, double most_periods, uint32_t
 }
 
 typedef struct {
-    double complex at[MAX_LEVELS][MAX_LEVELS];
+    double complex at[MAX_SPARSE_LEVELS][MAX_SPARSE_LEVELS];
     double integral;
 } Density;
 
@@ -77,17 +78,19 @@ static double complex entry(const Operator *matrix, int i, int j) {
 }
 
 static double expectation(const Model *model, const Density *rho) {
+    const Operator observable =
+        operator_of_matrix(model_matrix(model, model->observable.first), model->levels);
     double complex sum = 0;
     for (int i = 0; i < model->levels; i++)
         for (int j = 0; j < model->levels; j++)
-            sum += entry(&model->observable, i, j) * rho->at[j][i];
+            sum += entry(&observable, i, j) * rho->at[j][i];
     return creal(sum);
 }
 
 // Adds X + X†, with X = −i·c·Hρ or X = c·(LρL† − L†Lρ)/2.
 static void add_term(const Operator *matrix, int levels, bool jump, double c, const Density *rho,
                      Density *change) {
-    double complex left[MAX_LEVELS][MAX_LEVELS] = {0};
+    double complex left[MAX_SPARSE_LEVELS][MAX_SPARSE_LEVELS] = {0};
     for (int i = 0; i < levels; i++)
         for (int j = 0; j < levels; j++)
             for (int k = 0; k < levels; k++)
@@ -106,13 +109,13 @@ static Density rate_of_change(const Plan *plan, const double *parameter, double 
     const Model *model = plan_model(plan);
     double theta = plan->energy_scale * parameter[PARAMETER_FREQUENCY] * time + parameter[PARAMETER_PHASE];
     double values[MAX_INSTRUCTIONS];
-    model_evaluate(model, parameter, time, theta - TWO_PI * floor(theta / TWO_PI), values);
+    model_evaluate(plan, parameter, time, theta - TWO_PI * floor(theta / TWO_PI), values);
     Density change = {.integral = expectation(model, rho)};
-    for (int k = 0; k < model->terms; k++) {
-        const ModelTerm *term = &model_terms(model)[k];
-        bool jump = k >= model->hamiltonian_terms;
-        add_term(&term->matrix, model->levels, jump,
-                 values[term->coefficient] * (jump ? 1 : plan->energy_scale), rho, &change);
+    for (int k = 0; k < model->hamiltonian.count + model->jumps; k++) {
+        const Operator matrix = operator_of_matrix(model_matrix(model, k), model->levels);
+        bool jump = k >= model->hamiltonian.count;
+        int root = model_root(model, jump ? FIRST_RATE + k - model->hamiltonian.count : k);
+        add_term(&matrix, model->levels, jump, values[root] * (jump ? 1 : plan->energy_scale), rho, &change);
     }
     return change;
 }
@@ -137,8 +140,8 @@ double plain_model_value(const Plan *plan, uint32_t x, int steps) {
     Density rho = {0};
     for (int i = 0; i < model->levels; i++)
         for (int j = 0; j < model->levels; j++)
-            rho.at[i][j] = (model->start[i].re + model->start[i].im * (double complex)I) *
-                           (model->start[j].re - model->start[j].im * (double complex)I);
+            rho.at[i][j] = (model->initial_state[i].re + model->initial_state[i].im * (double complex)I) *
+                           (model->initial_state[j].re - model->initial_state[j].im * (double complex)I);
     double h = duration / steps;
     for (int step = 0; step < steps; step++) {
         rho.integral = step == lround(plan->skip * steps) ? 0 : rho.integral;

@@ -55,7 +55,7 @@ static void bad_operators_and_states_are_refused(void **state) {
     assert_refused("{'model': {'hamiltonian': [{'operator': [[[1, 1], 0], [0, 0]]}]}}", NO_EDITS,
                    "not Hermitian");
     assert_refused(COUPLED, EDITS("model.levels=3"), "model.hamiltonian[0].operator|a matrix of size 3");
-    assert_refused(COUPLED, EDITS("model.levels=9"), "model.levels|2 to 8");
+    assert_refused(COUPLED, EDITS("model.levels=65"), "model.levels|2 to 64");
     assert_refused(COUPLED, EDITS("measure.observable={\"operator\":\"-I\"}"),
                    "measure.observable.operator is not Hermitian");
     assert_refused(COUPLED, EDITS("measure.observable=p4"), "measure.observable|\"p0\" to \"p3\"");
@@ -152,9 +152,9 @@ static void the_resolved_scene_and_a_slider_keep_the_model_and_its_kinds(void **
     assert_kinds(scene), assert_kinds(again), assert_kinds(moved);
     assert_near(scene->plan->parameter[scene_find_parameter(scene, "wait")], 100, 0);
     assert_near(moved->plan->parameter[scene_find_parameter(scene, "g")], 0.02, 0);
-    assert_memory_equal(plan_section(scene->plan, SECTION_SYSTEM), plan_section(moved->plan, SECTION_SYSTEM),
+    assert_memory_equal(plan_section(scene->plan, SECTION_MODEL), plan_section(moved->plan, SECTION_MODEL),
                         scene->plan->bytes - sizeof(Plan));
-    assert_near(plan_model(scene->plan)->start[1].im, 2 / sqrt(5), 1e-15);
+    assert_near(plan_model(scene->plan)->initial_state[1].im, 2 / sqrt(5), 1e-15);
     scene_release(scene), scene_release(again), scene_release(moved);
 }
 
@@ -167,7 +167,7 @@ static void energy_levels_are_the_eigenvalues(void **state) {
     const double expected[] = {-7.5, -6.5, -3.5, -2.5, 2.5, 3.5, 6.5, 7.5};
     double energies[MAX_LEVELS];
     model_energy_levels(scene->plan, 0.5, energies);
-    for (int i = 0; i < MAX_LEVELS; i++)
+    for (int i = 0; i < 8; i++)
         assert_near(energies[i], expected[i], 1e-13);
     assert_near(scene->plan->observable_norm, 1, 1e-15);
     assert_true(model_is_periodic(scene->plan));

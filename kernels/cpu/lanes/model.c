@@ -87,7 +87,7 @@ static void step(const Equations *equations, const Batch *batch) {
 
 #if REAL_BITS == 64
 static void tabulate(const Equations *equations, const Batch *batch, uint32_t point) {
-    real x[2 * MAX_LEVELS * MAX_LEVELS];
+    real x[2 * MAX_SPARSE_LEVELS * MAX_SPARSE_LEVELS];
     tabulate_steps(equations, batch, point, 0, LANES, x, 0, groups_of(batch->form->levels), MOST_WIDTH);
 }
 
