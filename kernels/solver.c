@@ -31,12 +31,19 @@ static bool refuse_trace(const Plan *plan, const TraceRequest *request, Trace *t
 static const Family refusing_family = {{sizeof(double), false}, has_no_limits, own_tolerance, unit_cost,
                                        refuse_solver,           refuse_trace};
 
-const Family *plan_family(const Plan *plan) {
+const Family *family_without_noise(const Plan *plan) {
     static const Family *const families[MODEL_TAGS][METHODS] = {
         [MODEL_QUBIT] = {[METHOD_MASTER] = &qubit_master_family, [METHOD_JUMPS] = &qubit_jumps_family},
         [MODEL_LEVELS] = {[METHOD_MASTER] = &model_master_family, [METHOD_JUMPS] = &model_jumps_family},
     };
     return plan->by_propagator ? &refusing_family : families[plan->model][plan->method];
+}
+
+const Family *plan_family(const Plan *plan) {
+    const Family *quiet = family_without_noise(plan);
+    if (!plan_has_noise(plan))
+        return quiet;
+    return quiet->traits.samples ? &noise_jumps_family : &noise_master_family;
 }
 
 Traits plan_traits(const Plan *plan) {

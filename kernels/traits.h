@@ -22,10 +22,15 @@ static inline size_t plan_cell_bytes(const Plan *plan) {
     return plan_traits(plan).cell_bytes;
 }
 
+// Such a plan has a family of its own, in kernels/noise/.
+static inline bool plan_has_noise(const Plan *plan) {
+    return plan->section[SECTION_SLOW_NOISE].bytes > 0;
+}
+
 // For what is kept for each family, such as its speed.
-enum { FAMILIES = MODEL_TAGS * METHODS };
+enum { FAMILIES = (MODEL_TAGS + 1) * METHODS };
 static inline int plan_family_number(const Plan *plan) {
-    return (int)plan->model * METHODS + (int)plan->method;
+    return (int)(plan_has_noise(plan) ? MODEL_TAGS : plan->model) * METHODS + (int)plan->method;
 }
 
 END_C

@@ -5,6 +5,7 @@
 
 #include "sim/scene/formulas.h"
 #include "sim/scene/quantity.h"
+#include "sim/scene/read_noise.h"
 #include "sim/text/ascii.h"
 
 static bool check_name(const SceneDocument *document, const Node *node, const char *name, Error *error) {
@@ -191,8 +192,11 @@ bool check_unused_parameters(SceneDocument *document, bool axes_may_idle, Error 
     uint64_t used = 0;
     for (int p = 0; p < (is_qubit ? BUILT_IN_PARAMETERS : document->scene.parameter_count); p++)
         used |= document->used[p] ? parameter_bit(p) : 0;
-    uint64_t named =
-        with_their_inputs(document, is_qubit ? parameter_bit(BUILT_IN_PARAMETERS) - 1 : used, UINT64_MAX);
+    document->read = used;
+    used |= sigma_parameters(document);
+    uint64_t named = with_their_inputs(
+        document, used | noisy_parameters(document) | (is_qubit ? parameter_bit(BUILT_IN_PARAMETERS) - 1 : 0),
+        UINT64_MAX);
     for (int a = 0; axes_may_idle && a < document->plan->axis_count; a++)
         used |= document->plan->axis[a].parameter >= BUILT_IN_PARAMETERS
                     ? axis_parameters(&document->plan->axis[a])

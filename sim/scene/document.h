@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "kernels/model/levels.h"
+#include "kernels/noise/noise.h"
 #include "sim/scene/keys.h"
 #include "sim/scene/parameters.h"
 #include "sim/text/warnings.h"
@@ -24,6 +25,9 @@ typedef struct {
     bool in_hertz[MAX_PARAMETERS];        // an added parameter that is written in Hz, kHz, MHz or GHz
     const char *formula[MAX_PARAMETERS];  // the expression in `parameters`, or NULL; the JSON holds it
     uint64_t inputs[MAX_PARAMETERS];      // the parameters that it names
+    uint64_t read;                        // the parameters that a solver reads, and not only a formula
+    int noise_count;
+    NoiseSource noise[MAX_NOISE_SOURCES];                                       // as `bath.slow` lists them
     const char *level_names[MAX_LEVELS + 1], *population_names[MAX_LEVELS + 1]; // a model's keywords
 } SceneDocument;
 

@@ -48,6 +48,10 @@ bool has_formulas(const SceneDocument *document) {
         if (is_formula(document, member))
             return true;
     }
+    cJSON_ArrayForEach(member, json_find(document->root.json, "bath.slow")) {
+        if (is_formula(document, json_find(member, "sigma")))
+            return true;
+    }
     return false;
 }
 
@@ -109,7 +113,10 @@ typedef struct {
 } FormulaReading;
 
 static Node node_of(const FormulaReading *reading, int parameter) {
-    return (Node){.parent = &reading->parameters, .name = reading->document->scene.parameter[parameter].name};
+    const SceneDocument *document = reading->document;
+    bool is_sigma = parameter >= document->scene.parameter_count;
+    return (Node){.parent = is_sigma ? &document->root : &reading->parameters,
+                  .name = document->scene.parameter[parameter].name};
 }
 
 static bool parse(FormulaReading *reading, int parameter, Error *error) {
@@ -158,7 +165,7 @@ static bool compile(FormulaReading *reading, int parameter, Error *error) {
 // A first reading finds what each one uses. An axis replaces the expression of its parameter and its partner.
 static bool compile_all(FormulaReading *reading, Error *error) {
     SceneDocument *document = reading->document;
-    for (int p = 0; p < document->scene.parameter_count; p++) {
+    for (int p = 0; p < MAX_PARAMETERS; p++) {
         reading->listing.count = 0;
         if (document->formula[p] && !parse(reading, p, error))
             return false;
@@ -204,6 +211,11 @@ bool formulas_mention(const cJSON *scene, const char *name) {
     cJSON_ArrayForEach(each, json_find(scene, "parameters")) {
         if (cJSON_IsString(each) && expression_mentions(each->valuestring, name))
             return true;
+    }
+    cJSON_ArrayForEach(each, json_find(scene, "bath.slow")) {
+        for (const cJSON *text = each->child; text; text = text->next)
+            if (cJSON_IsString(text) && expression_mentions(text->valuestring, name))
+                return true;
     }
     return false;
 }

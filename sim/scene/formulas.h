@@ -4,10 +4,11 @@
 #include "sim/expression/expression.h"
 #include "sim/scene/document.h"
 
-// Whether a member of `parameters`, or any of them, is an expression and not a number.
+// Whether a member of `parameters`, or any of them or of the σ in `bath.slow`, is an expression and not a
+// number.
 bool is_formula(const SceneDocument *document, const cJSON *member);
 bool has_formulas(const SceneDocument *document);
-// Whether any of them has this name in it.
+// Whether any of them, or `bath.slow`, has this name in it.
 bool formulas_mention(const cJSON *scene, const char *name);
 
 // Once the sweep is read.

@@ -1,6 +1,7 @@
 #include "sim/scene/keys.h"
 
 #include "kernels/model/levels.h"
+#include "kernels/noise/noise.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define KEYWORD(...) KEY_KEYWORD, .keywords = WORDS(__VA_ARGS__)
@@ -27,11 +28,21 @@ static const Key drive_keys[] = {
     {0},
 };
 
+static const Key noise_keys[] = {
+    {"parameter", KEY_TEXT, .required = true, .help = "The name of the parameter that the noise adds to"},
+    {"sigma", KEY_QUANTITY, .required = true,
+     .help = "The standard deviation, which may also be an expression of the parameters"},
+    {0},
+};
+static const Key noise_source = {.type = OBJECT(noise_keys)};
+
 static const Key bath_keys[] = {
     {"basis", KEYWORD(BASES), .fallback = "\"fixed\"",
      .help = "The pair of states that relaxation acts on, towards the first"},
     {"dephasing_basis", KEYWORD(BASES),
      .help = "The pair that dephasing acts on; the same as basis if left out"},
+    {"slow", LIST(noise_source, 0, MAX_NOISE_SOURCES),
+     .help = "Gaussian noise that is constant during a run; each value is the mean over it"},
     {0},
 };
 

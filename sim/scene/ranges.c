@@ -20,12 +20,18 @@ Phrase point_phrase(const Scene *scene, const Plan *plan, PointIndex at) {
     return where;
 }
 
+// The σ of slow noise come after the scene's parameters, and have their paths for names.
+static Phrase path_of(const Scene *scene, int parameter) {
+    return phrase("%s%s", parameter < scene->parameter_count ? "parameters." : "",
+                  scene->parameter[parameter].name);
+}
+
 static bool check_size(const Scene *scene, const Plan *plan, Selection selection, Error *error) {
     return !selection_is_too_large(plan, selection) ||
            error_set(error, STATUS_BAD_INPUT,
-                     "parameters.%s follows several axes, which may have at most %.0f (2^27) points between "
+                     "%s follows several axes, which may have at most %.0f (2^27) points between "
                      "them; lower the points of an axis",
-                     scene->parameter[lowest_parameter(selection.parameters)].name, MOST_SELECTED_POINTS);
+                     path_of(scene, lowest_parameter(selection.parameters)).text, MOST_SELECTED_POINTS);
 }
 
 static bool check_derived(const Scene *scene, const Plan *plan, int parameter, Error *error) {
@@ -40,7 +46,7 @@ static bool check_derived(const Scene *scene, const Plan *plan, int parameter, E
     Phrase where = {""};
     if (parameter_dependence(plan, parameter).axes)
         where = point_phrase(scene, plan, low ? extremes.least_at : extremes.greatest_at);
-    return error_set(error, STATUS_BAD_INPUT, "parameters.%s is %s%s, but must be %s", info->name,
+    return error_set(error, STATUS_BAD_INPUT, "%s is %s%s, but must be %s", path_of(scene, parameter).text,
                      isfinite(value) ? phrase("%.10g", value).text : "not finite", where.text,
                      range_phrase(parameter_range(info)).text);
 }

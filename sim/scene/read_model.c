@@ -106,9 +106,20 @@ static void mark_used(SceneDocument *document, uint64_t named) {
     document->used[PARAMETER_FREQUENCY] |= follows_theta || !plan->uses_time;
 }
 
+// A `bath` that is there for its slow noise gets the default basis, which is no cause for a warning.
+static void warn_of_replaced_keys(SceneDocument *document) {
+    const Node *root = &document->root;
+    if (json_find(root->json, "drive"))
+        document_warn(document, "drive has no effect, since model replaces it");
+    if (!json_find(root->json, "bath.slow") && json_find(root->json, "bath"))
+        document_warn(document, "bath has no effect, since model replaces it");
+    else if (resolved_keyword(root, "bath.basis") > BASIS_FIXED ||
+             json_find(root->json, "bath.dephasing_basis"))
+        document_warn(document, "the bath's bases have no effect, since model replaces them");
+}
+
 static bool read_parts(ModelDraft *draft, Error *error) {
     SceneDocument *document = draft->document;
-    static const char *const replaced[] = {"drive", "bath"};
     Node node = node_member(&document->root, "model");
     Node hamiltonian = node_member(&node, "hamiltonian"), jumps = node_member(&node, "jumps");
     if (!read_terms(draft, &hamiltonian, false, error) || !read_terms(draft, &jumps, true, error) ||
@@ -117,9 +128,7 @@ static bool read_parts(ModelDraft *draft, Error *error) {
     document->plan->model = MODEL_LEVELS;
     document->plan->by_propagator = draft->model.levels > MAX_SPARSE_LEVELS;
     mark_used(document, draft->parameters);
-    for (size_t i = 0; i < COUNT_OF(replaced); i++)
-        if (json_find(document->root.json, replaced[i]))
-            document_warn(document, "%s has no effect, since model replaces it", replaced[i]);
+    warn_of_replaced_keys(document);
     return true;
 }
 

@@ -104,8 +104,13 @@ typedef struct {
     ParameterExtent extent;
 } Target;
 
-// The kind of a quantity at sweep.AXIS.END, view.probe.AXIS or process.STEP.AXIS, split into its parts.
+// The kind of a quantity at sweep.AXIS.END, view.probe.AXIS, process.STEP.AXIS or bath.slow.N.sigma, split
+// into its parts.
 static Kind kind_at(const SceneDocument *document, const char *const *parts) {
+    if (strcmp(parts[0], "bath") == 0)
+        return path_index(parts[2]) < document->noise_count
+                   ? document->scene.parameter[document->noise[path_index(parts[2])].sigma].kind
+                   : KIND_NUMBER;
     int step = path_index(parts[1]);
     if (step >= 0)
         return step < document->scene.step_count ? document->step_kind[step][parts[2][0] == 'y']
@@ -140,6 +145,8 @@ static bool read_target(const SceneDocument *document, const Node *node, Target 
     double value = resolved_number(&document->root, path);
     *target = key->type == KEY_NUMBER ? (Target){KIND_NUMBER, key->range, {value, value}}
                                       : (Target){kind_at(document, parts.part), ANY_NUMBER, {value, value}};
+    if (key == key_at("bath.slow.0.sigma"))
+        target->range.minimum = 0;
     return true;
 }
 

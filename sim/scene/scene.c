@@ -11,6 +11,7 @@
 #include "sim/scene/formulas.h"
 #include "sim/scene/ranges.h"
 #include "sim/scene/read_model.h"
+#include "sim/scene/read_noise.h"
 
 static SceneDocument *document_of(const Scene *scene) {
     return (SceneDocument *)scene;
@@ -77,7 +78,8 @@ static bool check_edit(SceneDocument *document, const char *edit, bool may_set_s
 }
 
 static bool read_stages(SceneDocument *document, const Scene *unedited, Edits edits, Error *error) {
-    if (!read_parameters(document, error) || !read_sweep(document, error) || !read_formulas(document, error))
+    if (!read_parameters(document, error) || !read_sweep(document, error) || !read_sigmas(document, error) ||
+        !read_formulas(document, error))
         return false;
     for (size_t i = 0; i < edits.count; i++)
         if (!check_edit(document, edits.text[i], edits.may_set_swept, error))
@@ -85,7 +87,8 @@ static bool read_stages(SceneDocument *document, const Scene *unedited, Edits ed
     bool has_model = json_find(document->root.json, "model");
     if (!read_solver(document, error) || !(has_model ? read_model : read_qubit)(document, error) ||
         !check_unused_parameters(document, unedited && edits.may_set_swept, error) ||
-        !check_ranges(&document->scene, document->plan, error) || !read_steps(document, error))
+        !check_ranges(&document->scene, document->plan, error) || !read_noise(document, error) ||
+        !read_steps(document, error))
         return false;
     if (!has_model)
         check_dephasing(document);

@@ -1,0 +1,24 @@
+// The sums of slow noise on the processors.
+#include "kernels/cpu/pool.h"
+#include "kernels/noise/band.h"
+
+enum { GRAIN = 1024 };
+
+static void judge_panels(void *band, size_t first, size_t end, int thread) {
+    (void)thread;
+    for (size_t i = first; i < end; i++)
+        band_judge_panel(band, i);
+}
+
+static void sum_points(void *band, size_t first, size_t end, int thread) {
+    (void)thread;
+    for (size_t i = first; i < end; i++)
+        band_sum_point(band, i);
+}
+
+bool band_on_processors(Device *device, const Band *band, Error *error) {
+    (void)error;
+    pool_for(device_pool(device), (size_t)band->cuts * band->panels, GRAIN, judge_panels, (void *)band);
+    pool_for(device_pool(device), (size_t)band->cuts * band->points_a_cut, GRAIN, sum_points, (void *)band);
+    return true;
+}
