@@ -8,9 +8,9 @@ enum { MAX_MEASURED_POINTS = 1 << 24 };
 // All zeros is an empty map, which may be freed.
 typedef struct {
     Grid grid; // x and, unless it is a curve, y. Both rise strictly, are listed, and have the file's names
-    char name[MAX_NAME + 16], unit[16]; // of the values
-    double *real;                       // x is fastest. NaN where a point is missing, and never infinite
-    double *imaginary;                  // NULL for real values; NaN at the same points
+    char name[128], unit[16]; // of the values
+    double *real;             // x is fastest. NaN where a point is missing, and never infinite
+    double *imaginary;        // NULL for real values; NaN at the same points
 } Measured;
 
 // Makes room for the axes' values, and for points that are all missing. A curve has 0 rows.

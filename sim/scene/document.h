@@ -9,6 +9,7 @@
 #include "kernels/noise/noise.h"
 #include "sim/scene/keys.h"
 #include "sim/scene/parameters.h"
+#include "sim/scene/read_data.h"
 #include "sim/text/warnings.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     atomic_int references;
     Node root; // the resolved JSON, which also holds the scene's texts
     Plan *plan;
+    SceneData data;
     Warnings warnings;
     bool given[MAX_PARAMETERS];           // in `parameters`
     bool from_axis[MAX_PARAMETERS];       // an added one that is there only as the first value of its axis

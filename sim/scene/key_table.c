@@ -215,6 +215,25 @@ static const Key fit_keys[] = {
     {0},
 };
 
+static const Key column = {.type = WHOLE(1, 1e6)};
+static const Key part_name = {.type = KEY_TEXT};
+static const Key name_pair = {.type = LIST(part_name, 2, 2), .otherwise = &column};
+static const Key crop_keys[] = {
+    {"x", LIST(number, 2, 2), .help = "The two ends along x, in the file's units"},
+    {"y", LIST(number, 2, 2), .help = "The two ends along y"},
+    {0},
+};
+static const Key data_keys[] = {
+    {"file", KEY_TEXT, .required = true, .help = "Its path, from the scene's folder or else the working one"},
+    {"x", KEY_TEXT, .otherwise = &column, .help = "A name or a column; the inner loop if left out"},
+    {"y", KEY_TEXT, .otherwise = &column, .help = "A name or a column; the outer loop if left out"},
+    {"value", KEY_TEXT, .otherwise = &name_pair,
+     .help = "A name or a column, or the real and imaginary parts; the first other one if left out"},
+    {"decimal", KEYWORD("point", "comma"), .help = "The decimal mark, for text that could have either"},
+    {"crop", OBJECT(crop_keys), .help = "Keeps the points inside"},
+    {0},
+};
+
 static const Key top_keys[] = {
     {"$schema", KEY_TEXT, .help = "Where an editor finds the JSON Schema of scenes"},
     {"version", WHOLE(1, 1), .fallback = "1", .help = "The version of the scene format"},
@@ -233,6 +252,8 @@ static const Key top_keys[] = {
      .fallback = "\"0\"", .with_model = &model_initial,
      .help = "The state at time 0: a name, or a Bloch vector [x, y, z] of length at most 1. With a model: a "
              "level, or an object with a state"},
+    {"data", OBJECT(data_keys), .yields_name = true,
+     .help = "A measured map, which gives the axes their values"},
     {"sweep", OBJECT(sweep_keys), .fallback = "{}", .help = "The axes; with none, the result is one number"},
     {"measure", OBJECT(measure_keys), .fallback = "{}", .help = "The value at each point"},
     {"solver", OBJECT(solver_keys), .fallback = "{}", .help = "How the values are computed"},

@@ -36,10 +36,11 @@ Phrase key_search(const char *name) {
     if (parameter >= 0)
         return phrase("parameters.%s", built_in_parameters[parameter].name);
     const Key *found = key_member(&scene_key, name);
-    if (found)
+    if (found && !found->yields_name)
         return phrase("%s", found->name);
     for (const Key *section = scene_key.members; section->name; section++)
-        if (section->type == KEY_OBJECT && strlen(name) > 1 && (found = key_member(section, name)))
+        if (section->type == KEY_OBJECT && !section->yields_name && strlen(name) > 1 &&
+            (found = key_member(section, name)) && !found->yields_name)
             return phrase("%s.%s", section->name, found->name);
     return (Phrase){""};
 }
@@ -51,9 +52,10 @@ static Phrase list_phrase(const Key *key) {
     if (key->item->type == KEY_KEYWORD)
         return phrase("a list [...] of %s names, each %s", count.text, key_phrase(key->item).text);
     return phrase("a list [...] of %s %s", count.text,
-                  key->item->members ? "objects"
-                  : key->item->item  ? "lists"
-                                     : "numbers");
+                  key->item->members            ? "objects"
+                  : key->item->item             ? "lists"
+                  : key->item->type == KEY_TEXT ? "names"
+                                                : "numbers");
 }
 
 static Phrase form_phrase(const Key *key) {

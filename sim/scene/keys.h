@@ -39,7 +39,8 @@ extern const Key scene_key;
 // The member of an object's key in any letter case, and the key at a dotted path. NULL where there is none.
 const Key *key_member(const Key *key, const char *name);
 const Key *key_at(const char *path);
-// The path of a key or parameter of this name anywhere in a scene, or "".
+// The path of a key or parameter of this name anywhere in a scene, or "". A key that yields its name is
+// passed over, with its members.
 Phrase key_search(const char *name);
 // What the key allows, such as "a whole number from 1 to 64".
 Phrase key_phrase(const Key *key);

@@ -29,8 +29,7 @@ static bool check_version(const Node *root, Error *error) {
 }
 
 static SceneDocument *document_create(cJSON *json, Error *error) {
-    Node written = {.json = json};
-    cJSON *resolved = check_version(&written, error) ? key_resolve(&scene_key, &written, error) : NULL;
+    cJSON *resolved = key_resolve(&scene_key, &(Node){.json = json}, error);
     if (!resolved)
         return NULL;
     SceneDocument *document = calloc(1, sizeof *document);
@@ -50,6 +49,38 @@ static SceneDocument *document_create(cJSON *json, Error *error) {
     document->scene.units = resolved_keyword(&document->root, "units");
     document->plan->energy_scale = document->scene.units == UNITS_GHZ ? TWO_PI : 1;
     return document;
+}
+
+static SceneDocument *document_with_data(cJSON *json, const SceneDocument *before, Edits edits,
+                                         Error *error) {
+    SceneData data = {0};
+    bool has_data = check_version(&(Node){.json = json}, error) &&
+                    read_data(json, before ? &before->data : NULL, before ? before->root.json : NULL, edits,
+                              &data, error);
+    SceneDocument *document = has_data ? document_create(json, error) : NULL;
+    if (!document)
+        return scene_data_clear(&data), NULL;
+    for (int i = 0; i < data.warnings.count; i++)
+        warnings_add(&document->warnings, data.warnings.text[i]);
+    document->data = data;
+    document->scene.data = scene_data_map(&data);
+    return document;
+}
+
+// The data's numbers are taken as they are, and so in the parameter's unit.
+static void check_data_units(SceneDocument *document) {
+    const Scene *scene = &document->scene;
+    for (int a = 0; scene->data && a < scene->plan->axis_count; a++) {
+        const ParameterInfo *parameter = &scene->parameter[scene->plan->axis[a].parameter];
+        const char *measured = scene->data->grid.axis[a].unit,
+                   *unit = unit_name(scene->units, parameter->kind);
+        if (*measured && *unit && strcmp(measured, unit) != 0)
+            document_warn(
+                document,
+                "the data's %s is in %s, but its numbers are taken as %s in %s; sweep a parameter of "
+                "your own, and give %s as an expression of it",
+                axis_key(a), measured, parameter->name, unit, parameter->name);
+    }
 }
 
 // An edit of a swept parameter would do nothing. Where it is allowed, it takes the probe along.
@@ -90,6 +121,7 @@ static bool read_stages(SceneDocument *document, const Scene *unedited, Edits ed
         !check_ranges(&document->scene, document->plan, error) || !read_noise(document, error) ||
         !read_steps(document, error))
         return false;
+    check_data_units(document);
     if (!has_model)
         check_dephasing(document);
     if (unedited && !follow_edits(document, document_of(unedited), edits, error))
@@ -110,7 +142,7 @@ static const Scene *scene_of_json(cJSON *json, const Scene *unedited, Edits edit
         edited = edit_apply(json, edits.text[i], error);
     if (edited && unedited)
         drop_unused_inputs(json, unedited, edits);
-    SceneDocument *document = edited ? document_create(json, error) : NULL;
+    SceneDocument *document = edited ? document_with_data(json, document_of(unedited), edits, error) : NULL;
     cJSON_Delete(json);
     if (!document || read_stages(document, unedited, edits, error))
         return (Scene *)document;
@@ -123,8 +155,9 @@ const Scene *scene_parse(const char *text, size_t size, const char *name, Edits 
     if (!json)
         return error_prefix(error, "%s", name), NULL;
     Error own_fault; // which the edits may mend
-    const Scene *unedited =
-        edits.count ? scene_of_json(cJSON_Duplicate(json, true), NULL, (Edits){0}, &own_fault) : NULL;
+    const Scene *unedited = edits.count ? scene_of_json(cJSON_Duplicate(json, true), NULL,
+                                                        (Edits){.data = edits.data}, &own_fault)
+                                        : NULL;
     const Scene *scene = scene_of_json(json, unedited, edits, error);
     if (!scene) {
         bool edits_at_fault = unedited || (edits.count && strcmp(own_fault.message, error->message) != 0);
@@ -150,6 +183,7 @@ const Scene *scene_at_point(const Scene *scene, const Setting *settings, int cou
         cJSON_DeleteItemFromObject(json_find(json, "view"), "x_label");
         cJSON_DeleteItemFromObject(json_find(json, "view"), "y_label");
     }
+    cJSON_DeleteItemFromObject(json, "data");
     cJSON_DeleteItemFromObject(json, "sweep");
     cJSON_DeleteItemFromObject(json, "process");
     cJSON_DeleteItemFromObject(json, "fit");
@@ -167,6 +201,7 @@ void scene_release(const Scene *scene) {
     if (!document || atomic_fetch_sub(&document->references, 1) > 1)
         return;
     cJSON_Delete(document->root.json);
+    scene_data_clear(&document->data);
     warnings_clear(&document->warnings);
     free(document->plan);
     free(document);

@@ -6,6 +6,7 @@
 #include "kernels/plan.h"
 #include "sim/process/field.h"
 #include "sim/process/steps.h"
+#include "sim/scene/data_source.h"
 #include "sim/scene/fit_settings.h"
 #include "sim/scene/view.h"
 
@@ -38,6 +39,7 @@ typedef struct Scene {
     int parameter_count;
     ParameterInfo parameter[MAX_PARAMETERS]; // in step with plan->parameter
     const Plan *plan;                        // the physics, the sweep and the solver
+    const Measured *data; // cropped, and at the points of the sweep; NULL where there is none at hand
     int step_count;
     ProcessStep step[MAX_PROCESS_STEPS];
     View view;
@@ -54,6 +56,8 @@ typedef struct {
     const char *const *text;
     size_t count;
     bool may_set_swept; // for a trace, which fixes the swept parameters
+    // Needed only where `data` is new or changes. With NULL, a scene whose axes have values goes without it.
+    const DataSource *data;
 } Edits;
 
 // `name` stands for the text in messages.
@@ -71,8 +75,8 @@ typedef struct {
     double value;
 } Setting;
 
-// The same scene with no axes, and with these values in `parameters`. The axes' labels, `process` and `fit`
-// go too, and in a qubit's scene the added parameters that only replaced expressions used.
+// The same scene with no axes, and with these values in `parameters`. The axes' labels, `data`, `process` and
+// `fit` go too, and in a qubit's scene the added parameters that only replaced expressions used.
 const Scene *scene_at_point(const Scene *scene, const Setting *settings, int count, Error *error);
 
 // -1 where there is none of that name.

@@ -48,17 +48,14 @@ static void add_parameters(cJSON *schema) {
     }
 }
 
-// With the key that replaces it, a member is not allowed. Without, it may be required.
+// With the key that replaces it, a member is not allowed.
 static void add_replacement(cJSON *schema, const Key *member) {
     if (!json_find(schema, "if")) {
         cJSON_AddItemToObject(cJSON_AddObjectToObject(schema, "if"), "required",
                               cJSON_CreateStringArray(&member->replaced_by, 1));
         cJSON_AddObjectToObject(cJSON_AddObjectToObject(schema, "then"), "properties");
-        cJSON_AddArrayToObject(cJSON_AddObjectToObject(schema, "else"), "required");
     }
     cJSON_AddFalseToObject(json_find(schema, "then.properties"), member->name);
-    if (member->required)
-        cJSON_AddItemToArray(json_find(schema, "else.required"), cJSON_CreateString(member->name));
 }
 
 static void add_members(cJSON *schema, const Key *key) {
@@ -149,9 +146,18 @@ static void restrict_parameters(cJSON *schema) {
                         "enum");
 }
 
+// Only the data can stand in for an axis's values or its ends.
+static void require_axis_values(cJSON *schema) {
+    cJSON_AddItemToObject(schema, "anyOf",
+                          cJSON_Parse("[{\"required\": [\"data\"]}, {\"properties\": {\"sweep\": "
+                                      "{\"additionalProperties\": {\"anyOf\": [{\"required\": [\"values\"]}, "
+                                      "{\"required\": [\"from\", \"to\"]}]}}}}]"));
+}
+
 char *scene_schema(void) {
     cJSON *schema = schema_of(&scene_key);
     restrict_parameters(schema);
+    require_axis_values(schema);
     char *text = json_print(schema);
     cJSON_Delete(schema);
     return text;
