@@ -5,12 +5,15 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/measured/measured_file.h"
+
 const Option output_option = {"output", 'o', "FILE",
                               "write here, in the format that the ending names; may be repeated"};
 const Option set_option = {"set", 0, "KEY=VALUE",
                            "change the scene: delta=0.3, solver.method=jumps; may be repeated"};
 const Option device_option = {"device", 0, "DEVICE", "auto, cpu, gpu, gpu:0,2 or all"};
 const Option threads_option = {"threads", 0, "N", "processor threads (default: the cores allowed)"};
+const Option decimal_option = {"decimal", 0, "MARK", "point or comma, where a CSV file is ambiguous"};
 const Option quiet_option = {"quiet", 'q', NULL, "show no progress or summary"};
 
 struct Arguments {
@@ -151,5 +154,12 @@ bool arguments_integer(const Arguments *arguments, const Option *option, int64_t
 
 Edits arguments_edits(const Arguments *arguments) {
     Words words = arguments_all(arguments, &set_option);
-    return (Edits){.text = words.text, .count = words.count};
+    return (Edits){.text = words.text, .count = words.count, .data = &measured_files};
+}
+
+bool arguments_decimal(const Arguments *arguments, char *mark, Error *error) {
+    const char *word = arguments_last(arguments, &decimal_option);
+    *mark = !word ? 0 : strcmp(word, "comma") == 0 ? ',' : '.';
+    return *mark != '.' || strcmp(word, "point") == 0 ||
+           error_set(error, STATUS_BAD_INPUT, "--decimal is \"%s\", but must be point or comma", word);
 }

@@ -11,7 +11,7 @@ typedef struct {
 } Option;
 
 // The options that several commands share.
-extern const Option output_option, set_option, device_option, threads_option, quiet_option;
+extern const Option output_option, set_option, device_option, threads_option, quiet_option, decimal_option;
 
 typedef struct Arguments Arguments;
 
@@ -47,3 +47,5 @@ const char *arguments_last(const Arguments *arguments, const Option *option);
 bool arguments_integer(const Arguments *arguments, const Option *option, int64_t least, int64_t most,
                        int64_t *value, Error *error);
 Edits arguments_edits(const Arguments *arguments);
+// '.' or ',', or 0 where --decimal is absent.
+bool arguments_decimal(const Arguments *arguments, char *mark, Error *error);

@@ -10,6 +10,9 @@ set(NEEDS_SDL sdl2>=2.0.18)               # a wheel's preciseY
 set(NEEDS_GLEW glew>=2.0)                 # core profiles
 set(NEEDS_IMGUI imgui>=1.86)
 set(NEEDS_FONTCONFIG fontconfig>=2.13)
+set(NEEDS_HDF5 hdf5>=1.10)                # virtual data sets, which it must refuse
+set(NEEDS_NETCDF netcdf>=4.6)             # nc_open_mem
+set(NEEDS_MATIO matio>=1.5.12)            # Mat_LogInitFunc
 set(NEEDS_CMOCKA cmocka>=1.1)
 set(NEEDS_MPI_STANDARD 3.0)               # MPI_Win_allocate_shared
 
@@ -32,3 +35,18 @@ macro(require_core_libraries)
     return()
   endif()
 endmacro()
+
+# For a library that dlopen loads: the target gets its headers, and its soname as NAME_SONAME, but does not link it.
+function(load_when_needed target name module)
+  pkg_check_modules(${name} REQUIRED ${module})
+  list(GET ${name}_LINK_LIBRARIES 0 file)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${file} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "SONAME +([^ \n]+)" soname "${headers}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(GLOB readers measured/*.c)
+  set_property(SOURCE ${readers} APPEND PROPERTY COMPILE_DEFINITIONS ${name}_SONAME="${CMAKE_MATCH_1}")
+  list(TRANSFORM ${name}_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE includes)
+  list(REMOVE_ITEM includes -isystem/usr/include)
+  set_property(SOURCE ${readers} APPEND PROPERTY COMPILE_OPTIONS ${includes})
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+endfunction()

@@ -4,4 +4,4 @@
 #include "app/command.h"
 
 extern const Command view_command, run_command, trace_command, render_command, check_command, matrix_command,
-    scenes_command, devices_command, bench_command;
+    data_command, scenes_command, devices_command, bench_command;

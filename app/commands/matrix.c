@@ -7,13 +7,13 @@
 #include "render/figure/export.h"
 #include "sim/evaluator/devices.h"
 #include "sim/matrix/operation.h"
+#include "sim/measured/measured_file.h"
 #include "sim/result/output.h"
 #include "sim/scene/quantity.h"
 
 static const Option by_option = {"by", 0, "X", "the factor for scale, or the whole number for shift"};
 static const Option above_option = {"above", 0, "X", "threshold marks the values above this"};
 static const Option array_option = {"array", 0, "NAME", "the array to read from a .npz (default: values)"};
-static const Option decimal_option = {"decimal", 0, "MARK", "point or comma, where a CSV file is ambiguous"};
 static const Option labels_option = {"labels", 0, NULL, "skip the first row and column of a CSV file"};
 static const Option frames_option = {"frames", 0, NULL,
                                      "a CSV result with two axes is a stack of curves, not a map"};
@@ -94,13 +94,17 @@ static bool read_inputs(const Order *order, Dataset *inputs, Error *error) {
     ReadOptions options = {.csv.labels = arguments_last(order->arguments, &labels_option) != NULL,
                            .member = arguments_last(order->arguments, &array_option),
                            .notices = {print_message}};
-    const char *decimal = arguments_last(order->arguments, &decimal_option);
-    if (decimal && strcmp(decimal, "point") != 0 && strcmp(decimal, "comma") != 0)
-        return error_set(error, STATUS_BAD_INPUT, "--decimal is \"%s\", but must be point or comma", decimal);
-    options.csv.decimal = !decimal ? 0 : strcmp(decimal, "comma") == 0 ? ',' : '.';
-    for (size_t i = 0; i < order->inputs.count; i++)
+    if (!arguments_decimal(order->arguments, &options.csv.decimal, error))
+        return false;
+    for (size_t i = 0; i < order->inputs.count; i++) {
         if (!dataset_read(order->inputs.text[i], &options, &inputs[i], error))
             return false;
+        if (!dataset_has_axes(&inputs[i]) && looks_like_sweep(&inputs[i].array))
+            notify(options.notices,
+                   "%s looks like a sweep with a row for each point, but is taken as a plain matrix; qfringe "
+                   "data makes a map of it",
+                   inputs[i].name);
+    }
     return true;
 }
 

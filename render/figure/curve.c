@@ -7,6 +7,7 @@
 // In units of the font's size.
 #define CURVE_WIDTH 0.125
 #define DOT_RADIUS 0.24
+#define SMALL_DOT_RADIUS 0.11
 #define KEY_LENGTH 1.5
 #define KEY_GAP 0.4
 #define ENTRY_GAP 1.1
@@ -78,8 +79,8 @@ static void set_line(cairo_t *cr, const Series *series, const Style *style) {
     cairo_set_dash(cr, dashes, series->dashed ? 2 : 0, 0);
 }
 
-static void draw_dot(cairo_t *cr, double x, double y, const Style *style) {
-    cairo_arc(cr, x, y, DOT_RADIUS * style->font_size, 0, TWO_PI);
+static void draw_dot(cairo_t *cr, const Series *series, double x, double y, const Style *style) {
+    cairo_arc(cr, x, y, (series->small ? SMALL_DOT_RADIUS : DOT_RADIUS) * style->font_size, 0, TWO_PI);
     cairo_fill(cr);
 }
 
@@ -91,7 +92,7 @@ static void draw_points(cairo_t *cr, const Plot *plot, const Series *series, siz
             add_edge(cr, plot, series, i, i + 1, -1);
             cairo_stroke(cr);
         }
-        draw_dot(cr, plot_x(plot, series->x[i]), plot_y(plot, series->y[i]), &plot->style);
+        draw_dot(cr, series, plot_x(plot, series->x[i]), plot_y(plot, series->y[i]), &plot->style);
     }
 }
 
@@ -169,7 +170,7 @@ static void draw_entry(cairo_t *cr, const Plot *plot, const Series *series, doub
     double em = plot->style.font_size;
     set_line(cr, series, &plot->style);
     if (series->dots) {
-        draw_dot(cr, x + KEY_LENGTH * em / 2, y, &plot->style);
+        draw_dot(cr, series, x + KEY_LENGTH * em / 2, y, &plot->style);
     } else {
         cairo_move_to(cr, x, y);
         cairo_rel_line_to(cr, KEY_LENGTH * em, 0);

@@ -48,12 +48,13 @@ static const Format *format_of(const char *path, bool has_frames, Error *error) 
     return NULL;
 }
 
-static const Format *format_of_trace(const char *path, Error *error) {
+// `what` is such as "a trace".
+static const Format *still_format_of(const char *path, const char *what, Error *error) {
     const Format *format = format_of(path, false, error);
     if (!format || !format->figure.animated)
         return format;
-    error_set(error, STATUS_BAD_INPUT, "cannot write %s: a trace makes no movie; write a .png, .svg or .pdf",
-              path);
+    error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s makes no movie; write a .png, .svg or .pdf", path,
+              what);
     return NULL;
 }
 
@@ -98,7 +99,7 @@ bool export_check(const Scene *scene, const char *const *paths, size_t count, Er
 
 bool export_check_trace(const Scene *scene, const char *const *paths, size_t count, Error *error) {
     for (size_t i = 0; i < count; i++) {
-        const Format *format = format_of_trace(paths[i], error);
+        const Format *format = still_format_of(paths[i], "a trace", error);
         if (!format || !output_check(paths[i], error))
             return false;
         if (format->kind == FORMAT_FIGURE && !trace_sheet_check(scene, format->figure, error))
@@ -108,22 +109,23 @@ bool export_check_trace(const Scene *scene, const char *const *paths, size_t cou
 }
 
 // Of a result, or else of a trace. The standard output gets its rows as they come.
-static bool write_table(const Result *result, const Trace *trace, TableForm form, const char *path,
-                        const Cancel *cancel, Error *error) {
+static bool write_table(const Result *result, const char *value_name, const Trace *trace, TableForm form,
+                        const char *path, const Cancel *cancel, Error *error) {
     Output *output = NULL;
     if (!output_is_standard(path) && !(output = output_open(path, error)))
         return false;
     FILE *stream = output ? output_stream(output) : stdout;
     const char *name = output ? path : "to standard output";
-    bool written = result ? table_write_result(stream, name, form, result, cancel, error)
+    bool written = result ? table_write_result(stream, name, form, result, value_name, cancel, error)
                           : table_write_trace(stream, name, form, trace, cancel, error);
     return output ? output_close(output, written, error) : written;
 }
 
 static bool write_data(const Result *result, const Format *format, const char *path, const Cancel *cancel,
                        Error *error) {
-    return format->kind == FORMAT_TABLE ? write_table(result, NULL, format->table, path, cancel, error)
-                                        : result_write(result, path, cancel, error);
+    return format->kind == FORMAT_TABLE
+               ? write_table(result, "value", NULL, format->table, path, cancel, error)
+               : result_write(result, path, cancel, error);
 }
 
 bool export_panels(const Result *const *results, size_t count, const char *path, const Cancel *cancel,
@@ -145,11 +147,31 @@ bool export_result(const Result *result, const char *path, const Cancel *cancel,
 
 bool export_trace(const Scene *scene, const Trace *trace, const char *path, const Cancel *cancel,
                   Error *error) {
-    const Format *format = format_of_trace(path, error);
+    const Format *format = still_format_of(path, "a trace", error);
     if (!format)
         return false;
     if (format->kind == FORMAT_FIGURE)
         return trace_sheet_write(scene, trace, format->figure, path, cancel, error);
-    return format->kind == FORMAT_TABLE ? write_table(NULL, trace, format->table, path, cancel, error)
+    return format->kind == FORMAT_TABLE ? write_table(NULL, NULL, trace, format->table, path, cancel, error)
                                         : trace_write(scene, trace, path, error);
+}
+
+bool export_check_measured(const char *path, Error *error) {
+    return still_format_of(path, "measured data", error) && output_check(path, error);
+}
+
+bool export_measured(const DataReading *reading, const Scene *style, const char *path, const Cancel *cancel,
+                     Error *error) {
+    const Format *format = still_format_of(path, "measured data", error);
+    if (!format)
+        return false;
+    const Measured *map = &reading->map;
+    g_autofree double *shown = g_new(double, measured_points(map));
+    measured_project(map, shown);
+    if (format->kind == FORMAT_FIGURE)
+        return measured_sheet_write(reading, shown, style, format->figure, path, cancel, error);
+    const Result plain = {.raw = {map->grid, shown, NULL}};
+    return format->kind == FORMAT_TABLE
+               ? write_table(&plain, map->name, NULL, format->table, path, cancel, error)
+               : measured_write(map, shown, path, error);
 }

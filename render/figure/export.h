@@ -10,6 +10,7 @@
 #pragma once
 
 #include "kernels/trace.h"
+#include "sim/measured/measured_file.h"
 #include "sim/result/result.h"
 
 // Finds what can be known to go wrong before any computing, and touches nothing.
@@ -25,3 +26,8 @@ bool export_panels(const Result *const *results, size_t count, const char *path,
 bool export_check_trace(const Scene *scene, const char *const *paths, size_t count, Error *error);
 bool export_trace(const Scene *scene, const Trace *trace, const char *path, const Cancel *cancel,
                   Error *error);
+
+// Measured data alone. Only the title and the view of `style` count, and no file carries it.
+bool export_check_measured(const char *path, Error *error);
+bool export_measured(const DataReading *reading, const Scene *style, const char *path, const Cancel *cancel,
+                     Error *error);

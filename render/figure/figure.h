@@ -15,7 +15,8 @@ struct Figure {
     bool (*draw)(const Figure *figure, cairo_t *cr, uint32_t frame, Error *error);
     void *content;
     const Cancel *cancel;
-    uint32_t shown; // the frame that a PNG, SVG or PDF gets
+    uint32_t shown;  // the frame that a PNG, SVG or PDF gets
+    bool style_only; // the scene is not what is drawn, so a PNG, SVG or PDF does not carry it
 };
 
 typedef bool (*FigureWriter)(const Figure *figure, const char *path, Error *error);

@@ -173,3 +173,11 @@ char *label_of_trace_column(const Scene *scene, const char *name) {
     g_autofree char *symbol = is_energy ? symbol_of_name(scene, name) : symbol_of_quantity(name);
     return g_strdup_printf("$%s%s$", symbol, is_energy ? "(t)" : "");
 }
+
+char *label_of_measured(const char *name, const char *unit) {
+    GString *label = g_string_new(name);
+    if (*unit)
+        g_string_append_printf(label, " (%s)", unit);
+    g_string_replace(label, "$", "\\$", 0);
+    return g_string_free(label, FALSE);
+}

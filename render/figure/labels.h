@@ -16,6 +16,8 @@ char *label_of_errors(const Scene *scene);
 char *label_of_trace_column(const Scene *scene, const char *name);
 // Such as "$\Delta$ = 0.3 GHz".
 char *label_of_parameter_value(const Scene *scene, int parameter, double value);
+// Of a name and a unit from a measured file, which are never a formula.
+char *label_of_measured(const char *name, const char *unit);
 
 // As in `measure.observable`, or "value" for a model's operator.
 const char *observable_name(const Scene *scene);

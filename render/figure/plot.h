@@ -17,7 +17,8 @@ typedef struct {
     const char *name; // for the legend, or NULL
     int color;        // for theme_series
     bool dashed;
-    bool dots; // in place of a line
+    bool dots;  // in place of a line
+    bool small; // dots, as for many measured points
 } Series;
 
 // Any label may be NULL. What it points to must outlast the Plot.

@@ -83,7 +83,8 @@ bool png_file_write(cairo_surface_t *image, const char *path, double dpi, const 
 bool figure_write_png(const Figure *figure, const char *path, Error *error) {
     cairo_surface_t *image = figure_create_image(figure);
     bool written = figure_paint(figure, image, 1, figure->shown, error) &&
-                   png_file_write(image, path, figure->page.dpi, figure->scene, figure->cancel, error);
+                   png_file_write(image, path, figure->page.dpi, figure->style_only ? NULL : figure->scene,
+                                  figure->cancel, error);
     cairo_surface_destroy(image);
     return written;
 }

@@ -3,6 +3,7 @@
 
 #include "kernels/trace.h"
 #include "render/figure/figure.h"
+#include "sim/measured/measured_file.h"
 #include "sim/result/result.h"
 
 typedef struct {
@@ -25,3 +26,7 @@ bool sheet_write(const Scene *const *scenes, const Result *const *results, size_
 bool trace_sheet_check(const Scene *scene, FigureFormat format, Error *error);
 bool trace_sheet_write(const Scene *scene, const Trace *trace, FigureFormat format, const char *path,
                        const Cancel *cancel, Error *error);
+
+// A measured map or curve by itself. `shown` has its projected values.
+bool measured_sheet_write(const DataReading *reading, const double *shown, const Scene *style,
+                          FigureFormat format, const char *path, const Cancel *cancel, Error *error);

@@ -28,23 +28,27 @@ static bool paint_and_finish(const Figure *figure, cairo_surface_t *surface, Err
             error_set(error, STATUS_FAILED, "cannot finish the figure: %s", cairo_status_to_string(status)));
 }
 
+static char *stamp_of(const Figure *figure) {
+    return figure->style_only ? g_strdup("") : result_file_scene_stamp(figure->scene);
+}
+
 bool figure_write_pdf(const Figure *figure, const char *path, Error *error) {
     g_autoptr(GString) bytes = g_string_new(NULL);
     cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(
         append_bytes, bytes, points(figure, figure->page.width), points(figure, figure->page.height));
     // Later versions of PDF compress the keywords, and a byte search would not find the scene.
     cairo_pdf_surface_restrict_to_version(surface, CAIRO_PDF_VERSION_1_4);
-    g_autofree char *stamp = result_file_scene_stamp(figure->scene);
+    g_autofree char *stamp = stamp_of(figure);
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_KEYWORDS, g_strchomp(stamp));
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATOR, "qfringe " QFRINGE_VERSION);
     return paint_and_finish(figure, surface, error) && output_write_file(path, bytes->str, bytes->len, error);
 }
 
 // Viewers smooth images unless they are told not to, and they differ in which of the two ways they heed.
-static void complete_svg(GString *svg, const Scene *scene) {
+static void complete_svg(GString *svg, const Figure *figure) {
     g_string_replace(svg, "<image ",
                      "<image image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" ", 0);
-    g_autofree char *stamp = result_file_scene_stamp(scene);
+    g_autofree char *stamp = stamp_of(figure);
     g_autofree char *metadata =
         g_strconcat("\n<metadata>qfringe " QFRINGE_VERSION "\n", stamp, "</metadata>", NULL);
     const char *root_end = strchr(strstr(svg->str, "<svg"), '>');
@@ -58,6 +62,6 @@ bool figure_write_svg(const Figure *figure, const char *path, Error *error) {
     cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PT);
     if (!paint_and_finish(figure, surface, error))
         return false;
-    complete_svg(bytes, figure->scene);
+    complete_svg(bytes, figure);
     return output_write_file(path, bytes->str, bytes->len, error);
 }

@@ -4,17 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/matrix/csv_number.h"
+#include "sim/matrix/csv_decimal.h"
 #include "sim/matrix/numbers.h"
-
-enum { LONGEST_QUOTE = 40 };
-
-// A cell that tells something of the decimal mark.
-typedef struct {
-    char mark; // 0 where there is no such cell
-    size_t line;
-    TextSlice cell;
-} Evidence;
 
 typedef struct {
     CsvOptions options;
@@ -23,7 +14,7 @@ typedef struct {
     guint first_row;           // among the lines
     guint first_column, width; // among a line's cells
     bool integers;
-    Evidence certain, doubtful_comma, doubtful_point;
+    DecimalEvidence evidence;
 } Reader;
 
 static size_t line_number(const Reader *reader, guint line) {
@@ -38,26 +29,11 @@ static void split(Reader *reader, guint line) {
     csv_split(g_array_index(reader->lines, CsvLine, line).text, reader->separator, reader->cells);
 }
 
-static Phrase quote(TextSlice cell) {
-    g_autofree char *valid = g_utf8_make_valid(cell.start, (gssize)MIN(span_length(cell), LONGEST_QUOTE));
-    for (char *c = valid; *c; c++)
-        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
-    return phrase("\"%s%s\"", valid, span_length(cell) > LONGEST_QUOTE ? "..." : "");
-}
-
 static bool starts_like_number(TextSlice cell) {
     const char *c = cell.start;
     while (c < cell.end && strchr("+-.,", *c))
         c++;
     return (c < cell.end && g_ascii_isdigit(*c)) || number_form(cell).is_number;
-}
-
-// What people, instruments and spreadsheets' failed formulas write for a number that is missing.
-static bool marks_missing_number(TextSlice cell) {
-    static const char *const marks[] = {"n/a",     "na", "n.a.", "<na>",  "nd",   "n.d.",     "null", "none",
-                                        "missing", "?",  "err",  "error", "ovld", "overflow", NULL};
-    g_autofree char *word = g_ascii_strdown(cell.start, (gssize)span_length(cell));
-    return g_strv_contains(marks, word) || (word[0] == '#' && word[1]);
 }
 
 typedef struct {
@@ -156,28 +132,7 @@ static bool refuse_cell(const Reader *reader, guint line, guint column, Error *e
     return error_set(
         error, STATUS_BAD_INPUT,
         "line %zu: %s in column %u is not a number; correct it, or put # before a line of text%s",
-        line_number(reader, line), quote(cell).text, column + 1, advice);
-}
-
-static const char *mark_name(char mark) {
-    return mark == ',' ? "comma" : "point";
-}
-
-static bool weigh_mark(Reader *reader, NumberForm form, size_t line, TextSlice cell, Error *error) {
-    Evidence *doubtful = form.doubtful_mark == ',' ? &reader->doubtful_comma : &reader->doubtful_point;
-    if (form.doubtful_mark && !doubtful->mark)
-        *doubtful = (Evidence){form.doubtful_mark, line, cell};
-    if (form.decimal && !reader->certain.mark)
-        reader->certain = (Evidence){form.decimal, line, cell};
-    if (!form.decimal || form.decimal == reader->certain.mark)
-        return true;
-    if (reader->options.decimal)
-        return error_set(error, STATUS_BAD_INPUT, "line %zu: %s does not go with --decimal %s", line,
-                         quote(cell).text, mark_name(reader->options.decimal));
-    return error_set(error, STATUS_BAD_INPUT,
-                     "line %zu: %s means a decimal %s, but %s on line %zu a decimal %s", line,
-                     quote(cell).text, mark_name(form.decimal), quote(reader->certain.cell).text,
-                     reader->certain.line, mark_name(reader->certain.mark));
+        line_number(reader, line), quote_cell(cell).text, column + 1, advice);
 }
 
 // Nobody writes the two integers 3 and 05, or -0 and 5.
@@ -200,13 +155,13 @@ static bool check_row(Reader *reader, guint line, Error *error) {
             continue;
         if (i < reader->first_column)
             return error_set(error, STATUS_BAD_INPUT, "line %zu: column %u has %s, but is empty on line %zu",
-                             number, i + 1, quote(cell).text, line_number(reader, reader->first_row));
+                             number, i + 1, quote_cell(cell).text, line_number(reader, reader->first_row));
         NumberForm form = number_form(cell);
         if (!form.is_number)
             return refuse_cell(reader, line, i, error);
         int64_t unused;
         reader->integers = reader->integers && form.is_integer && number_to_integer(cell, &unused);
-        if (!weigh_mark(reader, form, number, cell, error))
+        if (!decimal_weigh(&reader->evidence, cell, number, error))
             return false;
     }
     guint width = MAX(reader->cells->len, reader->first_column) - reader->first_column;
@@ -217,19 +172,7 @@ static bool check_row(Reader *reader, guint line, Error *error) {
            error_set(error, STATUS_BAD_INPUT,
                      "line %zu: %s is ambiguous: add --decimal comma if it is one number, or --decimal point "
                      "if two",
-                     number, quote(g_array_index(reader->lines, CsvLine, line).text).text);
-}
-
-// Where no cell settles it, 1.234 has a decimal point, and so has 1,234 a decimal comma between semicolons.
-static bool choose_decimal(const Reader *reader, char *decimal, Error *error) {
-    const Evidence *comma = &reader->doubtful_comma;
-    *decimal = reader->certain.mark ? reader->certain.mark : comma->mark ? ',' : '.';
-    if (reader->certain.mark || !comma->mark || (reader->separator == ';' && !reader->doubtful_point.mark))
-        return true;
-    return error_set(
-        error, STATUS_BAD_INPUT,
-        "line %zu: %s is ambiguous: add --decimal comma, or --decimal point if the comma marks thousands",
-        comma->line, quote(comma->cell).text);
+                     number, quote_cell(g_array_index(reader->lines, CsvLine, line).text).text);
 }
 
 static bool convert(Reader *reader, char decimal, Array *array, Error *error) {
@@ -246,7 +189,7 @@ static bool convert(Reader *reader, char decimal, Array *array, Error *error) {
             if (!(reader->integers ? number_to_integer(cell, (int64_t *)array->data + next)
                                    : number_to_double(cell, decimal, (double *)array->data + next)))
                 return error_set(error, STATUS_BAD_INPUT, "line %zu: %s is too large for a float64",
-                                 line_number(reader, line), quote(cell).text);
+                                 line_number(reader, line), quote_cell(cell).text);
         }
     }
     return true;
@@ -265,7 +208,8 @@ static bool read_lines(Reader *reader, CsvMatrix *matrix, Error *error) {
     for (guint i = 0; i < MIN(CSV_HEADER_LINES, reader->first_row) && !reader->options.labels; i++)
         matrix->header[i] = read_names(reader, reader->first_row - 1 - i);
     char decimal;
-    return choose_decimal(reader, &decimal, error) && convert(reader, decimal, &matrix->array, error);
+    return decimal_choose(&reader->evidence, reader->separator, &decimal, error) &&
+           convert(reader, decimal, &matrix->array, error);
 }
 
 bool csv_parse(const char *bytes, size_t size, CsvOptions options, CsvMatrix *matrix, Error *error) {
@@ -273,7 +217,7 @@ bool csv_parse(const char *bytes, size_t size, CsvOptions options, CsvMatrix *ma
     g_autofree char *text = csv_decode(bytes, size, error);
     if (!text)
         return false;
-    Reader reader = {.options = options, .integers = true, .certain.mark = options.decimal};
+    Reader reader = {.options = options, .integers = true, .evidence = decimal_evidence(options.decimal)};
     reader.lines = csv_lines(text, &reader.separator);
     reader.cells = g_array_new(FALSE, FALSE, sizeof(TextSlice));
     bool done = read_lines(&reader, matrix, error);

@@ -90,3 +90,10 @@ bool number_to_double(TextSlice cell, char decimal, double *value) {
     *value = g_ascii_strtod(standard_text(cell, decimal, text), NULL);
     return errno != ERANGE || isfinite(*value);
 }
+
+bool marks_missing_number(TextSlice cell) {
+    static const char *const marks[] = {"n/a",     "na", "n.a.", "<na>",  "nd",   "n.d.",     "null", "none",
+                                        "missing", "?",  "err",  "error", "ovld", "overflow", NULL};
+    g_autofree char *word = g_ascii_strdown(cell.start, (gssize)span_length(cell));
+    return g_strv_contains(marks, word) || (word[0] == '#' && word[1]);
+}

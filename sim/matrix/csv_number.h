@@ -15,3 +15,6 @@ NumberForm number_form(TextSlice cell);
 // Both take a cell whose form suits them, and fail where the number is too large for the type.
 bool number_to_integer(TextSlice cell, int64_t *value);
 bool number_to_double(TextSlice cell, char decimal, double *value);
+
+// What people, instruments and spreadsheets' failed formulas write for a number that is missing.
+bool marks_missing_number(TextSlice cell);

@@ -4,6 +4,8 @@
 
 #include "sim/matrix/csv_number.h"
 
+enum { LONGEST_QUOTE = 40 };
+
 static const char BLANKS[] = " \t", ANY_SEPARATOR[] = " \t,;\"";
 
 // Typesetters' minus signs become plain ones. Their spaces go where they part thousands, and else become
@@ -14,9 +16,9 @@ static void make_plain(char *text) {
         char to;
     } changes[] = {{"\u2212", '-'}, {"\u00A0", ' '}, {"\u202F", ' '},
                    {"\u2009", ' '}, {"\uFEFF", 0},   {"\x1A", 0}};
-    char *out = text;
-    for (const char *in = text; *in;) {
-        size_t i = *in >= ' ' && *in <= '~' ? COUNT_OF(changes) : 0;
+    char *out = text + strcspn(text, "\xE2\xC2\xEF\x1A"); // the first bytes of those
+    for (const char *in = out; *in;) {
+        size_t i = *in >= '\t' && *in <= '~' && *in != '\x1A' ? COUNT_OF(changes) : 0;
         while (i < COUNT_OF(changes) && strncmp(in, changes[i].from, strlen(changes[i].from)) != 0)
             i++;
         if (i == COUNT_OF(changes)) {
@@ -166,4 +168,11 @@ char csv_find_separator(const GArray *lines, bool decimal_comma) {
         return gaps.space ? ' ' : '\t';
     bool quoted = *trimmed(g_array_index(lines, CsvLine, lines->len - 1).text).start == '"';
     return decimal_comma && !quoted ? ';' : ',';
+}
+
+Phrase quote_cell(TextSlice cell) {
+    g_autofree char *valid = g_utf8_make_valid(cell.start, (gssize)MIN(span_length(cell), LONGEST_QUOTE));
+    for (char *c = valid; *c; c++)
+        *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+    return phrase("\"%s%s\"", valid, span_length(cell) > LONGEST_QUOTE ? "..." : "");
 }

@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "kernels/error.h"
+#include "sim/text/phrase.h"
 
 typedef struct {
     const char *start, *end;
@@ -27,6 +28,9 @@ void csv_split(TextSlice line, char separator, GArray *cells);
 
 // The separator that the lines of numbers use.
 char csv_find_separator(const GArray *lines, bool decimal_comma);
+
+// For a message: in quotes, and cut short where it is long.
+Phrase quote_cell(TextSlice cell);
 
 static inline size_t span_length(TextSlice span) {
     return (size_t)(span.end - span.start);

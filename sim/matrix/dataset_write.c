@@ -69,7 +69,7 @@ static bool write_long_form(const Dataset *dataset, FILE *stream, const char *pa
     if (!array_convert(&dataset->array, NUMBER_FLOAT64, &doubles, error))
         return false;
     Result table = {.raw = {.grid = dataset->grid, .values = doubles.data}};
-    bool written = table_write_result(stream, path, form, &table, cancel, error);
+    bool written = table_write_result(stream, path, form, &table, "value", cancel, error);
     free(doubles.data);
     return written;
 }

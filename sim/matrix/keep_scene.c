@@ -34,6 +34,8 @@ static const Scene *derive_scene(const Scene *scene, const NamedMatrixOp *operat
                             operation->name));
     }
     g_ptr_array_add(edits, g_strdup("view.panels=null"));
+    if (scene_find_parameter(scene, "data") < 0)
+        g_ptr_array_add(edits, g_strdup("data=null"));
     if (operation->label) {
         g_ptr_array_add(edits, g_strconcat("view.value_label=", operation->label, NULL));
         g_ptr_array_add(edits, g_strdup("view.range=null"));

@@ -8,7 +8,7 @@
 #include "sim/result/npy_format.h"
 #include "sim/result/output.h"
 
-enum { MAX_TEXT_BYTES = 256 << 20 };
+enum { MAX_TEXT_BYTES = 256 << 20, SIEVE_BYTES = 1 << 16 };
 
 size_t array_count(const Array *array) {
     size_t count = 1;
@@ -62,13 +62,13 @@ static bool read_items(const NpySource *source, const NpyHeader *header, void *t
     return true;
 }
 
-static void from_fortran_order(const Array *array, const char *from, char *to) {
+void array_from_fortran_order(const Array *array, const void *from, void *to) {
     size_t size = number_size(array->type), count = array_count(array);
     size_t index[MAX_ARRAY_RANK] = {0}, stride[MAX_ARRAY_RANK] = {size};
     for (int i = 1; i < array->rank; i++)
         stride[i] = stride[i - 1] * array->shape[i - 1];
-    for (size_t offset = 0; count--; to += size) {
-        memcpy(to, from + offset, size);
+    for (size_t offset = 0; count--; to = (char *)to + size) {
+        memcpy(to, (const char *)from + offset, size);
         for (int i = array->rank - 1; i >= 0; i--) {
             offset += stride[i];
             if (++index[i] < array->shape[i])
@@ -85,7 +85,7 @@ static bool read_in_order(const NpySource *source, const NpyHeader *header, void
     void *stored = allocate(array_count(&header->array) * number_size(header->array.type), error);
     bool read = stored && read_items(source, header, stored, error);
     if (read)
-        from_fortran_order(&header->array, stored, to);
+        array_from_fortran_order(&header->array, stored, to);
     free(stored);
     return read;
 }
@@ -95,6 +95,11 @@ static bool holds_text(const NpyHeader *header) {
 }
 
 bool npy_check_numbers(const NpyHeader *header, Error *error) {
+    if (header->kind == 'V')
+        return error_set(error, STATUS_BAD_INPUT, "the array holds records; save a plain array of numbers");
+    if (header->kind == 'c')
+        return error_set(error, STATUS_BAD_INPUT,
+                         "the array holds complex numbers; save its real part or its magnitude");
     return !holds_text(header) || error_set(error, STATUS_BAD_INPUT, "the array holds text, not numbers");
 }
 
@@ -111,6 +116,44 @@ bool npy_read_numbers(const NpySource *source, const NpyHeader *header, void *in
     *array = header->array;
     array->data = data;
     return true;
+}
+
+// A source that gives only some bytes of each item of another.
+typedef struct {
+    const NpySource *whole;
+    size_t item_size, offset, part_size;
+} Sieve;
+
+static bool read_through_sieve(void *handle, void *to, size_t size, Error *error) {
+    const Sieve *sieve = handle;
+    size_t count = size / sieve->part_size, batch = MAX(SIEVE_BYTES / sieve->item_size, 1);
+    char *items = count ? allocate(batch * sieve->item_size, error) : NULL;
+    bool read = items || !count;
+    for (size_t done = 0; read && done < count; done += batch) {
+        size_t now = MIN(batch, count - done);
+        read = sieve->whole->read(sieve->whole->handle, items, now * sieve->item_size, error);
+        for (size_t i = 0; read && i < now; i++)
+            memcpy((char *)to + (done + i) * sieve->part_size, items + i * sieve->item_size + sieve->offset,
+                   sieve->part_size);
+    }
+    free(items);
+    return read;
+}
+
+bool npy_read_one_part(const NpySource *source, const NpyHeader *header, NpyPart part, Array *array,
+                       Error *error) {
+    if (part.field >= header->field_count)
+        return error_set(error, STATUS_BAD_INPUT, "the array has no such field");
+    const NpyField *field = &header->field[part.field];
+    Sieve sieve = {source, header->item_size, field->offset + (part.imaginary ? field->part_size : 0),
+                   field->part_size};
+    NpyHeader plain = {.array = header->array,
+                       .kind = 'f',
+                       .item_size = field->part_size,
+                       .swapped = field->swapped,
+                       .fortran_order = header->fortran_order};
+    plain.array.type = field->type;
+    return npy_read_numbers(&(NpySource){read_through_sieve, &sieve, 0}, &plain, NULL, array, error);
 }
 
 char *npy_read_text(const NpySource *source, const NpyHeader *header, Error *error) {
@@ -137,18 +180,41 @@ static bool read_from_file(void *file, void *to, size_t size, Error *error) {
                      ferror(file) ? g_strerror(errno) : "the file is cut short");
 }
 
-bool npy_read(const char *path, Array *array, Error *error) {
+// Needs close_file even if it fails.
+static bool open_file(const char *path, NpySource *source, NpyHeader *header, Error *error) {
     FILE *file = fopen(path, "rbe");
-    if (!file)
-        return error_set(error, STATUS_BAD_INPUT, "cannot read %s: %s", path, g_strerror(errno));
     struct stat status;
-    bool has_size = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
-    NpySource source = {read_from_file, file, has_size ? (uint64_t)status.st_size : INT64_MAX};
+    bool has_size = file && fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
+    *source = (NpySource){read_from_file, file, has_size ? (uint64_t)status.st_size : INT64_MAX};
+    return file ? npy_read_header(source, header, error)
+                : error_set(error, STATUS_BAD_INPUT, "%s", g_strerror(errno));
+}
+
+static bool close_file(const NpySource *source, bool succeeded) {
+    if (source->handle)
+        fclose(source->handle);
+    return succeeded;
+}
+
+bool npy_read(const char *path, Array *array, Error *error) {
+    NpySource source;
     NpyHeader header;
     bool read =
-        npy_read_header(&source, &header, error) && npy_read_numbers(&source, &header, NULL, array, error);
-    fclose(file);
-    return read || error_prefix(error, "%s", path);
+        open_file(path, &source, &header, error) && npy_read_numbers(&source, &header, NULL, array, error);
+    return close_file(&source, read) ||
+           error_prefix(error, "%s%s", source.handle ? "" : "cannot read ", path);
+}
+
+bool npy_read_fields(const char *path, NpyHeader *header, Error *error) {
+    NpySource source;
+    return close_file(&source, open_file(path, &source, header, error));
+}
+
+bool npy_read_part(const char *path, NpyPart part, Array *array, Error *error) {
+    NpySource source;
+    NpyHeader header;
+    return close_file(&source, open_file(path, &source, &header, error) &&
+                                   npy_read_one_part(&source, &header, part, array, error));
 }
 
 bool npy_write(const char *path, const Array *array, Error *error) {

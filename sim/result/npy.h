@@ -33,8 +33,21 @@ size_t number_size(NumberType type);
 const char *number_name(NumberType type); // NumPy's, such as "float64"
 size_t array_count(const Array *array);
 
+// From the first index fastest to the last.
+void array_from_fortran_order(const Array *array, const void *from, void *to);
+
 // Reads either order, either byte order and all three header versions. Pickles, complex numbers, records and
 // damage fail with STATUS_BAD_INPUT.
 bool npy_read(const char *path, Array *array, Error *error);
+
+// For complex numbers and records too: the header lists the fields, and each part is read as a real array.
+typedef struct NpyHeader NpyHeader;
+typedef struct {
+    size_t field;
+    bool imaginary;
+} NpyPart;
+bool npy_read_fields(const char *path, NpyHeader *header, Error *error);
+bool npy_read_part(const char *path, NpyPart part, Array *array, Error *error);
+
 // Whole or not at all.
 bool npy_write(const char *path, const Array *array, Error *error);

@@ -12,21 +12,35 @@ typedef struct {
     uint64_t size; // of the whole array, header included
 } NpySource;
 
+enum { MAX_NPY_FIELDS = 64 };
+
+// Numbers within each item of an array: a record's field, or with no name the whole item.
 typedef struct {
+    char name[64];
+    NumberType type; // of each part
+    size_t offset, part_size;
+    bool is_complex, swapped;
+} NpyField;
+
+struct NpyHeader {
     Array array; // with no data
-    char kind;   // NumPy's letter: b, i, u or f for numbers, and U or S for text
+    char kind;   // NumPy's letter: b, i, u, f or c for numbers, U or S for text, and V for records
     size_t item_size;
     bool swapped, fortran_order;
-} NpyHeader;
+    size_t field_count;
+    NpyField field[MAX_NPY_FIELDS];
+};
 
 // On success, the source is known to be long enough for the data.
 bool npy_read_header(const NpySource *source, NpyHeader *header, Error *error);
-// Refuses text, for which the header's `array` has no type.
+// Refuses text, complex numbers and records, for which the header's `array` has no type.
 bool npy_check_numbers(const NpyHeader *header, Error *error);
-// Both go on after the header. The first fills `into`, or where that is NULL new memory for free().
+// These go on after the header. The first fills `into`, or where that is NULL new memory for free().
 bool npy_read_numbers(const NpySource *source, const NpyHeader *header, void *into, Array *array,
                       Error *error);
 char *npy_read_text(const NpySource *source, const NpyHeader *header, Error *error);
+bool npy_read_one_part(const NpySource *source, const NpyHeader *header, NpyPart part, Array *array,
+                       Error *error);
 
 // What comes before an array's data.
 GString *npy_encode_header(const Array *array);

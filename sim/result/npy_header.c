@@ -59,36 +59,6 @@ static const char *value_of(const char *dictionary, const char *key) {
     return take(&at, "':") ? at : "";
 }
 
-static bool parse_type(const char *at, NpyHeader *header, Error *error) {
-    if (*at == '[')
-        return error_set(error, STATUS_BAD_INPUT, "the array holds records; save a plain array of numbers");
-    if (!take(&at, "'") || !*at || !strchr("<>|=", *at) || !g_ascii_isalpha(at[1]))
-        return damaged(error);
-    header->swapped = (*at == '<' || *at == '>') && *at != native_order;
-    header->kind = at[1];
-    at += 2;
-    if (header->kind == 'O')
-        return error_set(error, STATUS_BAD_INPUT,
-                         "the array holds pickled Python objects, which are never read; save plain numbers");
-    if (header->kind == 'c')
-        return error_set(error, STATUS_BAD_INPUT,
-                         "the array holds complex numbers; save its real part or its magnitude");
-    if (!take_size(&at, &header->item_size))
-        return damaged(error);
-    if (header->kind == 'U' || header->kind == 'S') {
-        header->item_size *= header->kind == 'U' ? sizeof(gunichar) : 1;
-        return true;
-    }
-    size_t size_in_memory = header->kind == 'f' && header->item_size == 2 ? 4 : header->item_size;
-    for (size_t type = 0; type < COUNT_OF(types); type++) {
-        header->array.type = (NumberType)type;
-        if (types[type].kind == header->kind && types[type].size == size_in_memory)
-            return true;
-    }
-    return error_set(error, STATUS_BAD_INPUT, "the array's type is %c%zu; save it as float64", header->kind,
-                     header->item_size);
-}
-
 static bool parse_shape(const char *at, Array *array, Error *error) {
     if (!take(&at, "("))
         return damaged(error);
@@ -103,6 +73,74 @@ static bool parse_shape(const char *at, Array *array, Error *error) {
             return damaged(error);
     }
     return true;
+}
+
+// Such as '<f8'. Where it is a number, it is also the header's next field.
+static bool parse_item(const char **at, const char *name, NpyHeader *header, size_t *size, Error *error) {
+    if (!take(at, "'") || !**at || !strchr("<>|=", **at) || !g_ascii_isalpha((*at)[1]))
+        return damaged(error);
+    header->swapped = (**at == '<' || **at == '>') && **at != native_order;
+    header->kind = (*at)[1];
+    *at += 2;
+    if (header->kind == 'O')
+        return error_set(error, STATUS_BAD_INPUT,
+                         "the array holds pickled Python objects, which are never read; save plain numbers");
+    if (!take_size(at, size))
+        return damaged(error);
+    *at += strcspn(*at, "'"); // past a date's unit
+    *size *= header->kind == 'U' ? sizeof(gunichar) : 1;
+    NpyField field = {
+        .offset = header->item_size, .is_complex = header->kind == 'c', .swapped = header->swapped};
+    field.part_size = field.is_complex ? *size / 2 : *size;
+    g_strlcpy(field.name, name, sizeof field.name);
+    char kind = field.is_complex ? 'f' : header->kind;
+    size_t size_in_memory = kind == 'f' && field.part_size == 2 ? 4 : field.part_size;
+    for (; field.type < COUNT_OF(types) && header->field_count < MAX_NPY_FIELDS; field.type++)
+        if (types[field.type].kind == kind && types[field.type].size == size_in_memory)
+            header->field[header->field_count++] = field;
+    return true;
+}
+
+// Such as [('bias', '<f8'), ('iq', '<f4', (2,))]. A field that is itself an array is passed over.
+static bool parse_records(const char *at, NpyHeader *header, Error *error) {
+    while (take(&at, "('")) {
+        g_autofree char *name = g_strndup(at, strcspn(at, "'"));
+        at += strlen(name);
+        size_t size, fields = header->field_count;
+        Array inner = {0};
+        if (!take(&at, "',") || *at == '[')
+            break;
+        if (!parse_item(&at, name, header, &size, error))
+            return false;
+        if (take(&at, "',") && parse_shape(at, &inner, error)) {
+            header->field_count = fields;
+            at += strcspn(at, ")");
+            take(&at, ")");
+        }
+        for (int i = 0; i < inner.rank; i++)
+            if (__builtin_mul_overflow(size, inner.shape[i], &size))
+                return damaged(error);
+        take(&at, "'");
+        if (__builtin_add_overflow(header->item_size, size, &header->item_size) || !take(&at, ")"))
+            return damaged(error);
+        take(&at, ",");
+    }
+    header->kind = 'V';
+    return *at == ']' || error_set(error, STATUS_BAD_INPUT,
+                                   "the array holds nested records; save a plain array of numbers");
+}
+
+static bool parse_type(const char *at, NpyHeader *header, Error *error) {
+    if (take(&at, "["))
+        return parse_records(at, header, error);
+    size_t size;
+    if (!parse_item(&at, "", header, &size, error))
+        return false;
+    header->item_size = size;
+    header->array.type = header->field[0].type;
+    return header->field_count || header->kind == 'U' || header->kind == 'S' ||
+           error_set(error, STATUS_BAD_INPUT, "the array's type is %c%zu; save it as float64", header->kind,
+                     header->item_size);
 }
 
 static bool parse_dictionary(char *dictionary, NpyHeader *header, Error *error) {

@@ -14,6 +14,9 @@ bool npz_has(const Npz *npz, const char *name);
 // The type and shape alone, of an array of numbers.
 bool npz_describe(Npz *npz, const char *name, Array *array, Error *error);
 bool npz_read(Npz *npz, const char *name, Array *array, Error *error);
+// As npy_read_fields and npy_read_part. These messages name neither the file nor the array.
+bool npz_read_fields(Npz *npz, const char *name, NpyHeader *header, Error *error);
+bool npz_read_part(Npz *npz, const char *name, NpyPart part, Array *array, Error *error);
 // A single string, as UTF-8 for g_free.
 char *npz_read_text(Npz *npz, const char *name, Error *error);
 

@@ -136,6 +136,26 @@ bool npz_read(Npz *npz, const char *name, Array *array, Error *error) {
     return member_close(npz, name, &member, read, error);
 }
 
+bool npz_read_fields(Npz *npz, const char *name, NpyHeader *header, Error *error) {
+    Member member = {0};
+    bool opened = member_open(npz, name, &member, error);
+    *header = member.header;
+    member_close(npz, name, &member, true, error);
+    return opened;
+}
+
+bool npz_read_part(Npz *npz, const char *name, NpyPart part, Array *array, Error *error) {
+    Member member = {0};
+    *array = (Array){0};
+    bool read = member_open(npz, name, &member, error) &&
+                npy_read_one_part(&member.source, &member.header, part, array, error) &&
+                member_verify(&member, error);
+    if (!read)
+        free(array->data);
+    member_close(npz, name, &member, true, error);
+    return read;
+}
+
 static void append_form(GString *text, const Array *array) {
     g_string_append_printf(text, "%s of shape (", number_name(array->type));
     for (int i = 0; i < array->rank; i++)

@@ -17,7 +17,7 @@ Array array_on_grid(const Grid *grid, double *data) {
     return array;
 }
 
-static Array array_on_axis(const GridAxis *axis, double *data) {
+Array array_on_axis(const GridAxis *axis, double *data) {
     return (Array){.type = NUMBER_FLOAT64, .rank = 1, .shape = {axis->points}, .data = data};
 }
 

@@ -7,6 +7,7 @@
 
 // The shape is (z, y, x) less the absent axes.
 Array array_on_grid(const Grid *grid, double *data);
+Array array_on_axis(const GridAxis *axis, double *data);
 
 // Whole or not at all.
 bool result_write(const Result *result, const char *path, const Cancel *cancel, Error *error);

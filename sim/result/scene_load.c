@@ -38,6 +38,9 @@ const Scene *scene_load(const char *source, Edits edits, Error *error) {
     bool folder = g_file_test(source, G_FILE_TEST_IS_DIR);
     FILE *file = folder ? NULL : fopen(source, "rbe");
     if (file) {
+        DataSource beside = edits.data ? *edits.data : (DataSource){0};
+        beside.scene_file = source;
+        edits.data = edits.data ? &beside : NULL;
         const Scene *scene = load_stream(file, source, source, edits, error);
         fclose(file);
         return scene;

@@ -59,21 +59,31 @@ static void end_gnuplot_block(Writer *writer) {
         writer->block[writer->used++] = '\n';
 }
 
+// A measured file's names may hold anything.
+static void put_name(Writer *writer, const char *name) {
+    g_autoptr(GString) text = g_string_new(name);
+    if (strpbrk(name, ",;\"") || *name == '#') {
+        g_string_replace(text, "\"", "\"\"", 0);
+        g_string_append_c(g_string_prepend_c(text, '"'), '"');
+    }
+    put_text(writer, text->str, text->len);
+}
+
 static bool put_header(Writer *writer, const char *const *names, int count, Error *error) {
     if (writer->form != TABLE_CSV)
         return true;
     for (int i = 0; i < count; i++)
-        put_text(writer, names[i], strlen(names[i]));
+        put_name(writer, names[i]);
     return end_row(writer, error);
 }
 
-static bool put_field_header(Writer *writer, const Field *field, Error *error) {
+static bool put_field_header(Writer *writer, const Field *field, const char *value_name, Error *error) {
     const char *names[MAX_AXES + 2];
     int count = 0;
     for (int a = 0; a < MAX_AXES; a++)
         if (grid_has_axis(&field->grid, a))
             names[count++] = field->grid.axis[a].name;
-    names[count++] = "value";
+    names[count++] = value_name;
     if (field->errors)
         names[count++] = "stderr";
     return put_header(writer, names, count, error);
@@ -107,13 +117,13 @@ static bool put_frame(Writer *writer, const Field *field, Cell *const *cells, ui
 }
 
 bool table_write_result(FILE *stream, const char *name, TableForm form, const Result *result,
-                        const Cancel *cancel, Error *error) {
+                        const char *value_name, const Cancel *cancel, Error *error) {
     const Field *field = result_shown(result);
     Writer writer = {.stream = stream, .name = name, .form = form, .cancel = cancel};
     Cell *cells[MAX_AXES] = {0};
     for (int a = 0; a < (form == TABLE_CSV ? MAX_AXES : AXIS_Z); a++)
         cells[a] = format_axis(&field->grid.axis[a]);
-    bool written = put_field_header(&writer, field, error);
+    bool written = put_field_header(&writer, field, value_name, error);
     for (uint32_t frame = 0; written && frame < field->grid.axis[AXIS_Z].points; frame++) {
         if (frame > 0)
             end_gnuplot_block(&writer); // a second blank line starts gnuplot's next `index`

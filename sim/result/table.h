@@ -13,6 +13,6 @@ typedef enum {
 
 // `name` stands for the stream in messages.
 bool table_write_result(FILE *stream, const char *name, TableForm form, const Result *result,
-                        const Cancel *cancel, Error *error);
+                        const char *value_name, const Cancel *cancel, Error *error);
 bool table_write_trace(FILE *stream, const char *name, TableForm form, const Trace *trace,
                        const Cancel *cancel, Error *error);

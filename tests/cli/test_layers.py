@@ -7,7 +7,7 @@ from conftest import ROOT
 
 LAYERS = ["kernels", "sim", "render", "app"]
 CORE = ["text", "expression", "process", "scene", "evaluator", "fit", "library"]
-BEYOND_THE_CORE = ["result", "matrix", "job", "cluster"]
+BEYOND_THE_CORE = ["result", "matrix", "measured", "job", "cluster"]
 # Each may include only the files of its layer itself and the folders before it.
 FOLDERS = {
     "kernels": ["math", "qubit", "model", "noise", "matrix", "frame", "plain", "cpu", "cuda", "families", "baseline"],
@@ -23,6 +23,7 @@ HOMES = {
     r"kernels/cuda/.*\.cuh": ("kernels/cuda/",),
     r"sim/cluster/mpi/.*": ("sim/cluster/",),
     r"(SDL|GL/|EGL/|render/gl/).*": SCREEN,
+    r"(hdf5|netcdf.*|matio)\.h": ("sim/measured/",),
     r"imgui.*": ("app/window/gui/gui.cpp",),
     r"(cairo|pango/|png\.h).*": FIGURES_AND_UP,
     r"(glib|zip).*": (*(f"sim/{folder}/" for folder in BEYOND_THE_CORE), *FIGURES_AND_UP),

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "sim/measured/measured_file.h"
 #include "sim/result/output.h"
 #include "sim/result/scene_load.h"
 #include "sim/scene/gallery.h"
@@ -50,6 +51,7 @@ Document *document_open(const char *source, Edits preset, Error *error) {
     g_autofree char *version = strcmp(source, "-") == 0 ? NULL : version_of_file(source);
     if (!version && gallery_find(source) >= 0)
         return document_of_gallery((size_t)gallery_find(source), preset, error);
+    preset.data = &measured_files;
     Document *document = document_of_scene(scene_load(source, preset, error), "scene", preset);
     if (document && version) {
         bind_to_file(document, source, g_steal_pointer(&version));
@@ -105,7 +107,9 @@ static void advance(Document *document, const Scene *scene, const char *gesture)
 }
 
 bool document_edit(Document *document, const Changes *changes, const char *gesture, Error *error) {
-    const Scene *edited = scene_edit(document->scene, changes_edits(changes), error);
+    Edits edits = changes_edits(changes);
+    edits.data = &measured_files;
+    const Scene *edited = scene_edit(document->scene, edits, error);
     if (!edited)
         return false;
     g_autoptr(Changes) labels = changes_new();
@@ -153,7 +157,7 @@ bool document_save(Document *document, const char *path, Error *error) {
         return false;
     bind_to_file(document, path, version_of_file(path));
     g_clear_pointer(&document->file_problem, g_free);
-    document->preset = (Edits){0}; // the file has it now
+    document->preset = (Edits){.data = &measured_files}; // the file has it now
     document_adopt(document, document->scene);
     return true;
 }
