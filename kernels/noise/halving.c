@@ -110,7 +110,7 @@ static Plan *list_nodes(const Halving *halving, const Panel *panel, uint32_t cou
     Plan *list = point_list_create(plan, 1, count * PANEL_NODES, halving->error);
     if (!list)
         return NULL;
-    list->tolerance *= INNER_SHARE;
+    suit_to_quadrature(list, &halving->rule);
     double *node = (double *)axis_list(list, AXIS_X, source.parameter);
     for (uint32_t i = 0; i < count * PANEL_NODES; i++) {
         const Panel *own = &panel[i / PANEL_NODES];

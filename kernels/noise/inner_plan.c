@@ -132,7 +132,6 @@ Plan *plan_along_source(const Plan *plan, bool by_rows, uint32_t count, double *
     if (!inner)
         return NULL;
     inner->derived |= plan->derived & sigmas(noise, 1);
-    inner->tolerance *= INNER_SHARE;
     if (!add_axis(&inner, parameter_bit(parameter), parameter, count) ||
         (!by_rows && !add_axes_as_one(&inner, plan, AXIS_X, AXIS_Y)) ||
         !add_axes_as_one(&inner, plan, AXIS_Y, MAX_AXES))

@@ -5,9 +5,6 @@
 #include "kernels/solver.h"
 #include "kernels/sweep.h"
 
-// Of the tolerance, for the values that a quadrature sums.
-#define INNER_SHARE 0.5
-
 // A plan with no axes, at the first point, and without its first `taken` sources. Their parameters, and the σ
 // of all sources, no longer follow formulas.
 Plan *plan_without_sources(const Plan *plan, int taken, Error *error);

@@ -4,8 +4,6 @@
 #include "kernels/noise/averaging.h"
 #include "kernels/noise/band.h"
 
-enum { MOST_LEVELS = 4 };
-
 // Of a band. The processors' fits in their cache.
 static const double MOST_NODES_ON_A_GPU = 1 << 24, MOST_NODES_A_CORE = 1 << 16;
 
@@ -162,10 +160,14 @@ static Solver *solver_of(Lattices *lattices, int level, Error *error) {
     return lattices->solver[level];
 }
 
+// Unless its nodes share work, a lattice gains nothing on the processors over halving, which needs fewer.
 bool average_on_lattices(Lattices *lattices, Averaging *averaging, Error *error) {
-    for (int level = lattices->strategy->first_level; level < lattices->strategy->end_level; level++) {
+    if (!lattices->strategy->shares_maps && device_info(lattices->device)->gpu == HOST_MEMORY)
+        return true;
+    for (int level = lattices->strategy->first_level; level < lattices->strategy->end_level;
+         level += LEVEL_STEP) {
         Band band = empty_band(lattices, level);
-        for (uint32_t i = 0; i < averaging->count && band.width <= band.rule.widest_panel; i++) {
+        for (uint32_t i = 0; i < averaging->count && band.width <= band.rule.lines.widest_panel; i++) {
             if (averaging->settled[i])
                 continue;
             Solver *solver = solver_of(lattices, level, error);

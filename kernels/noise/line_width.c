@@ -10,7 +10,7 @@
 typedef struct {
     const Plan *plan;
     Plan *before, *after; // a small step apart
-    double narrowest;
+    LineWidths found;
     double norm[MAX_TERMS]; // of each matrix in a model's Hamiltonian
 } Search;
 
@@ -40,8 +40,9 @@ static bool basis_turns(const QubitSettings *qubit) {
            (qubit->start >= START_GROUND && qubit->start != START_BLOCH);
 }
 
-// In steps from `before` to `after`. Dephasing leaves some motions undamped, so only relaxation counts.
-static double width_of_qubit(const Plan *before, const Plan *after) {
+// In steps from `before` to `after`. Dephasing may leave one motion undamped. A field δ then damps that at a
+// rate of δ²/γφ at most, so its line is no narrower than √(γφ/τ).
+static LineWidths widths_of_qubit(const Plan *before, const Plan *after) {
     const double *p = before->parameter;
     double change[BUILT_IN_PARAMETERS], peak = 1;
     for (int i = 0; i < BUILT_IN_PARAMETERS; i++)
@@ -56,12 +57,15 @@ static double width_of_qubit(const Plan *before, const Plan *after) {
                       (1 + fields / p[PARAMETER_FREQUENCY]) * change[PARAMETER_FREQUENCY];
     double rates =
         fabs(relaxation_of(after) - relaxation_of(before)) + fabs(dephasing_of(after) - dephasing_of(before));
-    double width =
-        fmax(1 / duration_of(before), relaxation_of(before) / 2) / (before->energy_scale * energies + rates);
-    if (!basis_turns(&before->qubit))
-        return width;
+    double slowest = fmax(1 / duration_of(before), relaxation_of(before) / 2);
+    double movement = before->energy_scale * energies + rates, dephasing = dephasing_of(before);
+    LineWidths widths = {.narrowest = fmax(slowest, sqrt(slowest * dephasing / 2)) / movement,
+                         .usual = (slowest + dephasing) / movement};
     // Such a basis turns over within the gap, where the other field changes its sign.
-    return change[PARAMETER_DELTA] > 0 ? 0 : fmin(width, fabs(p[PARAMETER_DELTA]) / energies);
+    if (basis_turns(&before->qubit))
+        widths.narrowest =
+            change[PARAMETER_DELTA] > 0 ? 0 : fmin(widths.narrowest, fabs(p[PARAMETER_DELTA]) / energies);
+    return widths;
 }
 
 // The largest sum of a row's sizes.
@@ -77,7 +81,7 @@ static double norm_of(const Amplitude *matrix, int levels) {
 }
 
 // A model's slowest rate is not known, so only its duration counts.
-static double width_of_model(const Search *search) {
+static LineWidths widths_of_model(const Search *search) {
     enum { TIMES = 16 };
     const Plan *before = search->before, *after = search->after;
     const Model *model = plan_model(before);
@@ -94,7 +98,7 @@ static double width_of_model(const Search *search) {
         }
     }
     change += (1 + size / frequency) * fabs(after->parameter[PARAMETER_FREQUENCY] - frequency);
-    return 1 / (duration * before->energy_scale * change);
+    return (LineWidths){.narrowest = 1 / (duration * before->energy_scale * change), .usual = HUGE_VAL};
 }
 
 // Eigenstates turn over at an avoided crossing, and a bath's rates with them, however short the run.
@@ -112,25 +116,28 @@ static bool narrow_down(void *context, const double *parameter) {
         plan_move_to(search->before, search->plan, parameter, z);
         z[0] += step;
         plan_move_to(search->after, search->plan, parameter, z);
-        double width = search->plan->section[SECTION_MODEL].bytes
-                           ? width_of_model(search)
-                           : width_of_qubit(search->before, search->after);
-        search->narrowest = fmin(search->narrowest, step * width);
+        LineWidths here = search->plan->section[SECTION_MODEL].bytes
+                              ? widths_of_model(search)
+                              : widths_of_qubit(search->before, search->after);
+        search->found.narrowest = fmin(search->found.narrowest, step * here.narrowest);
+        search->found.usual = fmin(search->found.usual, step * here.usual);
     }
     return true;
 }
 
-// 0 where memory runs out, as where nothing is known.
-static double narrowest_line(const Plan *plan, const Model *model) {
+// Where memory runs out, nothing is known.
+static LineWidths search_widths(const Plan *plan, const Model *model) {
     Error ignored;
     const int sources = (int)plan_noise(plan)->sources;
     Search search = {plan, plan_without_sources(plan, sources, &ignored),
-                     plan_without_sources(plan, sources, &ignored), .narrowest = GUARANTEED_SIGMAS};
+                     plan_without_sources(plan, sources, &ignored),
+                     .found = {GUARANTEED_SIGMAS, HUGE_VAL, HUGE_VAL}};
     for (int k = 0; model && k < model->hamiltonian.count; k++)
         search.norm[k] = norm_of(model_matrix(model, k), model->levels);
-    bool found = search.before && search.after && visit_outstanding_points(plan, narrow_down, &search);
+    if (!search.before || !search.after || !visit_outstanding_points(plan, narrow_down, &search))
+        search.found.narrowest = 0;
     free(search.before), free(search.after);
-    return found ? search.narrowest : 0;
+    return search.found;
 }
 
 // The lines of a smooth pulse have no tails, so a node must lie on each. Such a pulse takes a part of the
@@ -138,9 +145,14 @@ static double narrowest_line(const Plan *plan, const Model *model) {
 LineWidths line_widths(const Plan *plan) {
     const double lines_a_panel = 200;
     if (!plan->section[SECTION_MODEL].bytes)
-        return (LineWidths){narrowest_line(plan, NULL), HUGE_VAL};
+        return search_widths(plan, NULL);
     const Model *model = plan_model(plan);
-    const double narrowest = isfinite(duration_of(plan)) ? narrowest_line(plan, model) : 0;
-    return (LineWidths){follows_eigenstates(plan) ? 0 : narrowest,
-                        model_follows(model) & FOLLOWS_TIME ? lines_a_panel * narrowest : HUGE_VAL};
+    if (!isfinite(duration_of(plan)))
+        return (LineWidths){0, HUGE_VAL, HUGE_VAL};
+    LineWidths widths = search_widths(plan, model);
+    if (model_follows(model) & FOLLOWS_TIME)
+        widths.widest_panel = lines_a_panel * widths.narrowest;
+    if (follows_eigenstates(plan))
+        widths.narrowest = 0;
+    return widths;
 }

@@ -3,9 +3,11 @@
 
 #include "kernels/plan.h"
 
-// As in Quadrature. Each holds for the whole plan.
+// Each holds for the whole plan.
 typedef struct {
-    double narrowest, widest_panel;
+    double narrowest;    // a bound on the half width; 0 where none is known
+    double usual;        // what dephasing and the duration suggest, which only says where to begin
+    double widest_panel; // a wider one could hide a line that has no tails
 } LineWidths;
 
 LineWidths line_widths(const Plan *plan);

@@ -1,10 +1,7 @@
 #include "kernels/noise/panel.h"
 
-#include "kernels/noise/inner_plan.h"
-#include "kernels/noise/line_width.h"
-
-// Of the tolerance. INNER_SHARE has the rest.
-static const double PANELS_SHARE = 0.45, CUT_OFF_SHARE = 0.04;
+// Of the tolerance.
+static const double NODES_SHARE = 0.5, PANELS_SHARE = 0.45, CUT_OFF_SHARE = 0.04;
 
 // P₀(x) to P₁₅(x).
 static void legendre(double x, double p[PANEL_NODES]) {
@@ -41,9 +38,15 @@ Quadrature quadrature_of(const Plan *plan) {
         rule.reach = tenths++ / 10.0;
         rule.cut_off_error = range * erfc(rule.reach / sqrt(2));
     } while (rule.cut_off_error > CUT_OFF_SHARE * plan->tolerance);
-    LineWidths widths = line_widths(plan);
-    rule.narrowest_line = widths.narrowest;
+    rule.lines = line_widths(plan);
     // Lines that are narrower than the budget cannot matter.
-    rule.widest_panel = fmax(widths.widest_panel, PANEL_NODES * rule.budget / rule.height);
+    rule.lines.widest_panel = fmax(rule.lines.widest_panel, PANEL_NODES * rule.budget / rule.height);
     return rule;
+}
+
+// Where lines may be very narrow, the rounding of single precision would pass for their tails.
+void suit_to_quadrature(Plan *inner, const Quadrature *rule) {
+    inner->tolerance *= NODES_SHARE;
+    if (inner->precision == PRECISION_AUTO && rule->lines.narrowest < 0.01)
+        inner->precision = PRECISION_DOUBLE;
 }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "kernels/plan.h"
+#include "kernels/noise/line_width.h"
 
 BEGIN_C
 
@@ -11,23 +11,26 @@ enum { PANEL_NODES = 16, NULL_RULES = 4 };
 
 // Lines that hide between nodes are taken to be at least this far apart.
 #define HIDDEN_LINE_SPACING 0.0625
+// Of a line's height. Smaller tails cannot be told from the rounding of doubles.
+#define FAINTEST_TAIL 1e-12
 
 typedef struct {
     double place[PANEL_NODES];            // from 0 to 1, both included, so that no jump can hide at an end
     double weight[PANEL_NODES];           // they add up to 1
     double null[NULL_RULES][PANEL_NODES]; // give the highest coefficients in orthonormal polynomials
 
-    double reach;          // the noise is followed so far on each side
-    double cut_off_error;  // what that may cost
-    double budget;         // for the panels' errors
-    double height;         // that a line may have
-    bool relative;         // errors count against the value, whose size also stands for `height`
-    double narrowest_line; // a half width; 0 where no bound is known
-    double widest_panel;   // a wider one could hide a line that has no tails
+    double reach;         // the noise is followed so far on each side
+    double cut_off_error; // what that may cost
+    double budget;        // for the panels' errors
+    double height;        // that a line may have
+    bool relative;        // errors count against the value, whose size also stands for `height`
+    LineWidths lines;
 } Quadrature;
 
 // For the plan's first source.
 Quadrature quadrature_of(const Plan *plan);
+// Gives a plan of nodes its share of the tolerance, and its precision.
+void suit_to_quadrature(Plan *inner, const Quadrature *rule);
 
 typedef struct {
     double value, error;
@@ -57,9 +60,11 @@ PORTABLE double panel_error(const Quadrature *rule, const double *value, size_t 
         squares += coefficient * coefficient;
     }
     double height = rule->relative ? panel_unit(rule, value, stride) : rule->height;
-    if (width > rule->widest_panel)
+    if (width > rule->lines.widest_panel)
         return height;
-    double size = sqrt(squares), g = 2 * rule->narrowest_line / width;
+    double size = sqrt(squares), g = 2 * rule->lines.narrowest / width;
+    if (size < FAINTEST_TAIL * height)
+        return size;
     double hidden =
         0.8 * sqrt(size * height) * (width < HIDDEN_LINE_SPACING ? width / HIDDEN_LINE_SPACING : 1);
     hidden = exp(-15 * g) * (g * hidden > 0.4 * size ? 0.4 * size / g : hidden);

@@ -7,11 +7,12 @@
 
 enum { MOST_LATTICE_NODES = 1 << 20, MOST_TABULATED_NODES = 1 << 22, MOST_IN_A_GROUP = 128 };
 
-// Shared maps make nodes cheap, so that even panels pay for longer.
-enum { LEVELS_ALONE = 2, LEVELS_WITH_SHARED_MAPS = 4 };
+// The levels up to which the first and the last lattice may be fine. Shared maps make nodes cheap, so that
+// even panels pay for longer.
+enum { LAST_LEVEL_ALONE = 3, FIRST_LEVEL_ALONE = 1, FIRST_LEVEL_SHARING = 4 };
 
 uint32_t lattice_panels(const Strategy *strategy, int level) {
-    return panels_to_cover(strategy->length, ldexp(first_panel_width(&strategy->rule), -2 * level));
+    return panels_to_cover(strategy->length, ldexp(first_panel_width(&strategy->rule), -level));
 }
 
 Plan *lattice_plan(const Strategy *strategy, int level, Error *error) {
@@ -25,6 +26,7 @@ Plan *lattice_plan(const Strategy *strategy, int level, Error *error) {
     for (uint32_t panel = 0; panel < panels; panel++)
         for (int j = 0; j < PANEL_NODES; j++)
             *node++ = strategy->lowest + width * (panel + strategy->rule.place[j]);
+    suit_to_quadrature(inner, &strategy->rule);
     point_list_finish(inner);
     return inner;
 }
@@ -82,14 +84,27 @@ static bool lattice_is_sound(const Strategy *strategy, const Plan *lattice) {
            check_inner_ranges(plan, lattice, &ignored) && plan_check_limits(lattice, &ignored);
 }
 
-static void choose_levels(Strategy *strategy, const Plan *lattice) {
+// A panel follows a line of half width γ where it is about 3γ wide.
+static int usual_level(const Strategy *strategy) {
+    int level = 0;
+    while (level < FIRST_LEVEL_SHARING &&
+           ldexp(first_panel_width(&strategy->rule), -level) > 3 * strategy->rule.lines.usual &&
+           lattice_panels(strategy, level + 1) <= MOST_LATTICE_NODES / PANEL_NODES)
+        level++;
+    return level;
+}
+
+static void choose_levels(Strategy *strategy, int usual, const Plan *lattice) {
     const Cost node = plan_cost(lattice);
+    strategy->shares_maps =
+        node.sharing_points > 0 && (plan_has_noise(lattice) || 4 * node.per_point < node.point_by_point);
+    const bool cheap = strategy->shares_maps && !plan_has_noise(lattice);
     const double most = most_nodes(strategy->plan, lattice);
-    strategy->first_level = node.sharing_points > 0 && !plan_has_noise(lattice);
-    int end = strategy->first_level ? LEVELS_WITH_SHARED_MAPS : LEVELS_ALONE;
-    for (strategy->end_level = strategy->first_level; strategy->end_level < end; strategy->end_level++)
-        if (lattice_panels(strategy, strategy->end_level) * (double)PANEL_NODES > most)
-            break;
+    strategy->end_level = strategy->first_level =
+        cheap || usual < FIRST_LEVEL_ALONE ? usual : FIRST_LEVEL_ALONE;
+    while (strategy->end_level < (cheap ? MOST_LEVELS : LAST_LEVEL_ALONE + 1) &&
+           lattice_panels(strategy, strategy->end_level) * (double)PANEL_NODES <= most)
+        strategy->end_level++;
 }
 
 // Lets rows be cuts, and lattices be used, where the points' noises overlap enough for that to pay.
@@ -110,13 +125,14 @@ static bool try_lattice(Strategy *strategy, Error *error) {
         selection_is_too_large(plan, (Selection){parameter_bit(source.parameter), false}))
         return true;
     strategy->points_a_cut = rows_are_cuts(plan) ? columns : 1;
-    Plan *lattice = lattice_plan(strategy, 1, error);
+    const int level = usual_level(strategy);
+    Plan *lattice = lattice_plan(strategy, level, error);
     if (!lattice)
         return false;
     if (!lattice_is_sound(strategy, lattice))
         strategy->points_a_cut = 1;
     else if (sigma.least == sigma.greatest)
-        choose_levels(strategy, lattice);
+        choose_levels(strategy, level, lattice);
     free(lattice);
     return true;
 }

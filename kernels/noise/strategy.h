@@ -15,13 +15,16 @@ typedef struct {
     uint32_t cuts_a_group;      // neighbours in a row, which are always refined together
     int first_level, end_level; // of the lattices to try; the two are equal where none will do
     double lowest, length;      // a lattice covers the parameter from `lowest` on, for so many σ
+    bool shares_maps;           // a lattice's nodes do, enough to make them several times cheaper
     double sigma;               // the least on the map
     Cost cost;
 } Strategy;
 
 bool strategy_choose(const Plan *plan, Strategy *strategy, Error *error);
 
-// A lattice has equal panels, the same for all cuts. Each level has four times as many as the one before.
+// A lattice has equal panels, the same for all cuts. Each level has twice as many as the one before, and
+// every second level is tried.
+enum { LEVEL_STEP = 2, MOST_LEVELS = 8 };
 uint32_t lattice_panels(const Strategy *strategy, int level);
 // The nodes along x, and the cuts as rows.
 Plan *lattice_plan(const Strategy *strategy, int level, Error *error);

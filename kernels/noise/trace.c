@@ -127,6 +127,7 @@ static bool choose_rule(Tracing *tracing) {
     transient->mode = MODE_FINAL;
     transient->observable_norm = fmax(transient->observable_norm, 1);
     tracing->rule = quadrature_of(transient);
+    suit_to_quadrature(tracing->point, &tracing->rule);
     free(transient);
     return true;
 }
@@ -137,7 +138,6 @@ bool quadrature_trace(const Plan *plan, const TraceRequest *request, Trace *trac
         plan, plan_without_sources(plan, 1, error), request, cancel, error, .sum = {.mean = trace}};
     if (!tracing.point)
         return false;
-    tracing.point->tolerance *= INNER_SHARE;
     bool traced =
         choose_rule(&tracing) && trace_at(&tracing, 0, trace) && begin_sum(&tracing.sum, error) &&
         (tracing.nodes = host_allocate(PANEL_NODES * tracing.sum.numbers * sizeof(double), error)) &&
