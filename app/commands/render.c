@@ -54,9 +54,9 @@ static bool advise(const char *path, Error *error) {
         return false;
     else if (ends_in_any(path, (const char *const[]){".csv", ".tsv", ".txt", ".dat", ".npy", NULL}))
         error_set(error, STATUS_BAD_INPUT,
-                  "%s holds numbers but no scene, so it cannot be drawn; render needs an .npz result, which "
-                  "qfringe run SCENE -o FILE.npz writes",
-                  path);
+                  "%s holds numbers but no scene, and render needs an .npz result; to draw a measurement, "
+                  "use qfringe data %s -o FILE",
+                  path, path);
     else if (ends_in_any(path, (const char *const[]){".json", ".png", ".svg", ".pdf", ".mp4", ".gif", NULL}))
         error_set(error, STATUS_BAD_INPUT, "render needs an .npz result, and %s", as_scene.message);
     scene_release(scene);

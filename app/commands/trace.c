@@ -34,7 +34,12 @@ static const Scene *load_point(const Arguments *arguments, Error *error) {
     if (!scene)
         return NULL;
     print_scene_warnings(scene);
-    const Scene *traced = scene_for_trace(scene, edits, error);
+    Words outputs = output_paths(arguments);
+    const char *jumps_path = arguments_last(arguments, &jumps_option);
+    bool spared = !jumps_path || export_spares_data(scene, jumps_path, error);
+    for (size_t i = 0; spared && i < outputs.count; i++)
+        spared = export_spares_data(scene, outputs.text[i], error);
+    const Scene *traced = spared ? scene_for_trace(scene, edits, error) : NULL;
     scene_release(scene);
     if (!traced)
         error_prefix(error, "%s", source);

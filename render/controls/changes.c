@@ -177,7 +177,7 @@ void change_panels(Changes *changes, const Scene *scene, unsigned removed, unsig
     for (int panel = 0; names[panel]; panel++)
         if (added & PANEL_BIT(panel))
             g_string_append_printf(list, ", \"%s\"", names[panel]);
-    if (list->len == 0 || strcmp(list->str, ", \"map\"") == 0)
+    if (list->len == 0 || (!scene->data && strcmp(list->str, ", \"map\"") == 0))
         changes_add(changes, "view.panels=null");
     else
         changes_add(changes, "view.panels=[%s]", list->str + 2);

@@ -69,11 +69,21 @@ static bool check_one_result(const Format *format, size_t count, const char *pat
                      format->ending);
 }
 
+bool export_spares_data(const Scene *scene, const char *path, Error *error) {
+    const char *file = scene_keyword(scene, "data.file");
+    return !file || !output_same_place(file, path) ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "%s holds the measurement, and is not overwritten; name another output", path);
+}
+
 // Gives the format.
 static const Format *check_panels(const Scene *const *scenes, size_t count, const char *path, Error *error) {
     bool any_frames = false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (!export_spares_data(scenes[i], path, error))
+            return NULL;
         any_frames |= has_frames(scenes[i]);
+    }
     const Format *format = format_of(path, any_frames, error);
     if (!format)
         return NULL;

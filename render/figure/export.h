@@ -16,6 +16,8 @@
 // Finds what can be known to go wrong before any computing, and touches nothing.
 bool export_check(const Scene *scene, const char *const *paths, size_t count, Error *error);
 bool export_result(const Result *result, const char *path, const Cancel *cancel, Error *error);
+// Refuses the path of the scene's own data.file, as the two above do.
+bool export_spares_data(const Scene *scene, const char *path, Error *error);
 
 // Several results as the panels of one figure or movie, in the first one's style.
 bool export_check_panels(const Scene *const *scenes, size_t scene_count, const char *path, Error *error);

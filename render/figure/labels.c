@@ -43,10 +43,10 @@ char *label_of_axis(const Scene *scene, const GridAxis *axis) {
     return quantity_label(title ? title : "", symbol, axis->unit);
 }
 
-static char *equation(const Scene *scene, const char *name, Numeral number, const char *unit) {
+static char *equation(const Scene *scene, const char *name, const char *number, const char *unit) {
     g_autofree char *symbol = symbol_in_units(scene, name);
     bool reciprocal = g_str_has_prefix(unit, "1/");
-    return g_strdup_printf("$%s$\u00A0=\u00A0%s%s%s", symbol, number.text, *unit ? "\u00A0" : "",
+    return g_strdup_printf("$%s$\u00A0=\u00A0%s%s%s", symbol, number, *unit ? "\u00A0" : "",
                            unit + reciprocal);
 }
 
@@ -70,13 +70,42 @@ static Numeral position_numeral(const GridAxis *axis, double value) {
     return numeral_in_row(value, last_digit, fmax(fabs(first), fabs(last)));
 }
 
+// An instrument's settings have more digits than tell them apart.
+static Numeral measured_position_numeral(const GridAxis *axis, double value) {
+    double step = (axis->at[axis->points - 1] - axis->at[0]) / axis->points;
+    return numeral_of(value, CLAMP(decade_of(value) - decade_of(step) + 2, 3, 12));
+}
+
 char *label_of_position(const Scene *scene, const GridAxis *axis, double value) {
-    return equation(scene, axis->name, position_numeral(axis, value), axis->unit);
+    return equation(scene, axis->name,
+                    (scene->data ? measured_position_numeral : position_numeral)(axis, value).text,
+                    axis->unit);
 }
 
 char *label_of_parameter_value(const Scene *scene, int parameter, double value) {
     const ParameterInfo *info = &scene->parameter[parameter];
-    return equation(scene, info->name, numeral_of(value, 6), unit_name(scene->units, info->kind));
+    return equation(scene, info->name, numeral_of(value, 6).text, unit_name(scene->units, info->kind));
+}
+
+char *label_of_estimate(double value, double standard_error) {
+    if (!(standard_error > 0) || isinf(standard_error))
+        return g_strdup(numeral_of(value, 6).text);
+    int last_digit = decade_of(standard_error) - 1;
+    return g_strconcat(numeral_in_row(value, last_digit, value).text, "\u00A0±\u00A0",
+                       numeral_in_row(standard_error, last_digit, value).text, NULL);
+}
+
+char *label_of_fit(const Scene *scene, const double *covariance) {
+    GString *text = g_string_new(NULL);
+    for (int i = 0, count = scene->fit.free_count; i < count; i++) {
+        int parameter = scene->fit.free[i].parameter;
+        const ParameterInfo *info = &scene->parameter[parameter];
+        g_autofree char *estimate = label_of_estimate(scene->plan->parameter[parameter],
+                                                      covariance ? sqrt(covariance[i * count + i]) : 0);
+        g_autofree char *part = equation(scene, info->name, estimate, unit_name(scene->units, info->kind));
+        g_string_append_printf(text, "%s%s", i ? ",  " : "", part);
+    }
+    return g_string_free(text, FALSE);
 }
 
 static bool is_level(const char *name) {

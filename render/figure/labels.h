@@ -16,6 +16,10 @@ char *label_of_errors(const Scene *scene);
 char *label_of_trace_column(const Scene *scene, const char *name);
 // Such as "$\Delta$ = 0.3 GHz".
 char *label_of_parameter_value(const Scene *scene, int parameter, double value);
+// Such as "0.312 ± 0.014", or the value alone where the error is not above 0.
+char *label_of_estimate(double value, double standard_error);
+// The values of fit.free, with their errors unless the covariance is NULL.
+char *label_of_fit(const Scene *scene, const double *covariance);
 // Of a name and a unit from a measured file, which are never a formula.
 char *label_of_measured(const char *name, const char *unit);
 

@@ -2,13 +2,12 @@
 
 #include "render/figure/labels.h"
 #include "render/figure/map_image.h"
-#include "render/figure/numeral.h"
 #include "render/figure/sheet_plan.h"
 
 // One page's panels, while it is drawn.
 typedef struct {
     PlotSpec spec[MAX_PLOTS];
-    Series series[MAX_PLOTS];
+    Series series[MAX_PLOTS][2]; // the values, and any data over them
     Plot plot[MAX_PLOTS];
     uint32_t frame[MAX_PLOTS];
     GStringChunk *texts;
@@ -19,24 +18,29 @@ static void append_part(GString *text, const char *part) {
         g_string_append_printf(text, "%s%s", text->len ? ", " : "", part);
 }
 
+static const char *name_beside_data(const Subject *subject) {
+    if (!subject->with_data || subject->form != FORM_MAP)
+        return NULL;
+    return subject->panel == PANEL_DATA       ? "Data"
+           : subject->panel == PANEL_RESIDUAL ? "Residual"
+           : subject->result->covariance      ? "Fit"
+                                              : "Theory";
+}
+
 static const char *compose_title(const SheetSlot *slot, uint32_t frame, GStringChunk *texts) {
     const Subject *subject = &slot->subject;
     const GridAxis *z = &subject->result->raw.grid.axis[AXIS_Z];
     g_autofree char *position = z->at ? label_of_position(subject->scene, z, z->at[frame]) : NULL;
     g_autoptr(GString) title = g_string_new(NULL);
     append_part(title, slot->name);
+    append_part(title, name_beside_data(subject));
     append_part(title, subject->caption);
     append_part(title, position);
     return g_string_chunk_insert(texts, title->str);
 }
 
 static const char *spell_number(const Series *series, GStringChunk *texts) {
-    double value = series->y[0], error = series->error ? series->error[0] : 0;
-    if (!(error > 0))
-        return g_string_chunk_insert(texts, numeral_of(value, 6).text);
-    int last_digit = decade_of(error) - 1;
-    g_autofree char *text = g_strconcat(numeral_in_row(value, last_digit, value).text, " ± ",
-                                        numeral_in_row(error, last_digit, value).text, NULL);
+    g_autofree char *text = label_of_estimate(series->y[0], series->error ? series->error[0] : 0);
     return g_string_chunk_insert(texts, text);
 }
 
@@ -53,7 +57,7 @@ static PlotSpec describe(const Subject *subject, const Series *series, GStringCh
                      .x_label = subject->x_label,
                      .y_label = subject->value_label,
                      .series = series,
-                     .series_count = 1};
+                     .series_count = series[1].count ? 2 : 1};
     if (subject->form == FORM_CURVE) {
         // A cut has its map's range, so that it lines up below it.
         spec.x = subject->caption ? range_of_cells(&axis[AXIS_X]) : range_of_points(&axis[AXIS_X]);
@@ -81,9 +85,10 @@ static bool describe_all(Panels *panels, Sheet *sheet, uint32_t frame, const Can
     for (int i = 0; i < sheet->count; i++) {
         SheetSlot *slot = &sheet->slot[i];
         panels->frame[i] = sheet->animated ? MIN(frame, slot->frame) : slot->frame;
-        if (!subject_fetch(&slot->subject, panels->frame[i], &panels->series[i], cancel, error))
+        if (!subject_fetch(&slot->subject, panels->frame[i], panels->series[i], cancel, error))
             return false;
-        panels->spec[i] = describe(&slot->subject, &panels->series[i], panels->texts);
+        panels->series[i][1] = subject_points(&slot->subject);
+        panels->spec[i] = describe(&slot->subject, panels->series[i], panels->texts);
         panels->spec[i].title = compose_title(slot, panels->frame[i], panels->texts);
         if (sheet->count > 1)
             panels->spec[i].tag =
@@ -113,7 +118,7 @@ static bool draw_panels(Panels *panels, const Figure *figure, cairo_t *cr, Error
     plot_grid_layout(&grid, (Rect){0, 0, figure->page.width, figure->page.height}, figure_style(figure),
                      panels->plot);
     for (int i = 0; i < sheet->count; i++)
-        if (!draw_data(cr, &panels->plot[i], &sheet->slot[i].subject, &panels->series[i], panels->frame[i],
+        if (!draw_data(cr, &panels->plot[i], &sheet->slot[i].subject, panels->series[i], panels->frame[i],
                        error))
             return false;
     plot_grid_draw(cr, &grid, panels->plot);

@@ -62,7 +62,7 @@ static void name_results(Sheet *sheet, const Scene *const *scenes, size_t count)
     bool same_title = true;
     for (size_t i = 1; i < count; i++)
         same_title &= strcmp(scenes[i]->title, scenes[0]->title) == 0;
-    sheet->heading = same_title ? scenes[0]->title : NULL;
+    sheet->heading = same_title ? g_strdup(scenes[0]->title) : NULL;
     for (int i = 0; i < sheet->count; i++) {
         SheetSlot *slot = &sheet->slot[i];
         const Scene *scene = slot->subject.scene;
@@ -105,7 +105,8 @@ bool sheet_plan(Sheet *sheet, const Scene *const *scenes, size_t count, FigureFo
 }
 
 static bool shows_population(const Subject *subject) {
-    if (subject->result->derived || subject->panel == PANEL_STDERR || subject->panel == PANEL_FOURIER)
+    if (subject->result->derived || subject->with_data || subject->panel == PANEL_STDERR ||
+        subject->panel == PANEL_FOURIER)
         return false;
     for (int i = 0; subject->panel != PANEL_RAW && i < subject->scene->step_count; i++)
         if (step_changes_quantity(subject->scene->step[i].op))
@@ -149,6 +150,18 @@ static void share_colors(Sheet *sheet) {
     }
 }
 
+// Below the title, where the figure holds one result against its data.
+static void add_fitted_values(Sheet *sheet) {
+    const Result *result = sheet->slot[0].subject.result;
+    bool with_data = false;
+    for (int i = 0; i < sheet->count; i++)
+        with_data |= sheet->slot[i].subject.with_data;
+    if (!with_data || sheet->slot[sheet->count - 1].source > 0 || result->scene->fit.free_count == 0)
+        return;
+    g_autofree char *title = sheet->heading, *values = label_of_fit(result->scene, result->covariance);
+    sheet->heading = g_strconcat(title, *title ? "\n" : "", values, NULL);
+}
+
 bool sheet_attach(Sheet *sheet, const Result *const *results, const Cancel *cancel, Error *error) {
     for (int i = 0; i < sheet->count; i++) {
         SheetSlot *slot = &sheet->slot[i];
@@ -160,10 +173,12 @@ bool sheet_attach(Sheet *sheet, const Result *const *results, const Cancel *canc
             return false;
     }
     share_colors(sheet);
+    add_fitted_values(sheet);
     return true;
 }
 
 void sheet_free(Sheet *sheet) {
+    g_free(sheet->heading);
     for (int i = 0; i < sheet->count; i++) {
         subject_free(&sheet->slot[i].subject);
         g_free(sheet->slot[i].name);

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     SheetSlot slot[MAX_PLOTS];
     int count;
-    const char *heading;
+    char *heading;
     bool animated, one_colorbar;
     uint32_t frames; // of the figure
     Page page;

@@ -6,7 +6,7 @@
 #include "kernels/trace.h"
 #include "render/figure/overlay.h"
 #include "sim/process/process.h"
-#include "sim/result/result.h"
+#include "sim/result/result_data.h"
 
 typedef enum { FORM_MAP, FORM_CURVE, FORM_NUMBER, FORM_TRACE } SubjectForm;
 
@@ -14,7 +14,8 @@ typedef struct {
     const Scene *scene;
     Panel panel;
     SubjectForm form;
-    Grid grid; // of one frame as it is drawn: a curve runs along x, and its y is the point it was cut at
+    bool with_data; // it shows the data, or the theory brought to the data's units
+    Grid grid;      // of one frame as it is drawn: a curve runs along x, and its y is the point it was cut at
     size_t first, stride; // of its values within a frame of the field
     ProcessStep step[3];  // that a Fourier panel applies to the field
     int step_count;
@@ -27,6 +28,9 @@ typedef struct {
     // Once it has a result:
     const Result *result;
     const Field *field;
+    Agreement agreement;
+    Field compared;          // one of its arrays, on a borrowed grid
+    double *points;          // the data along a curve, or NULL
     ColorScale scale;        // for all frames; its range is a curve's too
     double *values, *errors; // of the frame that was last fetched, where they are not the field's own
     double *positions;       // of a curve's values, which are in the order of its cells
@@ -34,7 +38,6 @@ typedef struct {
     int64_t fetched; // that frame, or -1
 } Subject;
 
-// The scene's panels, or its map alone.
 int subject_count(const Scene *scene);
 // Says why if the scene cannot have that panel. Needs subject_free even then.
 bool subject_plan(Subject *subject, const Scene *scene, int index, Error *error);
@@ -47,6 +50,9 @@ void subject_free(Subject *subject);
 
 // The frame's values on the subject's grid, as a series if they are a curve. They last until the next fetch.
 bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cancel *cancel, Error *error);
+
+// The data that go with a fetched curve, as points. Their count is 0 where there are none.
+Series subject_points(const Subject *subject);
 
 // Puts a step after the subject's own, and changes its grid to match.
 bool subject_add_step(Subject *subject, ProcessStep step, Error *error);

@@ -3,18 +3,12 @@
 
 #include "kernels/traits.h"
 #include "render/figure/labels.h"
+#include "render/figure/panel_list.h"
 #include "render/figure/subject.h"
 #include "sim/scene/probe.h"
 
 int subject_count(const Scene *scene) {
-    return MAX(scene->view.panel_count, 1);
-}
-
-static bool has_panel(const Scene *scene, Panel panel) {
-    for (int i = 0; i < scene->view.panel_count; i++)
-        if (scene->view.panel[i] == panel)
-            return true;
-    return false;
+    return panels_of_scene(scene).count;
 }
 
 static bool has_step(const Scene *scene, StepOp op) {
@@ -93,19 +87,38 @@ static void choose_labels(Subject *subject, bool processed) {
         subject->y_label = label_or(given.y_label, label_of_axis(scene, &axis[AXIS_Y]));
     else if (!given.value_label)
         given.value_label = given.y_label;
-    subject->value_label = subject->panel == PANEL_STDERR ? label_of_errors(scene)
-                           : subject->panel == PANEL_FOURIER
-                               ? g_strdup("Fourier magnitude")
-                               : label_or(given.value_label, label_of_values(scene, processed));
+    subject->value_label =
+        subject->panel == PANEL_RESIDUAL ? label_of_measured("Residual", scene->data->unit)
+        : subject->with_data
+            ? label_or(given.value_label, label_of_measured(scene->data->name, scene->data->unit))
+        : subject->panel == PANEL_STDERR  ? label_of_errors(scene)
+        : subject->panel == PANEL_FOURIER ? g_strdup("Fourier magnitude")
+                                          : label_or(given.value_label, label_of_values(scene, processed));
     subject->label_names_observable = !given.value_label && subject->panel != PANEL_FOURIER;
+}
+
+// A range that holds none of the data was written for the theory.
+static bool range_suits_data(const Scene *scene) {
+    g_autofree double *shown = g_new(double, measured_points(scene->data));
+    measured_project(scene->data, shown);
+    size_t inside = 0;
+    for (size_t i = 0; i < measured_points(scene->data); i++)
+        inside += shown[i] >= scene->view.range[0] && shown[i] <= scene->view.range[1];
+    return inside > 0;
 }
 
 // So are its range and scale. A cut keeps the scale, but shows all of its curve.
 static void choose_range(Subject *subject) {
     Panel panel = subject->panel;
     subject->view = subject->scene->view;
-    subject->view.has_range &= panel == PANEL_MAP;
-    if (panel != PANEL_MAP && panel != PANEL_CUT_X && panel != PANEL_CUT_Y)
+    subject->view.has_range &= panel == PANEL_MAP || panel == PANEL_DATA;
+    if (subject->view.has_range && subject->with_data && subject->scene->data)
+        subject->view.has_range = range_suits_data(subject->scene);
+    if (panel == PANEL_RESIDUAL) {
+        subject->view.colormap = COLORMAP_DIVERGING;
+        subject->view.reversed = false;
+    }
+    if (panel != PANEL_MAP && panel != PANEL_DATA && panel != PANEL_CUT_X && panel != PANEL_CUT_Y)
         subject->view.logarithmic = panel == PANEL_FOURIER;
 }
 
@@ -126,11 +139,11 @@ static void place_marks(Subject *subject, bool processed) {
     subject->cuts = (ProbeMarks){
         .x = x->at[probe_index(scene, x)],
         .y = y->at[probe_index(scene, y)],
-        .cut_x = is_cut && has_panel(scene, PANEL_CUT_X),
-        .cut_y = is_cut && has_panel(scene, PANEL_CUT_Y),
+        .cut_x = is_cut && scene_has_panel(scene, PANEL_CUT_X),
+        .cut_y = is_cut && scene_has_panel(scene, PANEL_CUT_Y),
     };
     subject->ring = (ProbeMarks){.x = trace_coordinate(scene, x), .y = trace_coordinate(scene, y)};
-    subject->ring.point = has_panel(scene, PANEL_TRACE) && !isnan(subject->ring.x);
+    subject->ring.point = scene_has_panel(scene, PANEL_TRACE) && !isnan(subject->ring.x);
 }
 
 static void plan_trace(Subject *subject) {
@@ -166,6 +179,10 @@ static bool plan_values(Subject *subject, Error *error) {
     const Scene *scene = subject->scene;
     if (subject->panel == PANEL_STDERR && !plan_samples(scene->plan))
         return error_set(error, STATUS_BAD_INPUT, "only solver.method \"jumps\" gives standard errors");
+    if (subject->with_data && !scene->data)
+        return error_set(error, STATUS_BAD_INPUT, "the scene has no data; set data.file");
+    if (subject->with_data && !scene_meets_data(scene))
+        return error_set(error, STATUS_BAD_INPUT, "a step of process changes the axes, which are the data's");
     bool processed = scene->step_count > 0 && subject->panel != PANEL_RAW && subject->panel != PANEL_STDERR;
     subject->grid = grid_of_scene(scene);
     if (processed && !transform_grid(&subject->grid, (Steps){scene->step, scene->step_count}, error))
@@ -181,11 +198,24 @@ static bool plan_values(Subject *subject, Error *error) {
     return true;
 }
 
+// The map stays the plain theory unless the data is drawn beside it, or over it as on a curve.
+static bool goes_with_data(const Scene *scene, Panel asked) {
+    if (asked == PANEL_DATA || asked == PANEL_RESIDUAL)
+        return true;
+    if (!scene_meets_data(scene))
+        return false;
+    const GridAxis *axis = scene->data->grid.axis;
+    bool is_curve = axis[AXIS_X].points == 1 || axis[AXIS_Y].points == 1;
+    return asked == PANEL_CUT_X || asked == PANEL_CUT_Y ||
+           (asked == PANEL_MAP && (is_curve || scene_has_panel(scene, PANEL_DATA)));
+}
+
 bool subject_plan(Subject *subject, const Scene *scene, int index, Error *error) {
-    Panel asked = scene->view.panel_count ? scene->view.panel[index] : PANEL_MAP;
+    Panel asked = panels_of_scene(scene).panel[index];
     bool is_the_map = (asked == PANEL_RAW && scene->step_count == 0) ||
                       (asked == PANEL_FOURIER && has_step(scene, STEP_FOURIER));
     *subject = (Subject){.scene = scene, .panel = is_the_map ? PANEL_MAP : asked, .stride = 1, .fetched = -1};
+    subject->with_data = goes_with_data(scene, asked);
     choose_range(subject);
     if (asked == PANEL_TRACE)
         plan_trace(subject);
@@ -202,5 +232,7 @@ void subject_free(Subject *subject) {
     g_free(subject->values);
     g_free(subject->errors);
     g_free(subject->positions);
+    g_free(subject->points);
+    agreement_free(&subject->agreement);
     trace_free(&subject->trace);
 }

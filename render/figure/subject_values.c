@@ -68,6 +68,9 @@ static bool derive(Subject *subject, uint32_t frame, const Cancel *cancel, Error
         if (subject->field->errors && subject->panel != PANEL_STDERR)
             subject->errors = gather(subject, frame_of(subject, subject->field->errors, frame));
     }
+    g_clear_pointer(&subject->points, g_free);
+    if (subject->form == FORM_CURVE && subject->field->values == subject->agreement.model)
+        subject->points = gather(subject, subject->agreement.data); // whose axes rise, and need no sorting
     if (subject->form == FORM_CURVE && subject->grid.axis[AXIS_X].listed)
         sort_curve(subject);
     return true;
@@ -80,7 +83,9 @@ bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cance
     subject->fetched = frame;
     bool at_probe =
         subject->panel == PANEL_CUT_X || subject->panel == PANEL_CUT_Y || subject->panel == PANEL_TRACE;
-    *series = (Series){.color = at_probe ? PROBE_COLOR : 0};
+    bool is_measured = subject->panel == PANEL_DATA || subject->panel == PANEL_RESIDUAL;
+    *series = (Series){
+        .color = at_probe || subject->points ? PROBE_COLOR : 0, .dots = is_measured, .small = is_measured};
     if (subject->form == FORM_TRACE) {
         series->x = trace_column(&subject->trace, "time");
         series->y = trace_column(&subject->trace, observable_trace_column(subject->scene));
@@ -96,8 +101,30 @@ bool subject_fetch(Subject *subject, uint32_t frame, Series *series, const Cance
     return true;
 }
 
+Series subject_points(const Subject *subject) {
+    return (Series){.x = subject->positions,
+                    .y = subject->points,
+                    .dots = true,
+                    .small = true,
+                    .count = subject->points ? grid_frame_points(&subject->grid) : 0};
+}
+
+static bool attach_data(Subject *subject, Error *error) {
+    const Agreement *agreement = &subject->agreement;
+    if (!agreement_find(subject->result, &subject->agreement, error))
+        return false;
+    subject->compared.grid = subject->result->raw.grid;
+    subject->compared.values = subject->panel == PANEL_DATA       ? agreement->data
+                               : subject->panel == PANEL_RESIDUAL ? agreement->residual
+                                                                  : agreement->model;
+    subject->field = &subject->compared;
+    return true;
+}
+
 bool subject_attach(Subject *subject, const Result *result, Error *error) {
     subject->result = result;
+    if (subject->with_data)
+        return attach_data(subject, error);
     subject->field =
         subject->panel == PANEL_RAW || subject->panel == PANEL_STDERR ? &result->raw : result_shown(result);
     if (result->derived && subject->label_names_observable) {
@@ -157,6 +184,7 @@ bool subject_find_scale(Subject *subject, const Cancel *cancel, Error *error) {
         if (!subject_fetch(subject, frame, &series, cancel, error))
             return false;
         bounds_include_series(&bounds, &series);
+        bounds_include(&bounds, subject->points, subject_points(subject).count);
         if (is_spectrum)
             include_visible(reach, &subject->grid, series.y, subject->result->raw.errors);
         result_rest_frames(subject->result, frame, 1);

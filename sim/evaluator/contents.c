@@ -28,7 +28,7 @@ static void add_list(Contents *contents, const char *name, double *data, size_t 
     array->shape[array->rank++] = length;
 }
 
-static void add_on_grid(Contents *contents, const char *name, double *data, const Grid *grid) {
+void contents_add_on_grid(Contents *contents, const char *name, double *data, const Grid *grid) {
     NamedArray *array = add_array(contents, name, data);
     for (int a = MAX_AXES - 1; a >= 0; a--)
         if (grid_has_axis(grid, a))
@@ -36,9 +36,9 @@ static void add_on_grid(Contents *contents, const char *name, double *data, cons
 }
 
 static void add_field(Contents *contents, const Field *field, const FieldNames *names) {
-    add_on_grid(contents, names->values, field->values, &field->grid);
+    contents_add_on_grid(contents, names->values, field->values, &field->grid);
     if (field->errors)
-        add_on_grid(contents, names->errors, field->errors, &field->grid);
+        contents_add_on_grid(contents, names->errors, field->errors, &field->grid);
     cJSON *axes = cJSON_AddObjectToObject(contents->info, names->axes_info);
     for (int a = 0; a < MAX_AXES; a++) {
         const GridAxis *axis = &field->grid.axis[a];

@@ -32,3 +32,4 @@ extern const FieldNames shown_names, raw_names;
 Contents contents_of_sweep(const Field *raw, const Field *processed, const char *devices,
                            double error_estimate);
 Contents contents_of_trace(const Trace *trace);
+void contents_add_on_grid(Contents *contents, const char *name, double *data, const Grid *grid);

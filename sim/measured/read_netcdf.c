@@ -72,7 +72,7 @@ static bool add_variable(Holdings *holdings, NetcdfObject at, Error *error) {
     return true;
 }
 
-// The library gets the bytes and not the path, which it would fetch if it looked like a URL. DataReading from
+// The library gets the bytes and not the path, which it would fetch if it looked like a URL. Reading from
 // memory, it also notices a file that is cut short.
 bool holdings_of_netcdf(Holdings *holdings, const char *path, Error *error) {
     holdings->format = "netCDF";

@@ -28,8 +28,10 @@ static double info_number(const Archive *archive, const char *key) {
 
 static bool read_texts(Archive *archive, Error *error) {
     if (!npz_has(archive->npz, "scene") || !npz_has(archive->npz, "info"))
-        return error_set(error, STATUS_BAD_INPUT, "%s is not a qfringe result: it lacks `scene` or `info`",
-                         archive->path);
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "%s is not a qfringe result: it lacks `scene` or `info`. For a measurement, use qfringe data",
+            archive->path);
     g_autofree char *info_text = npz_read_text(archive->npz, "info", error);
     if (!info_text)
         return false;
@@ -71,4 +73,8 @@ double archive_error_estimate(const Archive *archive) {
 const cJSON *archive_columns(const Archive *archive) {
     const cJSON *columns = cJSON_GetObjectItemCaseSensitive(archive->info, "columns");
     return cJSON_IsArray(columns) ? columns : NULL;
+}
+
+bool archive_keeps_data(const Archive *archive) {
+    return npz_has(archive->npz, "data") && !archive_columns(archive);
 }

@@ -24,3 +24,5 @@ const Scene *archive_scene(const Archive *archive, Error *error);
 double archive_error_estimate(const Archive *archive);
 // The names of a trace's columns, or NULL for a result.
 const cJSON *archive_columns(const Archive *archive);
+// Whether it is a result that holds its scene's measured data.
+bool archive_keeps_data(const Archive *archive);

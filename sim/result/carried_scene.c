@@ -2,7 +2,7 @@
 #include <glib.h>
 #include <string.h>
 
-#include "sim/result/archive.h"
+#include "sim/result/result_data.h"
 #include "sim/result/result_file.h"
 
 #define STAMP_FAMILY "qfringe-scene-"
@@ -83,4 +83,28 @@ char *result_file_scene_text(const char *path, Error *error) {
     size_t size = g_mapped_file_get_length(file);
     return is_archive(bytes, size) ? scene_in_archive(path, error)
                                    : scene_in_figure(path, bytes, size, error);
+}
+
+static const Scene *edit_kept_scene(const Archive *archive, const char *name, Edits edits, Error *error) {
+    const Scene *kept = archive_scene_with_data(archive, error);
+    const Scene *scene = kept ? scene_edit(kept, edits, error) : NULL;
+    if (kept && !scene)
+        error_prefix(error, "%s with --set", name);
+    scene_release(kept);
+    return scene;
+}
+
+const Scene *result_file_scene(const char *path, const char *name, Edits edits, Error *error) {
+    Archive archive;
+    Error no_archive;
+    if (archive_open(path, &archive, &no_archive)) {
+        const Scene *scene =
+            archive_keeps_data(&archive)
+                ? edit_kept_scene(&archive, name, edits, error)
+                : scene_parse(archive.scene_text, strlen(archive.scene_text), name, edits, error);
+        archive_close(&archive);
+        return scene;
+    }
+    g_autofree char *text = result_file_scene_text(path, error);
+    return text ? scene_parse(text, strlen(text), name, edits, error) : NULL;
 }

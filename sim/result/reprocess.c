@@ -54,6 +54,7 @@ bool result_adopt_scene(Result **result, const Scene *scene, char **warning, con
     *warning = NULL;
     if (scene_same_steps(old->scene, scene)) {
         const Scene *previous = old->scene;
+        result_check_covariance(old, scene);
         old->scene = scene_retain(scene);
         scene_release(previous);
         return true;

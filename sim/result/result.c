@@ -79,6 +79,7 @@ void result_free(Result *result) {
     grid_free(&result->processed.grid);
     scene_release(result->scene);
     g_free(result->devices);
+    g_free(result->covariance);
     g_free(result);
 }
 
@@ -88,6 +89,22 @@ void result_inherit(Result *result, const Result *from) {
     result->derived = from->derived;
     if (!from->raw.errors)
         result->raw.errors = NULL;
+}
+
+void result_set_covariance(Result *result, const double *covariance) {
+    size_t count = (size_t)result->scene->fit.free_count;
+    g_free(result->covariance);
+    result->covariance = g_memdup2(covariance, count * count * sizeof *covariance);
+}
+
+void result_check_covariance(Result *result, const Scene *other) {
+    const FitSettings *own = &result->scene->fit;
+    bool holds = other->data == result->scene->data && other->fit.free_count == own->free_count &&
+                 other->fit.background == own->background && other->fit.loss == own->loss;
+    for (int i = 0; holds && i < own->free_count; i++)
+        holds = other->fit.free[i].parameter == own->free[i].parameter;
+    if (!holds)
+        g_clear_pointer(&result->covariance, g_free);
 }
 
 // The file keeps what is dropped, so it is safe to drop whole pages that reach into other frames. Touching

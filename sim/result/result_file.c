@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <math.h>
 
-#include "sim/result/archive.h"
+#include "sim/result/result_data.h"
 
 static const FieldNames *names_of_raw(const Scene *scene) {
     return scene->step_count ? &raw_names : &shown_names;
@@ -33,12 +33,19 @@ static bool pause_transfer(const void *context, Error *error) {
 }
 
 bool result_write(const Result *result, const char *path, const Cancel *cancel, Error *error) {
+    Agreement agreement = {0};
+    if (result->scene->data && !agreement_find(result, &agreement, error))
+        return agreement_free(&agreement), false;
     Contents contents =
         contents_of_sweep(&result->raw, &result->processed, result->devices, result->error_estimate);
     if (result->derived)
         cJSON_AddTrueToObject(contents.info, "derived");
     Transfer transfer = {result, cancel};
-    return archive_write(path, &contents, result->scene, (Pause){pause_transfer, &transfer}, error);
+    if (result->scene->data)
+        contents_add_data(&contents, result, &agreement);
+    bool written = archive_write(path, &contents, result->scene, (Pause){pause_transfer, &transfer}, error);
+    agreement_free(&agreement);
+    return written;
 }
 
 // Figures place the cells by the scene's axes, so stored ones that differ would be drawn wrongly.
@@ -92,7 +99,7 @@ static Result *read_archive(const Archive *archive, const Cancel *cancel, Error 
         error_set(error, STATUS_BAD_INPUT, "%s holds a trace, not a map or a curve", archive->path);
         return NULL;
     }
-    const Scene *scene = archive_scene(archive, error);
+    const Scene *scene = archive_scene_with_data(archive, error);
     Result *result = scene && check_shape(archive, scene, error) ? result_create(scene, error) : NULL;
     scene_release(scene);
     if (!result)
@@ -102,7 +109,8 @@ static Result *read_archive(const Archive *archive, const Cancel *cancel, Error 
     result->derived = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(archive->info, "derived"));
     Transfer transfer = {result, cancel};
     Pause pause = {pause_transfer, &transfer};
-    if (read_field(archive, &result->raw, names_of_raw(result->scene), pause, error) &&
+    if (archive_read_covariance(archive, result, error) &&
+        read_field(archive, &result->raw, names_of_raw(result->scene), pause, error) &&
         (!result->processed.values || read_field(archive, &result->processed, &shown_names, pause, error)))
         return result;
     result_free(result);

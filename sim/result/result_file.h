@@ -32,5 +32,8 @@ bool result_file_recognise(const void *start, size_t size);
 // and the message names the file.
 char *result_file_scene_text(const char *path, Error *error);
 
+// The scene inside such a file, after the edits. A result gives it the data that it keeps.
+const Scene *result_file_scene(const char *path, const char *name, Edits edits, Error *error);
+
 // The line of text that a figure holds for result_file_scene_text to find, for g_free.
 char *result_file_scene_stamp(const Scene *scene);

@@ -157,7 +157,8 @@ static const Key step_forms[] = {
 static const Key step = {.type = KEY_TAGGED, .members = step_forms};
 
 static const Key guide = {.type = KEYWORD("resonances", "edge")};
-static const Key panel = {.type = KEYWORD("map", "raw", "stderr", "fourier", "cut_x", "cut_y", "trace")};
+static const Key panel = {
+    .type = KEYWORD("map", "raw", "stderr", "fourier", "cut_x", "cut_y", "trace", "data", "residual")};
 
 static const Key view_keys[] = {
     {"colormap", // each in the order of Colormap, then its reverse
@@ -181,7 +182,9 @@ static const Key view_keys[] = {
     {"guides", LIST(guide, 0, 8), .help = "Lines at the resonances ε = nω and at the edge A = |ε|"},
     {"probe", LIST(quantity, 1, 2),
      .help = "The point [x, y] of the sweep at which cuts and traces are taken"},
-    {"panels", LIST(panel, 0, MAX_PANELS), .help = "What the figure shows; the map alone if left out"},
+    {"panels", LIST(panel, 0, MAX_PANELS),
+     .help =
+         "What the figure shows; if left out, the map alone, or with data also that, the residual and a cut"},
     {0},
 };
 

@@ -289,6 +289,9 @@ Grid grid_of_scene(const Scene *scene) {
         const ParameterInfo *parameter = &scene->parameter[swept->parameter];
         snprintf(axis->name, sizeof axis->name, "%s", parameter->name);
         snprintf(axis->unit, sizeof axis->unit, "%s", unit_name(scene->units, parameter->kind));
+        const char *measured_unit = scene->data ? scene->data->grid.axis[a].unit : "";
+        if (!*axis->unit && !strchr(measured_unit, '$')) // which would start a formula in a label
+            snprintf(axis->unit, sizeof axis->unit, "%s", measured_unit);
         axis->logarithmic = swept->logarithmic;
         axis->listed = swept->listed;
         axis->at = malloc(axis->points * sizeof *axis->at);

@@ -21,7 +21,9 @@ typedef enum {
     PANEL_FOURIER,
     PANEL_CUT_X,
     PANEL_CUT_Y,
-    PANEL_TRACE
+    PANEL_TRACE,
+    PANEL_DATA,
+    PANEL_RESIDUAL
 } Panel;
 
 typedef struct {
@@ -47,6 +49,6 @@ typedef struct {
     bool guide_resonances, guide_edge;
     int probe_count; // 0, or the coordinates given
     double probe[2];
-    int panel_count; // 0 means the map alone
+    int panel_count; // 0 leaves the choice to the figure
     Panel panel[MAX_PANELS];
 } View;
