@@ -18,6 +18,9 @@ int model_level_count(const Plan *plan);
 // Whether no expression names `t`, so that the model repeats with theta.
 bool model_is_periodic(const Plan *plan);
 
+// Of any plan.
+bool plan_has_spectra(const Plan *plan);
+
 // Whether NVRTC can be loaded, without which a GPU solves no model that it has not solved before.
 bool model_has_compiler(Error *why_not);
 

@@ -29,6 +29,10 @@ bool model_is_periodic(const Plan *plan) {
     return !(model_follows(plan_model(plan)) & FOLLOWS_TIME);
 }
 
+bool plan_has_spectra(const Plan *plan) {
+    return plan->by_propagator && plan_model(plan)->spectra > 0;
+}
+
 double drive_sample(const Plan *plan, double theta) {
     const double *samples = plan_section(plan, SECTION_SYSTEM), on_a_sample = 1e-11; // but for rounding
     const uint32_t count = plan->qubit.sample_count;
@@ -38,7 +42,8 @@ double drive_sample(const Plan *plan, double theta) {
     return plan->qubit.interpolation == INTERPOLATION_STEP ? from : from + (place - before) * (to - from);
 }
 
-void model_evaluate(const Plan *plan, const double *parameter, double time, double theta, double *values) {
+static void evaluate(const Plan *plan, const double *parameter, double time, double theta, double w,
+                     double *values) {
     const Model *model = plan_model(plan);
     const Instruction *step = model_instructions(model);
     for (int i = 0; i < model->instructions; i++, step++)
@@ -48,9 +53,19 @@ void model_evaluate(const Plan *plan, const double *parameter, double time, doub
         case OPERATION_TIME: values[i] = time; break;
         case OPERATION_THETA: values[i] = theta; break;
         case OPERATION_DRIVE_SAMPLES: values[i] = drive_sample(plan, theta); break;
-        case OPERATION_ENERGY: values[i] = 0; break;
+        case OPERATION_ENERGY: values[i] = w; break;
         default: values[i] = operate(step->operation, values[step->left], values[step->right]);
         }
+}
+
+void model_evaluate(const Plan *plan, const double *parameter, double time, double theta, double *values) {
+    evaluate(plan, parameter, time, theta, 0, values);
+}
+
+double model_spectrum(const Plan *plan, const double *parameter, int spectrum, double w) {
+    double values[MAX_INSTRUCTIONS];
+    evaluate(plan, parameter, 0, 0, w, values);
+    return values[plan_model(plan)->spectrum[spectrum].strength];
 }
 
 double model_theta(const Plan *plan, const double *parameter, double time) {

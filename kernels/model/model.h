@@ -48,6 +48,9 @@ typedef struct {
 
     TermSum observable;
     int32_t observed_eigenstate; // of H₀, whose population stands in place of that sum; or NO_EIGENSTATE
+    // Where the built-in qubit's parameters are 0 at every point, their terms are left out. Such a model is
+    // wrong for any other value of these.
+    uint64_t assumed_zero;
     char parameter_name[MAX_PARAMETERS][MAX_PARAMETER_NAME]; // for messages
 } Model;
 
@@ -86,12 +89,19 @@ uint32_t model_follows(const Model *model);
 
 // Gives each instruction its value, with w = 0.
 void model_evaluate(const Plan *plan, const double *parameter, double time, double theta, double *values);
+// One of the spectra, at the energy w.
+double model_spectrum(const Plan *plan, const double *parameter, int spectrum, double w);
 // OPERATION_DRIVE_SAMPLES at θ in [0, 2π].
 double drive_sample(const Plan *plan, double theta);
 // In [0, 2π).
 double model_theta(const Plan *plan, const double *parameter, double time);
 // The sum's matrix, where the instructions have these values.
 void model_sum(const Model *model, TermSum sum, const double *values, Amplitude *matrix);
+
+// Bounds on the size of the observable, and of the plan's values, at all its points and times. Both are above
+// 0.
+double model_observable_bound(const Plan *plan);
+double model_value_bound(const Plan *plan);
 
 // What a JumpListener is told of one of the model's jump operators.
 const char *model_channel_name(const Plan *plan, int jump);

@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     Amplitude *matrix, *vectors;
@@ -132,4 +133,10 @@ void hermitian_eigensystem(Amplitude *matrix, int levels, double *values, Amplit
             shifted_step(system, values, low, high), steps++;
     }
     sort_rising(system, values);
+}
+
+void hermitian_eigenvalues(const Amplitude *matrix, int levels, double *values) {
+    Amplitude copy[MAX_LEVELS * MAX_LEVELS];
+    memcpy(copy, matrix, (size_t)levels * levels * sizeof *copy);
+    hermitian_eigensystem(copy, levels, values, NULL);
 }

@@ -12,5 +12,7 @@ typedef struct {
 // Destroys the matrix, and gives its eigenvalues in rising order. Unless `vectors` is NULL, its column k
 // becomes eigenvector k, which is real for a real matrix.
 void hermitian_eigensystem(Amplitude *matrix, int levels, double *values, Amplitude *vectors);
+// Keeps the matrix, which has at most MAX_LEVELS.
+void hermitian_eigenvalues(const Amplitude *matrix, int levels, double *values);
 
 END_C

@@ -39,10 +39,17 @@ double round_to_decade(double value, double step) {
     return g_ascii_strtod(text, NULL);
 }
 
-void change_keyword(Changes *changes, const char *path, const char *keyword) {
+void change_keyword(Changes *changes, const Scene *scene, const char *path, const char *keyword) {
     changes_add(changes, "%s=\"%s\"", path, keyword);
     if (strcmp(path, "measure.observable") == 0)
         changes_add(changes, "view.range=null");
+    if (strcmp(path, "measure.mode") != 0 || strcmp(keyword, scene_keyword(scene, path)) == 0)
+        return;
+    // Each of these belongs to the mode that is left.
+    if (scene->plan->approximation == APPROXIMATION_SECULAR)
+        changes_add(changes, "bath.approximation=null");
+    if (scene->plan->quantity != FLOQUET_OBSERVABLE)
+        changes_add(changes, "measure.quantity=null");
 }
 
 static void set_axis(Changes *changes, int axis, const char *parameter, Range range, uint32_t points) {

@@ -17,7 +17,7 @@ Edits changes_edits(const Changes *changes);
 const Scene *changes_apply(const Changes *changes, const Scene *scene, Error *error);
 
 // Another observable also lets go of the colour range.
-void change_keyword(Changes *changes, const char *path, const char *keyword);
+void change_keyword(Changes *changes, const Scene *scene, const char *path, const char *keyword);
 
 // Makes an axis the same as one of `from`.
 void change_axis_like(Changes *changes, int axis, const Scene *from, int from_axis);

@@ -134,11 +134,44 @@ const char *observable_trace_column(const Scene *scene) {
     if (scene->plan->model != MODEL_QUBIT)
         return observable_name(scene);
     Observable observable = scene->plan->qubit.observable;
-    return observable < OBSERVE_GROUND ? observable_name(scene) : observable < OBSERVE_LOWER ? "p1" : "upper";
+    if (observable >= OBSERVE_LOWER)
+        return "upper";
+    return observable == OBSERVE_P1 || observable >= OBSERVE_GROUND ? "p1" : observable_name(scene);
 }
 
 bool observable_is_population(const char *name) {
     return is_level(name) || is_state(name);
+}
+
+// −1 unless the observable is the population of an eigenstate.
+static int observed_eigenstate(const Scene *scene) {
+    double eigenstate;
+    return scene_number(scene, "measure.observable.eigenstate", &eigenstate) ? (int)eigenstate : -1;
+}
+
+bool values_are_populations(const Scene *scene) {
+    return scene->plan->quantity == FLOQUET_OBSERVABLE &&
+           (observable_is_population(observable_name(scene)) || observed_eigenstate(scene) >= 0);
+}
+
+static const struct {
+    const char *title, *symbol;
+    Kind kind;
+} floquet_quantities[] = {
+    [FLOQUET_OBSERVABLE] = {.kind = KIND_NUMBER},
+    [FLOQUET_OVERLAP] = {"Overlap with the start", "\\langle u|\\rho_0|u\\rangle", KIND_NUMBER},
+    [FLOQUET_QUASIENERGY] = {"Quasienergy", "\\varepsilon_u", KIND_ENERGY},
+    [FLOQUET_GAP] = {"Quasienergy gap", "\\delta\\varepsilon_u", KIND_ENERGY},
+    [FLOQUET_LOSS] = {"Loss rate", "\\Gamma_u", KIND_RATE},
+};
+
+static char *symbol_of_values(const Scene *scene) {
+    const FloquetQuantity quantity = scene->plan->quantity;
+    bool over_h = scene->units == UNITS_GHZ && floquet_quantities[quantity].kind == KIND_ENERGY;
+    if (quantity != FLOQUET_OBSERVABLE)
+        return g_strconcat(floquet_quantities[quantity].symbol, over_h ? "/h" : "", NULL);
+    return observed_eigenstate(scene) >= 0 ? g_strdup_printf("P_{E_{%d}}", observed_eigenstate(scene))
+                                           : symbol_of_quantity(observable_name(scene));
 }
 
 // The axis along which a derivative runs, after what earlier steps have done to the grid, without its points.
@@ -167,11 +200,14 @@ char *label_of_values(const Scene *scene, bool processed) {
         [MODE_FINAL] = {"Expectation value", "Population"},
         [MODE_MEAN] = {"Mean value", "Mean population"},
         [MODE_STEADY] = {"Steady-state value", "Steady-state population"},
+        [MODE_FLOQUET] = {"Floquet-mode value", "Floquet-mode population"},
     };
-    const char *name = observable_name(scene),
-               *title = titles[scene->plan->mode][observable_is_population(name)];
-    g_autofree char *symbol = symbol_of_quantity(name);
-    g_autoptr(GString) unit = g_string_new(NULL);
+    const FloquetQuantity quantity = scene->plan->quantity;
+    const char *title = quantity == FLOQUET_OBSERVABLE
+                            ? titles[scene->plan->mode][values_are_populations(scene)]
+                            : floquet_quantities[quantity].title;
+    g_autofree char *symbol = symbol_of_values(scene);
+    g_autoptr(GString) unit = g_string_new(unit_name(scene->units, floquet_quantities[quantity].kind));
     for (int i = 0; processed && i < scene->step_count; i++) {
         StepOp op = scene->step[i].op;
         title = op == STEP_FOURIER      ? "Fourier magnitude of"
@@ -191,7 +227,7 @@ char *label_of_values(const Scene *scene, bool processed) {
 }
 
 char *label_of_errors(const Scene *scene) {
-    g_autofree char *symbol = symbol_of_quantity(observable_name(scene));
+    g_autofree char *symbol = symbol_of_values(scene);
     return quantity_label("Standard error of", symbol, "");
 }
 

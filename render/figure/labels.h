@@ -26,5 +26,6 @@ char *label_of_measured(const char *name, const char *unit);
 // As in `measure.observable`, or "value" for a model's operator.
 const char *observable_name(const Scene *scene);
 bool observable_is_population(const char *name);
+bool values_are_populations(const Scene *scene);
 // The column of a trace that comes nearest to the scene's observable.
 const char *observable_trace_column(const Scene *scene);

@@ -111,7 +111,7 @@ static bool shows_population(const Subject *subject) {
     for (int i = 0; subject->panel != PANEL_RAW && i < subject->scene->step_count; i++)
         if (step_changes_quantity(subject->scene->step[i].op))
             return false;
-    return observable_is_population(observable_name(subject->scene));
+    return values_are_populations(subject->scene);
 }
 
 static bool can_share_colors(const Subject *a, const Subject *b) {

@@ -14,9 +14,11 @@
 #include "sim/text/names.h"
 #include "sim/text/unicode.h"
 
-static const char *const function_names[] = {
-    "sin",  "cos",  "tan",  "exp", "log", "sqrt", "abs",
-    "tanh", "sign", "step", "min", "max", NULL}; // from OPERATION_SIN
+// Up to max, these are in the order of Operation.
+static const char *const function_names[] = {"sin",   "cos",  "tan",  "exp", "log",   "sqrt", "abs",
+                                             "tanh",  "sign", "step", "erf", "sinh",  "cosh", "atan",
+                                             "floor", "min",  "max",  "mod", "ohmic", NULL};
+enum { FUNCTION_MOD = OPERATION_MAX - OPERATION_SIN + 1, FUNCTION_OHMIC };
 
 static const char imaginary_advice[] =
     "a coefficient is real, so write exp(ix)·A + exp(−ix)·A† as two terms, cos(x) on the operator A + A† and "
@@ -68,21 +70,50 @@ static int intern(Parser *parser, const char *at, Instruction instruction) {
     if (instruction.corner != NO_INSTRUCTION && ++listing->corners > MAX_CORNERS)
         return fail(
             parser, at, phrase("too many corners"),
-            phrase("a model may use step, sign, abs, min and max of time %d times", MAX_CORNERS).text);
+            phrase("a model may use step, sign, abs, min, max, floor and mod of time %d times", MAX_CORNERS)
+                .text);
+    if (instruction.follows & FOLLOWS_ENERGY && ++listing->following_energy > MAX_SPECTRUM_INSTRUCTIONS)
+        return fail(parser, at, phrase("too many operations on w"),
+                    phrase("the spectra may have %d different ones in all", MAX_SPECTRUM_INSTRUCTIONS).text);
     instruction.term = (int16_t)parser->term;
-    instruction.place = (int16_t)place_of(parser, at);
+    instruction.place = (int16_t)(parser->vocabulary->scope == SCOPE_QUBIT ? 0 : place_of(parser, at));
     listing->instruction[listing->count] = instruction;
     return listing->count++;
 }
 
 static int add_leaf(Parser *parser, const char *at, Operation operation, double number) {
-    uint32_t follows = operation == OPERATION_TIME    ? FOLLOWS_TIME
-                       : operation == OPERATION_THETA ? FOLLOWS_THETA
-                                                      : 0;
+    uint32_t follows = operation == OPERATION_TIME                                            ? FOLLOWS_TIME
+                       : operation == OPERATION_THETA || operation == OPERATION_DRIVE_SAMPLES ? FOLLOWS_THETA
+                       : operation == OPERATION_ENERGY                                        ? FOLLOWS_ENERGY
+                                                                                              : 0;
     return intern(
         parser, at,
         (Instruction){
             .number = number, .operation = operation, .corner = NO_INSTRUCTION, .follows = follows});
+}
+
+static int add_operation(Parser *parser, const char *at, Operation operation, int left, int right);
+
+// For what changes in time: gives the instruction its corner, if it has one.
+static bool add_corner(Parser *parser, const char *at, Instruction *instruction) {
+    const int left = instruction->left;
+    switch (instruction->operation) {
+    case OPERATION_ABS:
+    case OPERATION_SIGN:
+    case OPERATION_STEP: instruction->corner = left; break;
+    case OPERATION_MIN:
+    case OPERATION_MAX:
+        instruction->corner = add_operation(parser, at, OPERATION_SUBTRACT, left, instruction->right);
+        break;
+    case OPERATION_FLOOR: { // sin(πx) is 0 at each whole x
+        int angle =
+            add_operation(parser, at, OPERATION_MULTIPLY, add_leaf(parser, at, OPERATION_NUMBER, PI), left);
+        instruction->corner = add_operation(parser, at, OPERATION_SIN, angle, angle);
+        break;
+    }
+    default: return true;
+    }
+    return instruction->corner != FAILED;
 }
 
 // A square, or a division by a power of two, becomes a product, which has the same value and is quicker.
@@ -102,14 +133,8 @@ static int add_operation(Parser *parser, const char *at, Operation operation, in
                                .right = right,
                                .corner = NO_INSTRUCTION,
                                .follows = all[left].follows | all[right].follows};
-    if (instruction.follows && (operation == OPERATION_MIN || operation == OPERATION_MAX)) {
-        instruction.corner = add_operation(parser, at, OPERATION_SUBTRACT, left, right);
-        if (instruction.corner == FAILED)
-            return FAILED;
-    }
-    if (instruction.follows &&
-        (operation == OPERATION_ABS || operation == OPERATION_SIGN || operation == OPERATION_STEP))
-        instruction.corner = left;
+    if (instruction.follows & (FOLLOWS_TIME | FOLLOWS_THETA) && !add_corner(parser, at, &instruction))
+        return FAILED;
     return intern(parser, at, instruction);
 }
 
@@ -154,7 +179,7 @@ static int fail_to_find(Parser *parser, const char *wanted) {
     Phrase found = phrase("%.*s", (int)length, parser->at);
     const char *advice = next == '*' && parser->at > parser->text && parser->at[-1] == '*'
                              ? "write a power with ^"
-                         : parser->vocabulary->timeless && is_letter(next)
+                         : parser->vocabulary->scope == SCOPE_PARAMETER && is_letter(next)
                              ? "write a product with *, and give a number with a unit a name of its own"
                          : is_imaginary_unit(parser, found.text)            ? imaginary_advice
                          : is_letter(next) || is_digit(next) || next == '(' ? "write a product with *"
@@ -179,28 +204,6 @@ static int parse_number(Parser *parser) {
                             : fail(parser, start, phrase("a number that is not finite"), "");
 }
 
-static int parse_call(Parser *parser, const char *start, int function) {
-    Operation operation = (Operation)(OPERATION_SIN + function);
-    operation += operation > OPERATION_STEP ? OPERATION_MIN - OPERATION_ERF : 0;
-    bool several = operation == OPERATION_MIN || operation == OPERATION_MAX;
-    if (!take(parser, '('))
-        return fail(parser, start, phrase("%s with no bracket after it", function_names[function]), "");
-    int result = parse_sum(parser), count = 1;
-    for (; result != FAILED && take(parser, ','); count++) {
-        int next = parse_sum(parser);
-        result = several ? add_operation(parser, start, operation, result, next) : next;
-    }
-    if (result == FAILED)
-        return FAILED;
-    if (!take(parser, ')'))
-        return fail_to_find(parser, "closing bracket");
-    if (several != (count > 1))
-        return fail(parser, start,
-                    phrase("%s of %d value%s", function_names[function], count, several ? "" : "s"),
-                    several ? "it takes two or more" : "it takes one");
-    return several ? result : add_operation(parser, start, operation, result, result);
-}
-
 static int use_parameter(Parser *parser, const char *start, int parameter) {
     const char *definition = parser->vocabulary->definition[parameter];
     if (!definition) {
@@ -214,14 +217,57 @@ static int use_parameter(Parser *parser, const char *start, int parameter) {
     return result;
 }
 
+// a − b·floor(a/b)
+static int add_remainder(Parser *parser, const char *at, int a, int b) {
+    int quotient = add_operation(parser, at, OPERATION_DIVIDE, a, b);
+    int whole = add_operation(parser, at, OPERATION_FLOOR, quotient, quotient);
+    return add_operation(parser, at, OPERATION_SUBTRACT, a,
+                         add_operation(parser, at, OPERATION_MULTIPLY, b, whole));
+}
+
+static int parse_call(Parser *parser, const char *start, int function) {
+    const char *name = function_names[function];
+    const Operation operation = (Operation)(OPERATION_SIN + function);
+    const bool several = operation == OPERATION_MIN || operation == OPERATION_MAX,
+               two = function == FUNCTION_MOD;
+    if (!take(parser, '('))
+        return fail(parser, start, phrase("%s with no bracket after it", name), "");
+    if (function == FUNCTION_OHMIC && parser->vocabulary->scope != SCOPE_SPECTRUM)
+        return fail(parser, start, phrase("%s", name), "only a spectrum in bath.spectra may use it");
+    int result = parse_sum(parser), count = 1;
+    for (; result != FAILED && take(parser, ','); count++) {
+        int next = parse_sum(parser);
+        result = several ? add_operation(parser, start, operation, result, next)
+                 : two   ? add_remainder(parser, start, result, next)
+                         : next;
+    }
+    if (result == FAILED)
+        return FAILED;
+    if (!take(parser, ')'))
+        return fail_to_find(parser, "closing bracket");
+    if (several ? count < 2 : count != 1 + two)
+        return fail(parser, start, phrase("%s of %d value%s", name, count, count == 1 ? "" : "s"),
+                    several ? "it takes two or more"
+                    : two   ? "it takes two"
+                            : "it takes one");
+    if (function == FUNCTION_OHMIC)
+        return add_operation(parser, start, OPERATION_OHMIC, result,
+                             use_parameter(parser, start, PARAMETER_TEMPERATURE));
+    return several || two ? result : add_operation(parser, start, operation, result, result);
+}
+
 static int refuse_name(Parser *parser, const char *start, const char *name) {
     if (peek(parser) == '(')
         return fail(parser, start, phrase("the unknown function %s", quoted_phrase(name).text),
                     phrase("the functions are %s", names_phrase(function_names).text).text);
     Phrase what = phrase("the unknown name %s", quoted_phrase(name).text);
-    if (is_imaginary_unit(parser, name) && !parser->vocabulary->timeless)
+    if (is_imaginary_unit(parser, name) && parser->vocabulary->scope == SCOPE_COEFFICIENT)
         return fail(parser, start, what,
                     phrase("%s. If it is a parameter, give it a value in parameters", imaginary_advice).text);
+    if (parser->vocabulary->scope == SCOPE_SPECTRUM &&
+        (equal_any_case(name, "omega") || strcmp(name, "W") == 0))
+        return fail(parser, start, what,
+                    "the energy in a spectrum is w. If this is a parameter, give it a value in parameters");
     const char *names[MAX_PARAMETERS + 4] = {"t", "theta", "pi"};
     memcpy(names + 3, parser->vocabulary->name, (size_t)parser->vocabulary->count * sizeof *names);
     const char *nearest = nearest_name(names, name);
@@ -230,18 +276,29 @@ static int refuse_name(Parser *parser, const char *start, const char *name) {
                         : "give it a value in parameters");
 }
 
-// The model's own names come first, and `t` is never `T`.
+// The scene's own names come first, but for a call and a spectrum's w. `t` is never `T`.
 static int parse_name(Parser *parser) {
     const Vocabulary *vocabulary = parser->vocabulary;
     const char *start = parser->at;
     parser->at += name_length(start);
     Phrase spelt = phrase("%.*s", (int)(parser->at - start), start);
     const char *name = spelt.text;
+    const int function = name_index(function_names, name);
+    if (function >= 0 && peek(parser) == '(')
+        return parse_call(parser, start, function);
+    if (vocabulary->scope == SCOPE_SPECTRUM && strcmp(name, "w") == 0)
+        return add_leaf(parser, start, OPERATION_ENERGY, 0);
+    if (vocabulary->scope == SCOPE_QUBIT && strcmp(name, "samples") == 0)
+        return add_leaf(parser, start, OPERATION_DRIVE_SAMPLES, 0);
     for (int p = vocabulary->count - 1; p >= 0; p--)
         if (p < BUILT_IN_PARAMETERS ? equal_any_case(name, vocabulary->name[p])
                                     : strcmp(name, vocabulary->name[p]) == 0)
             return use_parameter(parser, start, p);
-    if (vocabulary->timeless && (strcmp(name, "t") == 0 || equal_any_case(name, "theta")))
+    bool is_time = strcmp(name, "t") == 0 || equal_any_case(name, "theta");
+    if (is_time && vocabulary->scope == SCOPE_SPECTRUM)
+        return fail(parser, start, spelt,
+                    "a spectrum cannot change in time, and is written with w and the parameters");
+    if (is_time && vocabulary->scope == SCOPE_PARAMETER)
         return fail(parser, start, spelt, "a parameter cannot change in time, as a model's coefficient can");
     if (strcmp(name, "t") == 0)
         return add_leaf(parser, start, OPERATION_TIME, 0);
@@ -249,7 +306,6 @@ static int parse_name(Parser *parser) {
         return add_leaf(parser, start, OPERATION_THETA, 0);
     if (equal_any_case(name, "pi"))
         return add_leaf(parser, start, OPERATION_NUMBER, PI);
-    int function = name_index(function_names, name);
     return function >= 0 ? parse_call(parser, start, function) : refuse_name(parser, start, name);
 }
 
@@ -341,7 +397,8 @@ bool expression_mentions(const char *text, const char *name) {
 }
 
 bool expression_reserves(const char *name) {
-    static const char *const constants[] = {"theta", "pi", NULL};
-    return strcmp(name, "t") == 0 || name_index(constants, name) >= 0 ||
-           name_index(function_names, name) >= 0;
+    // This list never grows, so that no scene's own name is taken from it.
+    static const char *const reserved[] = {"theta", "pi",   "sin",  "cos",  "tan", "exp", "log", "sqrt",
+                                           "abs",   "tanh", "sign", "step", "min", "max", NULL};
+    return strcmp(name, "t") == 0 || name_index(reserved, name) >= 0;
 }

@@ -5,17 +5,24 @@
 
 enum { MAX_EXPRESSION_LENGTH = 8192, MAX_EXPRESSION_DEPTH = 64 };
 
-// The names that an expression may use besides t, theta and pi.
+// What an expression may name besides pi and the parameters.
+typedef enum {
+    SCOPE_COEFFICIENT, // t and theta
+    SCOPE_PARAMETER,   // nothing
+    SCOPE_SPECTRUM,    // w, and the function ohmic
+    SCOPE_QUBIT,       // theta and samples, in what the program itself writes
+} Scope;
+
 typedef struct {
     int count;
     const char *name[MAX_PARAMETERS]; // built-in ones match in any letter case
     // Where a parameter follows from others (time from periods, say), that expression; else NULL.
     const char *definition[MAX_PARAMETERS];
-    bool timeless; // t and theta are refused
+    Scope scope;
 } Vocabulary;
 
 typedef struct {
-    int count, corners;
+    int count, corners, following_energy;
     Instruction instruction[MAX_INSTRUCTIONS];
 } Listing;
 
@@ -28,7 +35,7 @@ typedef struct {
 bool expression_parse(const char *text, const Vocabulary *vocabulary, int term, Listing *listing,
                       Expression *expression, Error *error);
 
-// Whether the text is a name as expressions write them, and whether it already means something in them.
+// Whether the text is a name as expressions write them, and whether no parameter may have it.
 bool expression_is_name(const char *text);
 bool expression_reserves(const char *name);
 // Whether the name stands anywhere in the text as a whole word.

@@ -20,8 +20,8 @@ static bool check_name(const SceneDocument *document, const Node *node, const ch
     if (expression_reserves(name) || name_index(columns, name) >= 0 || (key && !key->yields_name))
         return node_fail(
             node, error,
-            "cannot be a parameter: the name \"%s\" is reserved, like every function, top-level key, t, "
-            "theta, pi, value and stderr",
+            "cannot be a parameter: the name \"%s\" is reserved, like t, theta, pi, value, stderr, and most "
+            "functions and top-level keys",
             name);
     if (document->scene.parameter_count == MAX_PARAMETERS)
         return node_fail(node, error, "is one parameter too many; a scene may add %d",
@@ -190,7 +190,7 @@ static bool check_qubit_parameters(const SceneDocument *document, uint64_t named
 bool check_unused_parameters(SceneDocument *document, bool axes_may_idle, Error *error) {
     bool is_qubit = document->plan->model == MODEL_QUBIT;
     uint64_t used = 0;
-    for (int p = 0; p < (is_qubit ? BUILT_IN_PARAMETERS : document->scene.parameter_count); p++)
+    for (int p = 0; p < document->scene.parameter_count; p++)
         used |= document->used[p] ? parameter_bit(p) : 0;
     document->read = used;
     used |= sigma_parameters(document);

@@ -24,13 +24,14 @@ typedef struct {
     bool used[MAX_PARAMETERS];            // see scene_uses_parameter
     Kind step_kind[MAX_PROCESS_STEPS][2]; // of x and y when each step runs
     bool edited[MAX_PARAMETERS];          // by --set or a slider
+    uint64_t may_vary;                    // as in Edits
     bool in_hertz[MAX_PARAMETERS];        // an added parameter that is written in Hz, kHz, MHz or GHz
     const char *formula[MAX_PARAMETERS];  // the expression in `parameters`, or NULL; the JSON holds it
     uint64_t inputs[MAX_PARAMETERS];      // the parameters that it names
     uint64_t read;                        // the parameters that a solver reads, and not only a formula
     int noise_count;
     NoiseSource noise[MAX_NOISE_SOURCES];                                       // as `bath.slow` lists them
-    const char *level_names[MAX_LEVELS + 1], *population_names[MAX_LEVELS + 1]; // a model's keywords
+    const char *level_names[MAX_LEVELS + 3], *population_names[MAX_LEVELS + 1]; // a model's keywords
 } SceneDocument;
 
 // The stages, in order.
@@ -46,6 +47,9 @@ bool read_controls(SceneDocument *document, Error *error);
 bool read_fit(SceneDocument *document, Error *error);
 // Rewrites `parameters` in the table's order, with the defaults of those that have an effect.
 void write_parameters(SceneDocument *document);
+
+// Whether the mode or the bath needs them, once read_solver has run.
+bool asks_for_floquet_modes(const SceneDocument *document);
 
 // Warns where dephasing in another basis outweighs the relaxation.
 void check_dephasing(SceneDocument *document);

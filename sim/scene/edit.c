@@ -90,7 +90,7 @@ static cJSON *parse_bare_list(char *text) {
 static cJSON *parse_trimmed(const Key *key, const char *text, char *trimmed, Error *error) {
     if (strcmp(trimmed, "null") == 0)
         return cJSON_CreateNull();
-    if (key && key->type == KEY_TEXT && !(key->otherwise && *trimmed == '[')) {
+    if (key && key->type == KEY_TEXT && !(key->otherwise && (*trimmed == '[' || *trimmed == '{'))) {
         cJSON *quoted = *text == '"' ? json_parse(text, strlen(text), error) : NULL;
         return quoted ? quoted : cJSON_CreateString(text);
     }
@@ -108,11 +108,22 @@ static cJSON *parse_value(const Key *key, const char *text, Error *error) {
     return value;
 }
 
-// A list of values takes the place of an axis's range, and either end of a range that of a list.
+// The form of the key at a node that is an object with this member, or NULL.
+static const Key *object_with(const Node *node, const char *name) {
+    const Key *key = node->parent ? key_at(node_path(node).text) : NULL;
+    if (key && key->with_model && key_member(key->with_model, name))
+        key = key->with_model;
+    while (key && key->type != KEY_OBJECT)
+        key = key->otherwise;
+    return key_member(key, name) ? key : NULL;
+}
+
+// A list of values takes the place of an axis's range, and either end of a range that of a list. So it is
+// with all keys that exclude each other.
 static void drop_replaced_keys(const Node *object, const char *name) {
-    const Key *parent = object->parent ? key_at(node_path(object).text) : NULL;
+    const Key *parent = object_with(object, name);
     for (const Key *key = parent ? parent->members : NULL; key && key->name; key++) {
-        if (key->replaced_by && equal_any_case(key->replaced_by, name))
+        if (parent->has_one_member || (key->replaced_by && equal_any_case(key->replaced_by, name)))
             cJSON_DeleteItemFromObject(object->json, key->name);
         if (key->replaced_by && key->required && equal_any_case(key->name, name))
             cJSON_DeleteItemFromObject(object->json, key->replaced_by);
@@ -135,7 +146,8 @@ static bool put(const Node *node, const char *const *parts, cJSON *value, Error 
             drop_replaced_keys(node, *parts);
         if (last)
             return json_set(node->json, *parts, value), true;
-        if (!json_find(node->json, *parts))
+        child.json = json_find(node->json, *parts);
+        if (!child.json || (cJSON_IsString(child.json) && object_with(&child, parts[1]))) // a name gives way
             json_set(node->json, *parts, cJSON_CreateObject());
         child.json = json_find(node->json, *parts);
     }

@@ -11,6 +11,7 @@ typedef struct {
     Phrase axis[2]; // a name and a unit; empty for an absent axis
     const cJSON *observable;
     Mode mode;
+    FloquetQuantity quantity;
     struct {
         StepOp op;
         GridAxis along;        // of a derivative; only its name counts
@@ -20,7 +21,8 @@ typedef struct {
 
 static bool find_meaning(const SceneDocument *document, Meaning *meaning, Error *error) {
     *meaning = (Meaning){.observable = json_find(document->root.json, "measure.observable"),
-                         .mode = document->plan->mode};
+                         .mode = document->plan->mode,
+                         .quantity = document->plan->quantity};
     Grid grid = grid_of_scene(&document->scene);
     bool found = grid_is_whole(&grid, error);
     for (int i = 0; found && i < document->scene.step_count; i++) {
@@ -46,7 +48,8 @@ static bool same_steps(const Meaning *a, const Meaning *b) {
 }
 
 static bool same_values(const Meaning *a, const Meaning *b) {
-    return a->mode == b->mode && cJSON_Compare(a->observable, b->observable, true) && same_steps(a, b);
+    return a->mode == b->mode && a->quantity == b->quantity &&
+           cJSON_Compare(a->observable, b->observable, true) && same_steps(a, b);
 }
 
 // A curve's y is its values.
@@ -79,7 +82,7 @@ bool follow_edits(SceneDocument *document, const SceneDocument *unedited, Edits 
             replace_in_view(document, edits, keys[a], same_axis(&is, a, &was, !a) ? labels[!a] : NULL);
     if (!same_values(&is, &was))
         replace_in_view(document, edits, "value_label", NULL);
-    if (!same_steps(&is, &was))
+    if (!same_steps(&is, &was) || is.quantity != was.quantity)
         replace_in_view(document, edits, "range", "auto");
     return true;
 }

@@ -200,24 +200,32 @@ bool read_formulas(SceneDocument *document, Error *error) {
     reading->document = document;
     reading->parameters = node_member(&document->root, "parameters");
     reading->vocabulary = document_vocabulary(document);
-    reading->vocabulary.timeless = true;
+    reading->vocabulary.scope = SCOPE_PARAMETER;
     bool read = compile_all(reading, error);
     free(reading);
     return read;
 }
 
+static bool text_mentions(const cJSON *json, const char *name) {
+    return cJSON_IsString(json) && expression_mentions(json->valuestring, name);
+}
+
 bool formulas_mention(const cJSON *scene, const char *name) {
     const cJSON *each;
     cJSON_ArrayForEach(each, json_find(scene, "parameters")) {
-        if (cJSON_IsString(each) && expression_mentions(each->valuestring, name))
+        if (text_mentions(each, name))
             return true;
     }
     cJSON_ArrayForEach(each, json_find(scene, "bath.slow")) {
         for (const cJSON *text = each->child; text; text = text->next)
-            if (cJSON_IsString(text) && expression_mentions(text->valuestring, name))
+            if (text_mentions(text, name))
                 return true;
     }
-    return false;
+    cJSON_ArrayForEach(each, json_find(scene, "bath.spectra")) {
+        if (text_mentions(json_find(each, "spectrum"), name))
+            return true;
+    }
+    return text_mentions(json_find(scene, "measure.observable.coefficient"), name);
 }
 
 static bool is_named(const cJSON *scene, const char *name, Edits edits) {

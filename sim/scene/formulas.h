@@ -8,7 +8,7 @@
 // number.
 bool is_formula(const SceneDocument *document, const cJSON *member);
 bool has_formulas(const SceneDocument *document);
-// Whether any of them, or `bath.slow`, has this name in it.
+// Whether `bath.slow`, or any expression that a qubit's scene may hold, has this name in it.
 bool formulas_mention(const cJSON *scene, const char *name);
 
 // Once the sweep is read.

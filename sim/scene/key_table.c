@@ -28,6 +28,28 @@ static const Key drive_keys[] = {
     {0},
 };
 
+static const Key matrix_number = {.type = NUMBER(-LARGEST_ENTRY, LARGEST_ENTRY)};
+static const Key complex_pair = {.type = LIST(matrix_number, 2, 2)};
+static const Key amplitude = {.type = NUMBER(-LARGEST_ENTRY, LARGEST_ENTRY), .otherwise = &complex_pair};
+static const Key matrix_row = {.type = LIST(amplitude, MIN_LEVELS, MAX_LEVELS)};
+static const Key diagonal_keys[] = {{"diagonal", LIST(amplitude, MIN_LEVELS, MAX_LEVELS), .required = true},
+                                    {0}};
+static const Key diagonal = {.type = OBJECT(diagonal_keys)};
+static const Key matrix = {.type = LIST(matrix_row, MIN_LEVELS, MAX_LEVELS), .otherwise = &diagonal};
+#define OPERATOR KEY_TEXT, .otherwise = &matrix
+#define EXPRESSION KEY_TEXT, .otherwise = &number
+
+static const Key spectrum_keys[] = {
+    {"operator", OPERATOR, .required = true, .help = "The Hermitian operator that the bath couples to"},
+    {"spectrum", EXPRESSION, .required = true,
+     .help = "An expression of the parameters and w, the energy that the bath takes; never negative"},
+    {0},
+};
+static const Key spectrum = {.type = OBJECT(spectrum_keys)};
+
+// Without its default, so that a model's scene holds it only where it says so.
+static const Key model_basis = {.type = KEYWORD(BASES)};
+
 static const Key noise_keys[] = {
     {"parameter", KEY_TEXT, .required = true, .help = "The name of the parameter that the noise adds to"},
     {"sigma", KEY_QUANTITY, .required = true,
@@ -37,32 +59,41 @@ static const Key noise_keys[] = {
 static const Key noise_source = {.type = OBJECT(noise_keys)};
 
 static const Key bath_keys[] = {
-    {"basis", KEYWORD(BASES), .fallback = "\"fixed\"",
+    {"basis", KEYWORD(BASES), .fallback = "\"fixed\"", .with_model = &model_basis,
      .help = "The pair of states that relaxation acts on, towards the first"},
     {"dephasing_basis", KEYWORD(BASES),
      .help = "The pair that dephasing acts on; the same as basis if left out"},
+    {"spectra", LIST(spectrum, 0, MAX_SPECTRA),
+     .help = "Baths with a spectrum, which act beside any jump operators"},
+    {"approximation", KEYWORD("redfield", "secular"), .fallback = "\"redfield\"",
+     .help = "The full equation, or for the mode steady the rates between Floquet modes alone"},
     {"slow", LIST(noise_source, 0, MAX_NOISE_SOURCES),
      .help = "Gaussian noise that is constant during a run; each value is the mean over it"},
     {0},
 };
 
-static const Key matrix_number = {.type = NUMBER(-1e50, 1e50)};
-static const Key complex_pair = {.type = LIST(matrix_number, 2, 2)};
-static const Key amplitude = {.type = NUMBER(-1e50, 1e50), .otherwise = &complex_pair};
-static const Key matrix_row = {.type = LIST(amplitude, MIN_LEVELS, MAX_LEVELS)};
-static const Key matrix = {.type = LIST(matrix_row, MIN_LEVELS, MAX_LEVELS)};
-#define OPERATOR(text)                                                                                       \
-    { "operator", KEY_TEXT, .otherwise = &matrix, .required = true, .help = (text) }
-#define EXPRESSION KEY_TEXT, .otherwise = &number, .fallback = "1"
+#define COEFFICIENT                                                                                          \
+    { "coefficient", EXPRESSION, .fallback = "1", .help = "An expression of the parameters, t and theta" }
 
 static const Key hamiltonian_keys[] = {
-    OPERATOR("Hermitian: a product of I, X, Y and Z, or rows of numbers and [re, im] pairs"),
-    {"coefficient", EXPRESSION, .help = "An expression of the parameters, t and theta"},
+    {"operator", OPERATOR, .required = true,
+     .help = "Hermitian: a product of I, X, Y and Z, rows of numbers and [re, im] pairs, or an object with a "
+             "diagonal"},
+    COEFFICIENT,
     {0},
 };
+static const Key summand_keys[] = {
+    {"operator", OPERATOR, .required = true, .help = "Any operator"},
+    COEFFICIENT,
+    {0},
+};
+static const Key summand = {.type = OBJECT(summand_keys)};
 static const Key jump_keys[] = {
-    OPERATOR("A product of I, X, Y, Z, - and +, or rows of numbers and [re, im] pairs"),
-    {"rate", EXPRESSION, .help = "An expression that is never negative"},
+    {"operator", OPERATOR, .required = true, .replaced_by = "terms",
+     .help = "Any operator; a product may also have - and +"},
+    {"terms", LIST(summand, 1, MAX_TERMS_OF_A_KIND),
+     .help = "In place of operator, the sum of coefficient · operator"},
+    {"rate", EXPRESSION, .fallback = "1", .help = "An expression that is never negative"},
     {0},
 };
 static const Key hamiltonian_term = {.type = OBJECT(hamiltonian_keys)};
@@ -77,14 +108,34 @@ static const Key model_keys[] = {
     {0},
 };
 
-static const Key state_keys[] = {{"state", LIST(amplitude, MIN_LEVELS, MAX_LEVELS), .required = true}, {0}};
-static const Key state = {.type = OBJECT(state_keys)};
-static const Key observed_keys[] = {OPERATOR(NULL), {0}};
+static const Key start_keys[] = {
+    {"state", .type = LIST(amplitude, MIN_LEVELS, MAX_LEVELS)},
+    {"density", .type = OPERATOR},
+    {"eigenstate", .type = WHOLE(0, MAX_LEVELS - 1)},
+    {0},
+};
+static const Key start = {.type = OBJECT(start_keys), .has_one_member = true};
+static const Key model_initial = {.type = KEYWORD(LEVEL_NAMES(""), "ground", "thermal"),
+                                  .in_brief = "a level from 0 to 63, ground or thermal",
+                                  .otherwise = &start,
+                                  .fallback = "\"0\""};
+
+static const Key observed_keys[] = {
+    {"operator", OPERATOR, .required = true}, {"coefficient", .type = EXPRESSION}, {0}};
 static const Key observed = {.type = OBJECT(observed_keys)};
-static const Key model_initial = {.type = KEYWORD(LEVEL_NAMES("")), .otherwise = &state, .fallback = "\"0\""};
-static const Key model_observable = {
-    .type = KEYWORD(LEVEL_NAMES("p")), .otherwise = &observed, .fallback = "\"p1\""};
-// These get no defaults, since a model replaces them.
+static const Key model_observed_keys[] = {
+    {"operator", OPERATOR, .required = true, .replaced_by = "eigenstate"},
+    {"coefficient", EXPRESSION, .replaced_by = "eigenstate"},
+    {"eigenstate", .type = WHOLE(0, MAX_LEVELS - 1)},
+    {0},
+};
+static const Key model_observed = {.type = OBJECT(model_observed_keys)};
+static const Key model_observable = {.type = KEYWORD(LEVEL_NAMES("p")),
+                                     .in_brief = "a population from p0 to p63",
+                                     .otherwise = &model_observed,
+                                     .fallback = "\"p1\""};
+
+// A model's scene has these only where it says so.
 static const Key model_drive = {.type = OBJECT(drive_keys)};
 static const Key model_bath = {.type = OBJECT(bath_keys)};
 
@@ -110,11 +161,15 @@ static const Key sweep_keys[] = {
 
 static const Key measure_keys[] = {
     {"observable", KEYWORD("p1", "p0", "sx", "sy", "sz", "ground", "excited", "lower", "upper"),
-     .fallback = "\"p1\"", .with_model = &model_observable,
-     .help = "A state's population, or a component of the Bloch vector. With a model: p0, p1…, or an object "
-             "with an operator"},
-    {"mode", KEYWORD("final", "mean", "steady"), .fallback = "\"final\"",
-     .help = "The value at the end, its mean over time, or that mean for an endless duration"},
+     .otherwise = &observed, .fallback = "\"p1\"", .with_model = &model_observable,
+     .help = "A state's population, a component of the Bloch vector, or an object with an operator and a "
+             "coefficient. "
+             "With a model: p0, p1…, such an object, or one with an eigenstate"},
+    {"mode", KEYWORD("final", "mean", "steady", "floquet"), .fallback = "\"final\"",
+     .help = "The value at the end, its mean over time, that mean for an endless duration, or a quantity of "
+             "the Floquet mode nearest the start"},
+    {"quantity", KEYWORD("observable", "overlap", "quasienergy", "gap", "loss"), .fallback = "\"observable\"",
+     .help = "What the mode floquet gives of its Floquet mode"},
     {"skip", KEY_NUMBER, .range = {.maximum = 1, .below_maximum = true}, .fallback = "0",
      .help = "The share of the duration that mean leaves out at the start"},
     {0},
@@ -248,13 +303,13 @@ static const Key top_keys[] = {
      .help = "The parameters, each a value or an expression of the others"},
     {"drive", OBJECT(drive_keys), .fallback = "{}", .with_model = &model_drive, .help = "The periodic drive"},
     {"bath", OBJECT(bath_keys), .fallback = "{}", .with_model = &model_bath,
-     .help = "The states that the environment acts on"},
+     .help = "How the environment acts"},
     {"model", OBJECT(model_keys),
-     .help = "From 2 to 64 levels, in place of the qubit with its drive and bath"},
+     .help = "From 2 to 64 levels, in place of the qubit with its drive and its rates"},
     {"initial", KEYWORD("0", "1", "ground", "excited", "lower", "upper"), .otherwise = &bloch_vector,
      .fallback = "\"0\"", .with_model = &model_initial,
      .help = "The state at time 0: a name, or a Bloch vector [x, y, z] of length at most 1. With a model: a "
-             "level, or an object with a state"},
+             "level, ground, thermal, or an object with a state, a density or an eigenstate"},
     {"data", OBJECT(data_keys), .yields_name = true,
      .help = "A measured map, which gives the axes their values"},
     {"sweep", OBJECT(sweep_keys), .fallback = "{}", .help = "The axes; with none, the result is one number"},

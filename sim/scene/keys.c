@@ -67,6 +67,8 @@ static Phrase form_phrase(const Key *key) {
     case KEY_LENGTH: return phrase("pixels, or a length such as \"86 mm\"");
     case KEY_LIST: return list_phrase(key);
     case KEY_KEYWORD:
+        if (key->in_brief)
+            return phrase("%s", key->in_brief);
         return phrase("%s%s", key->keywords[1] ? "one of " : "", names_phrase(key->keywords).text);
     default: return phrase("an object {...}");
     }
@@ -94,6 +96,8 @@ static cJSON *resolve_keyword(const Key *key, const Node *node, Error *error) {
     int index = find_keyword(key->keywords, node->json);
     if (index >= 0)
         return cJSON_CreateString(key->keywords[index]);
+    if (key->in_brief)
+        return refuse(key, node, error);
     node_refuse_name(node, key->keywords, key->otherwise ? key_phrase(key->otherwise).text : NULL, error);
     return NULL;
 }
@@ -157,7 +161,11 @@ static cJSON *resolve_object(const Key *key, const Node *object, Error *error) {
     for (const Key *member = key->members; member->name; member++)
         if (!resolve_member(member, object, resolved, error))
             return cJSON_Delete(resolved), NULL;
-    return resolved;
+    if (!key->has_one_member || cJSON_GetArraySize(resolved) == 1)
+        return resolved;
+    node_fail(object, error, "must have exactly one of the keys %s",
+              names_phrase(member_names(key).name).text);
+    return cJSON_Delete(resolved), NULL;
 }
 
 static cJSON *resolve_tagged(const Key *key, const Node *object, Error *error) {

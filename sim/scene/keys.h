@@ -26,6 +26,8 @@ typedef struct Key {
     const char *fallback;         // as JSON; with NULL, an absent key stays absent
     AllowedRange range;           // KEY_NUMBER
     const char *const *keywords;  // KEY_KEYWORD, in the order of their enum; ends with NULL
+    const char *in_brief;         // how a message puts the keywords, where they are too many to list
+    bool has_one_member;          // KEY_OBJECT: exactly one of them is given
     const struct Key *members;    // KEY_OBJECT and KEY_TAGGED; ends with a key that has no name
     const struct Key *item;       // KEY_LIST
     int fewest, most;             // KEY_LIST
@@ -33,6 +35,8 @@ typedef struct Key {
     const struct Key *otherwise;  // another form of the value: a list or an object
     const struct Key *with_model; // what stands for this key in a scene that has a `model`
 } Key;
+
+#define LARGEST_ENTRY 1e50 // of an operator, in size
 
 extern const Key scene_key;
 

@@ -20,7 +20,8 @@ static int factor_count(const char *text) {
 
 int operator_levels(const Node *node) {
     const char *text = cJSON_GetStringValue(node->json);
-    double levels = text ? exp2(factor_count(text)) : cJSON_GetArraySize(node->json);
+    const cJSON *rows = cJSON_IsObject(node->json) ? node->json->child : node->json;
+    double levels = text ? exp2(factor_count(text)) : cJSON_GetArraySize(rows);
     return (int)fmin(fmax(levels, MIN_LEVELS), MAX_LEVELS);
 }
 
@@ -76,9 +77,20 @@ static bool read_amplitudes(const Node *list, int levels, Amplitude *amplitudes,
     return true;
 }
 
+static bool read_diagonal(const Node *node, int levels, Amplitude *matrix, Error *error) {
+    Node list = node_member(node, "diagonal");
+    Amplitude diagonal[MAX_LEVELS] = {0};
+    if (!read_amplitudes(&list, levels, diagonal, error))
+        return false;
+    for (int i = 0; i < levels; i++)
+        matrix[i * levels + i] = diagonal[i];
+    return true;
+}
+
 bool read_operator(const Node *node, int levels, Amplitude *matrix, Error *error) {
-    if (cJSON_IsString(node->json))
-        return read_product(node, levels, matrix, error);
+    memset(matrix, 0, (size_t)levels * levels * sizeof *matrix);
+    if (!cJSON_IsArray(node->json))
+        return (cJSON_IsString(node->json) ? read_product : read_diagonal)(node, levels, matrix, error);
     if (!check_size(node, levels, "rows", error))
         return false;
     FOR_EACH_ITEM(row, node) {
@@ -111,6 +123,24 @@ bool read_hermitian(const Node *node, int levels, Amplitude *matrix, Error *erro
             matrix[i * levels + j] = (Amplitude){(a.re + b.re) / 2, (a.im - b.im) / 2};
             matrix[j * levels + i] = (Amplitude){(a.re + b.re) / 2, (b.im - a.im) / 2};
         }
+    return true;
+}
+
+bool read_density(const Node *node, int levels, Amplitude *matrix, Error *error) {
+    const double typed_digits = 1e-6; // which may leave a pure state a little negative
+    if (!read_hermitian(node, levels, matrix, error))
+        return false;
+    double trace = 0, weights[MAX_LEVELS];
+    for (int i = 0; i < levels; i++)
+        trace += matrix[i * levels + i].re;
+    hermitian_eigenvalues(matrix, levels, weights);
+    if (weights[0] < -typed_digits * weights[levels - 1])
+        return node_fail(node, error, "has the eigenvalue %.6g, but a density matrix must be positive",
+                         weights[0]);
+    if (!isnormal(trace))
+        return node_fail(node, error, "is all zeros, but a density matrix needs a trace above 0");
+    for (int i = 0; i < levels * levels; i++)
+        matrix[i] = (Amplitude){matrix[i].re / trace, matrix[i].im / trace};
     return true;
 }
 

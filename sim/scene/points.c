@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "kernels/model/model.h"
+#include "sim/scene/finish_model.h"
 #include "sim/scene/parameters.h"
 #include "sim/scene/ranges.h"
 
@@ -49,12 +51,32 @@ static void set_values(Plan *plan, const ParameterValues *given) {
         list[i] = given->values[i] + 0.0;
 }
 
+// Those of the parameters that are not 0 at every point.
+static uint64_t not_all_zero(const ParameterValues *given, int count, uint64_t parameters) {
+    uint64_t found = 0;
+    for (const ParameterValues *each = given; each < given + count; each++)
+        for (size_t i = 0; parameters & ~found & parameter_bit(each->parameter) && i < each->count; i++)
+            found |= each->values[i] != 0 ? parameter_bit(each->parameter) : 0;
+    return found;
+}
+
+// The qubit's model lacks the terms of parameters that were 0, until the scene is read again.
+static Plan *plan_with_more_terms(const Scene *scene, const ParameterValues *given, int count, Error *error) {
+    const Scene *fuller =
+        scene_edit(scene, (Edits){.may_vary = not_all_zero(given, count, UINT64_MAX)}, error);
+    Plan *plan = fuller ? plan_of_points(fuller, given, count, error) : NULL;
+    scene_release(fuller);
+    return plan;
+}
+
 Plan *plan_of_points(const Scene *scene, const ParameterValues *given, int count, Error *error) {
     if (scene->plan->axis_count)
         return error_set(error, STATUS_BAD_INPUT, "a list of points needs a scene with no sweep"), NULL;
     Axis axis = {.points = 1};
     if (!check_lists(scene, given, count, &axis, error))
         return NULL;
+    if (scene->plan->by_propagator && not_all_zero(given, count, plan_model(scene->plan)->assumed_zero))
+        return plan_with_more_terms(scene, given, count, error);
     Plan *plan = plan_copy(scene->plan);
     if (!plan || (axis.listed && !plan_list_axis(&plan, AXIS_X, axis.listed, axis.points))) {
         free(plan);
@@ -68,7 +90,7 @@ Plan *plan_of_points(const Scene *scene, const ParameterValues *given, int count
         plan_bound_axis(plan, AXIS_X);
     }
     plan_derive(plan);
-    if (check_ranges(scene, plan, error))
+    if (check_ranges(scene, plan, error) && finish_model(plan, error))
         return plan;
     free(plan);
     return NULL;

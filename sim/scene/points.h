@@ -1,4 +1,4 @@
-// A plan for any list of points, made without reading the scene again.
+// A plan for any list of points, made as a rule without reading the scene again.
 #pragma once
 
 #include "sim/scene/scene.h"

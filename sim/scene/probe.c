@@ -34,18 +34,22 @@ const Scene *scene_at_drawn_probe(const Scene *scene, uint32_t frame, Error *err
     return fix_axes(scene, AXIS_Z, &frame, error);
 }
 
-// A map's labels have gone with its axes, but those from edits are meant for the trace. Leaving the steady
-// mode holds the duration to the limits.
+// A map's labels have gone with its axes, but those from edits are meant for the trace. Leaving a mode that
+// has no duration holds that to the limits.
 static const Scene *suit_to_trace(const Scene *point, Edits edits, Error *error) {
-    const char **again = malloc((edits.count + 1) * sizeof *again);
+    const char **again = malloc((edits.count + 2) * sizeof *again);
     if (!again)
         return error_out_of_memory(error), NULL;
     size_t count = 0;
     for (size_t i = 0; i < edits.count; i++)
         if (edit_touches(edits.text[i], "view.x_label") || edit_touches(edits.text[i], "view.y_label"))
             again[count++] = edits.text[i];
-    if (point->plan->mode == MODE_STEADY)
+    if (point->plan->mode == MODE_STEADY || point->plan->mode == MODE_FLOQUET)
         again[count++] = "measure.mode=final";
+    if (point->plan->mode == MODE_FLOQUET)
+        again[count++] = "measure.quantity=null";
+    else if (point->plan->approximation == APPROXIMATION_SECULAR)
+        again[count++] = "bath.approximation=null";
     const Scene *suited = scene_edit(point, (Edits){.text = again, .count = count}, error);
     free(again);
     return suited;

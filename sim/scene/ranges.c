@@ -101,7 +101,7 @@ static bool is_short_enough(const Plan *plan, const double value[2]) {
 }
 
 static bool check_duration(const Scene *scene, const Plan *plan, Error *error) {
-    if (!plan->uses_time || plan->mode == MODE_STEADY)
+    if (!plan->uses_time || plan->mode == MODE_STEADY || plan->mode == MODE_FLOQUET)
         return true;
     JointLimit limit = {{PARAMETER_TIME, PARAMETER_FREQUENCY}, is_short_enough, .plan = plan};
     return holds_everywhere(scene, &limit) ||

@@ -39,6 +39,12 @@ bool document_read_value(const SceneDocument *document, const Node *node, int pa
     return false;
 }
 
+static bool has_expressions(const SceneDocument *document) {
+    const cJSON *root = document->root.json;
+    return json_find(root, "model") || json_find(root, "bath.spectra[0]") ||
+           json_find(root, "measure.observable.coefficient") || has_formulas(document);
+}
+
 bool read_parameters(SceneDocument *document, Error *error) {
     Scene *scene = &document->scene;
     scene->parameter_count = BUILT_IN_PARAMETERS;
@@ -46,8 +52,7 @@ bool read_parameters(SceneDocument *document, Error *error) {
     for (int p = 0; p < BUILT_IN_PARAMETERS; p++)
         document->plan->parameter[p] = built_in_parameters[p].fallback;
 
-    if ((json_find(document->root.json, "model") || has_formulas(document)) &&
-        !add_parameters(document, error))
+    if (has_expressions(document) && !add_parameters(document, error))
         return false;
 
     Node parameters = node_member(&document->root, "parameters");

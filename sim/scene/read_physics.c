@@ -1,5 +1,35 @@
 // `measure`, `solver`, and the built-in qubit's `drive`, `bath` and `initial`.
-#include "sim/scene/document.h"
+#include "sim/scene/qubit_model.h"
+
+bool asks_for_floquet_modes(const SceneDocument *document) {
+    return document->plan->mode == MODE_FLOQUET || document->plan->approximation == APPROXIMATION_SECULAR ||
+           json_find(document->root.json, "bath.spectra[0]");
+}
+
+static bool check_combination(const SceneDocument *document, Error *error) {
+    const Plan *plan = document->plan;
+    if (plan->approximation == APPROXIMATION_SECULAR && plan->mode != MODE_STEADY)
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "bath.approximation \"secular\" is for measure.mode \"steady\" alone; choose that mode, or set "
+            "bath.approximation to \"redfield\"");
+    if (plan->method != METHOD_JUMPS)
+        return true;
+    if (plan->mode == MODE_FLOQUET)
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "measure.mode \"floquet\" cannot go with solver.method \"jumps\", since a Floquet mode makes no "
+            "jumps; use the method \"master\"");
+    if (json_find(document->root.json, "bath.spectra[0]"))
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "bath.spectra cannot go with solver.method \"jumps\", since such a bath has no jump operators; "
+            "use the method \"master\"");
+    return plan->mode != MODE_STEADY ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "measure.mode \"steady\" cannot go with solver.method \"jumps\": use \"mean\" with "
+                     "measure.skip (0.5, say) and a long duration, or the method \"master\"");
+}
 
 bool read_solver(SceneDocument *document, Error *error) {
     const Node *root = &document->root;
@@ -11,13 +41,17 @@ bool read_solver(SceneDocument *document, Error *error) {
     plan->seed = (uint64_t)resolved_number(root, "solver.seed");
     plan->tolerance = resolved_number(root, "solver.tolerance");
     plan->precision = resolved_keyword(root, "solver.precision");
-    if (plan->method == METHOD_JUMPS && plan->mode == MODE_STEADY)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "measure.mode \"steady\" cannot go with solver.method \"jumps\": use \"mean\" with "
-                         "measure.skip (0.5, say) and a long duration, or the method \"master\"");
-    if (plan->skip > 0 && plan->mode == MODE_FINAL)
+    plan->quantity = resolved_keyword(root, "measure.quantity");
+    plan->approximation = resolved_keyword(root, "bath.approximation") == APPROXIMATION_SECULAR
+                              ? APPROXIMATION_SECULAR
+                              : APPROXIMATION_REDFIELD;
+    if (plan->skip > 0 && (plan->mode == MODE_FINAL || plan->mode == MODE_FLOQUET))
         document_warn(document, "measure.skip has no effect unless measure.mode is \"mean\"");
-    return true;
+    if (plan->quantity != FLOQUET_OBSERVABLE && plan->mode != MODE_FLOQUET) {
+        document_warn(document, "measure.quantity has no effect unless measure.mode is \"floquet\"");
+        plan->quantity = FLOQUET_OBSERVABLE;
+    }
+    return check_combination(document, error);
 }
 
 static bool read_drive(SceneDocument *document, Error *error) {
@@ -73,6 +107,11 @@ bool read_qubit(SceneDocument *document, Error *error) {
     int dephasing_basis = resolved_keyword(root, "bath.dephasing_basis");
     qubit->relaxation_basis = resolved_keyword(root, "bath.basis");
     qubit->dephasing_basis = dephasing_basis < 0 ? qubit->relaxation_basis : (Basis)dephasing_basis;
-    qubit->observable = resolved_keyword(root, "measure.observable");
-    return read_drive(document, error) && read_initial(document, error);
+    bool observes_operator = cJSON_IsObject(json_find(root->json, "measure.observable"));
+    qubit->observable = observes_operator ? OBSERVE_P1 : resolved_keyword(root, "measure.observable");
+    document->plan->by_propagator = observes_operator || asks_for_floquet_modes(document);
+    for (int p = BUILT_IN_PARAMETERS; p < document->scene.parameter_count; p++)
+        document->used[p] = false;
+    return read_drive(document, error) && read_initial(document, error) &&
+           (!document->plan->by_propagator || write_qubit_model(document, error));
 }

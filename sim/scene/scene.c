@@ -8,6 +8,7 @@
 #include "kernels/sweep.h"
 #include "sim/scene/added_parameters.h"
 #include "sim/scene/edit.h"
+#include "sim/scene/finish_model.h"
 #include "sim/scene/formulas.h"
 #include "sim/scene/ranges.h"
 #include "sim/scene/read_model.h"
@@ -109,6 +110,7 @@ static bool check_edit(SceneDocument *document, const char *edit, bool may_set_s
 }
 
 static bool read_stages(SceneDocument *document, const Scene *unedited, Edits edits, Error *error) {
+    document->may_vary = edits.may_vary;
     if (!read_parameters(document, error) || !read_sweep(document, error) || !read_sigmas(document, error) ||
         !read_formulas(document, error))
         return false;
@@ -119,7 +121,7 @@ static bool read_stages(SceneDocument *document, const Scene *unedited, Edits ed
     if (!read_solver(document, error) || !(has_model ? read_model : read_qubit)(document, error) ||
         !check_unused_parameters(document, unedited && edits.may_set_swept, error) ||
         !check_ranges(&document->scene, document->plan, error) || !read_noise(document, error) ||
-        !read_steps(document, error))
+        !finish_model(document->plan, error) || !read_steps(document, error))
         return false;
     check_data_units(document);
     if (!has_model)
@@ -257,7 +259,7 @@ const char *scene_keyword(const Scene *scene, const char *path) {
 
 const char *const *scene_keywords(const Scene *scene, const char *path) {
     const Key *key = key_at(path);
-    if (key && key->keywords && key->with_model && scene->plan->model == MODEL_LEVELS)
+    if (key && key->with_model && key->with_model->in_brief && scene->plan->model == MODEL_LEVELS)
         return key == key_at("initial") ? document_of(scene)->level_names
                                         : document_of(scene)->population_names;
     return key ? (key->item ? key->item : key)->keywords : NULL;

@@ -58,6 +58,8 @@ typedef struct {
     bool may_set_swept; // for a trace, which fixes the swept parameters
     // Needed only where `data` is new or changes. With NULL, a scene whose axes have values goes without it.
     const DataSource *data;
+    // Parameters that will get other values in the plan, which must then not rely on their being 0.
+    uint64_t may_vary;
 } Edits;
 
 // `name` stands for the text in messages.

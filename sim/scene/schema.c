@@ -67,6 +67,10 @@ static void add_members(cJSON *schema, const Key *key) {
         if (member->replaced_by)
             add_replacement(schema, member);
     }
+    if (key->has_one_member) {
+        cJSON_AddNumberToObject(schema, "minProperties", 1);
+        cJSON_AddNumberToObject(schema, "maxProperties", 1);
+    }
     if (!required->child)
         cJSON_DeleteItemFromObject(schema, "required");
 }
@@ -124,7 +128,7 @@ static cJSON *schema_of(const Key *key) {
         cJSON_AddStringToObject(schema, "description", key->help);
     if (key->fallback)
         cJSON_AddItemToObject(schema, "default", cJSON_Parse(key->fallback));
-    const Key *with_model = key->with_model && key->with_model->keywords ? key->with_model : NULL;
+    const Key *with_model = key->with_model && key->with_model->otherwise ? key->with_model : NULL;
     if (!key->otherwise && !with_model)
         return add_form(schema, key);
     cJSON *forms = cJSON_AddArrayToObject(schema, "anyOf");
@@ -135,9 +139,16 @@ static cJSON *schema_of(const Key *key) {
     return schema;
 }
 
-// Only a scene with a model, or with a parameter in text that may be an expression, may add parameters.
+// Only a scene that may hold an expression may add parameters: one with a model, a spectrum, an observable
+// that is an object, or a parameter in text.
 static void restrict_parameters(cJSON *schema) {
-    cJSON_AddItemToObject(schema, "if", cJSON_Parse("{\"required\": [\"model\"]}"));
+    cJSON_AddItemToObject(
+        schema, "if",
+        cJSON_Parse(
+            "{\"anyOf\": [{\"required\": [\"model\"]},"
+            "{\"required\": [\"bath\"], \"properties\": {\"bath\": {\"required\": [\"spectra\"]}}},"
+            "{\"required\": [\"measure\"], \"properties\": {\"measure\": {\"required\": [\"observable\"],"
+            "\"properties\": {\"observable\": {\"type\": \"object\"}}}}}]}"));
     cJSON *properties = cJSON_AddObjectToObject(cJSON_AddObjectToObject(schema, "else"), "properties");
     cJSON *parameters = cJSON_AddObjectToObject(properties, "parameters");
     cJSON_AddItemToObject(parameters, "if",

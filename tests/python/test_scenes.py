@@ -125,6 +125,30 @@ def test_operators_of_every_kind(operator):
     assert solve(operator) == solve("Y")
 
 
+@pytest.mark.parametrize("lower", ["-", np.eye(2, k=1), qutip.destroy(2)])
+def test_a_jump_operator_may_be_a_sum(lower):
+    terms = [{"operator": qf.model(lower)["hamiltonian"][0]["operator"]}, {"operator": "Z", "coefficient": "g"}]
+    assert qf.model(jumps=[([lower, ("Z", "g")], 0.1)])["jumps"] == [{"terms": terms, "rate": 0.1}]
+    whole = qf.model("X", [(np.array([[0.5, 1], [0, -0.5]]), 0.1)])
+    assert qf.solve({"model": qf.model("X", [([lower, ("Z", 0.5)], 0.1)])}) == qf.solve({"model": whole})
+
+
+def test_arrays_stand_in_spectra_starts_and_diagonals():
+    def scene(x, diagonal, density):
+        return qf.Scene(
+            {
+                "model": qf.model({"diagonal": diagonal}),
+                "bath": {"spectra": [{"operator": x, "spectrum": "ohmic(w)"}]},
+                "initial": density,
+                "measure": {"observable": {"operator": x, "coefficient": "cos(theta)"}},
+            }
+        ).to_json()
+
+    assert scene(qutip.sigmax(), np.arange(2), qutip.maximally_mixed_dm(2)) == scene(
+        [[0, 1], [1, 0]], [0, 1], {"density": [[0.5, 0], [0, 0.5]]}
+    )
+
+
 def test_a_function_of_time_is_refused_with_advice():
     with pytest.raises(qf.SceneError, match=r'hamiltonian\[0\].coefficient is a function.*"cos\(theta\)"'):
         qf.model([[qutip.sigmax(), lambda t: t]])

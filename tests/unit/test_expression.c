@@ -49,6 +49,18 @@ static void functions_have_their_values(void **state) {
     assert_value("abs(-2) + 10*sign(-3) + 100*sign(0)", -8);
     assert_value("step(0) + 2*step(-1e-300) + 4*step(2)", 5);
     assert_value("min(1, 2) + 10*MAX(3, 5, 4)", 51);
+    assert_value("erf(0.5) + 2*sinh(1) + 4*cosh(2) + 8*atan(3)",
+                 erf(0.5) + 2 * sinh(1) + 4 * cosh(2) + 8 * atan(3));
+    assert_value("floor(-0.5) + 10*floor(2) + 100*mod(-1, 3) + mod(1, -0.75)", 218.5);
+}
+
+static void a_later_function_leaves_its_name_to_a_parameter(void **state) {
+    (void)state;
+    const Scene *scene = read_edited_scene(
+        "{'parameters': {'mod': 1, 'erf': 4, 'w': 2, 'epsilon': 'mod(mod, erf) + w*erf(erf - 4)'}}",
+        EDITS("mod=7"));
+    assert_near(scene->plan->parameter[PARAMETER_EPSILON], 3, 0);
+    scene_release(scene);
 }
 
 static void assert_bad(const char *text, const char *parts) {
@@ -65,7 +77,7 @@ static void bad_syntax_is_refused_with_its_place(void **state) {
     assert_bad("1 + gapp", "unknown name \"gapp\" at character 5|did you mean \"gap\"");
     assert_bad("Gap", "unknown name");
     assert_bad("T", "unknown name");
-    assert_bad("2*cosh(t)", "unknown function \"cosh\" at character 3");
+    assert_bad("2*sech(t)", "unknown function \"sech\" at character 3");
     assert_bad("", "no value at character 1");
     assert_bad("1 +", "no value at character 4");
     assert_bad("(1 + t", "no closing bracket at character 7");
@@ -74,6 +86,7 @@ static void bad_syntax_is_refused_with_its_place(void **state) {
     assert_bad("t**2", "character 3|write a power with ^");
     assert_bad("sin t", "no bracket");
     assert_bad("sin(1, 2)", "it takes one");
+    assert_bad("mod(1, 2, 3)", "it takes two");
     assert_bad("min(1)", "it takes two or more");
     assert_bad("1 + 1e999", "not finite at character 5");
     assert_bad("2·θ", "\"·\" in place of an operator at character 2");
@@ -125,6 +138,7 @@ int main(void) {
         cmocka_unit_test(operators_bind_as_in_mathematics),
         cmocka_unit_test(names_have_their_values),
         cmocka_unit_test(functions_have_their_values),
+        cmocka_unit_test(a_later_function_leaves_its_name_to_a_parameter),
         cmocka_unit_test(bad_syntax_is_refused_with_its_place),
         cmocka_unit_test(a_value_that_is_not_finite_is_refused_with_its_place),
         cmocka_unit_test(a_complex_coefficient_is_told_to_use_cosine_and_sine),

@@ -61,7 +61,7 @@ static void bad_operators_and_states_are_refused(void **state) {
     assert_refused(COUPLED, EDITS("measure.observable=p4"), "measure.observable|\"p0\" to \"p3\"");
     assert_refused(COUPLED, EDITS("measure.observable=sz"), "measure.observable|p0");
     assert_refused(COUPLED, EDITS("initial=4"), "initial|\"0\" to \"3\"");
-    assert_refused(COUPLED, EDITS("initial=ground"), "initial");
+    assert_refused(COUPLED, EDITS("initial=excited"), "initial|ground or thermal");
     assert_refused(COUPLED, EDITS("initial={\"state\":[1,0]}"), "initial.state has the wrong size");
     assert_refused(COUPLED, EDITS("initial={\"state\":[0,0,0,0]}"), "initial.state is all zeros");
     assert_refused("{'initial': '2'}", NO_EDITS, "initial");
@@ -125,8 +125,8 @@ static void what_has_no_effect_gets_a_warning(void **state) {
         read_scene("{'parameters': {'dephasing': 0.1, 'spare': 2, 'epsilon': 1}, 'bath': {'basis': 'static'},"
                    "'model': {'hamiltonian': [{'operator': 'Z', 'coefficient': 'epsilon'}]}}");
     g_autofree char *warnings = g_strjoinv("\n", (char **)scene->warnings);
-    assert_true(g_pattern_match_simple("bath has no effect*\ndephasing has no effect*\nspare has no effect*",
-                                       warnings));
+    assert_true(g_pattern_match_simple(
+        "bath.basis has no effect*\ndephasing has no effect*\nspare has no effect*", warnings));
     assert_int_equal(g_strv_length((char **)scene->warnings), 3);
     assert_true(scene_uses_parameter(scene, PARAMETER_EPSILON) &&
                 scene_uses_parameter(scene, PARAMETER_PERIODS));

@@ -138,6 +138,11 @@ static void no_pulse_or_corner_is_stepped_over(void **state) {
         {"sqrt(sin(theta) + abs(sin(theta)))/100 + 0*epsilon", sqrt(TWO_PI) * tgamma(0.75) / tgamma(1.25)},
         {"(1 - (t - epsilon)^2 + abs(1 - (t - epsilon)^2))^0.5", PI / M_SQRT2},
         {"exp(-1e4*sqrt((t - epsilon)^2))*1e4", 2},
+        {"500*(erf(1e5*(t - epsilon)) - erf(1e5*(t - epsilon - 1e-3)))", 1},
+        {"1e3/cosh(4e3*(t - epsilon))", PI / 4},
+        {"(atan(1e3*(t - epsilon)) + sinh(t - epsilon + 1))*step(1 - abs(t - epsilon))", cosh(2) - 1},
+        {"300*floor(1.001 - min(abs(t - epsilon), 1))", 0.6},
+        {"mod(t - epsilon, -pi)/100", -PI * PI},
     };
     size_t stride = device_info(*state)->gpu == HOST_MEMORY ? 1 : 4;
     for (size_t p = 0; p < COUNT_OF(pulses); p += stride)

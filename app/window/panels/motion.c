@@ -22,8 +22,10 @@ static void transport(Desk *desk, Rect row) {
                                                 unit_name(motion->scene->units, KIND_TIME));
         ui_text(ui, FONT_SMALL, time_place, ALIGN_LEFT, ui->colour->text, time);
     }
-    if (session_scene(session)->plan->mode == MODE_STEADY) {
-        const char *caveat = "the start, not the steady state";
+    const Mode mode = session_scene(session)->plan->mode;
+    if (mode == MODE_STEADY || mode == MODE_FLOQUET) {
+        const char *caveat =
+            mode == MODE_STEADY ? "the start, not the steady state" : "the start, not the Floquet mode";
         ui_text(ui, FONT_SMALL, cut_right(&row, ui_text_width(ui, FONT_SMALL, caveat) + px(ui, 2 * GAP)),
                 ALIGN_CENTRE, ui->colour->muted, caveat);
     }

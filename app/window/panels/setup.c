@@ -133,7 +133,10 @@ static void measure_section(Desk *desk, Rect *room) {
     heading(&desk->ui, room, "Measurement");
     keyword_row(desk, room, "initial", "Start in", "The state at time 0");
     keyword_row(desk, room, "measure.observable", "Observable", "What the map shows of the state");
-    keyword_row(desk, room, "measure.mode", "Mode", "At the end, the mean over time, or the mean for ever");
+    keyword_row(desk, room, "measure.mode", "Mode",
+                "At the end, the mean over time, the mean for ever, or the nearest Floquet mode");
+    if (session_scene(desk->session)->plan->mode == MODE_FLOQUET)
+        keyword_row(desk, room, "measure.quantity", "Quantity", "What the map shows of the Floquet mode");
     if (session_scene(desk->session)->plan->mode == MODE_MEAN)
         scene_number_row(desk, room, "measure.skip", "Skip",
                          "The share of the duration that the mean leaves out");

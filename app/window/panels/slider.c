@@ -74,6 +74,6 @@ void keyword_row(Desk *desk, Rect *room, const char *path, const char *label, co
     if (picked < 0)
         return;
     g_autoptr(Changes) changes = changes_new();
-    change_keyword(changes, path, choices.label[picked]);
+    change_keyword(changes, scene, path, choices.label[picked]);
     session_change(desk->session, changes, NULL);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/clock.h"
+#include "kernels/model/levels.h"
 
 static const double FRAME_SECONDS = 1.0 / 60;
 static const double TO_AND_FRO_SECONDS = 14;
@@ -32,11 +33,19 @@ static double advance_knob(Session *session, double now) {
     return FRAME_SECONDS;
 }
 
+// What the scene has that trajectories cannot follow, with the way out; or NULL.
+static const char *without_trajectories(const Plan *plan) {
+    return plan_has_spectra(plan)       ? "a bath with a spectrum has none"
+           : plan->mode == MODE_STEADY  ? "a steady state has none; choose the mode \"mean\""
+           : plan->mode == MODE_FLOQUET ? "a Floquet mode has none; choose the mode \"mean\""
+                                        : NULL;
+}
+
 static double advance_slow_motion(Session *session, double now) {
     Playback *playback = &session->playback;
     const Plan *plan = session_scene(session)->plan;
     // Slow motion overrides the solver and the trajectories, so it gives way to whoever changes them.
-    if (plan->mode == MODE_STEADY || plan->method != playback->slow_over_method ||
+    if (without_trajectories(plan) || plan->method != playback->slow_over_method ||
         plan->trajectories != playback->slow_over_trajectories)
         playback->slow_trajectories = 0;
     if (playback->slow_trajectories == SLOW_LAST_STAGE || !maps_are_complete(&session->maps) ||
@@ -94,10 +103,10 @@ void playback_toggle_knob(Session *session, const Knob *knob) {
 void playback_toggle_slow_motion(Session *session) {
     Playback *playback = &session->playback;
     const Plan *plan = session_scene(session)->plan;
-    if (plan->mode == MODE_STEADY) {
+    if (without_trajectories(plan)) {
         Error error;
-        error_set(&error, STATUS_BAD_INPUT,
-                  "slow motion follows trajectories, and a steady state has none; choose the mode \"mean\"");
+        error_set(&error, STATUS_BAD_INPUT, "slow motion follows trajectories, and %s",
+                  without_trajectories(plan));
         session_complain(session, &error);
         return;
     }
