@@ -10,12 +10,14 @@ Every call takes a `Scene`, or whatever makes one: a gallery name, a path or a d
 
 from ._compute import run, solve, trace
 from ._library import AccuracyWarning, SceneError, version
+from ._measured import Measurement
 from ._model import model
 from ._result import Result, Trace, load
 from ._scene import Scene, gallery
 
 __all__ = [
     "AccuracyWarning",
+    "Measurement",
     "Result",
     "Scene",
     "SceneError",

@@ -21,8 +21,18 @@ StrPath = str | os.PathLike[str]
 
 _FORMAT = 1
 _ARRAYS_OF_A_SWEEP = ("values", "stderr", "x", "y", "z", "raw", "raw_stderr", "raw_x", "raw_y", "raw_z")
+_ARRAYS_OF_DATA = ("data", "data_real", "data_imaginary", "model", "residual", "covariance")
 _FIGURE = re.compile(rb"\x89PNG|%PDF|GIF8|(\xef\xbb\xbf)?<|\0...ftyp", re.DOTALL)
 _STAMP = re.compile(rb"qfringe-scene-1:((?:[A-Za-z0-9+/=]{4})+)[^A-Za-z0-9+/=]")
+
+
+def is_result(path: StrPath) -> bool:
+    """An .npz file that is too damaged to tell counts as one."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {"scene.npy", "info.npy"} <= set(archive.namelist())
+    except zipfile.BadZipFile:
+        return Path(path).suffix.lower() == ".npz"
 
 
 def read(path: StrPath, *, with_arrays: bool = True) -> tuple[Arrays, dict[str, Any], bytes]:
@@ -32,7 +42,9 @@ def read(path: StrPath, *, with_arrays: bool = True) -> tuple[Arrays, dict[str, 
             archive = np.lib.npyio.NpzFile(file)
             info, scene = json.loads(str(archive["info"])), str(archive["scene"]).encode()
             version = float(info["format"])
-            names = info.get("columns") or [name for name in _ARRAYS_OF_A_SWEEP if name in archive]
+            names = info.get("columns") or [
+                name for name in _ARRAYS_OF_A_SWEEP + _ARRAYS_OF_DATA if name in archive
+            ]
             wanted = names if with_arrays and version == _FORMAT else []
             arrays = {name: archive[name].astype(np.float64, casting="safe", copy=False) for name in wanted}
         except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as cause:

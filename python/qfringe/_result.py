@@ -4,14 +4,16 @@ import importlib.util
 import math
 import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _archive
+from . import _archive, _measured
 from ._archive import Arrays, StrPath
 from ._library import SceneError
+from ._measured import Choice, Measurement
 from ._scene import Scene, Source
 
 if TYPE_CHECKING:
@@ -151,12 +153,22 @@ def _is_whole(stored: Result | Trace) -> bool:
     )
 
 
-def load(path: StrPath) -> Result | Trace:
-    """Reads an .npz file that `save` or the qfringe program wrote.
+def load(
+    path: StrPath, *, x: Choice = None, y: Choice = None, value: Choice | tuple[str, str] = None
+) -> Result | Trace | Measurement:
+    """Reads an .npz file that `save` or the qfringe program wrote, or a measured map.
+
+    Args:
+        path: A measured file is text, NumPy's, MATLAB's, netCDF or HDF5. The last three need SciPy or h5py.
+        x: A measured array's name, or a column's number from 1; the inner loop if left out.
+        y: The same; the outer loop if left out.
+        value: The same, or the real and imaginary parts; the first other array if left out.
 
     Raises:
-        SceneError: The file is damaged, or is no such file.
+        SceneError: The file is damaged or unclear, or is no such file.
     """
+    if (x, y, value) != (None, None, None) or not _archive.is_result(path):
+        return _measured.read(Path(path), x, y, value)
     arrays, info, scene = _archive.read(os.fspath(path))
     stored = (Trace if "columns" in info else Result)(
         Scene._of(Source(scene, os.fsencode(path))), arrays, info
