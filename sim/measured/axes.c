@@ -223,7 +223,20 @@ static bool find_curve(AxisSearch *search, Error *error) {
                      holdings_names(search->holdings).text);
 }
 
+// Two columns that hold each pair of their values once are a map that has lost its values, and no curve.
+static bool are_bare_axes(AxisSearch *search) {
+    if (search->x || search->y || search->value_is_named || search->peers->len != 2)
+        return false;
+    Column *first = axes_column_of_peer(search, search->peers->pdata[0]),
+           *second = axes_column_of_peer(search, search->peers->pdata[1]);
+    Filling filling = first && second ? loops_settle(first, second) : (Filling){0};
+    return filling.filled && filling.filled == filling.points && filling.evenness > 0.8 &&
+           first->levels > 1 && second->levels > 1;
+}
+
 static bool find_flat_axes(AxisSearch *search, Error *error) {
+    if (are_bare_axes(search))
+        return error_set(error, STATUS_BAD_INPUT, "it holds the two axes of a map, but no values");
     if (find_loops(search) || search->x)
         return true;
     if (search->y)

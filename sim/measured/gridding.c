@@ -32,8 +32,8 @@ static void add_to_mean(double *mean, uint32_t count, double value) {
     *mean = count == 1 ? value : *mean + (value / count - *mean / count);
 }
 
-// Returns the most points that a cell has.
-static uint32_t average_points(const MapParts *selection, Measured *map) {
+// Returns the most points that a cell has, and counts the values that lack a coordinate.
+static uint32_t average_points(const MapParts *selection, Measured *map, size_t *unplaced) {
     const double *real = selection->value->real;
     const double *imaginary = selection->imaginary ? selection->imaginary->real : selection->value->imaginary;
     g_autofree uint32_t *counts = g_new0(uint32_t, measured_points(map));
@@ -41,9 +41,12 @@ static uint32_t average_points(const MapParts *selection, Measured *map) {
     for (size_t point = 0; point < selection->x.points; point++) {
         uint32_t column = column_level(&selection->x, point);
         uint32_t row = selection->y.variable ? column_level(&selection->y, point) : 0;
-        if (column == NO_LEVEL || row == NO_LEVEL || isnan(real[point]) ||
-            (imaginary && isnan(imaginary[point])))
+        if (isnan(real[point]) || (imaginary && isnan(imaginary[point])))
             continue;
+        if (column == NO_LEVEL || row == NO_LEVEL) {
+            ++*unplaced;
+            continue;
+        }
         size_t cell = row * selection->x.levels + column;
         add_to_mean(&map->real[cell], ++counts[cell], real[point]);
         if (imaginary)
@@ -61,7 +64,8 @@ bool selection_to_map(const MapParts *selection, const Holdings *holdings, Measu
     if (selection->y.variable)
         fill_axis(&map->grid.axis[AXIS_Y], &selection->y, holdings);
     name_values(map, selection);
-    uint32_t repeats = average_points(selection, map);
+    size_t unplaced = 0;
+    uint32_t repeats = average_points(selection, map, &unplaced);
     if (repeats == 0) {
         measured_free(map);
         return error_set(error, STATUS_BAD_INPUT, "every number of \"%s\" is missing",
@@ -70,6 +74,9 @@ bool selection_to_map(const MapParts *selection, const Holdings *holdings, Measu
     size_t missing = measured_missing_points(map);
     if (repeats > 1)
         holdings_notice(holdings, "points were measured up to %u times, and are averaged", repeats);
+    if (unplaced)
+        holdings_notice(holdings, "%zu %s no number on an axis, and %s left out", unplaced,
+                        unplaced == 1 ? "value has" : "values have", unplaced == 1 ? "is" : "are");
     if (missing)
         holdings_notice(holdings, "%zu of the %zu points %s missing", missing, measured_points(map),
                         missing == 1 ? "is" : "are");

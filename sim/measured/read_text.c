@@ -129,19 +129,28 @@ static bool read_cell(TextReader *reader, guint line, guint column, size_t index
     return true;
 }
 
-// The line above the rows is a matrix's x where it ends in a number for each column but the first.
+// The line above the rows is a matrix's x where it ends in a number for each column but the first. A row that
+// is as wide as the others may lack a few, and those columns then have no x.
 static bool read_axis_row(TextReader *reader, Error *error) {
     NumberTable *table = reader->table;
     guint line = reader->first_row - 1, count = (guint)table->columns - 1;
-    if (reader->first_row == 0 || count < 2 || table->heading[0].is_text || split(reader, line) != count)
+    if (reader->first_row == 0 || count < 2 || table->heading[0].is_text)
         return true;
-    guint first = reader->cells->len - count;
+    guint numbers = split(reader, line), width = reader->cells->len, placed = 0;
+    if (width < count)
+        return true;
+    guint first = width - count;
     for (guint i = 0; i < count; i++)
-        if (!is_numeric(cell_kind(cell_at(reader, first + i))))
-            return true;
-    for (guint i = 0; i < count; i++)
-        if (!read_cell(reader, line, first + i, i + 1, error))
+        placed += is_numeric(cell_kind(cell_at(reader, first + i)));
+    bool has_gaps = first == reader->skipped + 1 && placed >= 3 && 4 * placed >= 3 * count;
+    if (placed != numbers || (placed < count && !has_gaps))
+        return true;
+    for (guint i = 0; i < count; i++) {
+        table->real[i + 1] = NAN;
+        if (is_numeric(cell_kind(cell_at(reader, first + i))) &&
+            !read_cell(reader, line, first + i, i + 1, error))
             return false;
+    }
     table->real[0] = NAN;
     table->has_axes = true;
     table->rows = 1;
@@ -203,12 +212,14 @@ static bool read_rows(TextReader *reader, Error *error) {
     return true;
 }
 
-// Such as "range,0,1" above a table of three columns.
+// It may have been a title such as "range,0,1", or a table's first row with a gap at its start.
 static void check_axis_row(NumberTable *table) {
     size_t columns = table->columns;
-    if (!table->has_axes || columns > 5 ||
-        (numbers_are_monotonic(table->real + 1, columns - 1, 1) &&
-         (table->rows == 2 || numbers_are_monotonic(table->real + columns, table->rows - 1, columns))))
+    if (!table->has_axes || columns > MOST_UNNAMED_COLUMNS)
+        return;
+    bool has_x = numbers_are_monotonic(table->real + 1, columns - 1, 1);
+    bool has_y = table->rows == 2 || numbers_are_monotonic(table->real + columns, table->rows - 1, columns);
+    if (columns > 5 ? has_x || has_y : has_x && has_y)
         return;
     table->has_axes = false;
     table->rows--;
@@ -220,9 +231,9 @@ static void check_axis_row(NumberTable *table) {
 static void read_header(TextReader *reader) {
     NumberTable *table = reader->table;
     guint numbers = reader->first_row ? split(reader, reader->first_row - 1) : 0;
-    if (table->has_axes && reader->cells->len > numbers + reader->skipped)
+    if (table->has_axes && reader->cells->len >= table->columns + reader->skipped)
         text_corner_read((TextSlice){cell_at(reader, reader->skipped).start,
-                                     cell_at(reader, reader->cells->len - numbers - 1).end},
+                                     cell_at(reader, reader->cells->len - table->columns).end},
                          table);
     if (table->has_axes)
         return;

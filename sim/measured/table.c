@@ -7,7 +7,7 @@
 #include "sim/measured/column.h"
 #include "sim/text/phrase.h"
 
-enum { MOST_UNNAMED_COLUMNS = 32, MOST_COLUMNS_LAID_AS_ROWS = 8 };
+enum { MOST_COLUMNS_LAID_AS_ROWS = 8 };
 
 void number_table_free(void *item) {
     NumberTable *table = item;

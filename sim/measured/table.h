@@ -3,6 +3,8 @@
 
 #include "sim/measured/holdings.h"
 
+enum { MOST_UNNAMED_COLUMNS = 32 }; // beyond which a table is taken to be a matrix
+
 typedef struct {
     char *name, *label, *unit; // for g_free, or NULL
     Role role;

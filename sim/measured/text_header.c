@@ -6,7 +6,7 @@
 
 enum { LONGEST_HEADER = 1 << 20, MOST_LINES_TRIED = 64 };
 
-#define UNIT "(?:[fpnuµμmkMGT]?(?:V|A|Hz|s|T|K|W|Ohm|Ω|m|S|eV|Vpp|Vrms)|dBm?|deg|rad|a\\.? ?u\\.?|arb.*)"
+#define UNIT "(?:[fpnuµμmkMGT]?(?:V|A|Hz|s|T|K|W|Ohm|Ω|m|S|eV|Vpp|Vrms)|dBm?|deg|rad|a\\.? ?u\\.?|arb.*|-)"
 
 // The pattern's first two groups, or NULL.
 static char **capture(const char *pattern, const char *text) {
@@ -17,6 +17,7 @@ static char **capture(const char *pattern, const char *text) {
 
 // As in "gate (mV)", "gate [mV]" or "gate / mV". The whole stays as a label.
 static void name_column(Heading *heading, const char *text) {
+    text += g_str_has_prefix(text, "# ") ? 2 : 0; // a comment's mark, which a spreadsheet has put in quotes
     g_auto(GStrv) parts =
         strpbrk(text, "([/") ? capture("^(.*\\S)\\s*(?|\\(([^()]*)\\)|\\[([^][]*)\\]|/\\s*(" UNIT "))$", text)
                              : NULL;
