@@ -12,6 +12,7 @@
 #include "kernels/traits.h"
 #include "sim/cluster/cluster.h"
 #include "sim/evaluator/devices.h"
+#include "sim/job/fitting.h"
 #include "sim/text/phrase.h"
 
 // A terminal's bar is redrawn in place. A log gets a line now and then.
@@ -53,6 +54,18 @@ bool choose_at_terminal(const Arguments *arguments, const char *usual, DeviceCho
 Runner *runner_from_arguments(const Arguments *arguments, Error *error) {
     RunnerOptions options;
     return runner_options_read(arguments, &options, error) ? runner_at_terminal(&options, error) : NULL;
+}
+
+Runner *runner_for_plan(const Arguments *arguments, const Plan *plan, Error *error) {
+    RunnerOptions options;
+    Fallback fallback = {0};
+    if (!runner_options_read(arguments, &options, error))
+        return NULL;
+    if (falls_back(&fallback, plan, options.devices)) {
+        print_warning(fallback.notice.message);
+        options.devices = "cpu";
+    }
+    return runner_at_terminal(&options, error);
 }
 
 bool check_device_options(const Arguments *arguments, Error *error) {
@@ -114,17 +127,20 @@ static Phrase time_left_phrase(double seconds) {
                          : phrase(", %s left", duration_phrase(seconds).text);
 }
 
-static bool show_progress(void *context, JobProgress progress) {
-    Display *display = context;
-    if (!display->quiet && progress.seconds_elapsed >= display->next_at && progress.done < 1) {
-        display->next_at = progress.seconds_elapsed + (display->terminal ? BAR_SECONDS : LOG_SECONDS);
-        char bar[BAR_WIDTH + 1] = "";
-        for (int i = 0; i < BAR_WIDTH; i++)
-            bar[i] = i + 1 <= progress.done * BAR_WIDTH ? '#' : '-';
-        fprintf(stderr, display->terminal ? "\r[%s] %.0f%%%s\033[K" : "[%s] %.0f%%%s\n", bar,
-                floor(100 * progress.done), time_left_phrase(progress.seconds_left).text);
-        display->bar_shown = display->terminal;
-    }
+static void draw_bar(Display *display, double seconds_elapsed, double done, const char *remark) {
+    if (display->quiet || seconds_elapsed < display->next_at || !(done < 1))
+        return;
+    display->next_at = seconds_elapsed + (display->terminal ? BAR_SECONDS : LOG_SECONDS);
+    char bar[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i + 1 <= done * BAR_WIDTH ? '#' : '-';
+    fprintf(stderr, display->terminal ? "\r[%s] %.0f%%%s\033[K" : "[%s] %.0f%%%s\n", bar, floor(100 * done),
+            remark);
+    display->bar_shown = display->terminal;
+}
+
+static bool show_progress(void *display, JobProgress progress) {
+    draw_bar(display, progress.seconds_elapsed, progress.done, time_left_phrase(progress.seconds_left).text);
     return atomic_exchange(&save_wanted, false);
 }
 
@@ -200,4 +216,55 @@ Result *compute_at_terminal(const Arguments *arguments, Runner *runner, const Sc
         print_workers(runner, shares, plan_samples(scene->plan) ? "trajectories" : "points");
     }
     return result;
+}
+
+typedef struct {
+    Display display;
+    double started_at;
+} FitDisplay;
+
+static void show_fit_progress(void *context, const FitProgress *progress) {
+    FitDisplay *shown = context;
+    Phrase remark = phrase(", %s, %d maps", progress->stage == FIT_SEARCHING ? "searching" : "refining",
+                           progress->solves);
+    if (progress->improvements > 0)
+        phrase_add(&remark, ", rms %.5g", progress->rms);
+    draw_bar(&shown->display, clock_seconds() - shown->started_at, progress->done, remark.text);
+}
+
+static void print_shares(const RunnerSolver *solver, double seconds) {
+    int workers = runner_worker_count(solver->runner);
+    g_autofree WorkerShare *shares = g_new(WorkerShare, workers);
+    double total = 0;
+    for (int i = 0; i < workers; i++)
+        total += solver->points_of_worker[i];
+    for (int i = 0; i < workers; i++) {
+        double own = solver->points_of_worker[i];
+        shares[i] = (WorkerShare){own / total, own / seconds, own};
+    }
+    print_workers(solver->runner, shares, "points");
+}
+
+Fit *fit_at_terminal(const Arguments *arguments, Runner *runner, const Scene *scene, Error *error) {
+    RunnerOptions options;
+    if (!runner_options_read(arguments, &options, error))
+        return NULL;
+    FitDisplay shown = {display_for(arguments), clock_seconds()};
+    g_autofree double *points = g_new0(double, runner_worker_count(runner));
+    RunnerSolver solver = {.runner = runner, .points_of_worker = points};
+    FitRequest request = {.scene = scene,
+                          .solve = solve_on_runner,
+                          .solver = &solver,
+                          .threads = options.threads,
+                          .cancel = catch_interrupts(),
+                          .on_progress = show_fit_progress,
+                          .context = &shown};
+    Fit *fit = fit_scene(&request, error);
+    clear_bar(&shown.display);
+    if (fit && !fit->interrupted && !shown.display.quiet) {
+        double seconds = clock_seconds() - shown.started_at;
+        fprintf(stderr, "Fitted with %d maps in %s\n", fit->solves, duration_phrase(seconds).text);
+        print_shares(&solver, seconds);
+    }
+    return fit;
 }

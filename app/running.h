@@ -3,6 +3,7 @@
 #pragma once
 
 #include "app/command.h"
+#include "sim/fit/fit.h"
 #include "sim/job/compute.h"
 
 // From --device and --threads. The text stays in the arguments.
@@ -11,6 +12,8 @@ bool runner_options_read(const Arguments *arguments, RunnerOptions *options, Err
 Runner *runner_at_terminal(const RunnerOptions *options, Error *error);
 bool choose_at_terminal(const Arguments *arguments, const char *usual, DeviceChoice *choice, Error *error);
 Runner *runner_from_arguments(const Arguments *arguments, Error *error);
+// The same, on the processors where the GPUs that `auto` would take cannot solve the plan.
+Runner *runner_for_plan(const Arguments *arguments, const Plan *plan, Error *error);
 // For a command that needs no runner. It takes both options, so that a script can give them to every command.
 bool check_device_options(const Arguments *arguments, Error *error);
 
@@ -23,3 +26,5 @@ bool wait_at_terminal(const Arguments *arguments, Runner *runner, Job *job, cons
 // `checkpoint` may be NULL.
 Result *compute_at_terminal(const Arguments *arguments, Runner *runner, const Scene *scene,
                             const char *checkpoint, Error *error);
+// A signal ends it with the best so far, where there is one.
+Fit *fit_at_terminal(const Arguments *arguments, Runner *runner, const Scene *scene, Error *error);

@@ -3,6 +3,7 @@ set(NEEDS_GLIB glib-2.0>=2.68)            # g_string_replace, g_memdup2
 set(NEEDS_CJSON libcjson>=1.7.13)         # cJSON_SetValuestring
 set(NEEDS_LIBZIP libzip>=1.5)             # zip_source_buffer_fragment
 set(NEEDS_KISS_FFT kissfft-float>=131.1)  # its pkg-config file
+set(NEEDS_CMINPACK cminpack>=1.3)         # its pkg-config file
 set(NEEDS_CAIRO cairo>=1.16)              # cairo_pdf_surface_set_metadata
 set(NEEDS_PANGO pangocairo>=1.46)         # pango_attr_overline_new
 set(NEEDS_LIBPNG libpng>=1.6)
@@ -25,13 +26,17 @@ set(LIBRARY_VERSION_LIMITS
 macro(require_core_libraries)
   pkg_check_modules(CJSON IMPORTED_TARGET ${NEEDS_CJSON})
   pkg_check_modules(KISS_FFT IMPORTED_TARGET ${NEEDS_KISS_FFT})
+  pkg_check_modules(CMINPACK IMPORTED_TARGET ${NEEDS_CMINPACK})
   if(NOT CJSON_FOUND)
     message(SEND_ERROR "qfringe needs cJSON (${NEEDS_CJSON}): install libcjson-dev, or cjson-devel")
   endif()
   if(NOT KISS_FFT_FOUND)
     message(SEND_ERROR "qfringe needs KISS FFT (${NEEDS_KISS_FFT}): install libkissfft-dev, or kiss-fft-devel")
   endif()
-  if(NOT CJSON_FOUND OR NOT KISS_FFT_FOUND)
+  if(NOT CMINPACK_FOUND)
+    message(SEND_ERROR "qfringe needs C/C++ Minpack (${NEEDS_CMINPACK}): install libcminpack-dev, or cminpack-devel")
+  endif()
+  if(NOT CJSON_FOUND OR NOT KISS_FFT_FOUND OR NOT CMINPACK_FOUND)
     return()
   endif()
 endmacro()

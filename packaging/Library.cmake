@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 
-set(static_needs ${CJSON_LIBRARIES} ${KISS_FFT_LIBRARIES} m pthread ${CMAKE_DL_LIBS})
+set(static_needs ${CJSON_LIBRARIES} ${KISS_FFT_LIBRARIES} cminpack m pthread ${CMAKE_DL_LIBS})
 if(HAVE_CUDA) # whose runtime is inside the archive
   list(APPEND static_needs rt stdc++)
 endif()

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/assets/* ${PROJECT_SOURCE_DIR}/scenes/*.json)
+     ${PROJECT_SOURCE_DIR}/assets/* ${PROJECT_SOURCE_DIR}/scenes/*.json
+     ${PROJECT_SOURCE_DIR}/scenes/*.csv)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(
   OUTPUT asset_table.c
@@ -12,7 +13,7 @@ add_custom_command(
 compile_for_library()
 find_sources(core_sources assets.c text/*.c expression/*.c process/*.c scene/*.c evaluator/*.c fit/*.c)
 add_library(core STATIC ${core_sources} asset_table.c)
-target_link_libraries(core PUBLIC kernels PkgConfig::CJSON)
+target_link_libraries(core PUBLIC kernels PkgConfig::CJSON PkgConfig::CMINPACK)
 add_subdirectory(library)
 if(NOT QFRINGE_PROGRAM)
   return()

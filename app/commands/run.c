@@ -24,18 +24,6 @@ static bool write_result(const void *result, const char *path, const Cancel *can
     return export_result(result, path, cancel, error);
 }
 
-static Runner *start_runner(const Arguments *arguments, const Plan *plan, Error *error) {
-    RunnerOptions options;
-    Fallback fallback = {0};
-    if (!runner_options_read(arguments, &options, error))
-        return NULL;
-    if (falls_back(&fallback, plan, options.devices)) {
-        print_warning(fallback.notice.message);
-        options.devices = "cpu";
-    }
-    return runner_at_terminal(&options, error);
-}
-
 static bool run_scene(const Arguments *arguments, const Scene *scene, Error *error) {
     Words paths = output_paths(arguments);
     const char *checkpoint = arguments_last(arguments, &checkpoint_option);
@@ -43,7 +31,7 @@ static bool run_scene(const Arguments *arguments, const Scene *scene, Error *err
         !check_checkpoint_path(checkpoint, paths, error))
         return false;
     const Cancel *cancel = catch_interrupts();
-    Runner *runner = start_runner(arguments, scene->plan, error);
+    Runner *runner = runner_for_plan(arguments, scene->plan, error);
     if (!runner)
         return false;
     Result *result = compute_at_terminal(arguments, runner, scene, checkpoint, error);

@@ -40,7 +40,12 @@ static double weighted_sum(const double *weight, const double *values, size_t co
 // Each of these three returns the weighted sum of the squares of what it took away.
 static double remove_mean(const double *weight, double total_weight, double *values, size_t count) {
     double mean = total_weight > 0 ? weighted_sum(weight, values, count) / total_weight : 0;
-    for (size_t i = 0; i < count; i++)
+    size_t i = 0;
+    for (; i + STRANDS <= count; i += STRANDS)
+#pragma GCC unroll 8
+        for (int k = 0; k < STRANDS; k++)
+            values[i + k] -= mean;
+    for (; i < count; i++)
         values[i] -= mean;
     return total_weight * mean * mean;
 }

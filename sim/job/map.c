@@ -278,7 +278,7 @@ Job *runner_post_frames(Runner *runner, const FramesRequest *request) {
                                  .chore = reprocess,
                                  .destroy = destroy};
     const Scene *scene = scene_retain(request->map.scene);
-    const Plan *plan = scene->plan;
+    const Plan *plan = scene ? scene->plan : request->plan;
     MapJob *map = g_new(MapJob, 1);
     *map = (MapJob){.job.borrows_memory = request->saved != NULL,
                     .request = *request,
@@ -296,7 +296,10 @@ Job *runner_post_frames(Runner *runner, const FramesRequest *request) {
     job_init(runner, &map->job, &kind, request->map.priority);
     pthread_mutex_lock(&map->job.merging);
     job_post(&map->job);
-    map->grid = grid_of_scene(scene);
+    map->grid =
+        scene
+            ? grid_of_scene(scene)
+            : (Grid){.axis = {{.points = plan->axis[AXIS_X].points}, {.points = plan->axis[AXIS_Y].points}}};
     g_free(map->grid.axis[AXIS_Z].at);
     map->grid.axis[AXIS_Z] = (GridAxis){.points = 1};
     pthread_mutex_unlock(&map->job.merging);

@@ -15,6 +15,7 @@ typedef struct {
     MapRequest map;
     uint32_t frames;          // the snapshot's arrays hold them one after another
     const SavedFrames *saved; // to carry on from, which lasts until job_release; or NULL
+    const Plan *plan; // in place of a scene: the snapshots then have none, and no values on their axes
 } FramesRequest;
 
 Job *runner_post_frames(Runner *runner, const FramesRequest *request);

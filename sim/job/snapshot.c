@@ -67,7 +67,7 @@ const Snapshot *snapshot_create(Values *values, const Scene *scene, Error *error
         .complete = values->complete,
         .error_estimate = values->error_estimate,
     };
-    if (scene->step_count == 0)
+    if (!scene || scene->step_count == 0)
         return &owned->snapshot;
     bool done =
         process_frames(owned, home_enter(values->home), (Steps){scene->step, scene->step_count}, error);

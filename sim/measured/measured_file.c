@@ -11,6 +11,7 @@
 #include "sim/measured/lookup.h"
 #include "sim/measured/selection.h"
 #include "sim/measured/table.h"
+#include "sim/scene/gallery_data.h"
 
 typedef struct {
     size_t offset;
@@ -44,6 +45,7 @@ typedef struct {
     const char *path;
     DataChoice choice;
     const FileFormat *format; // NULL for text
+    const Asset *built_in;    // the gallery's file of that name, where the user has none
 } Order;
 
 // A pipe can be read only once, so it is taken to be text.
@@ -53,7 +55,8 @@ static bool find_format(Order *order, Error *error) {
         return true;
     FILE *file = fopen(order->path, "rbe");
     if (!file)
-        return error_set(error, STATUS_BAD_INPUT, "%s", g_strerror(errno));
+        return (errno == ENOENT && (order->built_in = gallery_data_find(order->path))) ||
+               error_set(error, STATUS_BAD_INPUT, "%s", g_strerror(errno));
     char start[4096] = "";
     size_t size = S_ISREG(status.st_mode) ? fread(start, 1, sizeof start, file) : 0;
     fclose(file);
@@ -67,6 +70,8 @@ static bool find_format(Order *order, Error *error) {
 }
 
 static bool read_text_file(Holdings *holdings, const Order *order, Error *error) {
+    if (order->built_in)
+        return holdings_of_text(holdings, order->built_in->data, order->built_in->size, order->choice, error);
     if (strcmp(order->path, "-") != 0 && g_file_test(order->path, G_FILE_TEST_IS_REGULAR)) {
         g_autoptr(GError) cause = NULL;
         g_autoptr(GMappedFile) file = g_mapped_file_new(order->path, FALSE, &cause);
@@ -120,7 +125,7 @@ static bool read_here(const void *context, DataReading *reading, Error *error) {
 
 bool measured_read(const char *path, DataChoice choice, DataReading *reading, Error *error) {
     *reading = (DataReading){0};
-    Order order = {path, choice, NULL};
+    Order order = {.path = path, .choice = choice};
     const char *name = strcmp(path, "-") == 0 ? "the standard input" : path;
     if (!find_format(&order, error))
         return error_prefix(error, "cannot read %s", name);

@@ -22,7 +22,7 @@ static struct {
 static void list_scenes(void) {
     static const char folder[] = "scenes/", ending[] = ".json";
     for (const Asset *asset = assets; asset < assets + asset_count && gallery.count < MOST_SCENES; asset++) {
-        if (!starts_with(asset->path, folder))
+        if (!starts_with(asset->path, folder) || !strstr(asset->path, ending))
             continue;
         const char *file = asset->path + strlen(folder);
         size_t i = gallery.count++;

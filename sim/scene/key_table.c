@@ -52,7 +52,7 @@ static const Key model_basis = {.type = KEYWORD(BASES)};
 
 static const Key noise_keys[] = {
     {"parameter", KEY_TEXT, .required = true, .help = "The name of the parameter that the noise adds to"},
-    {"sigma", KEY_QUANTITY, .required = true,
+    {"sigma", KEY_QUANTITY, .required = true, .may_be_expression = true,
      .help = "The standard deviation, which may also be an expression of the parameters"},
     {0},
 };

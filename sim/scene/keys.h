@@ -27,6 +27,7 @@ typedef struct Key {
     AllowedRange range;           // KEY_NUMBER
     const char *const *keywords;  // KEY_KEYWORD, in the order of their enum; ends with NULL
     const char *in_brief;         // how a message puts the keywords, where they are too many to list
+    bool may_be_expression;       // KEY_QUANTITY
     bool has_one_member;          // KEY_OBJECT: exactly one of them is given
     const struct Key *members;    // KEY_OBJECT and KEY_TAGGED; ends with a key that has no name
     const struct Key *item;       // KEY_LIST

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/scene/edit.h"
+#include "sim/scene/gallery_data.h"
 #include "sim/scene/keys.h"
 
 struct SharedMap {
@@ -57,6 +58,10 @@ static bool same_choice(const cJSON *a, const cJSON *b) {
            same_at(a, b, "data.value") && same_at(a, b, "data.decimal");
 }
 
+static bool makes_a_choice(const cJSON *json) {
+    return json_find(json, "data.x") || json_find(json, "data.y") || json_find(json, "data.value");
+}
+
 static bool any_edit_touches(Edits edits, const char *path) {
     for (size_t i = 0; i < edits.count; i++)
         if (edit_touches(edits.text[i], path))
@@ -79,9 +84,13 @@ static bool read_file(const Node *root, Edits edits, SceneData *data, Error *err
     const DataSource *source = edits.data;
     Node file = node_member(root, "data.file");
     bool has_axes = json_find(root->json, "sweep.x.values");
+    char *path = source ? source->find(source, file.json->valuestring, &data->warnings) : NULL;
+    const Asset *built_in =
+        path || makes_a_choice(root->json) ? NULL : gallery_data_find(file.json->valuestring);
+    if (built_in)
+        return create(&data->whole, NULL, error) && gallery_data_read(built_in, &data->whole->map, error);
     if (!source)
         return has_axes || node_fail(&file, error, "cannot be read here; give the axes' values in sweep");
-    char *path = source->find(source, file.json->valuestring, &data->warnings);
     if (!path && (!has_axes || any_edit_touches(edits, "data.file")))
         return node_refuse(&file, error, "a file that exists, beside the scene or in the working folder");
     if (!path) {

@@ -194,7 +194,8 @@ const Scene *scene_at_point(const Scene *scene, const Setting *settings, int cou
 }
 
 const Scene *scene_retain(const Scene *scene) {
-    atomic_fetch_add(&document_of(scene)->references, 1);
+    if (scene)
+        atomic_fetch_add(&document_of(scene)->references, 1);
     return scene;
 }
 
@@ -241,6 +242,12 @@ const char *scene_formula(const Scene *scene, int parameter) {
 
 bool scene_uses_parameter(const Scene *scene, int parameter) {
     return document_of(scene)->used[parameter];
+}
+
+uint64_t scene_inputs(const Scene *scene, uint64_t given) {
+    const SceneDocument *document = document_of(scene);
+    return with_their_inputs(document, document->read | sigma_parameters(document),
+                             scene->plan->derived & ~given);
 }
 
 bool scene_number(const Scene *scene, const char *path, double *value) {

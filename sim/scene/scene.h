@@ -65,8 +65,9 @@ typedef struct {
 // `name` stands for the text in messages.
 const Scene *scene_parse(const char *text, size_t size, const char *name, Edits edits, Error *error);
 const Scene *scene_edit(const Scene *scene, Edits edits, Error *error);
+// Both allow NULL.
 const Scene *scene_retain(const Scene *scene);
-void scene_release(const Scene *scene); // NULL is allowed
+void scene_release(const Scene *scene);
 
 // The resolved scene, which reads back to the same plan bit for bit. For free(), or NULL where memory runs
 // out.
@@ -91,6 +92,8 @@ bool scene_only_sweeps(const Scene *scene, int parameter);
 const char *scene_formula(const Scene *scene, int parameter);
 // Whether a parameter has an effect: not the unused one of a pair, nor one that a model ignores.
 bool scene_uses_parameter(const Scene *scene, int parameter);
+// All that the values depend on, if the parameters in `given` had numbers in place of their expressions.
+uint64_t scene_inputs(const Scene *scene, uint64_t given);
 // The number at a parameter's name or a dotted path.
 bool scene_number(const Scene *scene, const char *path, double *value);
 // The keyword at a dotted path such as "drive.shape", and those allowed there (ending with NULL).

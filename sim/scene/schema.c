@@ -106,7 +106,9 @@ static cJSON *add_form(cJSON *schema, const Key *key) {
         add_range(schema, key->range);
         break;
     case KEY_QUANTITY:
-    case KEY_LENGTH: add_quantity(schema); break;
+    case KEY_LENGTH:
+        key->may_be_expression ? add_types(schema, "number", "string") : add_quantity(schema);
+        break;
     case KEY_PARAMETERS: add_parameters(schema); break;
     case KEY_OBJECT: add_members(schema, key); break;
     case KEY_TAGGED: add_tagged(schema, key); break;

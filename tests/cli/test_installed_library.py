@@ -54,7 +54,11 @@ def test_it_needs_few_libraries(libraries):
         re.findall(r"NEEDED.*\[(?:lib)?(.+?)\.so", shell("readelf --dynamic libqfringe.so", libraries))
     )
     system = {"c", "m", "dl", "rt", "pthread", "stdc++", "gcc_s"}
-    assert {name for name in needed - system if not name.startswith("ld-")} == {"cjson", "kissfft-float"}
+    assert {name for name in needed - system if not name.startswith("ld-")} == {
+        "cjson",
+        "cminpack",
+        "kissfft-float",
+    }
 
 
 def test_it_never_prints_exits_or_changes_the_process():

@@ -24,6 +24,7 @@ HOMES = {
     r"sim/cluster/mpi/.*": ("sim/cluster/",),
     r"(SDL|GL/|EGL/|render/gl/).*": SCREEN,
     r"(hdf5|netcdf.*|matio)\.h": ("sim/measured/",),
+    r"cminpack\.h": ("sim/fit/",),
     r"imgui.*": ("app/window/gui/gui.cpp",),
     r"(cairo|pango/|png\.h).*": FIGURES_AND_UP,
     r"(glib|zip).*": (*(f"sim/{folder}/" for folder in BEYOND_THE_CORE), *FIGURES_AND_UP),
