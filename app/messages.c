@@ -2,12 +2,19 @@
 
 #include <stdio.h>
 
+#include "sim/evaluator/cautions.h"
+
 void print_message(const char *text) {
     fprintf(stderr, "qfringe: %s\n", text);
 }
 
 void print_warning(const char *text) {
     fprintf(stderr, "qfringe: warning: %s\n", text);
+}
+
+void print_cautions(uint32_t cautions) {
+    for (const char *warning; (warning = cautions_take(&cautions));)
+        print_warning(warning);
 }
 
 void print_scene_warnings(const Scene *scene) {

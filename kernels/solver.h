@@ -30,7 +30,7 @@ Cost plan_cost(const Plan *plan);
 
 // Signs that the equations do not suit a scene, however well they were solved. A set has a bit for each.
 enum {
-    CAUTION_TOP_LEVEL = 1,   // the top level of more than 8 is populated above the tolerance and 1%
+    CAUTION_TOP_LEVEL = 1,   // the top level's population passes model_top_limit
     CAUTION_UNPHYSICAL = 2,  // Redfield's equation left the physical range
     CAUTION_NOT_SECULAR = 4, // rates exceed the gaps between quasienergies
 };

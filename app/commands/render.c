@@ -67,6 +67,7 @@ static bool load_result(const char *path, Edits edits, Result **result, const Ca
     *result = result_read(path, cancel, error);
     if (!*result)
         return advise(path, error);
+    print_cautions((*result)->cautions);
     const Scene *scene = restyle((*result)->scene, path, edits, error);
     g_autofree char *warning = NULL;
     bool loaded = scene && result_adopt_scene(result, scene, &warning, cancel, error);

@@ -36,8 +36,10 @@ static bool run_scene(const Arguments *arguments, const Scene *scene, Error *err
         return false;
     Result *result = compute_at_terminal(arguments, runner, scene, checkpoint, error);
     runner_destroy(runner);
-    if (result)
+    if (result) {
+        print_cautions(result->cautions);
         outputs_warn_of_frames(paths, &result_shown(result)->grid);
+    }
     bool done = result && outputs_write(paths, write_result, result, cancel, error) &&
                 check_accuracy(scene->plan, result->error_estimate, "the values are written", error);
     result_free(result);

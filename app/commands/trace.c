@@ -100,6 +100,7 @@ static bool carry_out(const TraceOrder *order, Error *error) {
             output_close(jumps, false, error);
         return false;
     }
+    print_cautions(computed.trace.cautions);
     bool written = outputs_write(order->outputs, write_trace, &computed, order->cancel, error);
     Error failure;
     if (jumps && !output_close(jumps, true, &failure))

@@ -170,7 +170,7 @@ Engine *thread_engine_create(const ModelSetup *setup, uint32_t points, uint32_t 
     }
     batch_place(&batch, batch.form, memory + (CACHE_LINE - (uintptr_t)memory % CACHE_LINE), points,
                 trajectories);
-    thread->engine = (Engine){run_stage, take_report, setup, batch, NULL, 0};
+    thread->engine = (Engine){run_stage, take_report, setup, batch, NULL, 0, 0};
     thread->lanes = lanes[isa_in_use()];
     thread->system = (System){equations, thread->lanes[true], NULL, NULL};
     thread->memory = memory;

@@ -74,6 +74,7 @@ static void solve_batch(void *context, size_t index, size_t end, int thread) {
     pthread_mutex_lock(&run->lock);
     if (solved) {
         run->error_estimate = fmax(run->error_estimate, engine->error_estimate);
+        solver->solver.cautions |= engine->cautions;
         if (jumps)
             tally_merge((Tally *)run->cells + point, &tally);
     } else if (index < run->first_failure) {

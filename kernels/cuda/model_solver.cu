@@ -150,7 +150,7 @@ static bool run_tile(Solver *base, const Tile *asked, void *cells, double *error
     if (tile.count == 0 || tile.trajectories == 0)
         return device_wait(device, error);
 
-    GpuEngine gpu = {{run_stage, take_report, setup, setup->batch, cancel, *error_estimate}, solver, 0, 0};
+    GpuEngine gpu = {{run_stage, take_report, setup, setup->batch, cancel, 0, 0}, solver, 0, 0};
     Batch *batch = &gpu.engine.batch;
     batch->form = solver->form;
     batch->tables = (const ParameterTable *)solver->tables;
@@ -168,6 +168,7 @@ static bool run_tile(Solver *base, const Tile *asked, void *cells, double *error
                   solve_batches(&gpu, &tile, (char *)cells, points, trajectories, error);
     device_free(device, memory);
     *error_estimate = gpu.engine.error_estimate;
+    base->cautions |= gpu.engine.cautions;
     return solved;
 }
 

@@ -201,6 +201,8 @@ bool model_trace(const Plan *plan, const TraceRequest *request, Trace *trace, co
         tracer.engine->cancel = cancel;
     bool traced =
         tracer.engine && (plan->method == METHOD_JUMPS ? trace_jumps : trace_master)(&tracer, error);
+    if (traced)
+        model_trace_watch_top(plan, trace);
     free(tracer.jumps);
     thread_engine_destroy(tracer.engine);
     setup_destroy(tracer.setup);

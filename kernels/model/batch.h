@@ -70,6 +70,7 @@ typedef struct {
     uint32_t reached; // bit i is set where the start can lead to level i
     bool periodic, follows_theta;
     double lowest, highest; // of the observable
+    double top_limit;       // on the last of the populations; see model_top_limit
     double start[MAX_COMPONENTS];
     double observable[MAX_COMPONENTS]; // its weight on each component, for the master equation
     // Where ρ's entry [i][j] with i ≥ j is in the state, with any imaginary part after it; −1 if it stays 0.
@@ -153,6 +154,7 @@ typedef struct {
     uint64_t wants[2]; // some point is to be solved in single or in double precision
     uint64_t has_leg[LEGS];
     uint64_t error_estimate; // the bits of a double
+    uint64_t passes_top_limit;
     uint64_t faulty;
     FaultKind fault;
     int32_t fault_term;

@@ -10,6 +10,7 @@ static bool collect(Engine *engine, StageReport *report, Error *error) {
     double estimate;
     memcpy(&estimate, &report->error_estimate, sizeof estimate);
     engine->error_estimate = fmax(engine->error_estimate, estimate);
+    engine->cautions |= report->passes_top_limit ? CAUTION_TOP_LEVEL : 0;
     return cancel_check(engine->cancel, error);
 }
 

@@ -29,6 +29,7 @@ struct Engine {
     Batch batch;
     const Cancel *cancel;
     double error_estimate; // the largest so far
+    uint32_t cautions;
 };
 
 // Solves the batch's tile into its cells.

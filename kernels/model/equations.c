@@ -354,6 +354,7 @@ static bool build(Equations *equations, const Plan *plan) {
         return false;
     fill_dense(&builder);
     keep_reached(&builder);
+    form->top_limit = form->reached >> (form->levels - 1) ? model_top_limit(plan) : HUGE_VAL;
     bool built =
         build_flow(&builder) && build_angles(equations) && (builder.master || build_operators(&builder));
     free(builder.dense);

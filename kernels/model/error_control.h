@@ -167,6 +167,8 @@ LANEWISE void evolution_finish(const Batch *batch, uint32_t point) {
         return;
     }
     report_error_estimate(batch, error);
+    const double *outcome = batch_numbers(batch, point) + outcome_offset(form, false);
+    report_raise(&batch->report->passes_top_limit, outcome[form->populations - 1] > form->top_limit);
     ((double *)batch->cells)[point] = fmin(fmax(value, form->lowest), form->highest) + 0.0;
     evolution->active = false;
 }

@@ -15,7 +15,11 @@ BEGIN_C
 
 int model_level_count(const Plan *plan);
 
-// Whether no expression names `t`, so that the model repeats with theta.
+// The top level's population above which too few levels are kept; infinite where it is a state like any
+// other. Of any plan.
+double model_top_limit(const Plan *plan);
+
+// Whether every expression repeats with theta.
 bool model_is_periodic(const Plan *plan);
 
 // Of any plan.

@@ -22,7 +22,7 @@ uint32_t model_follows(const Model *model) {
     for (int e = 0; e < FIRST_RATE + model->jumps; e++)
         if (model_root(model, e) != NO_INSTRUCTION && !sum_holds(model->initial_density, e))
             follows |= model_instructions(model)[model_root(model, e)].follows;
-    return follows;
+    return model->repeats_in_time ? FOLLOWS_THETA : follows;
 }
 
 bool model_is_periodic(const Plan *plan) {

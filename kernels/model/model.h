@@ -51,6 +51,7 @@ typedef struct {
     // Where the built-in qubit's parameters are 0 at every point, their terms are left out. Such a model is
     // wrong for any other value of these.
     uint64_t assumed_zero;
+    bool repeats_in_time; // it names t, but only in harmonics of the frequency
     char parameter_name[MAX_PARAMETERS][MAX_PARAMETER_NAME]; // for messages
 } Model;
 
@@ -84,7 +85,8 @@ static inline bool sum_holds(TermSum sum, int term) {
     return term >= sum.first && term < sum.first + sum.count;
 }
 
-// FOLLOWS_TIME and FOLLOWS_THETA, over all the coefficients and rates, the observable's too.
+// FOLLOWS_TIME and FOLLOWS_THETA, over all the coefficients and rates, the observable's too. What repeats in
+// time counts as following theta.
 uint32_t model_follows(const Model *model);
 
 // Gives each instruction its value, with w = 0.
@@ -107,6 +109,8 @@ double model_value_bound(const Plan *plan);
 const char *model_channel_name(const Plan *plan, int jump);
 // Gives the trace the columns time, p0, p1… and value, all zero.
 bool model_trace_allocate(const Plan *plan, uint32_t samples, Trace *trace, Error *error);
+// Once those are filled, raises CAUTION_TOP_LEVEL where any sample calls for it.
+void model_trace_watch_top(const Plan *plan, Trace *trace);
 
 // Says what went wrong at a point, whose parameters are given, with the expression whose root is the
 // instruction `root`. For a fault of a spectrum, `time` is w. Returns false.

@@ -3,18 +3,20 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/evaluator/cautions.h"
 #include "sim/text/phrase.h"
 
 const FieldNames shown_names = {"values", "stderr", {"x", "y", "z"}, "axes"};
 const FieldNames raw_names = {"raw", "raw_stderr", {"raw_x", "raw_y", "raw_z"}, "raw_axes"};
 
-static Contents contents_create(double error_estimate) {
+static Contents contents_create(double error_estimate, uint32_t cautions) {
     cJSON *info = cJSON_CreateObject();
     cJSON_AddNumberToObject(info, "format", RESULT_FORMAT);
     cJSON_AddStringToObject(info, "program", "qfringe");
     cJSON_AddStringToObject(info, "version", QFRINGE_VERSION);
     cJSON_AddRawToObject(info, "error_estimate",
                          isfinite(error_estimate) ? number_phrase(error_estimate).text : "null");
+    cautions_write(cautions, info);
     return (Contents){.info = info};
 }
 
@@ -53,8 +55,8 @@ static void add_field(Contents *contents, const Field *field, const FieldNames *
 }
 
 Contents contents_of_sweep(const Field *raw, const Field *processed, const char *devices,
-                           double error_estimate) {
-    Contents contents = contents_create(error_estimate);
+                           double error_estimate, uint32_t cautions) {
+    Contents contents = contents_create(error_estimate, cautions);
     if (processed->values)
         add_field(&contents, processed, &shown_names);
     add_field(&contents, raw, processed->values ? &raw_names : &shown_names);
@@ -65,7 +67,7 @@ Contents contents_of_sweep(const Field *raw, const Field *processed, const char 
 }
 
 Contents contents_of_trace(const Trace *trace) {
-    Contents contents = contents_create(trace->error_estimate);
+    Contents contents = contents_create(trace->error_estimate, trace->cautions);
     for (int i = 0; i < trace->columns; i++)
         add_list(&contents, trace->name[i], trace->column[i], trace->samples);
     cJSON_AddItemToObject(contents.info, "columns", cJSON_CreateStringArray(trace->name, trace->columns));

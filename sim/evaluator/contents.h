@@ -30,6 +30,6 @@ extern const FieldNames shown_names, raw_names;
 
 // `processed` has no values where there is no `process`. `devices` has a name on each line, or is NULL.
 Contents contents_of_sweep(const Field *raw, const Field *processed, const char *devices,
-                           double error_estimate);
+                           double error_estimate, uint32_t cautions);
 Contents contents_of_trace(const Trace *trace);
 void contents_add_on_grid(Contents *contents, const char *name, double *data, const Grid *grid);

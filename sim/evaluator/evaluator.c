@@ -44,5 +44,6 @@ bool evaluator_run_tile(Evaluator *evaluator, const Tile *tile, void *cells, Out
     double start = clock_seconds();
     bool done = solver_run(evaluator->solver, tile, cells, &outcome->error_estimate, cancel, error);
     outcome->seconds = clock_seconds() - start;
+    outcome->cautions = solver_cautions(evaluator->solver);
     return done;
 }

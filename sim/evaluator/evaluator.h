@@ -27,6 +27,7 @@ bool evaluator_load(Evaluator *evaluator, const Plan *plan, Error *error);
 typedef struct {
     double seconds;
     double error_estimate;
+    uint32_t cautions;
     size_t bytes; // written
 } Outcome;
 
@@ -45,6 +46,7 @@ typedef struct {
     double *values;
     double *errors; // standard errors, or NULL
     double error_estimate;
+    uint32_t cautions;
 } Solution;
 
 // Loads a plan that has this cost, and solves all of it.

@@ -43,6 +43,7 @@ static bool solve_tile(Solving *solving, const Tile *tile, void *cells) {
         (output != cells && !device_copy(evaluator->device, cells, output, bytes, solving->error)))
         return false;
     solving->solution->error_estimate = fmax(solving->solution->error_estimate, outcome.error_estimate);
+    solving->solution->cautions |= outcome.cautions;
     speed_measure(&solving->speed, device, tile_work(tile, solving->cost), outcome.seconds,
                   tile->count >= solving->limits.breadth);
     progress->done = fmin(progress->done + tile_samples(tile) / tile_samples(&solving->whole), 1);

@@ -1,10 +1,11 @@
 // The file is, in the machine's own byte order:
 //
 //   the line of MAGIC, the text `computed_by`, the resolved scene as JSON,
-//   for each batch its error estimate, its open tiles and its cells, then an MD5 sum of all before it.
+//   for each batch its error estimate, its open tiles, its cells and its cautions,
+//   then an MD5 sum of all before it.
 //
 // Each part after the first line has its size in bytes before it. A batch that is not begun has no cells.
-// In place of the scene, format 1 has its plan, and a second plan that is not read.
+// In place of the scene, format 1 has its plan, and a second plan that is not read. It has no cautions.
 #include "sim/job/checkpoint.h"
 
 #include <glib.h>
@@ -95,6 +96,7 @@ bool checkpoint_write(const Checkpoint *checkpoint, const char *path, Error *err
         put_part(writer, saved->open.tile, saved->open.count * sizeof(Tile));
         put_part(writer, saved->cells,
                  saved->cells ? piece_of_batch(plan, i).count * plan_cell_bytes(plan) : 0);
+        put_part(writer, &saved->cautions, sizeof saved->cautions);
     }
     guint8 sum[SUM_BYTES];
     g_checksum_get_digest(writer.sum, sum, &(gsize){sizeof sum});
@@ -199,6 +201,14 @@ static bool take_batch(Checkpoint *checkpoint, uint32_t index, Bytes *rest, Erro
     return true;
 }
 
+static bool take_cautions(SavedFrames *saved, Bytes *rest, Error *error) {
+    Bytes cautions = take_part(rest);
+    if (cautions.size != sizeof saved->cautions)
+        return damaged(error);
+    memcpy(&saved->cautions, cautions.at, cautions.size);
+    return true;
+}
+
 bool checkpoint_decode(Checkpoint *checkpoint, const void *bytes, size_t size, Error *error) {
     bool format_1 = size >= MAGIC_BYTES && memcmp(bytes, MAGIC_1, MAGIC_BYTES) == 0;
     if (!format_1 && (size < MAGIC_BYTES || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0))
@@ -214,7 +224,8 @@ bool checkpoint_decode(Checkpoint *checkpoint, const void *bytes, size_t size, E
                          checkpoint->trajectories, checkpoint->plan->trajectories);
     checkpoint->computed_by = g_strndup(computed_by.at, computed_by.size);
     for (uint32_t i = 0; i < batch_count(checkpoint->plan); i++)
-        if (!take_batch(checkpoint, i, &rest, error))
+        if (!take_batch(checkpoint, i, &rest, error) ||
+            (!format_1 && !take_cautions(&checkpoint->batch[i], &rest, error)))
             return false;
     return rest.size == 0 || damaged(error);
 }

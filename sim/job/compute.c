@@ -166,6 +166,7 @@ static bool copy_field(const Snapshot *snapshot, const Field *from, const Field 
 
 static bool copy_frames(const Snapshot *snapshot, Result *result, FrameBatch batch, Error *error) {
     result->error_estimate = fmax(result->error_estimate, snapshot->error_estimate);
+    result->cautions |= snapshot->cautions;
     return copy_field(snapshot, &snapshot->raw, &result->raw, batch, error) &&
            copy_field(snapshot, &snapshot->processed, &result->processed, batch, error);
 }

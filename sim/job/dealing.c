@@ -112,6 +112,7 @@ void assignment_deliver(const Assignment *assignment, const Outcome *outcome, co
     pthread_mutex_lock(&job->merging);
     if (cancel_check(&job->cancel, &error) && job->kind->merge(job, assignment, output, gpu, &error)) {
         job->error_estimate = fmax(job->error_estimate, outcome->error_estimate);
+        job->cautions |= outcome->cautions;
         publish(job, settle(assignment, outcome));
     } else {
         job_end(job, &error);

@@ -89,8 +89,9 @@ struct Job {
     const Plan *plan;    // NULL for a matrix
     double samples;      // in all of the job
 
-    pthread_mutex_t merging; // for the kind's own results, and for this:
+    pthread_mutex_t merging; // for the kind's own results, and for these:
     double error_estimate;
+    uint32_t cautions;
 
     // Under the runner's lock.
     Job *next;

@@ -67,6 +67,7 @@ static void lay_out_work(MapJob *map, int worker) {
         for (size_t i = 0; i < saved->open.count; i++)
             tiles_append(&ledger->waiting, saved->open.tile[i]);
         map->job.error_estimate = saved->error_estimate;
+        map->job.cautions = saved->cautions;
     } else if (map->request.map.progressive &&
                tile_work(&map->whole, ledger->cost) > UNREFINED_SECONDS * rate) {
         if (ledger->cost.sharing_points > 0)
@@ -213,6 +214,7 @@ static bool publish(Job *job, bool complete, Error *error) {
         values_create(home_of(map), &map->grid, map->request.map.frame, map->request.frames);
     values->complete = complete;
     values->error_estimate = job->error_estimate;
+    values->cautions = job->cautions;
     if (map->owners.cells)
         values->worker_of_point = resolve_owners(&map->owners, map->finest_step);
     bool done = resolve(map, values, home_enter(home_of(map)), error);
@@ -336,6 +338,7 @@ bool job_save_frames(Job *job, SavedFrames *saved, Error *error) {
     bool done = true;
     if (begun) {
         saved->error_estimate = job->error_estimate;
+        saved->cautions = job->cautions;
         saved->cells = saved->cells ? saved->cells : g_try_malloc(cell_bytes(map));
         done = saved->cells ? home_read(home_of(map), map->cells.cells, cell_bytes(map) / sizeof(double), 1,
                                         saved->cells, error)

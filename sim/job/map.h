@@ -9,6 +9,7 @@ typedef struct {
     void *cells; // a Tally or a double for each point, zero before any merge; NULL where nothing is done
     Tiles open;  // the work that is not in them
     double error_estimate;
+    uint32_t cautions;
 } SavedFrames;
 
 typedef struct {

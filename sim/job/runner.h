@@ -67,6 +67,7 @@ typedef struct {
     uint32_t trajectories;           // that every computed point has at least
     bool complete;
     double error_estimate;
+    uint32_t cautions;
     const char *warning; // or NULL
 } Snapshot;
 

@@ -66,6 +66,7 @@ const Snapshot *snapshot_create(Values *values, const Scene *scene, Error *error
         .trajectories = values->field.errors ? values->summary.fewest_trajectories : 0,
         .complete = values->complete,
         .error_estimate = values->error_estimate,
+        .cautions = values->cautions,
     };
     if (!scene || scene->step_count == 0)
         return &owned->snapshot;

@@ -17,6 +17,7 @@ typedef struct {
     CellSummary summary;
     bool complete;
     double error_estimate;
+    uint32_t cautions;
 } Values;
 
 // It has no arrays yet, and will own those that it is given.

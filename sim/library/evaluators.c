@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "sim/evaluator/cautions.h"
 #include "sim/library/library.h"
 #include "sim/text/ascii.h"
 
@@ -101,6 +102,13 @@ bool begin_computing(qf_evaluator *evaluator, const qf_scene *scene, Error *erro
 void pass_on_warnings(qf_evaluator *evaluator, const Scene *scene) {
     for (const char *const *warning = scene->warnings; *warning; warning++)
         warnings_add(&evaluator->warnings, *warning);
+}
+
+void note_findings(qf_evaluator *evaluator, double error_estimate, uint32_t cautions) {
+    evaluator->error_estimate = error_estimate;
+    evaluator->cautions = cautions;
+    for (const char *warning; (warning = cautions_take(&cautions));)
+        warnings_add(&evaluator->warnings, warning);
 }
 
 Evaluator *evaluator_for(qf_evaluator *evaluator, const Plan *plan, Error *error) {

@@ -58,12 +58,14 @@ struct qf_evaluator {
 
     // Of the last call.
     double error_estimate;
+    uint32_t cautions;
     Warnings warnings;
 };
 
 // Checks the arguments that every computing call has, and forgets the last call.
 bool begin_computing(qf_evaluator *evaluator, const qf_scene *scene, Error *error);
 void pass_on_warnings(qf_evaluator *evaluator, const Scene *scene);
+void note_findings(qf_evaluator *evaluator, double error_estimate, uint32_t cautions);
 // The one that should solve this plan.
 Evaluator *evaluator_for(qf_evaluator *evaluator, const Plan *plan, Error *error);
 

@@ -106,10 +106,10 @@ static bool process_frames(const Sweep *sweep, const Cancel *cancel, Error *erro
 static bool compute_sweep(void *context, Progress *progress, Error *error) {
     const Sweep *sweep = context;
     const qf_result *result = sweep->result;
-    Solution solution = {result->raw.values, result->raw.errors, 0};
+    Solution solution = {.values = result->raw.values, .errors = result->raw.errors};
     bool solved = evaluator_solve(sweep->evaluator, result->scene->scene->plan, sweep->cost, &solution,
                                   progress, error);
-    sweep->owner->error_estimate = solution.error_estimate;
+    note_findings(sweep->owner, solution.error_estimate, solution.cautions);
     return solved && (!result->processed.values || process_frames(sweep, &progress->cancel, error));
 }
 
@@ -123,7 +123,8 @@ static bool run(qf_evaluator *owner, qf_result *result, Call *call) {
                         &sweep, call) &&
            list_contents(result,
                          contents_of_sweep(&result->raw, &result->processed,
-                                           device_info(sweep.evaluator->device)->name, owner->error_estimate),
+                                           device_info(sweep.evaluator->device)->name, owner->error_estimate,
+                                           owner->cautions),
                          error) &&
            check_accuracy(scene->plan, owner->error_estimate, "the values are computed", error);
 }
@@ -164,7 +165,7 @@ static bool trace(qf_evaluator *owner, qf_result *result, size_t samples, Call *
     pass_on_warnings(owner, point);
     if (!work_watched(owner, false, compute_trace, &(Tracing){result, (uint32_t)samples}, call))
         return false;
-    owner->error_estimate = result->trace.error_estimate;
+    note_findings(owner, result->trace.error_estimate, result->trace.cautions);
     return list_contents(result, contents_of_trace(&result->trace), &call->error) &&
            check_trace_accuracy(point->plan, owner->error_estimate, "the trace is computed", &call->error);
 }

@@ -165,7 +165,7 @@ static bool solve(Request *request, const Scene *scene, Call *call) {
     pass_on_warnings(owner, request->point_scene);
     bool quick = few && evaluator_is_quick(request->evaluator, request->plan, request->cost);
     bool solved = work_watched(owner, quick, solve_points, request, call);
-    owner->error_estimate = request->solution.error_estimate;
+    note_findings(owner, request->solution.error_estimate, request->solution.cautions);
     return solved && check_accuracy(request->plan, owner->error_estimate, "the values are computed", error);
 }
 

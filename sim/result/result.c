@@ -86,6 +86,7 @@ void result_free(Result *result) {
 void result_inherit(Result *result, const Result *from) {
     result->devices = g_strdup(from->devices);
     result->error_estimate = from->error_estimate;
+    result->cautions = from->cautions;
     result->derived = from->derived;
     if (!from->raw.errors)
         result->raw.errors = NULL;

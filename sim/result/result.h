@@ -10,6 +10,7 @@ typedef struct {
     Field processed; // after the scene's `process`; its values are NULL where there is none
     char *devices;   // their names, one a line; for g_free
     double error_estimate;
+    uint32_t cautions;
     double *covariance;  // of the scene's fit.free, where a fit gave their values; otherwise NULL
     bool derived;        // by arithmetic on results, so that its values are not the scene's observable
     bool backed_by_file; // see result_rest_frames

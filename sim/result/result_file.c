@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <math.h>
 
+#include "sim/evaluator/cautions.h"
 #include "sim/result/result_data.h"
 
 static const FieldNames *names_of_raw(const Scene *scene) {
@@ -36,8 +37,8 @@ bool result_write(const Result *result, const char *path, const Cancel *cancel, 
     Agreement agreement = {0};
     if (result->scene->data && !agreement_find(result, &agreement, error))
         return agreement_free(&agreement), false;
-    Contents contents =
-        contents_of_sweep(&result->raw, &result->processed, result->devices, result->error_estimate);
+    Contents contents = contents_of_sweep(&result->raw, &result->processed, result->devices,
+                                          result->error_estimate, result->cautions);
     if (result->derived)
         cJSON_AddTrueToObject(contents.info, "derived");
     Transfer transfer = {result, cancel};
@@ -106,6 +107,7 @@ static Result *read_archive(const Archive *archive, const Cancel *cancel, Error 
         return NULL;
     result->devices = read_devices(archive->info);
     result->error_estimate = archive_error_estimate(archive);
+    result->cautions = cautions_read(archive->info);
     result->derived = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(archive->info, "derived"));
     Transfer transfer = {result, cancel};
     Pause pause = {pause_transfer, &transfer};

@@ -1,6 +1,7 @@
 #include <glib.h>
 #include <stdlib.h>
 
+#include "sim/evaluator/cautions.h"
 #include "sim/result/archive.h"
 #include "sim/result/result_file.h"
 
@@ -43,6 +44,7 @@ static bool read_columns(const Archive *archive, Trace *trace, Error *error) {
             return false;
     }
     trace->error_estimate = archive_error_estimate(archive);
+    trace->cautions = cautions_read(archive->info);
     return (trace->columns >= 2 && trace->samples >= 2 && g_str_equal(trace->name[0], "time")) ||
            damaged(archive, error);
 }

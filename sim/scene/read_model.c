@@ -4,6 +4,7 @@
 
 #include "sim/scene/operators.h"
 #include "sim/scene/read_terms.h"
+#include "sim/scene/written_with_t.h"
 
 static int read_levels(const Node *root) {
     static const char *const paths[] = {"model.hamiltonian[0].operator", "model.jumps[0].operator",
@@ -117,7 +118,7 @@ static bool read_parts(ModelDraft *draft, Error *error) {
         return false;
     mark_used(document, draft->parameters);
     warn_of_replaced_keys(document);
-    return true;
+    return notice_periodic_drive(document, error);
 }
 
 bool read_model(SceneDocument *document, Error *error) {

@@ -139,6 +139,14 @@ def test_a_missed_tolerance_warns_at_the_caller():
     assert_close(value, rabi(0.7, 0, 9), 1e-4)
 
 
+@pytest.mark.parametrize("compute", [qf.solve, qf.run, qf.trace])
+def test_too_few_levels_warn_at_the_caller(compute):
+    lowering = np.diag(np.sqrt([1, 2, 3, 4]), 1)
+    with pytest.warns(UserWarning, match="top level is populated") as caught:
+        compute({"model": qf.model([lowering + lowering.T]), "parameters": {"time": 2}})
+    assert [warning.filename for warning in caught] == [__file__]
+
+
 def test_least_squares_recovers_t1_t2_and_the_gap():
     scene = qf.Scene({"parameters": {"periods": 12}, "measure": {"mode": "mean"}})
     points = {"epsilon": np.linspace(-3, 3, 61), "amplitude": np.array([[1.0], [2.5], [4]])}

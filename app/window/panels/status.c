@@ -4,6 +4,7 @@
 #include "app/window/panels/panels.h"
 #include "kernels/solver.h"
 #include "sim/evaluator/accuracy.h"
+#include "sim/evaluator/cautions.h"
 #include "sim/text/phrase.h"
 
 static const double PROGRESS_SECONDS = 0.25;
@@ -35,7 +36,10 @@ static const char *append_progress(GString *text, const Maps *maps, double *done
         const Plan *plan = live->scene->plan;
         bool unknown = maps->live.reading && isnan(live->error_estimate); // as of a comparison
         bool inaccurate = !unknown && !is_accurate(plan, live->error_estimate);
-        return live->warning ? live->warning : inaccurate ? "the tolerance was not met" : NULL;
+        uint32_t cautions = live->cautions;
+        return live->warning ? live->warning
+               : inaccurate  ? "the tolerance was not met"
+                             : cautions_take(&cautions);
     } else if (maps->live.reading && progress.state == JOB_RUNNING) {
         g_string_append(text, "Reading the stored values");
     } else {

@@ -127,6 +127,7 @@ static bool copy_raw(const Result *result, Values *values, Error *error) {
     summary->fewest_trajectories = result->scene->plan->trajectories;
     values->complete = true;
     values->error_estimate = result->error_estimate;
+    values->cautions = result->cautions;
     Device *device = home_enter(values->home);
     bool copied =
         (field->values = copy_frame(result, result->raw.values, values, device, &summary->values, error)) &&
