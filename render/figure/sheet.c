@@ -59,8 +59,9 @@ static PlotSpec describe(const Subject *subject, const Series *series, GStringCh
                      .series = series,
                      .series_count = series[1].count ? 2 : 1};
     if (subject->form == FORM_CURVE) {
-        // A cut has its map's range, so that it lines up below it.
-        spec.x = subject->caption ? range_of_cells(&axis[AXIS_X]) : range_of_points(&axis[AXIS_X]);
+        // A cut has its map's range, so that it lines up below it. Measured points stay clear of the frame.
+        spec.x = subject->caption || subject->with_data ? range_of_cells(&axis[AXIS_X])
+                                                        : range_of_points(&axis[AXIS_X]);
     } else if (subject->form == FORM_TRACE) {
         spec.x = range_of_bounds((Bounds){.low = 0, .high = series->x[series->count - 1]}, false);
     } else {

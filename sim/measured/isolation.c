@@ -64,8 +64,10 @@ static _Noreturn void run_child(ReadingTask task, const void *context, int pipe_
     fwrite(&report, sizeof report, 1, pipe);
     for (int i = 0; i < report.reading.notices.count; i++)
         send_text(pipe, report.reading.notices.text[i]);
-    if (report.reading.listing)
+    if (report.reading.listing) {
         send_text(pipe, report.reading.listing->str);
+        send_text(pipe, g_strjoinv("\n", report.reading.choices));
+    }
     pass_numbers(pipe, true, &report.reading.map);
     _exit(fclose(pipe) != 0);
 }
@@ -90,14 +92,16 @@ static bool receive(FILE *pipe, Report *report, DataReading *reading) {
     if (fread(report, sizeof *report, 1, pipe) != 1)
         return false;
     const DataReading *sent = &report->reading;
-    for (int i = 0; i < sent->notices.count + (sent->listing != NULL); i++) {
+    for (int i = 0; i < sent->notices.count + (sent->listing ? 2 : 0); i++) {
         g_autofree char *text = receive_text(pipe);
         if (!text)
             return false;
         if (i < sent->notices.count)
             warnings_add(&reading->notices, text);
-        else
+        else if (!reading->listing)
             reading->listing = g_string_new(text);
+        else
+            reading->choices = g_strsplit(text, "\n", -1);
     }
     memcpy(reading->label, sent->label, sizeof reading->label);
     return !report->read || receive_map(pipe, &sent->map, &reading->map);

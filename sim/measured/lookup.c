@@ -89,6 +89,16 @@ Phrase holdings_names(const Holdings *holdings) {
     return names;
 }
 
+GStrv holdings_choices(const Holdings *holdings) {
+    GStrv choices = g_new0(char *, holdings->variables->len + 1), next = choices;
+    EACH_VARIABLE (variable, holdings) {
+        bool has_twin = variable->column && holdings_find(holdings, variable->name, NULL) != variable;
+        if (!variable->refusal)
+            *next++ = g_strdup(has_twin ? phrase("%zu", variable->column).text : variable->name);
+    }
+    return choices;
+}
+
 void holdings_describe(const Holdings *holdings, GString *text) {
     EACH_VARIABLE (variable, holdings) {
         g_string_append(text, "  ");

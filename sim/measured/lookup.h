@@ -20,5 +20,7 @@ bool name_counts_points(const char *name);
 void list_name(Phrase *list, const Variable *variable);
 // Of all that can be read.
 Phrase holdings_names(const Holdings *holdings);
+// The same as a list, with a column's number where another has its name.
+GStrv holdings_choices(const Holdings *holdings);
 // A line for each variable.
 void holdings_describe(const Holdings *holdings, GString *text);

@@ -115,6 +115,7 @@ static bool read_here(const void *context, DataReading *reading, Error *error) {
         holdings_tidy(&holdings);
         read =
             !order->format || holdings_open_lone_matrix(&holdings, choice_has_columns(order->choice), error);
+        reading->choices = holdings_choices(&holdings);
         reading->listing = g_string_new(holdings.format);
         holdings_describe(&holdings, g_string_append_c(reading->listing, '\n'));
     }
@@ -137,6 +138,7 @@ bool measured_read(const char *path, DataChoice choice, DataReading *reading, Er
 void reading_clear(DataReading *reading) {
     measured_free(&reading->map);
     warnings_clear(&reading->notices);
+    g_strfreev(reading->choices);
     if (reading->listing)
         g_string_free(reading->listing, TRUE);
     *reading = (DataReading){0};

@@ -12,6 +12,7 @@ typedef struct {
     char label[3][128]; // of x, y and the value: the file's long name for each, or else its name
     Warnings notices;   // of what was assumed, averaged or left out
     GString *listing;   // of all that the file holds; NULL where it could not be opened
+    GStrv choices;      // what a DataChoice may name, even where the choice was unclear; NULL likewise
 } DataReading;
 
 // "-" is text on the standard input. The messages name the file. Clear the reading even if this fails.

@@ -217,6 +217,19 @@ static const Variable *find_spare_matrix(const Holdings *holdings) {
     return NULL;
 }
 
+// What is left of a map whose values cannot be read is its axes, which look like a curve.
+static bool check_unread(const AxisSearch *search, Error *error) {
+    EACH_VARIABLE (variable, search->holdings) {
+        if (!variable->refusal || variable->column)
+            continue;
+        if (search->x->variable->role == ROLE_SPARE) // it only counts the points
+            return variable_load(variable, error);
+        holdings_notice(search->holdings, "\"%s\" is not read, since %s", variable->name, variable->refusal);
+        break;
+    }
+    return true;
+}
+
 static Column take_column(Column *column) {
     Column taken = *column;
     *column = (Column){0};
@@ -245,6 +258,8 @@ bool selection_make(Holdings *holdings, DataChoice choice, MapParts *selection, 
         const Variable *whole = search.scattered && !choice.value ? find_spare_matrix(holdings) : NULL;
         return whole && selection_make(holdings, (DataChoice){.value = whole->name}, selection, error);
     }
+    if (!search.y && !choice.value && !check_unread(&search, error))
+        return false;
     selection->x = take_column(search.x);
     if (search.y)
         selection->y = take_column(search.y);

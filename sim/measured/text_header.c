@@ -41,6 +41,7 @@ static void keep_names_apart(NumberTable *table) {
             GPOINTER_TO_INT(g_hash_table_lookup(counts, heading->name)) > 1) {
             g_free(heading->name);
             heading->name = g_strdup(heading->label);
+            g_clear_pointer(&heading->unit, g_free);
         }
     }
 }

@@ -150,6 +150,11 @@ def test_names_and_units(qfringe, header):
     assert qfringe("data", PATH, "-o", "-").stdout.startswith(f"{NAMES}-1.5,10.5,{REAL[0, 0]:g}\n-0.25,")
 
 
+def test_a_unit_that_tells_names_apart_is_given_once(qfringe):
+    text("a,b,S21 (dB),S21 (deg)\n" + lines(np.column_stack([ROWS, -FLAT])))()
+    assert "value  S21 (deg): 24" in qfringe("data", PATH, "--value", "S21 (deg)").stdout
+
+
 def test_complex_values_are_shown_along_their_principal_axis(qfringe):
     skewed = np.exp(REAL / 200)
     saved(np.savez, x=X, y=Y, z=3 - 2j - np.exp(0.7j) * skewed)()
@@ -171,6 +176,12 @@ def test_the_figure(qfringe):
 def too_large():
     with h5py.File(PATH, "w") as file:
         file.create_dataset("signal", (100000, 100000), "f8", chunks=(100, 100))
+
+
+def needs_a_plug_in():
+    with h5py.File(PATH, "w") as file:
+        file.update({"x": X, "y": Y})
+        file.create_dataset("signal", data=REAL, compression="lzf")
 
 
 def too_long():
@@ -195,6 +206,7 @@ CUBE = np.column_stack([np.tile(ROWS[:, :2], (3, 1)), np.repeat([1, 2, 3], 24), 
         (saved(np.savez, a=Y, b=Y + 1, c=REAL[:, :4]), 'choose x among "a", "b"'),
         (saved(np.savez, x=X, y=Y, z=REAL * np.nan), 'every number of "z" is missing'),
         (text("SQLite format 3\0"), "it is a database"),
+        (needs_a_plug_in, "save it with gzip or none"),
         (too_large, "limit of 67108864"),
         (too_long, "larger than 1 GiB"),
     ],
@@ -219,7 +231,7 @@ def test_a_file_opens_no_other(qfringe, kind):
     for name in ["other.h5", "other.bin"]:  # opening a pipe that has no writer would never return
         os.unlink(name)
         os.mkfifo(name)
-    assert "never opened" in qfringe("data", PATH, status=(0, 2), timeout=60).stdout
+    assert "never opened" in qfringe("data", PATH, status=2, timeout=60).stderr
     qfringe("data", PATH, "--value", "signal", "-o", "-", status=2, timeout=60)
 
 
