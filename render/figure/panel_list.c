@@ -11,7 +11,7 @@ PanelList panels_of_scene(const Scene *scene) {
             list.panel[list.count++] = view->panel[i];
     if (list.count)
         return list;
-    if (!scene_meets_data(scene) || view->bare)
+    if (!scene->data || !scene_meets_data(scene) || view->bare)
         return (PanelList){1, {PANEL_MAP}};
     const GridAxis *axis = scene->data->grid.axis;
     return axis[AXIS_X].points > 1 && axis[AXIS_Y].points > 1

@@ -106,23 +106,24 @@ static void find_groupings(Column *column) {
 bool column_rank(Column *column, size_t most) {
     if (column->rank)
         return column->distinct <= most;
-    g_autofree uint32_t *rank = g_new(uint32_t, column->length);
+    uint32_t *rank = g_new(uint32_t, column->length);
     g_autoptr(GArray) seen = find_distinct(column->variable->real, column->length, most, rank);
     if (!seen)
-        return false;
+        return g_free(rank), false;
     g_array_sort(seen, compare_numbers);
     column->distinct = seen->len;
     column->sorted = g_new(double, seen->len + 1);
     column->at = g_new(double, seen->len + 1);
     column->level = g_new(uint32_t, seen->len + 1);
-    g_autofree uint32_t *rank_of_arrival = g_new(uint32_t, seen->len + 1);
+    uint32_t *rank_of_arrival = g_new(uint32_t, seen->len + 1);
     for (guint i = 0; i < seen->len; i++) {
         column->sorted[i] = g_array_index(seen, Seen, i).number;
         rank_of_arrival[g_array_index(seen, Seen, i).arrival] = i;
     }
     for (size_t i = 0; i < column->length; i++)
         rank[i] = rank[i] == NO_LEVEL ? NO_LEVEL : rank_of_arrival[rank[i]];
-    column->rank = g_steal_pointer(&rank);
+    g_free(rank_of_arrival);
+    column->rank = rank;
     find_groupings(column);
     column_group(column, 0);
     return true;

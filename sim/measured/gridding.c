@@ -36,7 +36,7 @@ static void add_to_mean(double *mean, uint32_t count, double value) {
 static uint32_t average_points(const MapParts *selection, Measured *map, size_t *unplaced) {
     const double *real = selection->value->real;
     const double *imaginary = selection->imaginary ? selection->imaginary->real : selection->value->imaginary;
-    g_autofree uint32_t *counts = g_new0(uint32_t, measured_points(map));
+    uint32_t *counts = g_new0(uint32_t, measured_points(map));
     uint32_t most = 0;
     for (size_t point = 0; point < selection->x.points; point++) {
         uint32_t column = column_level(&selection->x, point);
@@ -53,6 +53,7 @@ static uint32_t average_points(const MapParts *selection, Measured *map, size_t 
             add_to_mean(&map->imaginary[cell], counts[cell], imaginary[point]);
         most = MAX(most, counts[cell]);
     }
+    g_free(counts);
     return most;
 }
 

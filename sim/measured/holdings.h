@@ -31,17 +31,17 @@ struct Variable {
     size_t shape[MAX_ARRAY_RANK];
     char *dimension[MAX_ARRAY_RANK]; // their names, which are those of their coordinates
     char **axes;                     // the names of the variables that it was measured against
+    char *refusal;                   // why it cannot be read
     bool is_complex;
-    char *refusal; // why it cannot be read
-
-    Loader load;
-    const void *source; // the rest is the loader's own
-    char *key, *part[2];
-    size_t index;
 
     bool column_major;
     bool in_pairs;              // a further dimension of two holds the real and imaginary parts
     double fill, scale, offset; // a number is missing if it equals the fill, and else is scale · it + offset
+
+    Loader load;
+    const void *source; // it and the next three are the loader's own
+    char *key, *part[2];
+    size_t index;
 
     double *real, *imaginary; // once loaded: the last index is fastest, and NaN is missing
 };

@@ -35,7 +35,7 @@ static Block *open_block(Holdings *holdings, hid_t file, const char *path) {
 static char **read_texts(hid_t file, const char *path, const char *member) {
     hid_t dataset = open_path(file, path);
     char **texts = dataset < 0 ? NULL : hdf5_read_texts(dataset, member);
-    return texts ? texts : g_new0(char *, 1);
+    return texts ? texts : g_strsplit("", ",", 0);
 }
 
 bool is_labber_log(hid_t file) {

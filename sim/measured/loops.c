@@ -11,7 +11,7 @@ static Filling measure_filling(const Column *x, const Column *y) {
     Filling filling = {0};
     if (cells == 0 || LEAST_FILLING * cells > (double)x->points)
         return filling;
-    g_autofree uint32_t *counts = g_try_new0(uint32_t, x->levels * y->levels);
+    uint32_t *counts = g_try_new0(uint32_t, x->levels * y->levels);
     for (size_t point = 0; counts && point < x->points; point++) {
         uint32_t column = column_level(x, point), row = column_level(y, point);
         if (column == NO_LEVEL || row == NO_LEVEL)
@@ -21,6 +21,7 @@ static Filling measure_filling(const Column *x, const Column *y) {
         filling.filled += before == 0;
         squares += 2.0 * before + 1;
     }
+    g_free(counts);
     if ((double)filling.filled < LEAST_FILLING * cells)
         return (Filling){0};
     filling.evenness = pow((double)filling.points, 2) / (cells * squares);
@@ -109,15 +110,16 @@ bool is_third_loop(Column *column, const Column *x, const Column *y, Filling fil
     column_group(column, 0);
     if (column->levels < repeats)
         return false;
-    g_autofree bool *taken = g_try_new0(bool, x->levels * y->levels * column->levels);
-    for (size_t point = 0; taken && point < x->points; point++) {
+    bool *taken = g_try_new0(bool, x->levels * y->levels * column->levels);
+    bool tells_apart = taken != NULL;
+    for (size_t point = 0; tells_apart && point < x->points; point++) {
         uint32_t i = column_level(x, point), j = column_level(y, point), k = column_level(column, point);
         if (i == NO_LEVEL || j == NO_LEVEL || k == NO_LEVEL)
             continue;
         size_t cell = (k * y->levels + j) * x->levels + i;
-        if (taken[cell])
-            return false;
+        tells_apart = !taken[cell];
         taken[cell] = true;
     }
-    return taken != NULL;
+    g_free(taken);
+    return tells_apart;
 }

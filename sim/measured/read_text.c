@@ -285,10 +285,14 @@ bool holdings_of_text(Holdings *holdings, const char *bytes, size_t size, DataCh
                          .text = text,
                          .evidence = decimal_evidence(choice.decimal),
                          .table = g_new0(NumberTable, 1)};
-    g_autoptr(GArray) lines = reader.lines = csv_lines(text, &reader.separator);
-    g_autoptr(GArray) cells = reader.cells = g_array_new(FALSE, FALSE, sizeof(TextSlice));
-    g_autoptr(GArray) model = reader.model = g_array_new(FALSE, FALSE, sizeof(CellKind));
-    if (!read_table(&reader, error))
+    reader.lines = csv_lines(text, &reader.separator);
+    reader.cells = g_array_new(FALSE, FALSE, sizeof(TextSlice));
+    reader.model = g_array_new(FALSE, FALSE, sizeof(CellKind));
+    bool read = read_table(&reader, error);
+    g_array_unref(reader.lines);
+    g_array_unref(reader.cells);
+    g_array_unref(reader.model);
+    if (!read)
         return number_table_free(reader.table), false;
     holdings_add_table(holdings, reader.table, choice_has_columns(choice));
     return true;

@@ -82,17 +82,18 @@ static void fold_pairs(const Holdings *holdings, Variable *lead) {
 }
 
 static bool follows_only(const Variable *variable, const Column *axis) {
-    g_autofree size_t *first = g_new0(size_t, axis->levels); // point of each level, from 1
-    for (size_t point = 0; point < axis->points; point++) {
+    size_t *first = g_new0(size_t, axis->levels); // point of each level, from 1
+    bool follows = true;
+    for (size_t point = 0; follows && point < axis->points; point++) {
         uint32_t level = column_level(axis, point);
         if (level == NO_LEVEL || isnan(variable->real[point]))
             continue;
         if (!first[level])
             first[level] = point + 1;
-        else if (variable->real[first[level] - 1] != variable->real[point])
-            return false;
+        follows = variable->real[first[level] - 1] == variable->real[point];
     }
-    return true;
+    g_free(first);
+    return follows;
 }
 
 // Such as a clock, a fixed setting, or an axis in other units.
@@ -219,10 +220,11 @@ static const Variable *find_spare_matrix(const Holdings *holdings) {
 
 // What is left of a map whose values cannot be read is its axes, which look like a curve.
 static bool check_unread(const AxisSearch *search, Error *error) {
+    bool only_counts = !search->x || search->x->variable->role == ROLE_SPARE;
     EACH_VARIABLE (variable, search->holdings) {
         if (!variable->refusal || variable->column)
             continue;
-        if (search->x->variable->role == ROLE_SPARE) // it only counts the points
+        if (only_counts)
             return variable_load(variable, error);
         holdings_notice(search->holdings, "\"%s\" is not read, since %s", variable->name, variable->refusal);
         break;
@@ -230,7 +232,10 @@ static bool check_unread(const AxisSearch *search, Error *error) {
     return true;
 }
 
+// Empty for NULL.
 static Column take_column(Column *column) {
+    if (!column)
+        return (Column){0};
     Column taken = *column;
     *column = (Column){0};
     return taken;
@@ -261,7 +266,6 @@ bool selection_make(Holdings *holdings, DataChoice choice, MapParts *selection, 
     if (!search.y && !choice.value && !check_unread(&search, error))
         return false;
     selection->x = take_column(search.x);
-    if (search.y)
-        selection->y = take_column(search.y);
+    selection->y = take_column(search.y);
     return true;
 }

@@ -20,7 +20,7 @@ typedef struct {
                    // x
 } NumberTable;
 
-void number_table_free(void *table);
+void number_table_free(void *item);
 
 // Takes the table. One with no names is judged by its numbers, unless the user has asked for columns.
 void holdings_add_table(Holdings *holdings, NumberTable *table, bool by_columns);

@@ -198,7 +198,7 @@ static bool close_file(const NpySource *source, bool succeeded) {
 
 bool npy_read(const char *path, Array *array, Error *error) {
     NpySource source;
-    NpyHeader header;
+    NpyHeader header = {0};
     bool read =
         open_file(path, &source, &header, error) && npy_read_numbers(&source, &header, NULL, array, error);
     return close_file(&source, read) ||
@@ -212,7 +212,7 @@ bool npy_read_fields(const char *path, NpyHeader *header, Error *error) {
 
 bool npy_read_part(const char *path, NpyPart part, Array *array, Error *error) {
     NpySource source;
-    NpyHeader header;
+    NpyHeader header = {0};
     return close_file(&source, open_file(path, &source, &header, error) &&
                                    npy_read_one_part(&source, &header, part, array, error));
 }

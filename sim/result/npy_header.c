@@ -106,7 +106,7 @@ static bool parse_records(const char *at, NpyHeader *header, Error *error) {
     while (take(&at, "('")) {
         g_autofree char *name = g_strndup(at, strcspn(at, "'"));
         at += strlen(name);
-        size_t size, fields = header->field_count;
+        size_t size = 0, fields = header->field_count;
         Array inner = {0};
         if (!take(&at, "',") || *at == '[')
             break;
@@ -133,7 +133,7 @@ static bool parse_records(const char *at, NpyHeader *header, Error *error) {
 static bool parse_type(const char *at, NpyHeader *header, Error *error) {
     if (take(&at, "["))
         return parse_records(at, header, error);
-    size_t size;
+    size_t size = 0;
     if (!parse_item(&at, "", header, &size, error))
         return false;
     header->item_size = size;

@@ -22,13 +22,13 @@ typedef struct Key {
     KeyType type;
     bool required;
     bool yields_name; // at the top level: a parameter may have this name too, as before there was such a key
+    bool has_one_member;    // KEY_OBJECT: exactly one of them is given
+    bool may_be_expression; // KEY_QUANTITY
     const char *help;
     const char *fallback;         // as JSON; with NULL, an absent key stays absent
     AllowedRange range;           // KEY_NUMBER
     const char *const *keywords;  // KEY_KEYWORD, in the order of their enum; ends with NULL
     const char *in_brief;         // how a message puts the keywords, where they are too many to list
-    bool may_be_expression;       // KEY_QUANTITY
-    bool has_one_member;          // KEY_OBJECT: exactly one of them is given
     const struct Key *members;    // KEY_OBJECT and KEY_TAGGED; ends with a key that has no name
     const struct Key *item;       // KEY_LIST
     int fewest, most;             // KEY_LIST
