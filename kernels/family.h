@@ -25,7 +25,8 @@ typedef struct {
 
 BEGIN_C
 extern const Family qubit_master_family, qubit_jumps_family, model_master_family, model_jumps_family;
-extern const Family noise_master_family, noise_jumps_family;
+extern const Family propagator_master_family, propagator_jumps_family, noise_master_family,
+    noise_jumps_family;
 const Family *plan_family(const Plan *plan);
 // The one that slow noise hands its points to.
 const Family *family_without_noise(const Plan *plan);

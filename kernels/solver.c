@@ -3,40 +3,14 @@
 
 #include "kernels/family.h"
 
-static bool refuse(Error *error) {
-    return error_set(error, STATUS_BAD_INPUT, "this version has no solver for all that the scene asks");
-}
-
-static bool has_no_limits(const Plan *plan, Error *error) {
-    return (void)plan, (void)error, true;
-}
-
-static double own_tolerance(const Plan *plan) {
-    return plan->tolerance;
-}
-
-static Cost unit_cost(const Plan *plan) {
-    return (void)plan, (Cost){.per_point = 1};
-}
-
-static Solver *refuse_solver(Device *device, const Plan *plan, Error *error) {
-    return (void)device, (void)plan, refuse(error), NULL;
-}
-
-static bool refuse_trace(const Plan *plan, const TraceRequest *request, Trace *trace, const Cancel *cancel,
-                         Error *error) {
-    return (void)plan, (void)request, (void)trace, (void)cancel, refuse(error);
-}
-
-static const Family refusing_family = {{sizeof(double), false}, has_no_limits, own_tolerance, unit_cost,
-                                       refuse_solver,           refuse_trace};
-
 const Family *family_without_noise(const Plan *plan) {
     static const Family *const families[MODEL_TAGS][METHODS] = {
         [MODEL_QUBIT] = {[METHOD_MASTER] = &qubit_master_family, [METHOD_JUMPS] = &qubit_jumps_family},
         [MODEL_LEVELS] = {[METHOD_MASTER] = &model_master_family, [METHOD_JUMPS] = &model_jumps_family},
     };
-    return plan->by_propagator ? &refusing_family : families[plan->model][plan->method];
+    static const Family *const by_propagator[METHODS] = {
+        [METHOD_MASTER] = &propagator_master_family, [METHOD_JUMPS] = &propagator_jumps_family};
+    return (plan->by_propagator ? by_propagator : families[plan->model])[plan->method];
 }
 
 const Family *plan_family(const Plan *plan) {

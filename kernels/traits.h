@@ -28,9 +28,13 @@ static inline bool plan_has_noise(const Plan *plan) {
 }
 
 // For what is kept for each family, such as its speed.
-enum { FAMILIES = (MODEL_TAGS + 1) * METHODS };
+enum { FAMILIES = (MODEL_TAGS + 2) * METHODS };
 static inline int plan_family_number(const Plan *plan) {
-    return (int)(plan_has_noise(plan) ? MODEL_TAGS : plan->model) * METHODS + (int)plan->method;
+    return (plan_has_noise(plan)  ? MODEL_TAGS
+            : plan->by_propagator ? MODEL_TAGS + 1
+                                  : (int)plan->model) *
+               METHODS +
+           (int)plan->method;
 }
 
 END_C

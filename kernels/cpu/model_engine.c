@@ -5,7 +5,7 @@
 #define REAL_BITS 64
 #include "kernels/cpu/model_lanes.h"
 #include "kernels/model/disc.h"
-#include "kernels/model/team.h"
+#include "kernels/model/report.h"
 
 // Interprets the instructions for one point.
 typedef struct {

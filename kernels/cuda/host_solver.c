@@ -19,6 +19,7 @@ static bool run(Solver *base, const Tile *tile, void *cells, double *error_estim
     bool done = in_host && solver_run(solver->on_processors, tile, in_host, error_estimate, cancel, error) &&
                 device_copy(solver->gpu, cells, in_host, bytes, error);
     device_free(solver->processors, in_host);
+    base->cautions = solver_cautions(solver->on_processors);
     return done;
 }
 
@@ -29,18 +30,22 @@ static void destroy(Solver *base) {
     free(solver);
 }
 
-Solver *host_solver_for_gpu(Device *gpu, const Plan *plan, Error *error) {
-    HostSolver *solver = malloc(sizeof *solver);
-    if (!solver) {
-        error_set(error, STATUS_FAILED, "out of memory");
-        return NULL;
-    }
-    *solver = (HostSolver){.solver = {run, destroy, 0},
-                           .gpu = gpu,
-                           .processors = device_open_processors(processor_count(), error),
-                           .cell_bytes = plan_cell_bytes(plan)};
-    if (solver->processors && (solver->on_processors = solver_create(solver->processors, plan, error)))
+Solver *serve_gpu(Device *gpu, Device *processors, Solver *on_processors, size_t cell_bytes, Error *error) {
+    HostSolver *solver = on_processors ? malloc(sizeof *solver) : NULL;
+    if (solver) {
+        *solver = (HostSolver){{run, destroy, 0}, gpu, processors, on_processors, cell_bytes};
         return &solver->solver;
-    destroy(&solver->solver);
+    }
+    if (on_processors)
+        error_out_of_memory(error);
+    solver_destroy(on_processors);
+    device_close(processors);
     return NULL;
+}
+
+Solver *host_solver_for_gpu(Device *gpu, const Plan *plan, Error *error) {
+    Device *processors = device_open_processors(processor_count(), error);
+    return processors ? serve_gpu(gpu, processors, solver_create(processors, plan, error),
+                                  plan_cell_bytes(plan), error)
+                      : NULL;
 }

@@ -31,7 +31,8 @@
     DO(steady, "kernels/model/steady.h")                                                                     \
     DO(raise, "kernels/model/raise.h")                                                                       \
     DO(step, "kernels/model/step.h")                                                                         \
-    DO(team, "kernels/model/team.h")                                                                         \
+    DO(team, "kernels/math/team.h")                                                                          \
+    DO(report, "kernels/model/report.h")                                                                     \
     DO(trajectories, "kernels/model/trajectories.h")                                                         \
     DO(kernels, "kernels/cuda/model_kernels.cuh")
 

@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/model_engine.h"
 #include "kernels/families/model_survey.h"
+#include "kernels/model/jump_log.h"
 
 enum {
     TRAJECTORIES_AT_ONCE = 4096,
@@ -11,66 +12,13 @@ enum {
 };
 
 typedef struct {
-    double time;
-    uint32_t trajectory;
-    int channel;
-} HeardJump;
-
-typedef struct {
     const TraceRequest *request;
     Trace *trace;
     ModelSetup *setup;
     Engine *engine;
-    HeardJump *jumps; // of the trajectories at hand, which advance together
-    size_t jump_count, jump_room;
-    bool jumps_lost;
+    JumpLog jumps;
     double rounding; // a bound on its error over the samples so far
 } Tracer;
-
-static bool make_room(Tracer *tracer) {
-    size_t room = 2 * tracer->jump_room + 1024;
-    HeardJump *jumps = realloc(tracer->jumps, room * sizeof *jumps);
-    if (jumps)
-        tracer->jumps = jumps, tracer->jump_room = room;
-    return jumps != NULL;
-}
-
-static void hear_jump(void *context, uint32_t trajectory, int channel, double time) {
-    Tracer *tracer = context;
-    // A second jump within a step may be timed before the first.
-    HeardJump *last = tracer->jump_count ? &tracer->jumps[tracer->jump_count - 1] : NULL;
-    if (last && last->trajectory == trajectory && last->time >= time) {
-        double later = last->time;
-        last->time = time < later ? time : nextafter(later, 0);
-        time = later;
-    }
-    if (!tracer->jumps_lost &&
-        ((tracer->jumps && tracer->jump_count < tracer->jump_room) || make_room(tracer)))
-        tracer->jumps[tracer->jump_count++] = (HeardJump){time, trajectory, channel};
-    else
-        tracer->jumps_lost = true;
-}
-
-static int by_trajectory_and_time(const void *first, const void *second) {
-    const HeardJump *a = first, *b = second;
-    return a->trajectory != b->trajectory ? (a->trajectory < b->trajectory ? -1 : 1)
-                                          : (a->time > b->time) - (a->time < b->time);
-}
-
-static bool tell_jumps(Tracer *tracer, Error *error) {
-    if (tracer->jumps_lost)
-        return error_set(error, STATUS_FAILED,
-                         "out of memory for the list of jumps; lower solver.trajectories");
-    if (tracer->jump_count)
-        qsort(tracer->jumps, tracer->jump_count, sizeof *tracer->jumps, by_trajectory_and_time);
-    for (size_t i = 0; i < tracer->jump_count; i++) {
-        const HeardJump *jump = &tracer->jumps[i];
-        tracer->request->on_jump(tracer->request->context, jump->trajectory, jump->time,
-                                 model_channel_name(tracer->setup->plan, jump->channel));
-    }
-    tracer->jump_count = 0;
-    return true;
-}
 
 static void record_density(const Tracer *tracer, uint32_t sample) {
     const Equations *equations = tracer->setup->equations;
@@ -132,12 +80,13 @@ static bool trace_jumps(Tracer *tracer, Error *error) {
     Tile *tile = &tracer->engine->batch.tile;
     Trace *trace = tracer->trace;
     if (request->on_jump)
-        thread_engine_listen(tracer->engine, hear_jump, tracer);
+        thread_engine_listen(tracer->engine, jump_log_add, &tracer->jumps);
     for (uint32_t done = 0; done < request->trajectories; done += tile->trajectories) {
         uint32_t left = request->trajectories - done;
         tile->first_trajectory = request->first_trajectory + done;
         tile->trajectories = left < TRAJECTORIES_AT_ONCE ? left : TRAJECTORIES_AT_ONCE;
-        if (!follow_samples(tracer, error) || !tell_jumps(tracer, error))
+        if (!follow_samples(tracer, error) ||
+            !jump_log_tell(&tracer->jumps, tracer->setup->plan, request, error))
             return false;
         if (request->on_progress)
             request->on_progress(request->context,
@@ -203,7 +152,7 @@ bool model_trace(const Plan *plan, const TraceRequest *request, Trace *trace, co
         tracer.engine && (plan->method == METHOD_JUMPS ? trace_jumps : trace_master)(&tracer, error);
     if (traced)
         model_trace_watch_top(plan, trace);
-    free(tracer.jumps);
+    free(tracer.jumps.list.data);
     thread_engine_destroy(tracer.engine);
     setup_destroy(tracer.setup);
     free(whole);

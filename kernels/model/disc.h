@@ -164,3 +164,20 @@ LANEWISE Disc disc_operate(Operation operation, Disc a, Disc b) {
     default: return disc_around(operate(operation, a.centre, 0), 0);
     }
 }
+
+// Whether an expression is analytic on the `wide` disc, of twice an interval's width, and varies there at
+// most 16 times as much as on the interval's own. A pulse hidden between the samples would fail that.
+LANEWISE bool discs_hide_nothing(Disc near, Disc wide) {
+    return wide.analytic && isfinite(wide.radius) && wide.radius <= 16 * near.radius;
+}
+
+// Whether it is sure not to pass through 0.
+LANEWISE bool disc_avoids_zero(Disc a) {
+    return a.least > 0 || a.radius == 0;
+}
+
+// What rounding does to a sample of an interval whose times are known to a share of `reach`.
+LANEWISE double disc_noise(Disc a, double half, double reach) {
+    double slope = isfinite(a.radius) ? a.radius / half : 0;
+    return 16 * DBL_EPSILON * (fabs(a.centre) + slope * (half + reach));
+}

@@ -152,8 +152,8 @@ static Demand greatest_demand(const Plan *plan, const double *parameter, double 
 }
 
 // The steps also run out on the way to a pole, before the coefficient is seen to be infinite.
-static bool explain_steps(const Plan *plan, const double *parameter, bool in_a_period, double time,
-                          Error *error) {
+bool model_explain_steps(const Plan *plan, const double *parameter, int most, bool in_a_period, double time,
+                         Error *error) {
     const Model *model = plan_model(plan);
     Demand demand = greatest_demand(plan, parameter, time);
     Words where = describe_point(plan, parameter, 0, time), when = {""}, cause = {""};
@@ -171,17 +171,25 @@ static bool explain_steps(const Plan *plan, const double *parameter, bool in_a_p
     const char *duration = plan->uses_time ? "time" : "periods";
     if (in_a_period)
         return error_set(
-            error, STATUS_BAD_INPUT, "the model needs more than %d steps a period%s; %s%s",
-            MAX_MODEL_STEPS_A_PERIOD, where.text,
+            error, STATUS_BAD_INPUT, "the model needs more than %d steps a period%s; %s%s", most, where.text,
             demand.oscillates
                 ? "slow its fastest coefficient"
                 : "raise frequency or solver.tolerance, or lower the model's largest energy or rate",
             cause.text);
-    return error_set(error, STATUS_BAD_INPUT, "the model needs more than %d steps%s; lower %s or %s%s",
-                     MAX_MODEL_STEPS, where.text, duration,
+    return error_set(error, STATUS_BAD_INPUT, "the model needs more than %d steps%s; lower %s or %s%s", most,
+                     where.text, duration,
                      demand.oscillates ? "slow its fastest coefficient"
                                        : "the model's largest energy or rate, or raise solver.tolerance",
                      cause.text);
+}
+
+bool model_explain_harmonics(const Plan *plan, const double *parameter, int most, Error *error) {
+    return error_set(error, STATUS_BAD_INPUT,
+                     "bath.spectra needs more than %d harmonics of the drive%s; raise frequency or "
+                     "solver.tolerance, or lower %s",
+                     most, describe_point(plan, parameter, 0, 0).text,
+                     plan->model == MODEL_QUBIT ? "the amplitude and the other energies"
+                                                : "model.levels or the model's largest energy");
 }
 
 // Whether the t or theta that an expression follows is 0, but for the sliver in which a pole there is found.
@@ -239,8 +247,10 @@ bool model_explain(const Plan *plan, const double *parameter, FaultKind kind, in
     bool constant = !model_follows(plan_model(plan)); // its period follows from its duration
     switch (kind) {
     case FAULT_STEPS_A_PERIOD:
-        return explain_steps(plan, parameter, !constant || plan->mode == MODE_STEADY, time, error);
-    case FAULT_STEPS: return explain_steps(plan, parameter, false, time, error);
+        if (!constant || plan->mode == MODE_STEADY)
+            return model_explain_steps(plan, parameter, MAX_MODEL_STEPS_A_PERIOD, true, time, error);
+        __attribute__((fallthrough));
+    case FAULT_STEPS: return model_explain_steps(plan, parameter, MAX_MODEL_STEPS, false, time, error);
     case FAULT_JUMPS:
         return error_set(error, STATUS_BAD_INPUT,
                          "a trajectory may make more than %d jumps%s; lower %s or the rates%s, "

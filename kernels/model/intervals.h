@@ -40,9 +40,7 @@ LANEWISE double allowed_in_term(const ModelForm *form, const TrialInterval *tria
 LANEWISE double sample_noise(const ModelForm *form, const Evolution *evolution, const TrialInterval *trial,
                              int output) {
     double reach = trial->start + trial->half + (form->follows_theta ? evolution->period : 0);
-    Disc disc = trial->disc[output];
-    double slope = isfinite(disc.radius) ? disc.radius / trial->half : 0;
-    return 16 * DBL_EPSILON * (fabs(disc.centre) + slope * (trial->half + reach));
+    return disc_noise(trial->disc[output], trial->half, reach);
 }
 
 LANEWISE void trial_discs(const Evolution *evolution, Expressions *expressions, const TrialInterval *trial,
@@ -53,8 +51,6 @@ LANEWISE void trial_discs(const Evolution *evolution, Expressions *expressions, 
                       discs);
 }
 
-// Whether each coefficient is analytic on a disc of twice the interval's width, and varies there at most 16
-// times as much as on the interval's own disc. A pulse hidden between the samples would fail that.
 LANEWISE bool trial_is_tame(const ModelForm *form, const Evolution *evolution, Expressions *expressions,
                             TrialInterval *trial) {
     Disc wide[ROOM(outputs)];
@@ -64,9 +60,8 @@ LANEWISE bool trial_is_tame(const ModelForm *form, const Evolution *evolution, E
         int k = curve_output(form, curve);
         Disc near = trial->disc[k];
         bool harmless = curve < SIZE(form, varying) ? near.radius <= allowed_in_term(form, trial, k)
-                                                    : near.least > 0 || near.radius == 0;
-        if (!harmless &&
-            !(wide[k].analytic && isfinite(wide[k].radius) && wide[k].radius <= 16 * near.radius)) {
+                                                    : disc_avoids_zero(near);
+        if (!harmless && !discs_hide_nothing(near, wide[k])) {
             trial->culprit = k;
             return false;
         }
@@ -105,7 +100,7 @@ LANEWISE bool trial_fit(const Batch *batch, uint32_t point, Expressions *express
 LANEWISE double trial_verdict(const ModelForm *form, const Evolution *evolution, TrialInterval *trial) {
     for (int curve = SIZE(form, varying); curve < SIZE(form, curves); curve++) {
         int k = trial->culprit = curve_output(form, curve);
-        if (trial->disc[k].least > 0 || trial->disc[k].radius == 0)
+        if (disc_avoids_zero(trial->disc[k]))
             continue;
         double share = share_before_zero(trial->series[curve], sample_noise(form, evolution, trial, k),
                                          trial->resolution / (2 * trial->half));

@@ -116,5 +116,9 @@ void model_trace_watch_top(const Plan *plan, Trace *trace);
 // instruction `root`. For a fault of a spectrum, `time` is w. Returns false.
 bool model_explain(const Plan *plan, const double *parameter, FaultKind kind, int root, double time,
                    Error *error);
+// The same for a point that needs more than `most` steps, or harmonics.
+bool model_explain_steps(const Plan *plan, const double *parameter, int most, bool in_a_period, double time,
+                         Error *error);
+bool model_explain_harmonics(const Plan *plan, const double *parameter, int most, Error *error);
 
 END_C

@@ -4,7 +4,7 @@
 // team_multiply(team, system, form, map, from, to, count), which applies a map to `count` columns.
 #pragma once
 
-#include "kernels/model/team.h"
+#include "kernels/model/report.h"
 
 enum { POWER_VECTORS = 6 };
 

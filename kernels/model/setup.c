@@ -6,42 +6,6 @@
 #include "kernels/solver.h"
 #include "kernels/sweep.h"
 
-// The inner points are uneven, to avoid the round values at which a model is special.
-static uint32_t sampled_index(uint32_t points, uint32_t kept, uint32_t k) {
-    if (kept == points || k == 0)
-        return k;
-    double nudge = k + 1 < kept ? 0.6 * (fmod(0.6180339887 * k, 1) - 0.5) : 0;
-    return (uint32_t)lround((points - 1) * (k + nudge) / (kept - 1));
-}
-
-static void add_to_sample(ModelSetup *setup, PointIndex at) {
-    for (uint32_t i = 0; i < setup->sample_count; i++)
-        if (memcmp(&setup->sampled[i], &at, sizeof at) == 0)
-            return;
-    setup->sampled[setup->sample_count++] = at;
-}
-
-// The ends of an even or log axis hold its extremes, but those of a list or an expression may lie anywhere.
-static void choose_sample(ModelSetup *setup) {
-    static const uint32_t most[MAX_AXES + 1][MAX_AXES] = {{1, 1, 1}, {16, 1, 1}, {4, 4, 1}, {3, 3, 2}};
-    const Plan *plan = setup->plan;
-    uint32_t kept[MAX_AXES], count = 1;
-    uint64_t irregular = plan->derived;
-    for (int a = 0; a < MAX_AXES; a++) {
-        count *= kept[a] = (uint32_t)fmin(plan->axis[a].points, most[plan->axis_count][a]);
-        irregular |= plan->axis[a].listed;
-    }
-    for (uint32_t i = 0; i < count; i++)
-        for (uint32_t a = 0, rest = i; a < MAX_AXES; rest /= kept[a++])
-            setup->sampled[i].along[a] = sampled_index(plan->axis[a].points, kept[a], rest % kept[a]);
-    setup->sample_count = count;
-    FOR_EACH_PARAMETER(p, irregular & setup->batch.varying) {
-        Extremes extremes = parameter_extremes(plan, p);
-        add_to_sample(setup, extremes.least_at);
-        add_to_sample(setup, extremes.greatest_at);
-    }
-}
-
 static uint64_t varying_parameters(const Plan *plan) {
     const Model *model = plan_model(plan);
     uint64_t read = parameter_bit(PARAMETER_PHASE) | parameter_bit(PARAMETER_FREQUENCY) |
@@ -66,8 +30,8 @@ static double *keep_tables(ModelSetup *setup, const ParameterTable *tables, size
 }
 
 static bool tabulate_sample(ModelSetup *setup, Error *error) {
-    choose_sample(setup);
-    const uint32_t points = setup->sample_count;
+    sample_points(setup->plan, setup->batch.varying, &setup->sample);
+    const uint32_t points = setup->sample.count;
     for (int a = 0; a < MAX_AXES; a++)
         setup->batch.plan.axis[a].points = a == AXIS_X ? points : 1;
     ParameterTable tables[MAX_PARAMETERS] = {{0}};
@@ -78,7 +42,7 @@ static bool tabulate_sample(ModelSetup *setup, Error *error) {
     }
     double *numbers = keep_tables(setup, tables, count, error), parameter[MAX_PARAMETERS];
     for (uint32_t i = 0; numbers && i < points; i++) {
-        parameters_at_point(setup->plan, setup->sampled[i], parameter);
+        parameters_at_point(setup->plan, setup->sample.at[i], parameter);
         FOR_EACH_PARAMETER(p, setup->batch.varying) {
             numbers[tables[p].offset + i] = parameter[p];
         }
@@ -169,7 +133,8 @@ size_t batch_place(Batch *batch, const ModelForm *form, void *memory, size_t poi
 bool setup_explain(const ModelSetup *setup, const Tile *tile, const StageReport *report, Error *error) {
     double parameter[MAX_PARAMETERS];
     PointIndex at = point_index(tile_point(tile, report->fault_point), setup->batch.plan.axis[AXIS_Y].points);
-    parameters_at_point(setup->plan, setup->sample_count ? setup->sampled[at.along[AXIS_X]] : at, parameter);
+    parameters_at_point(setup->plan, setup->sample.count ? setup->sample.at[at.along[AXIS_X]] : at,
+                        parameter);
     return model_explain(setup->plan, parameter, report->fault,
                          model_root(plan_model(setup->plan), report->fault_term), report->fault_time, error);
 }

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "kernels/model/kept_equations.h"
+#include "kernels/model/point_sample.h"
 
 BEGIN_C
-
-enum { MOST_SAMPLED = 18 + 2 * MAX_PARAMETERS };
 
 typedef struct {
     const Plan *plan;
@@ -13,12 +12,11 @@ typedef struct {
     const Equations *equations;
     ParameterTable *tables; // as in Batch
     size_t table_bytes;
-    PointIndex sampled[MOST_SAMPLED]; // a sample's points, which its batch has along x
-    uint32_t sample_count;            // 0 for the whole plan
-    Batch batch;                      // with the host's pointers, and no points or memory yet
+    PointSample sample; // which its batch has along x; empty for the whole plan
+    Batch batch;        // with the host's pointers, and no points or memory yet
 } ModelSetup;
 
-// The plan must outlive it. A sample keeps a few values of each axis, and each parameter's extremes.
+// The plan must outlive it.
 ModelSetup *setup_create(const Plan *plan, bool sample, Error *error);
 void setup_destroy(ModelSetup *setup);
 

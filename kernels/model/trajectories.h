@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kernels/math/philox.h"
-#include "kernels/model/team.h"
+#include "kernels/model/report.h"
 
 // The analyser cannot tell how the form's sizes relate, and so sees reads past what was written.
 // NOLINTBEGIN(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*,clang-analyzer-core.uninit*)

@@ -213,3 +213,13 @@ bool qubit_trace(const Plan *plan, const TraceRequest *request, Trace *trace, co
     free(to_the_end);
     return traced;
 }
+
+// The lower state lies along (Δ, 0, ε).
+void qubit_trace_set_state(Trace *trace, uint32_t sample, double x, double y, double z) {
+    const double epsilon = trace->column[EPSILON][sample], delta = trace->column[DELTA][sample];
+    const double gap = hypot(epsilon, delta);
+    store_vector(trace, sample, (Vector){x + 0, y + 0, z + 0});
+    trace->column[P0][sample] = (1 + z) / 2;
+    trace->column[P1][sample] = (1 - z) / 2;
+    trace->column[UPPER][sample] = (1 - (gap > 0 ? (delta * x + epsilon * z) / gap : z)) / 2;
+}

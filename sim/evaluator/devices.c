@@ -110,7 +110,7 @@ static bool lacks_compiler(const char *devices, Error *notice) {
 }
 
 bool falls_back(Fallback *fallback, const Plan *plan, const char *devices) {
-    if (plan->model != MODEL_LEVELS)
+    if (plan->model != MODEL_LEVELS || plan->by_propagator)
         return false;
     if (!fallback->has_looked)
         fallback->lacks_compiler = lacks_compiler(devices, &fallback->notice);

@@ -71,6 +71,8 @@ cudaError_t cudaGLGetDevices(void) {
 #define LIKEWISE(name) __asm__(".globl " #name "\n.set " #name ", cudaGLGetDevices");
 LIKEWISE(cudaDeviceGetStreamPriorityRange)
 LIKEWISE(cudaStreamCreateWithPriority)
+LIKEWISE(cudaFuncSetAttribute)
+LIKEWISE(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
 LIKEWISE(cudaGraphicsGLRegisterImage)
 LIKEWISE(cudaGraphicsMapResources)
 LIKEWISE(cudaGraphicsSubResourceGetMappedArray)

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kernels/math/lanes.h"
-#include "kernels/model/batch.h"
 
 typedef struct {
     int rank, size; // on the GPU, a power of two up to a warp, or a whole block
@@ -30,7 +29,7 @@ LANEWISE bool report_raise(uint64_t *field, uint64_t value) {
     if (*field >= value)
         return false;
 #ifdef __CUDACC__
-    return atomicMax(field, value) < value;
+    return atomicMax((unsigned long long *)field, value) < value;
 #else
     *field = value;
     return true;
@@ -38,21 +37,8 @@ LANEWISE bool report_raise(uint64_t *field, uint64_t value) {
 }
 
 // Doubles that are not negative have the order of their bits.
-LANEWISE void report_error_estimate(const Batch *batch, double estimate) {
+LANEWISE void report_raise_double(uint64_t *field, double value) {
     uint64_t bits;
-    memcpy(&bits, &estimate, sizeof bits);
-    report_raise(&batch->report->error_estimate, bits);
-}
-
-// Stops the point. `term` is one of the form's, where the fault has one. Returns false.
-LANEWISE_CALLED bool report_fault(const Batch *batch, uint32_t point, FaultKind kind, int term, double time) {
-    StageReport *report = batch->report;
-    batch->evolutions[point].active = false;
-    if (report_raise(&report->faulty, 1)) {
-        report->fault = kind;
-        report->fault_term = batch->form->effect[term].source;
-        report->fault_point = point;
-        report->fault_time = time;
-    }
-    return false;
+    memcpy(&bits, &value, sizeof bits);
+    report_raise(field, bits);
 }
