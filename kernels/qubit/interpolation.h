@@ -25,15 +25,6 @@ LANEWISE double node_place(int j) {
     return place[j];
 }
 
-// The nodes from `first` on, one a lane.
-LANEWISE real node_places(int first) {
-    real places = splat(0);
-    UNROLLED
-    for (int j = 1; j < SPAN_NODES; j++)
-        places = choose(lane_numbers() == (scalar)(j - first), splat(K(node_place(j))), places);
-    return places;
-}
-
 // 1/∏(x_j − x_k) over the other nodes, as they are rounded. The compiler works it out.
 LANEWISE double lagrange_factor(int j) {
     double product = 1;
@@ -43,12 +34,20 @@ LANEWISE double lagrange_factor(int j) {
     return 1 / product;
 }
 
-LANEWISE real lagrange_factors(int first) {
-    real factors = splat(0);
+typedef struct {
+    real place, factor;
+} NodeConstants;
+
+// Of the nodes from `first` on, one a lane.
+LANEWISE NodeConstants node_constants(int first) {
+    NodeConstants nodes = {splat(0), splat(0)};
     UNROLLED
-    for (int j = 0; j < SPAN_NODES; j++)
-        factors = choose(lane_numbers() == (scalar)(j - first), splat(K(lagrange_factor(j))), factors);
-    return factors;
+    for (int j = 0; j < SPAN_NODES; j++) {
+        mask here = lane_numbers() == (scalar)(j - first);
+        nodes.place = choose(here, splat(K(node_place(j))), nodes.place);
+        nodes.factor = choose(here, splat(K(lagrange_factor(j))), nodes.factor);
+    }
+    return nodes;
 }
 
 LANEWISE void store_nodes(Nodes *nodes, int first, BlochMap map) {
@@ -58,7 +57,7 @@ LANEWISE void store_nodes(Nodes *nodes, int first, BlochMap map) {
     const State none = {splat(0), splat(0), splat(0), splat(0)};
     UNROLLED
     for (int c = 0; c < COLUMNS; c++)
-        map.column[c] = add_multiple(none, map.column[c], lagrange_factors(first));
+        map.column[c] = add_multiple(none, map.column[c], node_constants(first).factor);
     for (int lane = 0; lane < LANES; lane++) {
         UNROLLED
         for (int c = 0; c < COLUMNS; c++) {

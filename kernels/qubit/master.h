@@ -15,13 +15,15 @@ typedef struct {
     ErrorBound bound;
 } Reading;
 
-// value = offset + gain·component. A component beyond ±1 gets the whole range as its error.
+// value = offset + gain·component. Errors may carry a component just past ±1, but one that is twice the bound
+// and the tolerance beyond gets the whole range as its error.
 LANEWISE Answer answer_from(const Program *program, Reading reading) {
     const scalar gain = (scalar)program->observable_gain;
     real possible = real_clamp(reading.component, splat(-1), splat(1)), range = real_abs(splat(2 * gain));
-    mask sound = real_abs(reading.component) <= 1 + (scalar)(2 * program->tolerance);
+    real error = total_error(program, reading.bound), excess = real_abs(reading.component) - 1;
+    mask sound = (excess <= (scalar)(2 * program->tolerance)) | (excess * range <= 4 * error);
     Answer answer = {(scalar)program->observable_offset + gain * possible,
-                     choose(sound, real_min(total_error(program, reading.bound), range), range)};
+                     choose(sound, real_min(error, range), range)};
     return answer;
 }
 

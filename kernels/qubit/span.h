@@ -108,7 +108,7 @@ LANEWISE Span span_holding(const Program *program, MapPoint at) {
 // The nodes from `first` on, one a lane, into legs[LEGS].
 LANEWISE void integrate_nodes(const Program *program, const Span *span, DampingForm form, bool steady,
                               int first, Nodes *legs, NodeErrors *errors) {
-    real place = node_places(first);
+    real place = node_constants(first).place;
     Point point =
         point_in_span(program, span, coordinate(program, (1 - place) * span->from + place * span->to));
     QubitSystem system =

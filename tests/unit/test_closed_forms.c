@@ -165,6 +165,19 @@ static void test_a_crossing_is_in_doubt_only_where_a_point_lies_on_it(void **dev
     }
 }
 
+// The state stays by the pole, so that rounding alone carries some values past it.
+static void test_a_value_rounded_past_its_range_keeps_its_bound(void **device) {
+    Plan *plan = plan_of("{'parameters': {'delta': 1e-3, 'amplitude': 2, 'periods': 3.5},"
+                         "'sweep': {'x': {'parameter': 'epsilon', 'from': 0.2, 'to': 0.8, 'points': 200}},"
+                         "'solver': {'precision': 'single', 'tolerance': 1e-9}}");
+    SolvedPlan solution = solve_plan(*device, plan);
+    assert_true(solution.error_estimate > plan->tolerance && solution.error_estimate < 1e-3);
+    for (uint32_t i = 0; i < solution.count; i++)
+        assert_near(solution.values[i], 0, solution.error_estimate + 2e-4); // (Δt/2)² bounds the true value
+    solution_free(&solution);
+    free(plan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_rabi_oscillation),
@@ -177,6 +190,7 @@ int main(void) {
         cmocka_unit_test(test_steady_state_under_dephasing_alone),
         cmocka_unit_test(test_start_on_a_narrow_crossing),
         cmocka_unit_test(test_a_crossing_is_in_doubt_only_where_a_point_lies_on_it),
+        cmocka_unit_test(test_a_value_rounded_past_its_range_keeps_its_bound),
     };
     return run_tests_on_each_device(tests);
 }
