@@ -20,6 +20,7 @@ typedef struct {
     double rounding; // a bound on its error over the samples so far
 } Tracer;
 
+// pₙ = ρₙₙ, and the value is tr(Oρ), a sum over the state's real components.
 static void record_density(const Tracer *tracer, uint32_t sample) {
     const Equations *equations = tracer->setup->equations;
     const ModelForm *form = &equations->form;
@@ -32,6 +33,7 @@ static void record_density(const Tracer *tracer, uint32_t sample) {
     tracer->trace->column[1 + form->levels][sample] = value;
 }
 
+// Adds each trajectory's |ψₙ|²/⟨ψ|ψ⟩ and ⟨ψ|O|ψ⟩/⟨ψ|ψ⟩.
 static void record_trajectories(const Tracer *tracer, uint32_t sample) {
     const Batch *batch = &tracer->engine->batch;
     const Model *model = tracer->setup->equations->model;
@@ -51,6 +53,7 @@ static void record_trajectories(const Tracer *tracer, uint32_t sample) {
     }
 }
 
+// Sample k of n lies at t = duration·k/(n − 1), and each leg starts from the state that the last one left.
 static bool follow_samples(Tracer *tracer, Error *error) {
     Engine *engine = tracer->engine;
     Trace *trace = tracer->trace;
@@ -99,7 +102,8 @@ static bool trace_jumps(Tracer *tracer, Error *error) {
     return true;
 }
 
-// Solves ever more finely until two solutions agree, and keeps the finer.
+// Halves the steps until two solutions agree, and keeps the finer. Its estimate is max|finer − coarser| over
+// all samples and columns, plus the bound on rounding.
 static bool trace_master(Tracer *tracer, Error *error) {
     enum { MOST_TRIES = 4 };
     Trace *trace = tracer->trace;

@@ -1,3 +1,6 @@
+// Lindblad's equation, or Schrödinger's with the loss −½L†L, as dx/dt = Σₖ cₖ(t)·Aₖ·x. The cₖ are the
+// coefficients and the rates, and x holds real numbers: ρ's populations and then Re ρᵢⱼ, Im ρᵢⱼ for i > j, or
+// Re ψᵢ, Im ψᵢ. The diagonal of H is left out of the Aₖ, since the steps turn by its phases exactly.
 #include "kernels/model/equations.h"
 
 #include <stdlib.h>
@@ -48,6 +51,7 @@ static void list_components(Builder *builder) {
                 builder->pair[builder->full++] = (LevelPair){(uint8_t)i, (uint8_t)j};
 }
 
+// The state with that component 1: |i⟩⟨i|, |i⟩⟨j| + |j⟩⟨i| or i|i⟩⟨j| − i|j⟩⟨i|; for jumps, |i⟩ or i|i⟩.
 static Operator basis_state(const Builder *builder, int component) {
     LevelPair pair = builder->pair[component];
     double imaginary = is_imaginary(builder, component);
@@ -96,7 +100,8 @@ static void list_outputs(Equations *equations) {
     form->curves = form->varying + form->outputs - form->terms;
 }
 
-// These two return G, where the term adds G·ψ to dψ/dt, less the diagonal of H.
+// Returns G = −i·(H − diag H), where the term adds G·ψ to dψ/dt. The spread and the mixing are the widths of
+// the spectra of the two parts.
 static Operator weigh_hamiltonian(const Operator *matrix, int levels, double energy_scale,
                                   TermEffect *effect) {
     Operator rest = *matrix, generator = {0};
@@ -113,6 +118,8 @@ static Operator weigh_hamiltonian(const Operator *matrix, int levels, double ene
     return generator;
 }
 
+// Returns G = −½L†L. Level i flows out at (L†L)ᵢᵢ − |Lᵢᵢ|², and ρᵢⱼ decays at
+// ½(L†L)ᵢᵢ + ½(L†L)ⱼⱼ − Re(Lᵢᵢ·Lⱼⱼ*). The mixing is the largest of those decays and ‖L†L‖.
 static Operator weigh_jump(const Operator *matrix, int levels, TermEffect *effect) {
     Operator adjoint = operator_adjoint(matrix, levels), loss = operator_product(&adjoint, matrix, levels);
     double eigenvalues[MAX_SPARSE_LEVELS];
@@ -150,6 +157,7 @@ static Operator rate_of_change(const Builder *builder, const Operator *generator
     return change;
 }
 
+// Column c of Aₖ is the rate of change that term k gives basis state c. One more row is d/dt ∫tr(Oρ)dt.
 static void fill_dense(Builder *builder) {
     const Model *model = builder->equations->model;
     ModelForm *form = &builder->equations->form;
@@ -174,6 +182,7 @@ static void fill_dense(Builder *builder) {
             (c < builder->levels ? 1 : 2) * component_of(builder, &observable, c);
 }
 
+// ρ(0) = |ψ⟩⟨ψ|, or ψ itself.
 static Operator start_state(const Builder *builder) {
     Operator ket = {0};
     for (int i = 0; i < builder->levels; i++)
@@ -271,6 +280,7 @@ static uint16_t find_slot(Sparse *slots, const double *weights, int columns) {
     return (uint16_t)(2 * slot + negative);
 }
 
+// Entry (r, c) of Σₖ cₖAₖ, over the components that are kept, as a slot and a sign.
 static bool build_flow(Builder *builder) {
     Equations *equations = builder->equations;
     const ModelForm *form = &equations->form;
@@ -293,6 +303,7 @@ static bool build_flow(Builder *builder) {
     return true;
 }
 
+// Level n turns against level 0 by φₙ = Σₖ (Hₖ₀₀ − Hₖₙₙ)·∫cₖdt/2π.
 static bool build_angles(Equations *equations) {
     const ModelForm *form = &equations->form;
     if (!sparse_allocate(&equations->angles, MAX_SPARSE_LEVELS,
@@ -307,6 +318,7 @@ static bool build_angles(Equations *equations) {
     return true;
 }
 
+// Each entry a + ib acts on (Re ψ, Im ψ) as the block (a, −b; b, a).
 static bool build_operators(const Builder *builder) {
     Equations *equations = builder->equations;
     const ModelForm *form = &equations->form;

@@ -16,6 +16,8 @@ static const double MOST_CELLS_IN_SINGLE = 1 << 18;
 // A table that holds the whole duration saves crossing laps, up to what fits well in a GPU's shared memory.
 static const double ROOMY_TABLE = 736;
 
+// Whether ε·|gain|·growth fits rounding's share of the tolerance, where ε is a float's rounding and the
+// growth is the most that a duration and its two ends magnify it.
 static bool single_is_enough(const Program *program, const QubitSurvey *survey) {
     double growth = survey->rounding_growth;
     for (const End *end = survey->end; end < survey->end + COUNT_OF(survey->end); end++)
@@ -26,7 +28,8 @@ static bool single_is_enough(const Program *program, const QubitSurvey *survey) 
 }
 
 // Multiplies, adds and fused multiply-adds: counted in the aligned form's compiled loops, and rough
-// otherwise.
+// otherwise. A point costs a + b·steps alone, and a + that·(nodes/points) in a span. With jumps it costs a
+// table of a + b·cells, and a trajectory c·events.
 static Cost cost_of(const Program *program, Method method, const QubitSurvey *survey) {
     static const double a_step[FORMS] = {350, 760, 1500};
     double an_event = program->one_basis ? 35 : program->form == FORM_MOVING ? 150 : 80;
@@ -45,14 +48,15 @@ static Cost cost_of(const Program *program, Method method, const QubitSurvey *su
                   .point_by_point = alone};
 }
 
+// Interpolating adds its error in each of the `memory` periods that a state remembers.
 static void choose_spans(const Plan *plan, Prepared *prepared) {
     program_cut_spans(&prepared->program, prepared->survey.memory);
     if (prepared->program.span_points) // each point now takes the steps of its span's harder end
         prepared->survey = survey_plan(plan, &prepared->program);
 }
 
-// The grid's cells and the steps are sized at each point to keep within their shares, unless the steps are at
-// their shortest.
+// √(gain²·(steps² + rounding²) + snapping²), where snapping moves each jump to the grid. The grid's cells and
+// the steps are sized at each point to keep within their shares, unless the steps are at their shortest.
 static double error_of_jumps(const Program *program, const QubitSurvey *survey) {
     double epsilon = program->double_precision ? DBL_EPSILON : (double)FLT_EPSILON;
     double gain = fabs(program->observable_gain);

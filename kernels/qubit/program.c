@@ -28,6 +28,8 @@ static bool always_zero(const Plan *plan, ParameterIndex parameter) {
     return !parameter_dependence(plan, parameter).axes && plan->parameter[parameter] == 0;
 }
 
+// With ω₀ the first point's frequency, energies and rates are in units of ω₀, phases in turns, and a time t
+// becomes the periods ω₀t/2π. A sine is cos(θ − π/2), so the second tone's phase gains harmonic·π/2.
 static void choose_conversions(const Plan *plan, bool transverse_drive, Conversion *conversion) {
     double first[MAX_PARAMETERS];
     parameters_at_point(plan, (PointIndex){{0, 0, 0}}, first);
@@ -89,7 +91,7 @@ static bool place_sources(const Plan *plan, const Conversion *conversion, Progra
     return true;
 }
 
-// Halved, so that the differences are finite.
+// share = (x − least)/(greatest − least), of halves so that the differences are finite.
 static void fill_shares(const Plan *plan, double *share) {
     uint32_t end[2];
     axis_ends(plan, AXIS_X, end);
@@ -119,7 +121,7 @@ static void fill_sources(const Plan *plan, const Conversion *conversion, Program
         program->timeline = timeline_at(program, (PointIndex){{0, 0, 0}});
 }
 
-// Returns the samples, of which there are program->segments.
+// Returns the n = program->segments samples fₖ. Their variation is Σ|fₖ₊₁ − fₖ|/n, once round the period.
 static const double *compile_drive(const Plan *plan, Program *program) {
     static const double unused = 0;
     const QubitSettings *qubit = &plan->qubit;
@@ -152,11 +154,13 @@ static const double *compile_drive(const Plan *plan, Program *program) {
     return samples;
 }
 
+// A drive along x is solved along z, in the frame that Hadamard's gate turns: σx ↔ σz and σy → −σy.
 static BlochDirection direction_of(const Program *program, Basis basis, double x, double y, double z) {
     return program->transverse_drive ? (BlochDirection){basis, {z, -y, x}}
                                      : (BlochDirection){basis, {x, y, z}};
 }
 
+// r(0) = start_length·start, with a unit vector in the basis's own frame. The second state of a pair has −1.
 static void compile_start(const QubitSettings *qubit, Program *program) {
     const double *r = qubit->bloch;
     double length = sqrt(r[0] * r[0] + r[1] * r[1] + r[2] * r[2]);
@@ -171,6 +175,7 @@ static void compile_start(const QubitSettings *qubit, Program *program) {
     }
 }
 
+// value = offset + gain·(direction·r). The populations of a pair along n are (1 ± n·r)/2.
 static void compile_observable(Observable observable, Program *program) {
     static const struct {
         Basis basis;
@@ -203,6 +208,7 @@ static void compile_bath(const Plan *plan, Program *program) {
     program->dephasing_basis = dephases ? plan->qubit.dephasing_basis : program->relaxation_basis;
 }
 
+// A drive with d(−θ) = d(θ) is `mirrored`, so the first half of a period also gives the second.
 static void choose_shortcuts(const Plan *plan, Program *program) {
     Observable observable = plan->qubit.observable;
     Basis bath = program->relaxation_basis;

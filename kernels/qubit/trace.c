@@ -25,6 +25,7 @@ static double share_at(const Tracer *tracer, uint32_t sample) {
     return (double)sample / (tracer->trace->samples - 1);
 }
 
+// The drive's θ = phase + 2π·periods·share, counted in segments of its period.
 static double position_at(const Tracer *tracer, uint32_t sample) {
     const Program *program = tracer->program;
     return position_after(program->source[QUANTITY_PHASE].value,
@@ -41,7 +42,8 @@ static void store_vector(Trace *trace, uint32_t sample, Vector r) {
     trace->column[SZ][sample] = r.z;
 }
 
-// Goes from sample to sample, and returns the largest bound on a sample's error.
+// Goes from sample to sample by r(i) = Pᵢ·r(i − 1), and returns the largest bound on a sample's error. That
+// obeys e(i) = exp(−Γτ)·e(i − 1) + the leg's own, for the slowest decay Γ and the time τ between samples.
 static ErrorBound follow_master(const Tracer *tracer, Stepping stepping) {
     const Program *program = tracer->program;
     Point leg = tracer->point;
@@ -71,7 +73,7 @@ static ErrorBound follow_master(const Tracer *tracer, Stepping stepping) {
     return largest;
 }
 
-// Returns a bound on the error.
+// Shortens the steps until the bound on the error, which falls as their fourth power, is met. Returns it.
 static double trace_master(const Tracer *tracer) {
     for (Stepping stepping = master_stepping(tracer->program, &tracer->point);;) {
         ErrorBound bound = follow_master(tracer, stepping);
@@ -92,7 +94,8 @@ static void report_jump(const Tracer *tracer, const TraceRequest *request, uint3
         request->on_jump(request->context, trajectory, share * tracer->duration, channel);
 }
 
-// Adds one trajectory's Bloch vectors to the trace. `to_sample` holds each sample's exact table entry.
+// Adds one trajectory's Bloch vectors ⟨ψ|σ|ψ⟩/⟨ψ|ψ⟩ to the trace. ψ(t) = U(t)·state, where U is the table's
+// entry at a candidate for a jump, and the exact one in `to_sample` at a sample.
 static void follow_trajectory(const Tracer *tracer, const TraceRequest *request, const Ensemble *ensemble,
                               const TimeGrid *grid, const Propagator *to_sample, uint32_t number) {
     TrajectoryState now = state_at_start(ensemble, number);
@@ -144,7 +147,8 @@ static bool trace_jumps(const Tracer *tracer, const TraceRequest *request, size_
     return allocated || error_set(error, STATUS_FAILED, "out of memory for the trace");
 }
 
-// Turns the stored vectors into the scene's frame, and derives the other columns.
+// Turns the stored vectors r into the scene's frame, and derives the other columns: p0, p1 = (1 ± z)/2, and
+// upper = (1 − n·r)/2 with n along (Δ(t), 0, ε(t)).
 static void finish_columns(const Tracer *tracer, const Plan *plan) {
     const Program *program = tracer->program;
     Trace *trace = tracer->trace;
