@@ -1,15 +1,11 @@
 // The processors as a Device.
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 #include "kernels/backend.h"
 #include "kernels/cpu/isa.h"
+#include "kernels/cpu/machine.h"
 #include "kernels/cpu/pool.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
@@ -28,14 +24,6 @@ static void close_processors(Device *device) {
     free(device);
 }
 
-static uint64_t physical_memory(void) {
-#ifdef __wasm32__
-    return SIZE_MAX;
-#else
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-#endif
-}
-
 void *host_allocate(size_t bytes, Error *error) {
     // Huge pages save most of the cost of first touching a large map.
     bool large = bytes >= 2 * HUGE_PAGE;
@@ -45,10 +33,8 @@ void *host_allocate(size_t bytes, Error *error) {
         error_set(error, STATUS_FAILED, "out of memory: %.0f MB more are needed", (double)bytes / 1e6);
         return NULL;
     }
-#ifdef MADV_HUGEPAGE
     if (large)
-        madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+        ask_for_huge_pages(memory, bytes);
     return memory;
 }
 
@@ -79,22 +65,9 @@ static bool nothing_to_wait_for(Device *device, Error *error) {
     return true;
 }
 
-int processor_count(void) {
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
-#endif
-    return (int)sysconf(_SC_NPROCESSORS_ONLN);
-}
-
 static void name_processors(char *name, size_t size) {
-    char model[96] = "processor", line[256];
-    FILE *file = fopen("/proc/cpuinfo", "r");
-    while (file && fgets(line, sizeof line, file) && sscanf(line, "model name : %95[^\n]", model) != 1)
-        continue;
-    if (file)
-        fclose(file);
+    char model[MODEL_NAME_SIZE] = "processor";
+    read_processor_model(model);
     snprintf(name, size, "%s (%s)", model, isa_name(isa_in_use()));
 }
 
