@@ -61,6 +61,8 @@ def write(path: StrPath, arrays: Arrays, info: dict[str, Any], scene: str) -> No
     if Path(path).suffix.lower() != ".npz":
         raise SceneError(f"{path} must end in .npz; qfringe render turns that into the other formats")
     target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
     members: dict[str, Any] = {**arrays, "scene": scene, "info": json.dumps(info)}
     with tempfile.TemporaryDirectory(prefix=".qfringe-", dir=target.parent) as folder:
         draft = Path(folder, target.name)

@@ -70,6 +70,8 @@ def _initial(value: Any, has_model: bool) -> Any:
     state = _dense(value, "initial")
     if has_model and state.ndim > 0:
         return {"state" if state.ndim == 1 else "density": state}
+    if len(np.shape(value)) == 2 and state.shape not in ((2,), (2, 2)):  # a ket of three is no Bloch vector
+        raise SceneError(f"initial has the shape {np.shape(value)}, but a scene with no model has two levels")
     return _bloch_vector(state) if state.shape in ((2,), (2, 2)) and state.dtype.kind in "iufc" else state
 
 

@@ -12,11 +12,11 @@ from ._library import SceneError
 
 def _is_pair(term: object) -> bool:
     """As against a matrix of two rows."""
-    return (
-        isinstance(term, (tuple, list))
-        and len(term) == 2
-        and (isinstance(term[1], (str, numbers.Number)) or callable(term[1]) and not is_array(term[1]))
-    )
+    if not isinstance(term, (tuple, list)) or len(term) != 2:
+        return False
+    if is_array(term[1]) and not isinstance(term[1], (str, numbers.Number)):
+        return is_array(term[0]) and len(np.shape(term[1])) < len(np.shape(term[0]))
+    return isinstance(term[1], (str, numbers.Number)) or callable(term[1])
 
 
 def _is_sum(operator: object) -> bool:

@@ -14,7 +14,7 @@ try:
 except ImportError as cause:
     raise ImportError("a plot needs Matplotlib: pip install matplotlib") from cause
 
-from ._view import colour_table, rising_frame, value_range
+from ._view import Numbers, colour_table, rising_frame, value_range
 
 if TYPE_CHECKING:
     from ._result import Result
@@ -40,6 +40,30 @@ def _value_label(result: "Result") -> str:
     return observable if unchanged and isinstance(observable, str) else "value"
 
 
+def _cell_edges(points: Numbers, scale: str) -> Numbers:
+    """Halfway between the points, on the axis's own scale. A lone point gets a cell too."""
+    if scale == "log":
+        return np.asarray(np.exp(_cell_edges(np.log(points), "linear")))
+    if points[0] == points[-1]:
+        return np.asarray(points[0] + max(abs(points[0]), 1) * np.linspace(-0.5, 0.5, points.size + 1))
+    beyond = np.pad(points, 1, "reflect", reflect_type="odd")
+    return (beyond[:-1] + beyond[1:]) / 2
+
+
+def _colours(result: "Result", style: dict[str, Any]) -> dict[str, Any]:
+    view, (low, high) = result.scene["view"], value_range(result)
+    rest = {key: value for key, value in style.items() if key not in ("vmin", "vmax")}
+    low = low if style.get("vmin") is None else style["vmin"]
+    high = high if style.get("vmax") is None else style["vmax"]
+    norm = (LogNorm if view["scale"] == "log" else Normalize)(low, high, clip=True)
+    return {
+        "cmap": ListedColormap(colour_table(view, low, high) / 255),
+        "norm": norm,
+        "rasterized": True,
+        **rest,
+    }
+
+
 def draw(result: "Result", ax: Axes | None, frame: int, style: dict[str, Any]) -> Axes:
     if ax is None:
         from matplotlib import pyplot
@@ -57,12 +81,9 @@ def draw(result: "Result", ax: Axes | None, frame: int, style: dict[str, Any]) -
             )
         ax.set(yscale=view["scale"], ylabel=label, ylim=None if view["range"] == "auto" else view["range"])
     else:
-        colours: dict[str, Any] = {"cmap": ListedColormap(colour_table(view) / 255), "rasterized": True}
-        if not style.keys() & {"vmin", "vmax"}:
-            colours["norm"] = (LogNorm if view["scale"] == "log" else Normalize)(
-                *value_range(result), clip=True
-            )
-        ax.figure.colorbar(ax.pcolormesh(x, y, values, **{**colours, **style}), ax=ax, label=label)
+        if "shading" not in style:
+            x, y = _cell_edges(x, axes["x"]["scale"]), _cell_edges(y, axes["y"]["scale"])
+        ax.figure.colorbar(ax.pcolormesh(x, y, values, **_colours(result, style)), ax=ax, label=label)
         ax.set(yscale=axes["y"]["scale"], ylabel=_drawable(view.get("y_label", _axis_label(axes["y"]))))
     if "x" in axes:
         ax.set(xscale=axes["x"]["scale"], xlabel=_drawable(view.get("x_label", _axis_label(axes["x"]))))

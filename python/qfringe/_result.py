@@ -128,6 +128,9 @@ class Trace(_Stored, Mapping[str, NDArray[np.float64]]):
         scene: The Scene at the point, with no sweep.
     """
 
+    # As for a Result. A mapping would compare its arrays, which have no truth value.
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
     def __getitem__(self, name: str) -> NDArray[np.float64]:
         return self.arrays[name]
 

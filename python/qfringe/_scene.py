@@ -88,7 +88,7 @@ def merge(paths: Mapping[str, Any] | None, parameters: dict[str, Any]) -> dict[s
         raise SceneError(
             'set must be a dict with dotted paths as its keys, such as {"solver.method": "jumps"}'
         )
-    if twice := paths.keys() & parameters.keys():
+    if twice := {path.removeprefix("parameters.") for path in paths} & parameters.keys():
         raise SceneError(f"{min(twice)} is given both in set and as a keyword; keep one")
     return {**paths, **parameters}
 

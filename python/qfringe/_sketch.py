@@ -37,7 +37,7 @@ def png(result: "Result") -> bytes:
     if view["scale"] == "log":
         values, ends = np.log(values), np.log(ends)
     shares = (values - ends[0]) / (ends[1] - ends[0])
-    columns, table = _index_at_pixels(x, axes["x"]["scale"], _WIDTH), colour_table(view)
+    columns, table = _index_at_pixels(x, axes["x"]["scale"], _WIDTH), colour_table(view, *value_range(result))
     if y is not None:
         rows = _index_at_pixels(y, axes["y"]["scale"], _HEIGHT)
         shown = shares[np.ix_(np.rint(rows).astype(int), np.rint(columns).astype(int))]

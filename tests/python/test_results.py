@@ -145,6 +145,32 @@ def test_plots_show_the_values_as_the_view_says():
     pyplot.close("all")
 
 
+def test_a_plot_has_a_cell_for_every_point():
+    log = {"parameter": "amplitude", "from": 0.01, "to": 1, "points": 2, "scale": "log"}
+    (mesh,) = qf.run("latching", set={"sweep.x.points": 1, "sweep.y": log}).plot().collections
+    corners = mesh.get_coordinates()
+    assert np.ptp(corners[0, :, 0]) > 0 and np.allclose(corners[:, 0, 1], [0.001, 0.1, 10])
+    pyplot.close("all")
+
+
+@pytest.mark.parametrize(("ends", "style"), [("auto", {}), ([-0.1, 0.5], {}), ("auto", {"vmin": -2})])
+def test_a_diverging_plot_is_white_at_zero(ends, style):
+    result = qf.run("latching", set={**SMALL, "view.colormap": "diverging", "view.range": ends})
+    (mesh,) = result.plot(**style).collections
+    assert min(mesh.to_rgba(0.0)[:3]) > 0.94 and mesh.to_rgba(0.4)[0] > mesh.to_rgba(0.4)[2]
+    pyplot.close("all")
+
+
+def test_saving_names_a_missing_folder():
+    with pytest.raises(FileNotFoundError, match="cannot write missing/map.npz"):
+        qf.run({}).save("missing/map.npz")
+
+
+def test_traces_can_be_told_apart():
+    first, second = qf.trace({}, samples=3), qf.trace({}, samples=3)
+    assert [first, second].index(second) == 1
+
+
 def shown_in_a_notebook(result):
     png = DisplayFormatter().format(result)[0]["image/png"]
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))

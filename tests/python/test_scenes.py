@@ -87,11 +87,18 @@ def with_operator(operator):
         (with_operator(scipy.sparse.identity(10**6)), "too large"),
         ({"initial": np.zeros(2)}, "not zero"),
         ({"initial": qutip.basis(2, 0).dag()}, "is a bra"),
+        ({"initial": qutip.basis(3, 0)}, "no model has two levels"),
     ],
 )
 def test_bad_scenes(scene, message):
     with pytest.raises(qf.SceneError, match=message):
         qf.Scene(scene)
+
+
+@pytest.mark.parametrize("path", ["delta", "parameters.delta"])
+def test_a_parameter_may_not_be_given_twice(path):
+    with pytest.raises(qf.SceneError, match="delta is given both"):
+        qf.solve({}, delta=1, set={path: 2})
 
 
 def test_run_refuses_a_swept_parameter():
@@ -127,7 +134,10 @@ def test_operators_of_every_kind(operator):
 
 @pytest.mark.parametrize("lower", ["-", np.eye(2, k=1), qutip.destroy(2)])
 def test_a_jump_operator_may_be_a_sum(lower):
-    terms = [{"operator": qf.model(lower)["hamiltonian"][0]["operator"]}, {"operator": "Z", "coefficient": "g"}]
+    terms = [
+        {"operator": qf.model(lower)["hamiltonian"][0]["operator"]},
+        {"operator": "Z", "coefficient": "g"},
+    ]
     assert qf.model(jumps=[([lower, ("Z", "g")], 0.1)])["jumps"] == [{"terms": terms, "rate": 0.1}]
     whole = qf.model("X", [(np.array([[0.5, 1], [0, -0.5]]), 0.1)])
     assert qf.solve({"model": qf.model("X", [([lower, ("Z", 0.5)], 0.1)])}) == qf.solve({"model": whole})
@@ -147,6 +157,12 @@ def test_arrays_stand_in_spectra_starts_and_diagonals():
     assert scene(qutip.sigmax(), np.arange(2), qutip.maximally_mixed_dm(2)) == scene(
         [[0, 1], [1, 0]], [0, 1], {"density": [[0.5, 0], [0, 0.5]]}
     )
+
+
+def test_a_coefficient_may_be_an_array_of_no_dimensions_only():
+    assert qf.model([(qutip.sigmax(), np.array(0.5))]) == qf.model([(qutip.sigmax(), 0.5)])
+    with pytest.raises(qf.SceneError, match=r"hamiltonian\[0\].coefficient is \[1, 1\]"):
+        qf.Scene({"model": qf.model([[qutip.sigmax(), np.ones(2)]])})
 
 
 def test_a_function_of_time_is_refused_with_advice():
