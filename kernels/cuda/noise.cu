@@ -10,10 +10,14 @@ static __global__ void judge_panels(const __grid_constant__ Band band, size_t co
         band_judge_panel(&band, index);
 }
 
+// Doubles that are not negative sort as their bits do.
 static __global__ void sum_points(const __grid_constant__ Band band, size_t count) {
     size_t index = (size_t)blockIdx.x * BLOCK + threadIdx.x;
-    if (index < count)
-        band_sum_point(&band, index);
+    if (index >= count)
+        return;
+    double error = band_sum_point(&band, index), *worst = band.worst + index / band.points_a_cut;
+    if (error > __ldcg(worst))
+        atomicMax((unsigned long long *)worst, (unsigned long long)__double_as_longlong(error));
 }
 
 bool band_on_gpu(Device *device, const Band *band, Error *error) {

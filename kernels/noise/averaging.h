@@ -11,7 +11,8 @@ typedef struct {
     uint32_t count;      // of the cuts, which rise and make up whole groups
     const uint32_t *cut; // their numbers
     bool *settled;       // whether each has its means
-    double *values;      // of their points
+    uint32_t unsettled;  // how many have not
+    double *values; // of their points: in the device's memory for lattices, and in the host's for halving
     InnerReport inner;
     double error; // the largest of any sum so far
 } Averaging;

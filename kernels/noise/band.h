@@ -17,11 +17,13 @@ typedef struct {
     ParameterTable centre;       // the noisy parameter without its noise
     const double *centres;       // its numbers
     const double *values;        // for each cut, panel and node
+    const bool *settled;         // for each cut, whether to leave it alone; NULL where none is
     double *errors;              // for each cut and panel
-    NoiseMean *means;            // for each cut and point
+    double *means;               // for each cut and point
+    double *worst;               // for each cut, the largest error of its means
 } Band;
 
-// Each fills in `errors` and then `means`. A GPU may not have finished on return.
+// Each fills in `errors`, and then `means` and `worst`. A GPU may not have finished on return.
 bool band_on_processors(Device *device, const Band *band, Error *error);
 bool band_on_gpu(Device *device, const Band *band, Error *error);
 
@@ -44,12 +46,17 @@ PORTABLE PanelRun panels_reached(const Band *band, const double *centres, uint32
 
 PORTABLE void band_judge_panel(const Band *band, size_t index) {
     band->errors[index] = panel_error(&band->rule, band->values + index * PANEL_NODES, 1, band->width);
+    if (index % band->panels == 0)
+        band->worst[index / band->panels] = 0;
 }
 
-// From one panel to the next, a node's weight gains the factor exp(−wz − w²/2), and that factor exp(−w²).
-PORTABLE void band_sum_point(const Band *band, size_t index) {
+// Returns the mean's error. From one panel to the next, a node's weight gains the factor exp(−wz − w²/2), and
+// that factor exp(−w²).
+PORTABLE double band_sum_point(const Band *band, size_t index) {
     const uint32_t cut = (uint32_t)(index / band->points_a_cut),
                    along = (uint32_t)(index % band->points_a_cut);
+    if (band->settled && band->settled[cut])
+        return 0;
     const PanelRun run = panels_reached(
         band, band->centres, (band->first_cut + cut * band->cut_step) * band->points_a_cut + along);
     const double w = band->width, narrowing = exp(-w * w);
@@ -68,7 +75,9 @@ PORTABLE void band_sum_point(const Band *band, size_t index) {
         }
         values += sum, errors += weights * band->errors[at], mass += weights;
     }
-    band->means[index] = noise_mean(&band->rule, values, errors, mass);
+    const NoiseMean mean = noise_mean(&band->rule, values, errors, mass);
+    band->means[index] = mean.value;
+    return mean.error >= 0 ? mean.error : HUGE_VAL;
 }
 
 END_C

@@ -169,6 +169,7 @@ static void finish_cut(Averaging *averaging, const Cut *cut) {
         averaging->error = fmax(averaging->error, mean.error);
     }
     averaging->settled[cut->listed_at] = true;
+    averaging->unsettled--;
 }
 
 bool average_by_halving(Averaging *averaging, uint32_t first, uint32_t end, Error *error) {

@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernels/backend.h"
 #include "kernels/noise/averaging.h"
@@ -108,46 +109,46 @@ static void gather_band(const Lattices *lattices, const Averaging *averaging, ui
     band->panels = all.end - all.first;
 }
 
-static void settle(Averaging *averaging, uint32_t first, const Band *band, const NoiseMean *means) {
-    for (uint32_t i = first; i < first + band->cuts; i++, means += band->points_a_cut) {
-        if (averaging->settled[i])
-            continue;
-        double worst = 0, *values = averaging->values + (size_t)i * band->points_a_cut;
-        for (uint32_t j = 0; j < band->points_a_cut; j++) {
-            values[j] = means[j].value;
-            worst = means[j].error <= worst ? worst : isnan(means[j].error) ? HUGE_VAL : means[j].error;
+static void settle(Averaging *averaging, uint32_t first, const Band *band, const double *worst) {
+    for (uint32_t i = 0; i < band->cuts; i++)
+        if (!averaging->settled[first + i] && worst[i] <= band->rule.budget) {
+            averaging->settled[first + i] = true;
+            averaging->unsettled--;
+            averaging->error = worst[i] > averaging->error ? worst[i] : averaging->error;
         }
-        if ((averaging->settled[i] = worst <= band->rule.budget))
-            averaging->error = worst > averaging->error ? worst : averaging->error;
-    }
 }
 
+// The means stay on the device, and only each cut's error comes back.
 static bool solve_band(Solver *solver, Averaging *averaging, uint32_t first, Band *band, Error *error) {
     Device *device = averaging->device;
-    const size_t panels = (size_t)band->cuts * band->panels,
-                 mean_bytes = (size_t)band->cuts * band->points_a_cut * sizeof(NoiseMean);
-    const Tile tile = {band->first_panel * PANEL_NODES,
-                       band->first_cut,
-                       1,
-                       band->cut_step,
-                       band->panels * PANEL_NODES,
-                       0,
-                       (uint32_t)panels * PANEL_NODES,
-                       0,
-                       1};
-    double *values = device_allocate(device, (tile.count + panels) * sizeof *values + mean_bytes, error);
+    const size_t cuts = band->cuts, panels = cuts * band->panels;
+    const Tile tile = {.x0 = band->first_panel * PANEL_NODES,
+                       .row0 = band->first_cut,
+                       .x_step = 1,
+                       .row_step = band->cut_step,
+                       .columns = band->panels * PANEL_NODES,
+                       .count = (uint32_t)panels * PANEL_NODES,
+                       .trajectories = 1};
+    double *values =
+        device_allocate(device, (tile.count + panels + cuts) * sizeof *values + cuts * sizeof(bool), error);
     if (!values)
         return false;
     band->values = values;
     band->errors = values + tile.count;
-    band->means = (NoiseMean *)(band->errors + panels);
-    NoiseMean *means = host_allocate(mean_bytes, error);
-    bool solved = means && run_inner(solver, &tile, values, &averaging->inner, averaging->cancel, error) &&
-                  ON_DEVICE(device, band_on_processors, band_on_gpu)(device, band, error) &&
-                  device_copy(device, means, band->means, mean_bytes, error);
+    band->worst = band->errors + panels;
+    band->means = averaging->values + (size_t)first * band->points_a_cut;
+    bool *settled = memchr(averaging->settled + first, true, cuts) ? (bool *)(band->worst + cuts) : NULL;
+    band->settled = settled;
+    double *worst = host_allocate(cuts * sizeof *worst, error);
+    bool solved =
+        worst &&
+        (!settled || device_copy(device, settled, averaging->settled + first, cuts * sizeof(bool), error)) &&
+        run_inner(solver, &tile, values, &averaging->inner, averaging->cancel, error) &&
+        ON_DEVICE(device, band_on_processors, band_on_gpu)(device, band, error) &&
+        device_copy(device, worst, band->worst, cuts * sizeof *worst, error);
     if (solved)
-        settle(averaging, first, band, means);
-    free(means);
+        settle(averaging, first, band, worst);
+    free(worst);
     device_free(device, values);
     return solved;
 }

@@ -5,7 +5,7 @@
 #include "kernels/noise/averaging.h"
 #include "kernels/noise/families.h"
 
-enum { POINTS_AT_A_TIME = 1 << 20 };
+enum { POINTS_AT_A_TIME = 1 << 20, CUTS_OF_A_SKETCH = 2048 };
 
 typedef struct {
     Solver solver;
@@ -60,46 +60,72 @@ static void pick_tile(const Strategy *strategy, const Tile *tile, double *values
     }
 }
 
-static bool average(QuadratureSolver *solver, Averaging *averaging, Error *error) {
-    const Strategy *strategy = &solver->strategy;
+// A sketch need not repeat its bits, so all its cuts are refined together, which saves a GPU many launches.
+static uint32_t group_size(const Averaging *averaging, uint32_t first) {
+    const Strategy *strategy = averaging->strategy;
+    if (strategy->plan->point_by_point)
+        return averaging->count - first < CUTS_OF_A_SKETCH ? averaging->count - first : CUTS_OF_A_SKETCH;
     const uint32_t cuts_a_row = strategy->plan->axis[AXIS_X].points / strategy->points_a_cut;
-    bool solved = average_on_lattices(solver->lattices, averaging, error);
+    const uint32_t left = cuts_a_row - averaging->cut[first] % cuts_a_row;
+    return left < strategy->cuts_a_group ? left : strategy->cuts_a_group;
+}
+
+// Halves panels for the cuts that no lattice has settled, and picks the tile.
+static bool finish_on_host(Averaging *averaging, const Tile *tile, double *cells, Error *error) {
+    const size_t bytes = (size_t)averaging->count * averaging->strategy->points_a_cut * sizeof(double);
+    const double *on_device = averaging->values;
+    double *values = averaging->values = host_allocate(bytes, error);
+    bool solved = values && (averaging->unsettled == averaging->count ||
+                             device_copy(averaging->device, values, on_device, bytes, error));
     for (uint32_t first = 0, size; solved && first < averaging->count; first += size) {
-        size = cuts_a_row - averaging->cut[first] % cuts_a_row;
-        size = size < strategy->cuts_a_group ? size : strategy->cuts_a_group;
+        size = group_size(averaging, first);
         solved = average_by_halving(averaging, first, first + size, error);
     }
+    if (solved) {
+        pick_tile(averaging->strategy, tile, values);
+        solved = device_copy(averaging->device, cells, values, tile->count * sizeof *values, error);
+    }
+    free(values);
+    return solved;
+}
+
+// A tile of whole cuts, as most are, gets its means in place.
+static bool average(QuadratureSolver *solver, Averaging *averaging, const Tile *tile, double *cells,
+                    Error *error) {
+    const size_t points = (size_t)averaging->count * solver->strategy.points_a_cut;
+    const bool in_place = points == tile->count;
+    double *means = in_place ? cells : device_allocate(solver->device, points * sizeof *means, error);
+    averaging->values = means;
+    bool solved = means && average_on_lattices(solver->lattices, averaging, error) &&
+                  ((in_place && !averaging->unsettled) || finish_on_host(averaging, tile, cells, error));
+    if (!in_place)
+        device_free(solver->device, means);
     return solved;
 }
 
 static bool run_part(QuadratureSolver *solver, const Tile *tile, double *cells, double *error_estimate,
                      const Cancel *cancel, Error *error) {
     const Strategy *strategy = &solver->strategy;
-    const size_t count = list_cuts(strategy, tile, NULL);
+    const uint32_t count = list_cuts(strategy, tile, NULL);
     uint32_t *cut = host_allocate(count * sizeof *cut, error);
-    bool *settled = calloc(count + 1, sizeof *settled);
-    double *values = host_allocate(count * strategy->points_a_cut * sizeof *values, error);
-    Averaging averaging = {strategy, solver->device, cancel, (uint32_t)count,
-                           cut,      settled,        values, .error = 0};
-    bool solved = (cut && settled && values) || error_out_of_memory(error);
+    bool *settled = calloc((size_t)count + 1, sizeof *settled);
+    Averaging averaging = {strategy, solver->device, cancel, count, cut, settled, .unsettled = count};
+    bool solved = (cut && settled) || error_out_of_memory(error);
     if (solved) {
         list_cuts(strategy, tile, cut);
-        solved = average(solver, &averaging, error);
-    }
-    if (solved) {
-        pick_tile(strategy, tile, values);
-        solved = device_copy(solver->device, cells, values, tile->count * sizeof *values, error);
+        solved = average(solver, &averaging, tile, cells, error);
     }
     *error_estimate = fmax(*error_estimate,
                            averaging.inner.error_estimate + averaging.error + strategy->rule.cut_off_error);
     solver->solver.cautions |= averaging.inner.cautions;
-    free(cut), free(settled), free(values);
+    free(cut), free(settled);
     return solved;
 }
 
 static bool run(Solver *base, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
                 Error *error) {
-    const uint32_t most = tile->x_step < POINTS_AT_A_TIME ? POINTS_AT_A_TIME / tile->x_step : 1;
+    uint32_t most = tile->x_step < POINTS_AT_A_TIME ? POINTS_AT_A_TIME / tile->x_step : 1;
+    most -= most > tile->columns ? most % tile->columns : 0;
     *error_estimate = 0;
     bool solved = cancel_check(cancel, error);
     for (uint32_t done = 0; solved && done < tile->count; done += most) {

@@ -7,9 +7,11 @@
 
 enum { MOST_LATTICE_NODES = 1 << 20, MOST_TABULATED_NODES = 1 << 22, MOST_IN_A_GROUP = 128 };
 
-// The levels up to which the first and the last lattice may be fine. Shared maps make nodes cheap, so that
-// even panels pay for longer.
-enum { LAST_LEVEL_ALONE = 3, FIRST_LEVEL_ALONE = 1, FIRST_LEVEL_SHARING = 4 };
+// The levels up to which the first lattice may be fine. Shared maps make nodes cheap, so that even panels pay
+// for longer.
+enum { FIRST_LEVEL_ALONE = 1, FIRST_LEVEL_SHARING = 4 };
+// A GPU solves about so many nodes in the time that one group's halving takes, with its small launches.
+enum { NODES_FOR_A_HALVING = 1 << 16 };
 
 uint32_t lattice_panels(const Strategy *strategy, int level) {
     return panels_to_cover(strategy->length, ldexp(first_panel_width(&strategy->rule), -level));
@@ -94,17 +96,35 @@ static int usual_level(const Strategy *strategy) {
     return level;
 }
 
+// Without shared maps, only a GPU takes lattices. Halving then needs fewer nodes, but more launches.
+static bool lattice_pays(const Strategy *strategy, int level) {
+    const double own_share =
+        strategy->points_a_cut > 1 ? 1 : fmin(2 * strategy->rule.reach / strategy->length, 1);
+    const double nodes = own_share * lattice_panels(strategy, level) * PANEL_NODES * strategy->cuts_a_group;
+    return level <= FIRST_LEVEL_ALONE + LEVEL_STEP ||
+           (plan_noise(strategy->plan)->sources == 1 && nodes <= NODES_FOR_A_HALVING);
+}
+
 static void choose_levels(Strategy *strategy, int usual, const Plan *lattice) {
     const Cost node = plan_cost(lattice);
     strategy->shares_maps =
         node.sharing_points > 0 && (plan_has_noise(lattice) || 4 * node.per_point < node.point_by_point);
     const bool cheap = strategy->shares_maps && !plan_has_noise(lattice);
     const double most = most_nodes(strategy->plan, lattice);
-    strategy->end_level = strategy->first_level =
-        cheap || usual < FIRST_LEVEL_ALONE ? usual : FIRST_LEVEL_ALONE;
-    while (strategy->end_level < (cheap ? MOST_LEVELS : LAST_LEVEL_ALONE + 1) &&
-           lattice_panels(strategy, strategy->end_level) * (double)PANEL_NODES <= most)
-        strategy->end_level++;
+    int level = strategy->first_level = cheap || usual < FIRST_LEVEL_ALONE ? usual : FIRST_LEVEL_ALONE;
+    while (level < MOST_LEVELS && lattice_panels(strategy, level) * (double)PANEL_NODES <= most &&
+           (cheap || lattice_pays(strategy, level)))
+        level++;
+    strategy->end_level = level;
+}
+
+// Where each point is a cut, neighbours in a row are refined together, in groups of about equal size.
+static void set_cuts(Strategy *strategy, bool by_rows) {
+    const uint32_t columns = strategy->plan->axis[AXIS_X].points;
+    const uint32_t most =
+        plan_noise(strategy->plan)->sources > 1 ? MOST_IN_A_GROUP / PANEL_NODES : MOST_IN_A_GROUP;
+    strategy->points_a_cut = by_rows ? columns : 1;
+    strategy->cuts_a_group = by_rows ? 1 : (columns - 1) / ((columns - 1) / most + 1) + 1;
 }
 
 // Lets rows be cuts, and lattices be used, where the points' noises overlap enough for that to pay.
@@ -124,13 +144,13 @@ static bool try_lattice(Strategy *strategy, Error *error) {
     if (!(strategy->length < panel * fmin(2 * centres + 1, MOST_LATTICE_NODES / (4.0 * PANEL_NODES))) ||
         selection_is_too_large(plan, (Selection){parameter_bit(source.parameter), false}))
         return true;
-    strategy->points_a_cut = rows_are_cuts(plan) ? columns : 1;
+    set_cuts(strategy, rows_are_cuts(plan));
     const int level = usual_level(strategy);
     Plan *lattice = lattice_plan(strategy, level, error);
     if (!lattice)
         return false;
     if (!lattice_is_sound(strategy, lattice))
-        strategy->points_a_cut = 1;
+        set_cuts(strategy, false);
     else if (sigma.least == sigma.greatest)
         choose_levels(strategy, level, lattice);
     free(lattice);
@@ -160,12 +180,7 @@ static bool estimate_cost(Strategy *strategy, Error *error) {
 
 bool strategy_choose(const Plan *plan, Strategy *strategy, Error *error) {
     *strategy = (Strategy){plan, quadrature_of(plan), .points_a_cut = 1, .cuts_a_group = 1};
-    if (!plan->point_by_point && !try_lattice(strategy, error))
-        return false;
-    if (!plan->point_by_point && strategy->points_a_cut == 1) {
-        const uint32_t columns = plan->axis[AXIS_X].points;
-        const uint32_t most = plan_noise(plan)->sources > 1 ? MOST_IN_A_GROUP / PANEL_NODES : MOST_IN_A_GROUP;
-        strategy->cuts_a_group = (columns - 1) / ((columns - 1) / most + 1) + 1;
-    }
-    return estimate_cost(strategy, error);
+    if (!plan->point_by_point)
+        set_cuts(strategy, false);
+    return (plan->point_by_point || try_lattice(strategy, error)) && estimate_cost(strategy, error);
 }

@@ -111,5 +111,6 @@ bool evaluator_solve(Evaluator *evaluator, const Plan *plan, Cost cost, Solution
 bool evaluator_is_quick(const Evaluator *evaluator, const Plan *plan, Cost cost) {
     DeviceInfo one_core = {.gpu = device_info(evaluator->device)->gpu, .cores = 1};
     Tile whole = whole_of(plan);
-    return tile_work(&whole, cost) <= TILE_SECONDS * speed_guess(&one_core).rate;
+    // The cost of slow noise is only a guess, since narrow lines may take thousands of times more nodes.
+    return !plan_has_noise(plan) && tile_work(&whole, cost) <= TILE_SECONDS * speed_guess(&one_core).rate;
 }
