@@ -159,6 +159,14 @@ void change_axis_cells(Changes *changes, const Scene *scene, int axis, Range cel
         set_axis(changes, axis, parameter->name, ends, points);
 }
 
+void change_noise(Changes *changes, const Scene *scene, int index, int parameter, double sigma) {
+    NoiseSource first;
+    if (!scene_noise_source(scene, 0, &first))
+        changes_add(changes, "bath.slow=[]");
+    changes_add(changes, "bath.slow.%d={\"parameter\": \"%s\", \"sigma\": %.17g}", index,
+                scene->parameter[parameter].name, sigma);
+}
+
 void change_probe(Changes *changes, const Scene *scene, const double at[2]) {
     if (scene->plan->axis_count > 1)
         changes_add(changes, "view.probe=[%.15g, %.15g]", at[AXIS_X], at[AXIS_Y]);

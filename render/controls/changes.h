@@ -31,6 +31,9 @@ void change_remove_axis(Changes *changes, const Scene *scene, int axis);
 // Makes `points` cells fill the range, moved as far as is needed to keep the parameter's values allowed.
 void change_axis_cells(Changes *changes, const Scene *scene, int axis, Range cells, uint32_t points);
 
+// Makes an item of `bath.slow`, or a new one after the last, the noise of this parameter.
+void change_noise(Changes *changes, const Scene *scene, int index, int parameter, double sigma);
+
 void change_probe(Changes *changes, const Scene *scene, const double at[2]);
 
 #define PANEL_BIT(panel) (1u << (panel))

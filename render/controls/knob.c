@@ -96,7 +96,41 @@ Knob knob_of_setting(const Scene *scene, const char *path, const char *label, Ra
     return knob;
 }
 
-// False where the scene now has no such number.
+// A few times the σ that the scene was opened with, or a twentieth of the parameter's own travel. The noise
+// must keep the parameter in its range.
+Range noise_travel(const Scene *scene, const Scene *original, int parameter) {
+    const ParameterInfo *info = &scene->parameter[parameter];
+    const int index = scene_find_parameter(original, info->name);
+    const Range own = parameter_travel(scene, original, parameter);
+    double reach = round_up(fabs(own.to - own.from) / 20);
+    NoiseSource source;
+    for (int k = 0; scene_noise_source(original, k, &source); k++)
+        if (source.parameter == index && original->plan->parameter[source.sigma] > 0)
+            reach = round_up(3 * original->plan->parameter[source.sigma]);
+    const double room =
+        (parameter_extremes(scene->plan, parameter).least - info->minimum) / (GUARANTEED_SIGMAS + 0.5);
+    return (Range){0, room > 0 && room < reach ? round_to_decade(room, room / 10) : reach, false};
+}
+
+bool knob_of_noise(const Scene *scene, const Scene *original, int index, Knob *knob) {
+    NoiseSource source;
+    if (!scene_noise_source(scene, index, &source) || scene_formula(scene, source.sigma))
+        return false;
+    g_autofree char *path = g_strdup_printf("bath.slow.%d.sigma", index);
+    g_autofree char *label = g_strconcat("Noise σ in ", scene->parameter[source.parameter].name, NULL);
+    *knob = knob_of_setting(scene, path, label, noise_travel(scene, original, source.parameter),
+                            "The standard deviation of an offset that is constant during a run");
+    knob->unit = unit_name(scene->units, scene->parameter[source.sigma].kind);
+    return true;
+}
+
+static bool is_same_noise(const Scene *scene, const Scene *original, int index) {
+    NoiseSource is, was;
+    return scene_noise_source(scene, index, &is) && scene_noise_source(original, index, &was) &&
+           strcmp(scene->parameter[is.parameter].name, original->parameter[was.parameter].name) == 0;
+}
+
+// False where the scene now has no such number, or the label and the travel were for another noise.
 static bool knob_of_control(const Scene *scene, const Scene *original, const Control *control, uint32_t frame,
                             Knob *knob) {
     Range range = {control->from, control->to, control->logarithmic};
@@ -105,6 +139,13 @@ static bool knob_of_control(const Scene *scene, const Scene *original, const Con
     int parameter = scene_find_parameter(scene, name);
     *knob = parameter >= 0 ? knob_of_parameter(scene, original, parameter, frame)
                            : knob_of_setting(scene, name, name, range, NULL);
+    Knob sigma;
+    for (int k = 0; k < MAX_NOISE_SOURCES; k++)
+        if (knob_of_noise(scene, original, k, &sigma) && strcmp(sigma.path, name) == 0) {
+            if (!is_same_noise(scene, original, k))
+                return false;
+            *knob = sigma;
+        }
     if (knob->axis < 0)
         knob->range = range;
     if (control->label && *control->label && strcmp(control->label, control->path) != 0) {
@@ -145,6 +186,10 @@ void list_knobs(const Scene *scene, const Scene *original, uint32_t frame, Knobs
     add_knob(knobs, scene,
              knob_of_setting(scene, TRAJECTORIES, "Trajectories", (Range){1, 100000, true},
                              "How many are averaged at each point"));
+    Knob sigma;
+    for (int k = 0; k < MAX_NOISE_SOURCES; k++)
+        if (knob_of_noise(scene, original, k, &sigma))
+            add_knob(knobs, scene, sigma);
     for (int swept = 0; swept < 2; swept++)
         for (int i = 0; i < scene->parameter_count; i++) {
             int parameter = parameter_in_place(scene, i);

@@ -19,10 +19,15 @@ typedef struct {
 Knob knob_of_parameter(const Scene *scene, const Scene *original, int parameter, uint32_t frame);
 // For a dotted path, with a travel of the caller's choice.
 Knob knob_of_setting(const Scene *scene, const char *path, const char *label, Range range, const char *help);
+// For the σ of an item of `bath.slow`. False past the last, and where an expression gives it.
+bool knob_of_noise(const Scene *scene, const Scene *original, int index, Knob *knob);
+// The travel that suits the σ of a parameter's slow noise.
+Range noise_travel(const Scene *scene, const Scene *original, int parameter);
 
-enum { MOST_KNOBS = MAX_CONTROLS + MAX_PARAMETERS + 1 };
+enum { MOST_KNOBS = MAX_CONTROLS + MAX_PARAMETERS + 1 }; // each σ takes the room of a parameter
 
-// The scene's own controls, then every other parameter that has an effect, and last those of x and y.
+// The scene's own controls, the σ of slow noise, every other parameter that has an effect, and last those of
+// x and y.
 typedef struct {
     Knob knob[MOST_KNOBS];
     int count, controls;

@@ -113,10 +113,11 @@ static bool warn_of_narrow_lines(Processor *processor, const RunningStep *stage,
         return false;
     const GridAxis *blurred = &stage->before->axis[axis];
     if (survey.narrow_line > NARROW_LINE_SHARE * (survey.high - survey.low))
-        warn(processor, phrase("the map has lines narrower than its grid along %s (a step of %.3g), so the "
-                               "blur may be inaccurate: give that axis more points",
-                               blurred->name, axis_spacing(blurred))
-                            .text);
+        warn(processor,
+             phrase("the map has lines narrower than its grid along %s (a step of %.3g), so the "
+                    "blur may be inaccurate: give that axis more points, or for slow noise use bath.slow",
+                    blurred->name, axis_spacing(blurred))
+                 .text);
     return true;
 }
 

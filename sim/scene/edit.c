@@ -141,6 +141,8 @@ static bool put(const Node *node, const char *const *parts, cJSON *value, Error 
             return cJSON_DeleteItemFromArray(node->json, index), cJSON_Delete(value), true;
         if (child.json && last)
             return cJSON_ReplaceItemInArray(node->json, index, value);
+        if (last && cJSON_IsObject(value) && index == cJSON_GetArraySize(node->json))
+            return cJSON_AddItemToArray(node->json, value);
     } else if (cJSON_IsObject(node->json) && path_index(*parts) < 0) {
         if (last && !cJSON_IsNull(value))
             drop_replaced_keys(node, *parts);

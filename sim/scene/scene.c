@@ -250,6 +250,13 @@ uint64_t scene_inputs(const Scene *scene, uint64_t given) {
                              scene->plan->derived & ~given);
 }
 
+bool scene_noise_source(const Scene *scene, int index, NoiseSource *source) {
+    const SceneDocument *document = document_of(scene);
+    if (index >= 0 && index < document->noise_count)
+        *source = document->noise[index];
+    return index >= 0 && index < document->noise_count;
+}
+
 bool scene_number(const Scene *scene, const char *path, double *value) {
     int parameter = scene_find_parameter(scene, path);
     const cJSON *json = parameter < 0 ? json_find(document_of(scene)->root.json, path) : NULL;

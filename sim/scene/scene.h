@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/error.h"
+#include "kernels/noise/noise.h"
 #include "kernels/plan.h"
 #include "sim/process/field.h"
 #include "sim/process/steps.h"
@@ -94,6 +95,8 @@ const char *scene_formula(const Scene *scene, int parameter);
 bool scene_uses_parameter(const Scene *scene, int parameter);
 // All that the values depend on, if the parameters in `given` had numbers in place of their expressions.
 uint64_t scene_inputs(const Scene *scene, uint64_t given);
+// An item of `bath.slow`, even one whose σ is 0. False past the last.
+bool scene_noise_source(const Scene *scene, int index, NoiseSource *source);
 // The number at a parameter's name or a dotted path.
 bool scene_number(const Scene *scene, const char *path, double *value);
 // The keyword at a dotted path such as "drive.shape", and those allowed there (ending with NULL).

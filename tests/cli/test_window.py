@@ -241,6 +241,26 @@ def test_each_view_holds_what_it_says(view, solve):
     assert state["side_map"]["extent"][1] == pytest.approx(spectrum.max(), rel=1e-5)
 
 
+def test_slow_noise_is_switched_on_dragged_and_switched_off(view, solve):
+    def noises(state):
+        return state["scene"]["bath"].get("slow", [])
+
+    window = view()
+    quiet = window.settle()["map"]["extent"]
+    window.click("Setup")
+    window.point("measure.mode", -0.3)
+    window.xdotool("click", "--repeat", 30, "--delay", 1, 5)
+    window.settle(lambda state: state["targets"].get("solver.precision", [0, 1e3])[1] < 720)
+    window.choose("bath.slow.0", "Detuning ε")
+    (first,) = noises(window.settle(noises))
+    assert first["parameter"] == "epsilon" and first["sigma"] > 0
+    window.click("bath.slow.0.sigma", 0.9)
+    state = window.settle(lambda state: noises(state)[0]["sigma"] > 3 * first["sigma"])
+    assert state["map"]["extent"] == extent(solve(state["scene"])["values"]) != quiet
+    window.choose("bath.slow.0", "None")
+    assert window.settle(lambda state: not noises(state))["map"]["extent"] == quiet
+
+
 def test_menus_change_the_axes_and_the_processing(view, solve):
     window = view("--set", "view.x_label=Detuning")
     window.click("Setup")

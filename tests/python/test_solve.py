@@ -175,3 +175,17 @@ def test_a_trace_has_the_columns_of_the_program(program):
 def test_bad_samples(samples):
     with pytest.raises(qf.SceneError, match="samples is"):
         qf.trace({}, samples=samples)
+
+
+def test_slow_noise_with_a_sigma_for_each_point():
+    """Ramsey fringes decay as exp(-sigma^2 t^2 / 2)."""
+    scene = {
+        "parameters": {"delta": 0, "epsilon": 1},
+        "initial": [1, 0, 0],
+        "measure": {"observable": "sx"},
+        "bath": {"slow": [{"parameter": "epsilon", "sigma": "width"}]},
+    }
+    width, time = np.array([[0], [0.1], [0.4]]), np.linspace(0, 12, 7)
+    wanted = np.cos(time) * np.exp(-((width * time) ** 2) / 2)
+    assert np.abs(qf.solve(scene, width=width, time=time) - wanted).max() <= 1e-3
+    assert np.abs(qf.trace(scene, width=0.4, time=12, samples=7)["sx"] - wanted[2]).max() <= 1e-3

@@ -102,6 +102,7 @@ void dialogs(Desk *desk);
 
 // The sidebar's tabs and rows take what they need off the top of the room.
 void setup_tab(Desk *desk, Rect *room);
+void slow_noise_section(Desk *desk, Rect *room);
 void display_tab(Desk *desk, Rect *room);
 void slider(Desk *desk, Rect *room, const Knob *knob);
 // Returns the text once a new one is entered, or NULL.
