@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "kernels/model/levels.h"
 #include "sim/scene/formulas.h"
 #include "sim/scene/quantity.h"
 #include "sim/scene/read_noise.h"
@@ -126,6 +127,12 @@ bool add_parameters(SceneDocument *document, Error *error) {
     return true;
 }
 
+static Phrase hint_for_unused(const SceneDocument *document, const char *name, const char *nearest) {
+    if (strcmp(name, "w") == 0 && plan_has_spectra(document->plan))
+        return phrase(" (in a spectrum, w is always the energy)");
+    return nearest ? phrase(" (did you mean \"%s\"?)", nearest) : phrase("%s", "");
+}
+
 // An unused name close to a parameter that has an effect and was left at its default is a misspelling, which
 // would give a wrong map. So is one on an axis. Any other may belong to a term that was taken out for a
 // while.
@@ -146,8 +153,7 @@ static bool check_model_parameters(SceneDocument *document, uint64_t named, Erro
         if (document->used[p] || replaced || (axis < 0 && (!document->given[p] || named & parameter_bit(p))))
             continue;
         bool added = p >= BUILT_IN_PARAMETERS;
-        const char *nearest = added ? nearest_name(used, name) : NULL;
-        Phrase hint = nearest ? phrase(" (did you mean \"%s\"?)", nearest) : phrase("%s", "");
+        Phrase hint = hint_for_unused(document, name, added ? nearest_name(used, name) : NULL);
         if (added && axis >= 0)
             return error_set(error, STATUS_BAD_INPUT,
                              "sweep.%s.parameter is \"%s\", which no expression of the model uses%s",
@@ -174,8 +180,7 @@ static bool check_qubit_parameters(const SceneDocument *document, uint64_t named
         if (axis < 0 ? named & parameter_bit(p) : document->used[p])
             continue;
         Phrase hint = named & parameter_bit(p) ? phrase(" but one that an axis replaces")
-                      : nearest                ? phrase(" (did you mean \"%s\"?)", nearest)
-                                               : phrase("%s", "");
+                                               : hint_for_unused(document, name, nearest);
         if (axis >= 0)
             return error_set(error, STATUS_BAD_INPUT,
                              "sweep.%s.parameter is \"%s\", which no expression uses%s", axis_key(axis), name,

@@ -163,8 +163,7 @@ static const Key measure_keys[] = {
     {"observable", KEYWORD("p1", "p0", "sx", "sy", "sz", "ground", "excited", "lower", "upper"),
      .otherwise = &observed, .fallback = "\"p1\"", .with_model = &model_observable,
      .help = "A state's population, a component of the Bloch vector, or an object with an operator and a "
-             "coefficient. "
-             "With a model: p0, p1…, such an object, or one with an eigenstate"},
+             "coefficient. With a model: p0, p1…, such an object, or one with an eigenstate"},
     {"mode", KEYWORD("final", "mean", "steady", "floquet"), .fallback = "\"final\"",
      .help = "The value at the end, its mean over time, that mean for an endless duration, or a quantity of "
              "the Floquet mode nearest the start"},

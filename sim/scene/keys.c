@@ -74,9 +74,24 @@ static Phrase form_phrase(const Key *key) {
     }
 }
 
+// An object that is only one of a key's forms has no other place to name its keys.
+static Phrase other_forms_phrase(const Key *other) {
+    Phrase form = form_phrase(other);
+    for (const Key *member = other->type == KEY_OBJECT ? other->members : NULL; member && member->name;
+         member++)
+        phrase_add(&form, "%s %s",
+                   member == other->members                          ? " with"
+                   : member[1].name                                  ? ","
+                   : other->has_one_member || member[-1].replaced_by ? " or"
+                                                                     : " and",
+                   member->name);
+    return other->otherwise ? phrase("%s, or %s", form.text, other_forms_phrase(other->otherwise).text)
+                            : form;
+}
+
 Phrase key_phrase(const Key *key) {
     Phrase form = form_phrase(key);
-    return key->otherwise ? phrase("%s, or %s", form.text, key_phrase(key->otherwise).text) : form;
+    return key->otherwise ? phrase("%s, or %s", form.text, other_forms_phrase(key->otherwise).text) : form;
 }
 
 static cJSON *refuse(const Key *key, const Node *node, Error *error) {
@@ -96,9 +111,7 @@ static cJSON *resolve_keyword(const Key *key, const Node *node, Error *error) {
     int index = find_keyword(key->keywords, node->json);
     if (index >= 0)
         return cJSON_CreateString(key->keywords[index]);
-    if (key->in_brief)
-        return refuse(key, node, error);
-    node_refuse_name(node, key->keywords, key->otherwise ? key_phrase(key->otherwise).text : NULL, error);
+    node_refuse_name(node, key->keywords, key_phrase(key).text, error);
     return NULL;
 }
 

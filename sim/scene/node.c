@@ -65,11 +65,11 @@ static Phrase suggestion(const char *name) {
     return name ? phrase(" (did you mean \"%s\"?)", name) : (Phrase){""};
 }
 
-bool node_refuse_name(const Node *node, const char *const *names, const char *other, Error *error) {
-
+bool node_refuse_name(const Node *node, const char *const *names, const char *allowed, Error *error) {
     const char *found = cJSON_GetStringValue(node->json);
-    return node_refuse(node, error, "one of %s%s%s%s", names_phrase(names).text, other ? ", or " : "",
-                       other ? other : "", suggestion(found ? nearest_name(names, found) : NULL).text);
+    return node_refuse(node, error, "%s%s",
+                       allowed ? allowed : phrase("one of %s", names_phrase(names).text).text,
+                       suggestion(found ? nearest_name(names, found) : NULL).text);
 }
 
 bool node_refuse_key(const Node *node, const char *const *names, const char *elsewhere, Error *error) {

@@ -41,8 +41,8 @@ bool range_holds(AllowedRange range, double value);
 // Such as "a whole number from 1 to 64".
 Phrase range_phrase(AllowedRange range);
 
-// Refuses the node's value as not one of the names, with the nearest. `other` adds to what is allowed.
-bool node_refuse_name(const Node *node, const char *const *names, const char *other, Error *error);
+// Refuses the node's value as not one of the names, with the nearest. `allowed` may stand for their list.
+bool node_refuse_name(const Node *node, const char *const *names, const char *allowed, Error *error);
 // Refuses the node's own name as none of those allowed. `elsewhere` is the path of a key of that name, or "".
 bool node_refuse_key(const Node *node, const char *const *names, const char *elsewhere, Error *error);
 

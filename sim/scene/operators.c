@@ -114,6 +114,10 @@ bool read_hermitian(const Node *node, int levels, Amplitude *matrix, Error *erro
     for (int i = 0; i < levels; i++)
         for (int j = i; j < levels; j++) {
             Amplitude a = matrix[i * levels + j], b = matrix[j * levels + i];
+            if (i == j && 2 * fabs(a.im) > rounding)
+                return node_fail(node, error,
+                                 "is not Hermitian: entry [%d][%d] is %s, but the diagonal must be real", i,
+                                 i, amplitude_phrase(a).text);
             if (hypot(a.re - b.re, a.im + b.im) > rounding)
                 return node_fail(
                     node, error,

@@ -106,7 +106,10 @@ static void bad_starts_observables_and_sums_are_refused(void **state) {
     assert_refused(PAIR, EDITS("initial.density=+"), "initial.density is not Hermitian");
     assert_refused(THREE, EDITS("model.jumps[0].operator.diagonal=[1,2]"),
                    "operator.diagonal has the wrong size");
-    assert_refused(PAIR, EDITS("model.hamiltonian[0].operator.diagonal=[1,[0,1]]"), "not Hermitian");
+    assert_refused(PAIR, EDITS("model.hamiltonian[0].operator.diagonal=[1,[0,1]]"),
+                   "not Hermitian|diagonal must be real");
+    assert_refused(PAIR, EDITS("initial=thermall"),
+                   "with state, density or eigenstate|did you mean \"thermal\"");
     assert_refused(PAIR, EDITS("model.jumps=[{\"operator\": \"X\", \"terms\": [{\"operator\": \"X\"}]}]"),
                    "cannot go with terms");
     assert_refused("{}", EDITS("measure.observable={\"eigenstate\": 0}"),
@@ -162,6 +165,7 @@ static void bad_spectra_are_refused(void **state) {
     assert_refused(OHMIC, SPECTRUM("alpha*omega"), "the energy in a spectrum is w");
     assert_refused(OHMIC, EDITS("bath.spectra[0].operator=-"), "bath.spectra[0].operator is not Hermitian");
     assert_refused(OHMIC, EDITS("beta=1"), "parameters.beta is an unknown key");
+    assert_refused(OHMIC, EDITS("w=1"), "parameters.w is an unknown key|always the energy");
     assert_refused(PAIR, EDITS("model.jumps[0].rate=ohmic(1)"), "only a spectrum");
     g_autoptr(GString) text = g_string_new("bath.spectra[0].spectrum=alpha");
     for (int i = 0; i < MAX_SPECTRUM_INSTRUCTIONS; i++)
