@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "sim/evaluator/cautions.h"
 #include "sim/fit/doubts.h"
 #include "sim/fit/residuals.h"
 #include "sim/fit/search.h"
@@ -79,6 +80,7 @@ typedef struct {
     Finalists finalists;
     Descent descent; // of the best finalist, on the last subset that it was refined on
     double error_estimate;
+    uint32_t cautions;
     Fit *fit;
     Error *error;
 } Fitting;
@@ -109,6 +111,7 @@ static bool descend_on(Fitting *fitting, Subset *subset, const Objective *object
         fitting->descent = *descent;
         *descent = worse;
         fitting->error_estimate = subset->error_estimate;
+        fitting->cautions = subset->cautions;
         *best = finalist->squares;
     }
     return true;
@@ -147,6 +150,7 @@ static bool meet_tolerance(Fitting *fitting, Subset *whole) {
     if (!objective.theories(objective.context, &best->position, 1, change, fitting->error))
         return false;
     fitting->error_estimate = whole->error_estimate;
+    fitting->cautions = whole->cautions;
     for (size_t i = 0; i < regression->points; i++)
         change[i] = hypot(descent->match.gain[0], descent->match.gain[1]) * (change[i] - descent->theory[i]);
     double variance = best->squares / (double)(regression->present * regression->parts);
@@ -190,6 +194,8 @@ static bool conclude(Fitting *fitting) {
         return false;
     take_errors(fit, &best->position, &covariance);
     fit->error_estimate = fitting->error_estimate;
+    for (const char *warning; (warning = cautions_take(&fitting->cautions));)
+        warnings_add(&fit->warnings, warning);
     warn_of_parameters(fit, &best->position, &covariance);
     for (int i = 1; i < fitting->finalists.count; i++)
         warn_of_rival(fit, best, best + i, &covariance);

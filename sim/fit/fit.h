@@ -10,6 +10,7 @@ typedef struct {
     const Plan *plan;
     double *values; // in the host's memory, with room for the plan's points
     double error_estimate;
+    uint32_t cautions;
     bool refused; // the solver took it as bad input, which does not fail the batch but fills in its error
 } PlanToSolve;
 

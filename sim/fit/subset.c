@@ -235,6 +235,7 @@ static bool solve_theories(void *context, const Position *positions, int count, 
                                                   &subset->data->grid, each->values, error)))
             note_if_best(subset, &positions[(size_t)(each->values - theories) / points], each->values);
         subset->error_estimate = fmax(each > batch ? subset->error_estimate : 0, each->error_estimate);
+        subset->cautions = (each > batch ? subset->cautions : 0) | each->cautions;
     }
     return solved;
 }

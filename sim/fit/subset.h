@@ -44,6 +44,7 @@ struct Subset {
     Position best;
     double best_squares, *best_theory;
     double error_estimate; // the largest in the last batch
+    uint32_t cautions;     // of that batch
 };
 
 // Takes about that many points. It must not move, and needs subset_free even if this fails.

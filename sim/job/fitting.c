@@ -17,6 +17,7 @@ static bool collect(Job *job, PlanToSolve *solving, const Cancel *cancel, Error 
     }
     const Snapshot *snapshot = job_snapshot(job);
     solving->error_estimate = snapshot->error_estimate;
+    solving->cautions = snapshot->cautions;
     bool read =
         snapshot_read(snapshot, snapshot->raw.values, plan_points(solving->plan), 1, solving->values, error);
     snapshot_release(snapshot);
