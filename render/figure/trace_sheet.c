@@ -1,6 +1,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "render/figure/fullest_levels.h"
 #include "render/figure/labels.h"
 #include "render/figure/plot.h"
 #include "render/figure/sheet.h"
@@ -27,9 +28,11 @@ static PlotSpec describe_strip(const Scene *scene, const Trace *trace, Strip str
                      .series = series,
                      .hide_x_numbers = true};
     Bounds bounds = bounds_empty();
+    const DrawnLevels drawn = fullest_levels(trace);
     for (int i = 1; i < trace->columns; i++) {
         const char *name = trace->name[i];
-        if (strip_of(name) != strip || (scene->plan->model == MODEL_QUBIT && strcmp(name, "p0") == 0))
+        if (strip_of(name) != strip || (strip == STRIP_POPULATIONS && !drawn.has_column[i]) ||
+            (scene->plan->model == MODEL_QUBIT && strcmp(name, "p0") == 0))
             continue;
         char *symbol = label_of_trace_column(scene, name);
         g_ptr_array_add(texts, symbol);

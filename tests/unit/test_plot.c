@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "kernels/model/levels.h"
+#include "render/figure/fullest_levels.h"
 #include "render/figure/labels.h"
 #include "render/figure/plot.h"
 #include "render/figure/tex.h"
@@ -247,6 +249,19 @@ static void threads_draw_alike_at_once(void **state) {
     }
 }
 
+static void draws_the_fullest_of_many_levels(void **state) {
+    (void)state;
+    enum { COLUMNS = 14 };
+    double numbers[COLUMNS][2] = {[0] = {0, 5}, [10] = {0.1, 0}, [12] = {0, 0.9}, [13] = {7, 7}};
+    Trace trace = {.samples = 2, .columns = COLUMNS, .name = {"time", LEVEL_NAMES("p")}};
+    trace.name[COLUMNS - 1] = "value";
+    for (int c = 0; c < COLUMNS; c++)
+        trace.column[c] = numbers[c];
+    const DrawnLevels drawn = fullest_levels(&trace);
+    for (int c = 0; c < COLUMNS; c++)
+        assert_int_equal(drawn.has_column[c], (c >= 1 && c <= 6) || c == 10 || c == 12);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_tex),
@@ -258,6 +273,7 @@ int main(void) {
         cmocka_unit_test(keeps_labels_inside_and_off_the_data_at_any_size),
         cmocka_unit_test(a_steady_plot_stays_put_while_panned),
         cmocka_unit_test(a_dense_curve_keeps_its_peaks),
+        cmocka_unit_test(draws_the_fullest_of_many_levels),
         cmocka_unit_test(threads_draw_alike_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

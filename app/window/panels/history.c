@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "app/window/panels/chart.h"
+#include "render/figure/fullest_levels.h"
 #include "render/figure/labels.h"
 #include "render/figure/overlay.h"
 
@@ -69,17 +70,21 @@ void history_panel(Desk *desk, const Motion *motion, Rect place) {
 
 void populations_panel(Desk *desk, const Motion *motion, Rect place) {
     Ui *ui = &desk->ui;
-    LegendEntry legend[MAX_LEVELS];
-    Series series[MAX_LEVELS];
+    LegendEntry legend[MOST_DRAWN_LEVELS];
+    Series series[MOST_DRAWN_LEVELS];
+    const DrawnLevels drawn = fullest_levels(&motion->master);
+    int count = 0;
     for (int level = 0; level < motion->level_count; level++) {
+        if (!drawn.has_column[1 + level])
+            continue;
         const char *column = motion->master.name[1 + level];
-        legend[level] = (LegendEntry){column, series_colour(ui, level)};
-        series[level] = series_of(&motion->master, column, level);
+        legend[count] = (LegendEntry){column, series_colour(ui, count)};
+        series[count] = series_of(&motion->master, column, count);
+        count++;
     }
-    caption(ui, &place, "Populations", legend, motion->level_count);
+    caption(ui, &place, "Populations", legend, count);
     Chart *chart = &desk->populations;
     if (motion_chart_is_stale(desk, chart, place))
-        canvas_end(&chart->canvas,
-                   draw_against_time(desk, chart, motion, "Population", series, motion->level_count));
+        canvas_end(&chart->canvas, draw_against_time(desk, chart, motion, "Population", series, count));
     follow_time(desk, "populations", chart, motion, "Each level's population, by the master equation");
 }
