@@ -1,7 +1,9 @@
 // How large a plan's values can be. An observable's coefficient is bounded by interval arithmetic, which may
 // give too much, but misses no pulse.
 #include "kernels/model/model.h"
+#include "kernels/noise/noise.h"
 #include "kernels/sweep.h"
+#include "kernels/traits.h"
 
 typedef struct {
     double low, high; // NaN where nothing is known
@@ -35,9 +37,59 @@ static Enclosure enclose_operation(const Instruction *step, Enclosure a, Enclosu
     return result;
 }
 
-static Enclosure enclose_parameter(const Plan *plan, int parameter) {
+static Enclosure enclose_on_map(const Plan *plan, int parameter) {
     Extremes extremes = parameter_extremes(plan, parameter);
     return (Enclosure){extremes.least, extremes.greatest};
+}
+
+// The parameters with their slow noise, as far as they have been asked for.
+typedef struct {
+    const Plan *plan;
+    uint64_t known;
+    Enclosure parameter[MAX_PARAMETERS];
+} NoisyEnclosures;
+
+static Enclosure enclose_with_noise(NoisyEnclosures *found, int parameter);
+
+static Enclosure enclose_formula(NoisyEnclosures *found, int root) {
+    const Formulas *formulas = plan_section(found->plan, SECTION_FORMULAS);
+    const Instruction *step = (const Instruction *)(formulas + 1) + root;
+    if (step->operation == OPERATION_PARAMETER)
+        return enclose_with_noise(found, (int)step->number);
+    if (!operation_has_operands(step->operation))
+        return (Enclosure){step->number, step->number};
+    Enclosure left = enclose_formula(found, step->left);
+    return enclose_operation(step, left,
+                             step->right == step->left ? left : enclose_formula(found, step->right));
+}
+
+// A range's end may be a pole, as zero is for the frequency, so the noise is not followed all the way there.
+static Enclosure enclose_with_noise(NoisyEnclosures *found, int parameter) {
+    const double farthest_sigmas = 8;
+    const Plan *plan = found->plan;
+    const SlowNoise *noise = plan_noise(plan);
+    if (found->known & parameter_bit(parameter))
+        return found->parameter[parameter];
+    const Formulas *formulas = plan_section(plan, SECTION_FORMULAS);
+    Enclosure value = {NAN, NAN};
+    if (plan->derived & parameter_bit(parameter))
+        value = enclose_formula(found, formulas->root[parameter]);
+    if (!isfinite(value.high - value.low))
+        value = enclose_on_map(plan, parameter);
+    double sigma = 0;
+    for (int k = 0; k < noise->sources; k++)
+        sigma +=
+            noise->source[k].parameter == parameter ? enclose_on_map(plan, noise->source[k].sigma).high : 0;
+    const double halfway = (noise->range[parameter].least + value.low - GUARANTEED_SIGMAS * sigma) / 2;
+    value.low = fmax(value.low - farthest_sigmas * sigma, fmin(halfway, value.low));
+    value.high += farthest_sigmas * sigma;
+    found->known |= parameter_bit(parameter);
+    return found->parameter[parameter] = value;
+}
+
+static Enclosure enclose_parameter(const Plan *plan, int parameter) {
+    return plan_has_noise(plan) ? enclose_with_noise(&(NoisyEnclosures){.plan = plan}, parameter)
+                                : enclose_on_map(plan, parameter);
 }
 
 static double longest_duration(const Plan *plan) {

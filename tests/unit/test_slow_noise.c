@@ -262,6 +262,54 @@ static void noise_is_cut_off_at_a_range(void **state) {
     }
 }
 
+// ⟨(gate + 3z)²⟩ = gate² + 9.
+static void noise_may_take_a_value_beyond_all_those_without(void **state) {
+    for (int i = 0; i < 4; i++) {
+        g_autofree Plan *plan =
+            plan_of("{'parameters': {'gate': 0, 'delta': 0, 'epsilon': 'gate^2', 'periods': 0.1},"
+                    "'measure': {'observable': {'operator': 'Z', 'coefficient': '%s'}},"
+                    "'solver': {'method': '%s', 'trajectories': 400}, 'bath': {'slow': [" SLOW(
+                        "gate", "3") "]},"
+                                     "'sweep': {" AXIS("x", "gate", 0, 0.5, 2) "}}",
+                    i % 2 ? "epsilon" : "gate*gate", i / 2 ? "jumps" : "master");
+        SolvedPlan solution = solve_plan(*state, plan);
+        assert_true(solution.error_estimate <= plan_allowed_error(plan));
+        for (uint32_t x = 0; x < solution.count; x++)
+            assert_near(solution.values[x], 9 + 0.25 * x, plan->tolerance + 4 * solution.errors[x]);
+        solution_free(&solution);
+    }
+}
+
+// The drive is off, so the two quasienergies are ±ε/2 and lie |ε| apart, modulo the frequency of 20.
+static double folded_normal_mean(const double *p) {
+    const double z = p[PARAMETER_EPSILON] / (0.25 * sqrt(2));
+    return 0.25 * sqrt(2 / PI) * exp(-z * z) + p[PARAMETER_EPSILON] * erf(z);
+}
+
+static void a_gap_between_quasienergies_is_averaged(void **state) {
+    g_autofree Plan *plan = plan_of(
+        "{'parameters': {'delta': 0, 'frequency': 20}, 'measure': {'mode': 'floquet', 'quantity': 'gap'},"
+        "'bath': {'slow': [" SLOW("epsilon", "0.25") "]}, 'sweep': {" AXIS("x", "epsilon", -0.3, 1, 6) "}}");
+    assert_values(*state, plan, folded_normal_mean);
+}
+
+static void spectral_baths_and_floquet_modes_agree(void **state) {
+    const char *const baths[] = {"'steady'}, 'bath': {", "'mean'}, 'bath': {",
+                                 "'steady'}, 'bath': {'approximation': 'secular',"};
+    for (size_t i = 0; i < COUNT_OF(baths); i++) {
+        g_autofree char *scene = g_strdup_printf("{'parameters': {'delta': 0.3, 'amplitude': 2.5, 'epsilon': "
+                                                 "1.1, 'temperature': 0.1, 'periods': 2},"
+                                                 "'measure': {'mode': %s 'slow': @, 'spectra': [{'operator': "
+                                                 "'Z', 'spectrum': '0.003*ohmic(w)'}]}}",
+                                                 baths[i]);
+        compare(*state, scene, (Noise){"epsilon", PARAMETER_EPSILON, 0.03, false}, 1, 64);
+    }
+    compare(*state,
+            "{'parameters': {'delta': 0.3, 'amplitude': 2.5, 'epsilon': 1.1}, 'bath': {'slow': @},"
+            "'measure': {'mode': 'floquet', 'quantity': 'overlap'}}",
+            (Noise){"epsilon", PARAMETER_EPSILON, 0.1, false}, 1, 512);
+}
+
 // A weak Gaussian π pulse, whose line has no tails and lies between the first nodes.
 static void the_line_of_a_smooth_pulse_is_found(void **state) {
     compare(
@@ -303,6 +351,9 @@ int main(void) {
         cmocka_unit_test(the_standard_error_covers_the_noise),
         cmocka_unit_test(a_value_may_jump),
         cmocka_unit_test(noise_is_cut_off_at_a_range),
+        cmocka_unit_test(noise_may_take_a_value_beyond_all_those_without),
+        cmocka_unit_test(a_gap_between_quasienergies_is_averaged),
+        cmocka_unit_test(spectral_baths_and_floquet_modes_agree),
         cmocka_unit_test(the_line_of_a_smooth_pulse_is_found),
         cmocka_unit_test(a_trace_is_averaged),
         cmocka_unit_test(narrow_lines_are_found),
