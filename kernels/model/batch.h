@@ -69,6 +69,7 @@ typedef struct {
     int32_t stride;   // between the columns of a map
     uint32_t reached; // bit i is set where the start can lead to level i
     bool periodic, follows_theta;
+    bool repeats_in_time;   // as in the Model
     double lowest, highest; // of the observable
     double top_limit;       // on the last of the populations; see model_top_limit
     double start[MAX_COMPONENTS];

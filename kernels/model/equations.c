@@ -352,6 +352,7 @@ static bool build(Equations *equations, const Plan *plan) {
     form->lowest = eigenvalues[0], form->highest = eigenvalues[model->levels - 1];
     form->levels = model->levels;
     form->periodic = model_is_periodic(plan);
+    form->repeats_in_time = model->repeats_in_time;
     form->follows_theta = model_follows(model) & FOLLOWS_THETA;
     list_outputs(equations);
 

@@ -113,10 +113,13 @@ LANEWISE void evolution_schedule(const Batch *batch, Evolution *evolution, doubl
                                  double window) {
     const ModelForm *form = batch->form;
     bool jumps = batch->plan.method == METHOD_JUMPS, steady = batch->plan.mode == MODE_STEADY;
+    // What is written with t is never held to the map's lower limit on steps.
+    bool may_map =
+        form->periodic && (jumps || !form->repeats_in_time ||
+                           8 * evolution->density * evolution->period < (double)MAX_MODEL_STEPS_A_PERIOD);
     // A map's columns share their work, and each costs about half a period of stepping. A table of jumps has
     // all its columns in any case.
-    evolution->mapped =
-        steady || (form->periodic && lead + window >= 2 + (jumps ? 0 : SIZE(form, components) / 2));
+    evolution->mapped = steady || (may_map && lead + window >= 2 + (jumps ? 0 : SIZE(form, components) / 2));
     evolution->skipped = evolution->mapped ? floor(lead) : 0;
     evolution->counted = evolution->mapped ? floor(window) : 0;
     evolution->offset = form->periodic ? evolution->period * floor(start / evolution->period) : 0;

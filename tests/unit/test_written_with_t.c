@@ -81,12 +81,22 @@ static void the_period_map_gives_the_same_value(void **state) {
                 value_of("GHz", "sin(2*pi*frequency*t)*step(t + 1)"), 2e-7);
 }
 
+static void a_period_too_long_for_the_map_is_stepped_through(void **state) {
+    (void)state;
+    const char *json =
+        "{'parameters': {'frequency': 0.001, 'periods': 5}, 'model': {'hamiltonian': ["
+        "{'operator': 'Z', 'coefficient': '1000*cos(frequency*t)'}, {'operator': 'X', 'coefficient': 0.5}]}}";
+    scene_release(read_scene(json));
+    assert_refused(json, EDITS("model.hamiltonian[0].coefficient=1000*cos(theta)"), "steps a period");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(harmonics_of_the_frequency_are_periodic),
         cmocka_unit_test(another_period_gets_a_warning),
         cmocka_unit_test(what_does_not_repeat_is_left_alone),
         cmocka_unit_test(the_period_map_gives_the_same_value),
+        cmocka_unit_test(a_period_too_long_for_the_map_is_stepped_through),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
