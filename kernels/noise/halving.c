@@ -189,8 +189,8 @@ bool average_by_halving(Averaging *averaging, uint32_t first, uint32_t end, Erro
             solved = begin_cut(&halving, cut++);
         }
     solved = solved && solve_rounds(&halving);
-    for (size_t i = 0; solved && i < count; i++)
-        finish_cut(averaging, &cuts[i]);
+    for (const Cut *begun = cuts; solved && begun < cut; begun++)
+        finish_cut(averaging, begun);
     free(halving.next.panel), free(cuts), free(sums);
     return solved;
 }

@@ -125,7 +125,8 @@ static bool run_part(QuadratureSolver *solver, const Tile *tile, double *cells, 
 static bool run(Solver *base, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
                 Error *error) {
     uint32_t most = tile->x_step < POINTS_AT_A_TIME ? POINTS_AT_A_TIME / tile->x_step : 1;
-    most -= most > tile->columns ? most % tile->columns : 0;
+    if (tile->columns > 0 && most > tile->columns) // whole rows
+        most -= most % tile->columns;
     *error_estimate = 0;
     bool solved = cancel_check(cancel, error);
     for (uint32_t done = 0; solved && done < tile->count; done += most) {

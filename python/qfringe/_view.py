@@ -28,7 +28,7 @@ def colour_table(view: dict[str, Any], low: float, high: float) -> NDArray[np.ui
         return table
     levels, reach = len(table), max(abs(low), abs(high))
     values = low + (high - low) * (np.arange(levels) + 0.5) / levels
-    return table[((values / reach + 1) / 2 * levels).astype(int)]
+    return table.take(((values / reach + 1) / 2 * levels).astype(np.intp), axis=0)
 
 
 def value_range(result: "Result") -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "kernels/sweep.h"
 #include "sim/scene/formulas.h"
@@ -76,6 +77,23 @@ static void insert_source(const Plan *plan, SlowNoise *noise, NoiseSource source
     noise->source[at] = source;
 }
 
+// A row's points can share the nodes of the first source alone.
+static void put_x_first(const SceneDocument *document, SlowNoise *noise) {
+    const Plan *plan = document->plan;
+    uint64_t earlier = 0;
+    for (int k = 0; k < noise->sources; k++) {
+        const NoiseSource source = noise->source[k];
+        const uint64_t own = parameter_bit(source.parameter);
+        if (parameter_dependence(plan, source.parameter).axes & FOLLOWS_X &&
+            !(with_their_inputs(document, own, plan->derived) & earlier)) {
+            memmove(noise->source + 1, noise->source, (size_t)k * sizeof source);
+            noise->source[0] = source;
+            return;
+        }
+        earlier |= own;
+    }
+}
+
 static void copy_ranges(const Scene *scene, SlowNoise *noise) {
     for (int p = 0; p < scene->parameter_count; p++) {
         const ParameterInfo *info = &scene->parameter[p];
@@ -99,6 +117,7 @@ bool read_noise(SceneDocument *document, Error *error) {
     }
     if (noise.sources == 0)
         return true;
+    put_x_first(document, &noise);
     copy_ranges(&document->scene, &noise);
     SlowNoise *section = document_add_section(document, SECTION_SLOW_NOISE, sizeof noise, error);
     if (section)

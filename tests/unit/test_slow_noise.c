@@ -2,6 +2,7 @@
 // QFRINGE_MORE_SCENES=40 tries forty times as many random scenes.
 #include <string.h>
 
+#include "kernels/noise/noise.h"
 #include "kernels/sweep.h"
 #include "kernels/trace.h"
 #include "tests/support/check.h"
@@ -14,8 +15,8 @@
 
 typedef struct {
     const char *name;
-    int parameter;
     double sigma;
+    int parameter;
     bool relative; // to the parameter's value, which then stays in range
 } Noise;
 
@@ -80,10 +81,10 @@ static void compare(Device *device, const char *scene, Noise noise, uint32_t che
 
 static Noise random_noise(GRand *random) {
     const Noise all[] = {
-        {"epsilon", PARAMETER_EPSILON, 0.5, false},      {"epsilon", PARAMETER_EPSILON, 0.5, false},
-        {"amplitude", PARAMETER_AMPLITUDE, 0.5, false},  {"delta", PARAMETER_DELTA, 0.5, false},
-        {"phase", PARAMETER_PHASE, 0.5, false},          {"frequency", PARAMETER_FREQUENCY, 0.1, true},
-        {"relaxation", PARAMETER_RELAXATION, 0.15, true}};
+        {"epsilon", 0.5, PARAMETER_EPSILON, false},      {"epsilon", 0.5, PARAMETER_EPSILON, false},
+        {"amplitude", 0.5, PARAMETER_AMPLITUDE, false},  {"delta", 0.5, PARAMETER_DELTA, false},
+        {"phase", 0.5, PARAMETER_PHASE, false},          {"frequency", 0.1, PARAMETER_FREQUENCY, true},
+        {"relaxation", 0.15, PARAMETER_RELAXATION, true}};
     Noise noise = all[g_rand_int_range(random, 0, COUNT_OF(all))];
     noise.sigma *= spread(random, 0.03, 1);
     return noise;
@@ -117,13 +118,13 @@ static void random_models_agree(void **state) {
             seed, 3, 3, 2,
             seed % 4 ? "'bath': {'slow': @}"
                      : "'bath': {'slow': @}, 'solver': {'method': 'jumps', 'trajectories': 300}");
-        compare(*state, scene, (Noise){"epsilon", PARAMETER_EPSILON, 0.3, false}, 2, 128);
+        compare(*state, scene, (Noise){"epsilon", 0.3, PARAMETER_EPSILON, false}, 2, 128);
     }
 }
 
 // Each line holds a few times the tolerance, and is hundreds of times narrower than the first nodes' spacing.
 static void narrow_lines_are_found(void **state) {
-    const Noise noise = {"epsilon", PARAMETER_EPSILON, 0.3, false};
+    const Noise noise = {"epsilon", 0.3, PARAMETER_EPSILON, false};
     for (uint32_t seed = 1; seed <= scaled_count(4); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         const double rate = spread(random, 2e-5, 3e-4), from = g_rand_double_range(random, 0.5, 1);
@@ -171,6 +172,8 @@ static const char *const RAMSEY_SCENES[] = {
            "'solver': {'tolerance': 1e-9}, 'sweep': {" AXIS("x", "epsilon", -300, 300, 5) "}"),
     RAMSEY("'time': 4, 'epsilon': '2*gate + bias^2'", SLOW("epsilon", "0.15") "," SLOW("gate", "0.1"),
            "'sweep': {" AXIS("x", "gate", 0, 1, 9) "," AXIS("y", "bias", 0, 1, 2) "}"),
+    RAMSEY("'time': 4, 'epsilon': '2*gate'", SLOW("phase", "0.3") "," SLOW("epsilon", "0.25"),
+           "'sweep': {" AXIS("x", "gate", 0, 1, 9) "}"),
     RAMSEY("'time': 3, 'a': 1, 'b': 'a + c', 'epsilon': 'b'",
            SLOW("b", "'a/5'") "," SLOW("epsilon", "0.09") "," SLOW("a", "0.12"),
            "'sweep': {" AXIS("x", "c", 0, 1, 2) "}"),
@@ -178,6 +181,18 @@ static const char *const RAMSEY_SCENES[] = {
            "'solver': {'method': 'jumps', 'trajectories': 1500}, 'sweep': {" AXIS(
                "x", "time", 2, 6, 3) "," AXIS("y", "gate", 0, 1, 2) "}"),
 };
+
+static void the_source_along_x_comes_first_unless_it_follows_another(void **state) {
+    (void)state;
+    const char *const other[] = {"amplitude", "lever"};
+    for (size_t i = 0; i < COUNT_OF(other); i++) {
+        g_autofree Plan *plan = plan_of(RAMSEY("'lever': 2, 'epsilon': 'lever*gate'",
+                                               SLOW("%s", "0.1") "," SLOW("epsilon", "0.1"),
+                                               "'sweep': {" AXIS("x", "gate", 0, 1, 9) "}"),
+                                        other[i]);
+        assert_int_equal(plan_noise(plan)->source[i].parameter, PARAMETER_EPSILON);
+    }
+}
 
 static void ramsey_fringes_decay_as_a_gaussian(void **state) {
     for (size_t i = 0; i < COUNT_OF(RAMSEY_SCENES); i++) {
@@ -266,12 +281,12 @@ static void noise_is_cut_off_at_a_range(void **state) {
 static void noise_may_take_a_value_beyond_all_those_without(void **state) {
     for (int i = 0; i < 4; i++) {
         g_autofree Plan *plan =
-            plan_of("{'parameters': {'gate': 0, 'delta': 0, 'epsilon': 'gate^2', 'periods': 0.1},"
+            plan_of("{'parameters': {'gate': 0, 'delta': 0, 'phase': 'gate^2', 'periods': 0},"
                     "'measure': {'observable': {'operator': 'Z', 'coefficient': '%s'}},"
-                    "'solver': {'method': '%s', 'trajectories': 400}, 'bath': {'slow': [" SLOW(
+                    "'solver': {'method': '%s', 'trajectories': 200}, 'bath': {'slow': [" SLOW(
                         "gate", "3") "]},"
                                      "'sweep': {" AXIS("x", "gate", 0, 0.5, 2) "}}",
-                    i % 2 ? "epsilon" : "gate*gate", i / 2 ? "jumps" : "master");
+                    i % 2 ? "phase" : "gate*gate", i / 2 ? "jumps" : "master");
         SolvedPlan solution = solve_plan(*state, plan);
         assert_true(solution.error_estimate <= plan_allowed_error(plan));
         for (uint32_t x = 0; x < solution.count; x++)
@@ -302,12 +317,12 @@ static void spectral_baths_and_floquet_modes_agree(void **state) {
                                                  "'measure': {'mode': %s 'slow': @, 'spectra': [{'operator': "
                                                  "'Z', 'spectrum': '0.003*ohmic(w)'}]}}",
                                                  baths[i]);
-        compare(*state, scene, (Noise){"epsilon", PARAMETER_EPSILON, 0.03, false}, 1, 64);
+        compare(*state, scene, (Noise){"epsilon", 0.03, PARAMETER_EPSILON, false}, 1, 64);
     }
     compare(*state,
             "{'parameters': {'delta': 0.3, 'amplitude': 2.5, 'epsilon': 1.1}, 'bath': {'slow': @},"
             "'measure': {'mode': 'floquet', 'quantity': 'overlap'}}",
-            (Noise){"epsilon", PARAMETER_EPSILON, 0.1, false}, 1, 512);
+            (Noise){"epsilon", 0.1, PARAMETER_EPSILON, false}, 1, 512);
 }
 
 // A weak Gaussian π pulse, whose line has no tails and lies between the first nodes.
@@ -317,7 +332,7 @@ static void the_line_of_a_smooth_pulse_is_found(void **state) {
         "{'parameters': {'time': 2400, 'epsilon': 0.0317}, 'bath': {'slow': @}, 'model': {'hamiltonian': ["
         "{'operator': 'Z', 'coefficient': 'epsilon/2'},"
         "{'operator': 'X', 'coefficient': '0.00418*exp(-((t - 1200)/150)^2/2)'}]}}",
-        (Noise){"epsilon", PARAMETER_EPSILON, 0.12, false}, 1, 2048);
+        (Noise){"epsilon", 0.12, PARAMETER_EPSILON, false}, 1, 2048);
 }
 
 static void a_trace_is_averaged(void **state) {
@@ -346,6 +361,7 @@ static void a_trace_is_averaged(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ramsey_fringes_decay_as_a_gaussian),
+        cmocka_unit_test(the_source_along_x_comes_first_unless_it_follows_another),
         cmocka_unit_test(no_tile_changes_a_bit),
         cmocka_unit_test(trajectories_add_up_in_any_cut),
         cmocka_unit_test(the_standard_error_covers_the_noise),
