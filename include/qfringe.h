@@ -1,6 +1,6 @@
 /* libqfringe: the interference maps of a driven qubit, or of a model with more levels.
  *
- * Read a scene once, then solve it at any points, run its sweep, or trace one point through time. The
+ * Read a scene once, then solve it at any points, run its sweep, fit it, or trace one point in time. The
  * manual's page on scenes gives their keys, and its page on the library a whole program.
  *
  * The library never prints, exits or catches a signal, and does not depend on the locale. Text is UTF-8, and
@@ -52,6 +52,29 @@ enum { QF_MAY_SET_SWEPT = 1 };
  */
 qf_scene *qf_scene_parse(const char *json, size_t size, const char *name, const char *const *edits,
                          unsigned flags, qf_error *error);
+
+/* A measured map or curve. The library copies it. */
+typedef struct qf_data {
+    size_t columns, rows;    /* a curve has 0 rows */
+    const double *x, *y;     /* each rises strictly; y is NULL for a curve */
+    const double *values;    /* x runs fastest. A point that is not finite counts as missing */
+    const double *imaginary; /* NULL for real values */
+} qf_data;
+
+/* As qf_scene_parse, for a scene whose axes take the data's values. The data stands for any data.file, and
+ * data.crop applies to it. It may be NULL. */
+qf_scene *qf_scene_parse_with_data(const char *json, size_t size, const char *name, const char *const *edits,
+                                   unsigned flags, const qf_data *data, qf_error *error);
+
+/* A scene's data.file, data.x, data.y and data.value. One that is left out is empty, and a pair of names has
+ * a comma between them. */
+typedef struct qf_data_file {
+    char file[4096], x[256], y[256], value[512];
+} qf_data_file;
+
+/* The library opens no file, so this tells you which to read. It gives 0 where the scene names none, or is
+ * refused before its data is needed. */
+int qf_scene_data_file(const char *json, size_t size, const char *const *edits, qf_data_file *named);
 
 /* Like every function that frees something, it takes NULL too. */
 void qf_scene_free(qf_scene *scene);
@@ -110,22 +133,27 @@ qf_status qf_solve(qf_evaluator *evaluator, const qf_scene *scene, const qf_para
                    size_t parameter_count, size_t points, double *values, double *standard_errors,
                    qf_error *error);
 
-/* ---- Sweeps and traces ---- */
+/* ---- Sweeps, traces and fits ---- */
 
 /* Named arrays with a description: all that the program's .npz file of the same work holds. */
 typedef struct qf_result qf_result;
 
-/* Both set *result, which is NULL unless the status is QF_OK or QF_INACCURATE. */
+/* These set *result, which is NULL unless the status is QF_OK or QF_INACCURATE. */
 
 /* Computes the sweep and its `process`. The arrays are "values", "stderr", "x", "y" and "z", where they
  * apply. With `process`, those named "raw", "raw_stderr", "raw_x" and so on hold what was computed before it.
- */
+ * With data, there are also "data", "model" and "residual". */
 qf_status qf_run(qf_evaluator *evaluator, const qf_scene *scene, qf_result **result, qf_error *error);
 
 /* Follows one point from time 0 to the end, both included, on one processor. Swept parameters come from an
  * edit, else from view.probe, else from `parameters`. The arrays are "time", "p0", "p1" and so on. */
 qf_status qf_trace(qf_evaluator *evaluator, const qf_scene *scene, size_t samples, qf_result **result,
                    qf_error *error);
+
+/* Fits the parameters in fit.free to the scene's data, anywhere inside their ranges. The result is qf_run's
+ * of the fitted scene, with "covariance". What is doubtful in the fit is among the evaluator's warnings.
+ * After QF_CANCELLED there may be a result too: it has the best scene and values so far, and no arrays. */
+qf_status qf_fit(qf_evaluator *evaluator, const qf_scene *scene, qf_result **result, qf_error *error);
 
 void qf_result_free(qf_result *result);
 
@@ -141,6 +169,15 @@ typedef struct qf_array {
 /* NULL past the last, and where there is none of that name. */
 const qf_array *qf_result_array(const qf_result *result, size_t index);
 const qf_array *qf_result_find(const qf_result *result, const char *name);
+
+typedef struct qf_fitted {
+    const char *name;
+    double value, standard_error; /* the error is NaN where it is not known */
+} qf_fitted;
+
+/* The free parameters of a fit in their order, then "fit.gain", "fit.offset" and "fit.rms". NULL past the
+ * last. */
+const qf_fitted *qf_result_fitted(const qf_result *result, size_t index);
 
 /* The scene that was computed. That of a trace has no sweep. */
 const qf_scene *qf_result_scene(const qf_result *result);

@@ -9,6 +9,7 @@ Every call takes a `Scene`, or whatever makes one: a gallery name, a path or a d
 """
 
 from ._compute import run, solve, trace
+from ._fit import Fit, fit
 from ._library import AccuracyWarning, SceneError, version
 from ._measured import Measurement
 from ._model import model
@@ -17,11 +18,13 @@ from ._scene import Scene, gallery
 
 __all__ = [
     "AccuracyWarning",
+    "Fit",
     "Measurement",
     "Result",
     "Scene",
     "SceneError",
     "Trace",
+    "fit",
     "gallery",
     "load",
     "model",

@@ -35,6 +35,13 @@ def is_result(path: StrPath) -> bool:
         return Path(path).suffix.lower() == ".npz"
 
 
+def keeps_data(path: StrPath) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return "data.npy" in archive.namelist()
+
+
 def read(path: StrPath, *, with_arrays: bool = True) -> tuple[Arrays, dict[str, Any], bytes]:
     """The arrays, the info and the scene's text."""
     with open(path, "rb") as file:

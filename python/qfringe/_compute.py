@@ -32,7 +32,7 @@ class _View:
         }
 
 
-def _unpack(result: Owner) -> tuple[Arrays, dict[str, Any]]:
+def unpack(result: Owner) -> tuple[Arrays, dict[str, Any]]:
     listed = itertools.takewhile(
         bool, (library.qf_result_array(result.pointer, i) for i in itertools.count())
     )
@@ -69,7 +69,7 @@ def run(
     changed = Scene._of(source_of(scene, merge(set, parameters)))
     result = Owner(library.qf_result_free)
     evaluate(library.qf_run, changed._compiled, (result.pointer,), device, threads, progress)
-    return Result(changed, *_unpack(result))
+    return Result(changed, *unpack(result))
 
 
 def trace(
@@ -92,7 +92,7 @@ def trace(
     arguments = (whole_number("samples", samples), result.pointer)
     evaluate(library.qf_trace, compiled, arguments, device, threads, progress)
     point = Source(library.qf_scene_json(library.qf_result_scene(result.pointer)))
-    return Trace(Scene._of(point), *_unpack(result))
+    return Trace(Scene._of(point), *unpack(result))
 
 
 def _real_array(name: str, value: Any) -> NDArray[np.float64]:

@@ -37,13 +37,33 @@ class Array(ctypes.Structure):
     _fields_ = (("name", c_char_p), ("data", c_void_p), ("rank", c_size_t), ("shape", POINTER(c_size_t)))
 
 
+class DataArrays(ctypes.Structure):
+    _fields_ = (
+        ("columns", c_size_t),
+        ("rows", c_size_t),
+        *((name, c_char_p) for name in ("x", "y", "values", "imaginary")),
+    )
+
+
+class DataFile(ctypes.Structure):
+    _fields_ = tuple(
+        (name, ctypes.c_char * size)
+        for name, size in {"file": 4096, "x": 256, "y": 256, "value": 512}.items()
+    )
+
+
+class Fitted(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("value", c_double), ("standard_error", c_double))
+
+
 # It leaves out the last argument, the context, as C's conventions for calls allow.
 Progress = ctypes.CFUNCTYPE(c_int, c_double)
 
-_ERROR, _RESULT = POINTER(Error), POINTER(c_void_p)
+_ERROR, _RESULT, _EDITS, _DATA = POINTER(Error), POINTER(c_void_p), POINTER(c_char_p), POINTER(DataArrays)
 _SIGNATURES: dict[str, list[Any]] = {  # what a function returns, then what it takes
     "qf_version": [c_char_p],
-    "qf_scene_parse": [c_void_p, c_char_p, c_size_t, c_char_p, POINTER(c_char_p), c_uint, _ERROR],
+    "qf_scene_parse_with_data": [c_void_p, c_char_p, c_size_t, c_char_p, _EDITS, c_uint, _DATA, _ERROR],
+    "qf_scene_data_file": [c_int, c_char_p, c_size_t, _EDITS, POINTER(DataFile)],
     "qf_scene_free": [None, c_void_p],
     "qf_scene_json": [c_char_p, c_void_p],
     "qf_scene_warning": [c_char_p, c_void_p, c_size_t],
@@ -66,6 +86,8 @@ _SIGNATURES: dict[str, list[Any]] = {  # what a function returns, then what it t
     ],
     "qf_run": [c_int, c_void_p, c_void_p, _RESULT, _ERROR],
     "qf_trace": [c_int, c_void_p, c_void_p, c_size_t, _RESULT, _ERROR],
+    "qf_fit": [c_int, c_void_p, c_void_p, _RESULT, _ERROR],
+    "qf_result_fitted": [POINTER(Fitted), c_void_p, c_size_t],
     "qf_result_free": [None, c_void_p],
     "qf_result_array": [POINTER(Array), c_void_p, c_size_t],
     "qf_result_scene": [c_void_p, c_void_p],

@@ -58,7 +58,7 @@ def _is_monotonic(array: Named) -> bool:
     return bool((steps > 0).all() or (steps < 0).all())
 
 
-def _make_grid(x: NDArray[Any], y: NDArray[Any]) -> bool:
+def make_grid(x: NDArray[Any], y: NDArray[Any]) -> bool:
     placed = ~np.isnan(x + y)
     columns, rows = np.unique(x[placed]).size, np.unique(y[placed]).size
     filled = np.unique(x[placed] + 1j * y[placed]).size
@@ -69,7 +69,7 @@ def _loops(peers: list[Named], x: Named | None, y: Named | None) -> tuple[Named,
     """Among arrays that have a number for each point."""
     candidates = [array for array in peers if np.isrealobj(array.numbers) and not _is_monotonic(array)]
     for first, second in itertools.product([x] if x else candidates, [y] if y else candidates):
-        if first is not second and _make_grid(first.numbers, second.numbers):
+        if first is not second and make_grid(first.numbers, second.numbers):
             changes = [np.count_nonzero(np.diff(each.numbers.ravel())) for each in (first, second)]
             return (first, second) if x or y or changes[0] >= changes[1] else (second, first)
     if y or not (x or (peers and _is_monotonic(peers[0]))):
@@ -120,7 +120,7 @@ def _first_value(peers: list[Named], is_map: bool) -> NDArray[Any]:
     return peers[0].numbers
 
 
-def _on_grid(x: NDArray[Any], y: NDArray[Any] | None, values: NDArray[Any]) -> Measurement:
+def on_grid(x: NDArray[Any], y: NDArray[Any] | None, values: NDArray[Any]) -> Measurement:
     """Repeats are averaged."""
     across = np.zeros(x.shape) if y is None else y
     placed = ~np.isnan(x + across)
@@ -163,7 +163,7 @@ def _map_of(arrays: list[Named], x: Named | None, y: Named | None, parts: list[N
         values = parts[0].numbers + 1j * parts[1].numbers
     else:
         values = lead.numbers if parts else _first_value(_others(peers, x, y), y is not None)
-    return _on_grid(x.numbers, y.numbers if y else None, values)
+    return on_grid(x.numbers, y.numbers if y else None, values)
 
 
 def read(path: Path, x: Choice, y: Choice, value: Choice | tuple[str, str]) -> Measurement:

@@ -100,3 +100,59 @@ def png(result: "Result") -> bytes:
     draw(result, figure.add_subplot(), 0, {})
     figure.savefig(file, format="png")
     return file.getvalue()
+
+
+def _draw_maps(result: "Result", panels: list[Axes], labels: tuple[str, str], row: int) -> None:
+    x, y, arrays = result.arrays["x"], result.arrays["y"], result.arrays
+    reach = np.nanmax(np.abs(arrays["residual"]))
+    table = ListedColormap(colour_table(result.scene["view"]) / 255)
+    shared = Normalize(np.nanmin(arrays["data"]), np.nanmax(arrays["data"]))
+    for ax, title, name in zip(
+        panels, ("Data", "Fit", "Residual"), ("data", "model", "residual"), strict=True
+    ):
+        colours: str | ListedColormap = "RdBu_r" if name == "residual" else table
+        norm = Normalize(-reach, reach) if name == "residual" else shared
+        ax.figure.colorbar(ax.pcolormesh(x, y, arrays[name], cmap=colours, norm=norm, rasterized=True), ax=ax)
+        ax.axhline(y[row], color="C1", linewidth=0.8)
+        ax.set(title=title, xlabel=labels[0], ylabel=labels[1])
+
+
+def _with_error(value: float, error: float) -> str:
+    """To the error's second digit."""
+    digits = 2 + np.floor(np.log10(abs(value) or 1)) - np.floor(np.log10(error)) if error > 0 else 6
+    return f"{value:#.{int(np.clip(digits, 2, 15))}g} ± {error:#.2g}".replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def draw_fit(
+    result: "Result", values: dict[str, float], errors: dict[str, float], figure: Figure | None
+) -> Figure:
+    """The panels of the program's figure: a curve has only the cut and its residual."""
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=(9, 4 if result.y is None else 7), layout="constrained")
+    view, axes = result.scene["view"], result._axes()
+    labels = {key: _drawable(view.get(f"{key}_label", _axis_label(axis))) for key, axis in axes.items()}
+    x, y = result.arrays["x"], result.y
+    data, model = (np.atleast_2d(result.arrays[name]) for name in ("data", "model"))
+    if y is None:
+        row, (cut, residual) = 0, figure.subplots(1, 2)
+        residual.plot(x, result.arrays["residual"], ".")
+        residual.set(title="Residual", xlabel=labels["x"])
+    else:
+        *panels, cut = figure.subplots(2, 2).flat
+        probe = view.get("probe", ())
+        row = int(np.argmin(abs(y - probe[1]))) if len(probe) == 2 else y.size // 2
+        _draw_maps(result, panels, (labels["x"], labels["y"]), row)
+        cut.set_title(f"{labels['y']} = {y[row]:g}")
+    cut.plot(x, data[row], ".", x, model[row], "-")
+    cut.set(
+        xlabel=labels["x"],
+        ylabel=_drawable(view.get("value_label", _axis_label(result.info["data"]["value"]))),
+    )
+    pairs = (
+        f"{name}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{_with_error(values[name], errors[name])}"
+        for name in values
+    )
+    figure.suptitle(",   ".join(pairs), wrap=True, fontsize="medium")
+    return figure

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _archive, _measured
 from ._archive import Arrays, StrPath
+from ._data import data_in_result
 from ._library import SceneError
 from ._measured import Choice, Measurement
 from ._scene import Scene, Source
@@ -174,7 +175,7 @@ def load(
         return _measured.read(Path(path), x, y, value)
     arrays, info, scene = _archive.read(os.fspath(path))
     stored = (Trace if "columns" in info else Result)(
-        Scene._of(Source(scene, os.fsencode(path))), arrays, info
+        Scene._of(Source(scene, os.fsencode(path), data=data_in_result(arrays))), arrays, info
     )
     if not _is_whole(stored):
         raise SceneError(f"{path} is damaged: an array is missing, or its shape does not match the axes")

@@ -3,17 +3,20 @@
 import functools
 import json
 import os
+import re
 import warnings
 from collections.abc import Iterator, Mapping
-from ctypes import c_char_p
+from ctypes import Array, c_char_p
 from pathlib import Path
 from typing import Any, NamedTuple, Union
 
 from . import _archive
 from ._convert import member
-from ._library import Error, Owner, SceneError, encode, library, texts
+from ._data import Data, data_in_file, data_in_result
+from ._library import MAY_SET_SWEPT, DataFile, Error, Owner, SceneError, encode, library, texts
 
 SceneLike = Union["Scene", str, os.PathLike[str], Mapping[str, Any]]
+_CHOOSES_DATA = re.compile(r"data(\.(file|x|y|value))?", re.IGNORECASE)
 
 
 class Source(NamedTuple):
@@ -22,13 +25,19 @@ class Source(NamedTuple):
     text: bytes
     name: bytes = b"scene"
     edits: tuple[bytes, ...] = ()
+    data: Data | None = None
+
+    def listed_edits(self) -> "Array[c_char_p]":
+        return (c_char_p * (len(self.edits) + 1))(*self.edits)
 
 
 class Compiled(Owner):
     def __init__(self, source: Source, flags: int) -> None:
         error = Error()
-        edits = (c_char_p * (len(source.edits) + 1))(*source.edits)
-        address = library.qf_scene_parse(source.text, len(source.text), source.name, edits, flags, error)
+        data = source.data and source.data.arrays()
+        address = library.qf_scene_parse_with_data(
+            source.text, len(source.text), source.name, source.listed_edits(), flags, data, error
+        )
         super().__init__(library.qf_scene_free, address)
         if not address:
             raise error.exception()
@@ -44,7 +53,9 @@ def compile_source(source: Source, flags: int = 0) -> Compiled:
 def _named_source(name: str) -> Source:
     if os.path.exists(name) and not os.path.isdir(name):
         try:
-            return Source(_archive.scene_text(Path(name)), os.fsencode(name))
+            text = _archive.scene_text(Path(name))
+            kept = data_in_result(_archive.read(name)[0]) if _archive.keeps_data(name) else None
+            return Source(text, os.fsencode(name), data=kept)
         except OSError as cause:
             raise SceneError(f"cannot read {name}: {cause.strerror}") from cause
     error = Error()
@@ -64,11 +75,11 @@ def _unedited_source(scene: SceneLike) -> Source:
 
 
 def _has_model(scene: SceneLike) -> bool:
-    members = scene if isinstance(scene, Mapping) else Scene._of(_unedited_source(scene))
+    members = scene if isinstance(scene, Mapping) else Scene._of(source_of(scene, {}))
     return any(str(key).lower() == "model" and members[key] is not None for key in members)
 
 
-def source_of(scene: SceneLike, changes: Mapping[str, Any]) -> Source:
+def edited_source(scene: SceneLike, changes: Mapping[str, Any]) -> Source:
     """Each change is as after --set."""
     source = _unedited_source(scene)
     if not changes:
@@ -78,6 +89,55 @@ def source_of(scene: SceneLike, changes: Mapping[str, Any]) -> Source:
         for path, value in changes.items()
     ]
     return source._replace(edits=(*source.edits, *edits))
+
+
+@functools.lru_cache(maxsize=32)
+def _data_file(source: Source) -> DataFile | None:
+    if b"data" not in b"".join((source.text, *source.edits)).replace(b"\0", b"").lower():
+        return None  # without reading the scene twice. UTF-16 has zeros between the letters
+    named = DataFile()
+    found = library.qf_scene_data_file(source.text, len(source.text), source.listed_edits(), named)
+    return named if found else None
+
+
+def _with_named_data(source: Source) -> Source:
+    """A scene that has the values of its axes does without a file that cannot be read."""
+    if not (named := _data_file(source)):
+        return source
+    file = Path(os.fsdecode(named.file))
+    folder = Path(os.fsdecode(source.name)).parent
+    path = next((path for path in (folder / file, file) if path.is_file()), None)
+    if not path and file.is_absolute() and (folder / file.name).is_file():
+        path = folder / file.name
+        warnings.warn(f"{file} is gone, so the file of that name beside the scene is used", stacklevel=4)
+    try:
+        if not path:
+            raise SceneError(
+                f"data.file is {file}, but no such file is beside the scene or in the working folder"
+            )
+        edit = encode(f"data.file={json.dumps(str(path.absolute()))}")
+        return source._replace(edits=(*source.edits, edit), data=data_in_file(path, named))
+    except (SceneError, ImportError) as failure:
+        try:
+            compile_source(source, MAY_SET_SWEPT)
+        except SceneError as refusal:
+            raise (failure if "data.file" in str(refusal) else refusal) from None
+        if path:
+            warnings.warn(f"the scene goes without its data: {failure}", stacklevel=4)
+    return source
+
+
+def source_of(scene: SceneLike, changes: Mapping[str, Any]) -> Source:
+    """With the changes, and with the data of any `data.file`."""
+    source = edited_source(scene, changes)
+    if any(_CHOOSES_DATA.fullmatch(path) and _is_data_key(path, changes[path]) for path in changes):
+        return _with_named_data(source._replace(data=None))
+    return source if source.data or isinstance(scene, Scene) else _with_named_data(source)
+
+
+def _is_data_key(path: str, value: object) -> bool:
+    """A parameter may be named data too."""
+    return "." in path or value is None or isinstance(value, Mapping)
 
 
 def merge(paths: Mapping[str, Any] | None, parameters: dict[str, Any]) -> dict[str, Any]:

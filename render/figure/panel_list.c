@@ -1,6 +1,6 @@
 #include "render/figure/panel_list.h"
 
-#include "sim/result/result_data.h"
+#include "sim/fit/agreement.h"
 
 PanelList panels_of_scene(const Scene *scene) {
     const View *view = &scene->view;

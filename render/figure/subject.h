@@ -5,8 +5,9 @@
 
 #include "kernels/trace.h"
 #include "render/figure/overlay.h"
+#include "sim/fit/agreement.h"
 #include "sim/process/process.h"
-#include "sim/result/result_data.h"
+#include "sim/result/result.h"
 
 typedef enum { FORM_MAP, FORM_CURVE, FORM_NUMBER, FORM_TRACE } SubjectForm;
 

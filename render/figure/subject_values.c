@@ -111,7 +111,8 @@ Series subject_points(const Subject *subject) {
 
 static bool attach_data(Subject *subject, Error *error) {
     const Agreement *agreement = &subject->agreement;
-    if (!agreement_find(subject->result, &subject->agreement, error))
+    if (!agreement_find(subject->result->scene, result_shown(subject->result)->values, &subject->agreement,
+                        error))
         return false;
     subject->compared.grid = subject->result->raw.grid;
     subject->compared.values = subject->panel == PANEL_DATA       ? agreement->data

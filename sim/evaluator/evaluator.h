@@ -39,6 +39,7 @@ bool evaluator_run_tile(Evaluator *evaluator, const Tile *tile, void *cells, Out
 typedef struct {
     Cancel cancel;
     _Atomic double done; // 0 to 1
+    bool of_many_plans;  // so that their caller, and not each solve, moves `done` on
 } Progress;
 
 // In the host's memory, with a number for each of a plan's points.

@@ -46,7 +46,8 @@ static bool solve_tile(Solving *solving, const Tile *tile, void *cells) {
     solving->solution->cautions |= outcome.cautions;
     speed_measure(&solving->speed, device, tile_work(tile, solving->cost), outcome.seconds,
                   tile->count >= solving->limits.breadth);
-    progress->done = fmin(progress->done + tile_samples(tile) / tile_samples(&solving->whole), 1);
+    if (!progress->of_many_plans)
+        progress->done = fmin(progress->done + tile_samples(tile) / tile_samples(&solving->whole), 1);
     return true;
 }
 

@@ -40,7 +40,7 @@ bool fit_check(const Scene *scene, Error *error) {
             "set solver.method to master");
     for (int i = 0; i < scene->step_count; i++) {
         StepOp op = scene->step[i].op;
-        if (op != STEP_WINDOW && op != STEP_BLUR && op != STEP_DERIVATIVE)
+        if (!step_keeps_axes(op))
             return error_set(
                 error, STATUS_BAD_INPUT,
                 "process[%d] is \"%s\", which changes the axes, so its values cannot be fitted to the "

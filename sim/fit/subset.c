@@ -61,7 +61,7 @@ bool fitter_solve(Fitter *fitter, PlanToSolve *batch, int count, Error *error) {
             error_set(&fitter->refusal, STATUS_BAD_INPUT, "the theory is not a number at some points");
     }
     fitter->progress.solves += count;
-    fitter->progress.done += (fitter->stage_end - fitter->progress.done) * 0.04;
+    fitter->progress.done += (fitter->stage_end - fitter->progress.done) * 0.1;
     report(fitter);
     return true;
 }

@@ -8,6 +8,7 @@
 #include "sim/evaluator/contents.h"
 #include "sim/evaluator/devices.h"
 #include "sim/evaluator/evaluator.h"
+#include "sim/fit/fit.h"
 #include "sim/scene/scene.h"
 #include "sim/text/phrase.h"
 #include "sim/text/warnings.h"
@@ -72,3 +73,6 @@ Evaluator *evaluator_for(qf_evaluator *evaluator, const Plan *plan, Error *error
 typedef bool (*Work)(void *context, Progress *progress, Error *error);
 // Unless the work is quick or nobody watches, it runs on another thread while this one reports its progress.
 bool work_watched(const qf_evaluator *evaluator, bool quick, Work work, void *context, Call *call);
+
+// Sets *fit even where it is cancelled, if there is a best so far.
+bool fit_on_evaluator(qf_evaluator *owner, const Scene *scene, Fit **fit, Call *call);

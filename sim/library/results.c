@@ -1,9 +1,10 @@
-// Sweeps and traces, and the results that hold them.
+// Sweeps, traces and fits, and the results that hold them.
 #include <stdlib.h>
 #include <string.h>
 
 #include "kernels/traits.h"
 #include "sim/evaluator/accuracy.h"
+#include "sim/fit/agreement.h"
 #include "sim/library/library.h"
 #include "sim/process/process.h"
 #include "sim/scene/probe.h"
@@ -11,6 +12,9 @@
 struct qf_result {
     qf_scene *scene;
     Field raw, processed; // of a sweep
+    Agreement agreement;  // of a sweep with data
+    Fit *fit;             // that gave the scene, or NULL
+    qf_fitted fitted[MOST_ESTIMATED];
     Trace trace;
     Contents contents;
     qf_array array[MAX_NAMED_ARRAYS];
@@ -40,7 +44,8 @@ static bool list_contents(qf_result *result, Contents contents, Error *error) {
 }
 
 static qf_status hand_over(qf_result *made, bool succeeded, Call *call, qf_result **result, qf_error *error) {
-    bool has_values = result && (succeeded || call->error.status == STATUS_INACCURATE);
+    bool has_values = result && (succeeded || call->error.status == STATUS_INACCURATE ||
+                                 (call->error.status == STATUS_INTERRUPTED && made && made->fit));
     if (!has_values)
         qf_result_free(made);
     if (result)
@@ -106,11 +111,27 @@ static bool process_frames(const Sweep *sweep, const Cancel *cancel, Error *erro
 static bool compute_sweep(void *context, Progress *progress, Error *error) {
     const Sweep *sweep = context;
     const qf_result *result = sweep->result;
+    if ((progress->of_many_plans = result->fit != NULL)) // it is the last of the fit's maps
+        progress->done = 1;
     Solution solution = {.values = result->raw.values, .errors = result->raw.errors};
     bool solved = evaluator_solve(sweep->evaluator, result->scene->scene->plan, sweep->cost, &solution,
                                   progress, error);
     note_findings(sweep->owner, solution.error_estimate, solution.cautions);
     return solved && (!result->processed.values || process_frames(sweep, &progress->cancel, error));
+}
+
+static bool list_sweep(const Sweep *sweep, Error *error) {
+    qf_result *result = sweep->result;
+    const Scene *scene = result->scene->scene;
+    const double *shown = result->processed.values ? result->processed.values : result->raw.values;
+    if (scene->data && !agreement_find(scene, shown, &result->agreement, error))
+        return false;
+    Contents contents =
+        contents_of_sweep(&result->raw, &result->processed, device_info(sweep->evaluator->device)->name,
+                          sweep->owner->error_estimate, sweep->owner->cautions);
+    if (scene->data)
+        contents_add_data(&contents, scene, &result->agreement, result->fit ? result->fit->covariance : NULL);
+    return list_contents(result, contents, error);
 }
 
 static bool run(qf_evaluator *owner, qf_result *result, Call *call) {
@@ -121,11 +142,7 @@ static bool run(qf_evaluator *owner, qf_result *result, Call *call) {
     return sweep.evaluator && lay_out_fields(result, error) &&
            work_watched(owner, evaluator_is_quick(sweep.evaluator, scene->plan, sweep.cost), compute_sweep,
                         &sweep, call) &&
-           list_contents(result,
-                         contents_of_sweep(&result->raw, &result->processed,
-                                           device_info(sweep.evaluator->device)->name, owner->error_estimate,
-                                           owner->cautions),
-                         error) &&
+           list_sweep(&sweep, error) &&
            check_accuracy(scene->plan, owner->error_estimate, "the values are computed", error);
 }
 
@@ -135,6 +152,34 @@ qf_status qf_run(qf_evaluator *evaluator, const qf_scene *scene, qf_result **res
     bool done =
         begin_computing(evaluator, scene, &call.error) && check_given(result, "result", &call.error) &&
         (made = result_of_scene(scene_retain(scene->scene), &call.error)) && run(evaluator, made, &call);
+    return hand_over(made, done, &call, result, error);
+}
+
+// Takes over the fit.
+static qf_result *result_of_fit(Fit *fit, Error *error) {
+    qf_result *result = result_of_scene(scene_retain(fit->scene), error);
+    if (!result)
+        return fit_free(fit), NULL;
+    result->fit = fit;
+    Estimated rows[MOST_ESTIMATED];
+    for (int i = 0, count = fit_table(fit, rows); i < count; i++)
+        result->fitted[i] = (qf_fitted){rows[i].name, rows[i].value, rows[i].standard_error};
+    return result;
+}
+
+qf_status qf_fit(qf_evaluator *evaluator, const qf_scene *scene, qf_result **result, qf_error *error) {
+    Call call = call_begin();
+    Fit *fit = NULL;
+    bool done = begin_computing(evaluator, scene, &call.error) &&
+                check_given(result, "result", &call.error) &&
+                fit_on_evaluator(evaluator, scene->scene, &fit, &call);
+    qf_result *made = fit ? result_of_fit(fit, &call.error) : NULL;
+    if ((done = done && made)) {
+        warnings_clear(&evaluator->warnings); // the fitted scene's run gives them again
+        for (int i = 0; i < fit->warnings.count; i++)
+            warnings_add(&evaluator->warnings, fit->warnings.text[i]);
+        done = run(evaluator, made, &call);
+    }
     return hand_over(made, done, &call, result, error);
 }
 
@@ -193,6 +238,8 @@ void qf_result_free(qf_result *result) {
     qf_scene_free(result->scene);
     field_free(&result->raw);
     field_free(&result->processed);
+    agreement_free(&result->agreement);
+    fit_free(result->fit);
     trace_free(&result->trace);
     cJSON_Delete(result->contents.info);
     cJSON_free(result->info);
@@ -210,10 +257,14 @@ const qf_array *qf_result_find(const qf_result *result, const char *name) {
     return NULL;
 }
 
+const qf_fitted *qf_result_fitted(const qf_result *result, size_t index) {
+    return index < MOST_ESTIMATED && result->fitted[index].name ? &result->fitted[index] : NULL;
+}
+
 const qf_scene *qf_result_scene(const qf_result *result) {
     return result->scene;
 }
 
 const char *qf_result_info(const qf_result *result) {
-    return result->info;
+    return result->info ? result->info : "{}";
 }

@@ -26,6 +26,10 @@ typedef struct {
 // As after "op", for each StepOp.
 extern const char step_names[][sizeof "derivative"];
 
+static inline bool step_keeps_axes(StepOp op) {
+    return op == STEP_WINDOW || op == STEP_BLUR || op == STEP_DERIVATIVE;
+}
+
 // Whether the values become another quantity, with another size or unit.
 static inline bool step_changes_quantity(StepOp op) {
     return op == STEP_WINDOW || op == STEP_FOURIER || op == STEP_DERIVATIVE;

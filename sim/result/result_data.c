@@ -6,62 +6,6 @@
 #include "sim/result/result_file.h"
 #include "sim/text/json.h"
 
-bool scene_meets_data(const Scene *scene) {
-    for (int i = 0; i < scene->step_count; i++) {
-        StepOp op = scene->step[i].op;
-        if (op != STEP_WINDOW && op != STEP_BLUR && op != STEP_DERIVATIVE)
-            return false;
-    }
-    return scene->data != NULL;
-}
-
-bool agreement_find(const Result *result, Agreement *agreement, Error *error) {
-    const Scene *scene = result->scene;
-    size_t points = measured_points(scene->data);
-    *agreement = (Agreement){.data = g_new(double, points)};
-    measured_project(scene->data, agreement->data);
-    if (!scene_meets_data(scene))
-        return true;
-    agreement->model = g_new(double, points);
-    agreement->residual = g_new(double, points);
-    return linear_terms_solve(scene->data, &scene->fit, result_shown(result)->values, &agreement->terms,
-                              agreement->model, agreement->residual, error);
-}
-
-void agreement_free(Agreement *agreement) {
-    g_free(agreement->data);
-    g_free(agreement->model);
-    g_free(agreement->residual);
-    *agreement = (Agreement){0};
-}
-
-static void describe(cJSON *info, const char *key, const char *name, const char *unit) {
-    cJSON *described = cJSON_AddObjectToObject(info, key);
-    cJSON_AddStringToObject(described, "name", name);
-    cJSON_AddStringToObject(described, "unit", unit);
-}
-
-void contents_add_data(Contents *contents, const Result *result, const Agreement *agreement) {
-    const Scene *scene = result->scene;
-    const Measured *data = scene->data;
-    const NamedArray arrays[] = {{.name = "data", .data = agreement->data},
-                                 {.name = "data_real", .data = data->imaginary ? data->real : NULL},
-                                 {.name = "data_imaginary", .data = data->imaginary},
-                                 {.name = "model", .data = agreement->model},
-                                 {.name = "residual", .data = agreement->residual}};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        if (arrays[i].data)
-            contents_add_on_grid(contents, arrays[i].name, arrays[i].data, &data->grid);
-    cJSON *info = cJSON_AddObjectToObject(contents->info, "data");
-    for (int a = AXIS_X; a <= AXIS_Y && grid_has_axis(&data->grid, a); a++)
-        describe(info, axis_key(a), data->grid.axis[a].name, data->grid.axis[a].unit);
-    describe(info, "value", data->name, data->unit);
-    if (!result->covariance)
-        return;
-    size_t count = (size_t)scene->fit.free_count;
-    contents->array[contents->count++] = (NamedArray){"covariance", result->covariance, 2, {count, count}};
-}
-
 static void read_text(const Archive *archive, const char *key, const char *member, char *text, size_t size) {
     const char *stored =
         cJSON_GetStringValue(json_find(archive->info, phrase("data.%s.%s", key, member).text));

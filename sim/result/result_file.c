@@ -35,7 +35,8 @@ static bool pause_transfer(const void *context, Error *error) {
 
 bool result_write(const Result *result, const char *path, const Cancel *cancel, Error *error) {
     Agreement agreement = {0};
-    if (result->scene->data && !agreement_find(result, &agreement, error))
+    if (result->scene->data &&
+        !agreement_find(result->scene, result_shown(result)->values, &agreement, error))
         return agreement_free(&agreement), false;
     Contents contents = contents_of_sweep(&result->raw, &result->processed, result->devices,
                                           result->error_estimate, result->cautions);
@@ -43,7 +44,7 @@ bool result_write(const Result *result, const char *path, const Cancel *cancel, 
         cJSON_AddTrueToObject(contents.info, "derived");
     Transfer transfer = {result, cancel};
     if (result->scene->data)
-        contents_add_data(&contents, result, &agreement);
+        contents_add_data(&contents, result->scene, &agreement, result->covariance);
     bool written = archive_write(path, &contents, result->scene, (Pause){pause_transfer, &transfer}, error);
     agreement_free(&agreement);
     return written;

@@ -243,6 +243,45 @@ static void long_work_reports_and_is_cancelled(void **evaluator) {
     qf_scene_free(many);
 }
 
+static qf_scene *scene_with_curve(const char *json, const double *time, const double *values,
+                                  qf_error *error) {
+    qf_data data = {.columns = POINTS, .x = time, .values = values};
+    return qf_scene_parse_with_data(json, strlen(json), NULL, NULL, 0, &data, error);
+}
+
+static void a_curve_is_fitted(void **evaluator) {
+    const char *json = "{\"data\": {\"file\": \"rabi.csv\", \"value\": [\"I\", \"Q\"]},"
+                       "\"sweep\": {\"x\": {\"parameter\": \"time\"}},"
+                       "\"fit\": {\"free\": [{\"parameter\": \"delta\", \"from\": 0.1, \"to\": 4}]}}";
+    qf_data_file named;
+    assert_true(qf_scene_data_file(json, strlen(json), NULL, &named));
+    assert_true(strcmp(named.file, "rabi.csv") == 0 && strcmp(named.value, "I,Q") == 0 && !*named.x);
+    assert_false(qf_scene_data_file(json, strlen(json), LIST("data=null"), &named));
+    double time[POINTS], values[POINTS];
+    for (int i = 0; i < POINTS; i++) {
+        time[i] = 0.1 + 0.4 * i;
+        values[i] = i == 5 ? HUGE_VAL : 3 - 2 * flipped(2.3, 0, time[i]);
+    }
+    qf_error error;
+    qf_scene *scene = scene_with_curve(json, time, values, &error);
+    qf_result *result;
+    assert_int_equal(qf_fit(*evaluator, scene, &result, &error), QF_OK);
+    assert_near(qf_result_fitted(result, 0)->value, 2.3, 1e-4);
+    assert_string_equal(qf_result_fitted(result, 1)->name, "fit.gain");
+    assert_near(qf_result_fitted(result, 1)->value, -2, 1e-3);
+    assert_null(qf_result_fitted(result, 4));
+    assert_near(sqrt(*qf_result_find(result, "covariance")->data),
+                qf_result_fitted(result, 0)->standard_error, 0);
+    const double *residual = qf_result_find(result, "residual")->data;
+    assert_true(isnan(residual[5]) && fabs(residual[6]) < 1e-3);
+    qf_result_free(result);
+    qf_scene_free(scene);
+
+    time[7] = time[6];
+    assert_null(scene_with_curve(json, time, values, &error));
+    assert_error(error.status, &error, QF_BAD_INPUT, "x[7]");
+}
+
 static void *solve_beside_another(void *scene) {
     qf_evaluator *evaluator = qf_evaluator_create(NULL, 2, NULL);
     bool right = evaluator != NULL;
@@ -286,6 +325,7 @@ int main(void) {
         cmocka_unit_test(bad_points_are_refused),
         cmocka_unit_test(scenes_are_read_and_refused),
         cmocka_unit_test(long_work_reports_and_is_cancelled),
+        cmocka_unit_test(a_curve_is_fitted),
         cmocka_unit_test(two_threads_share_a_scene),
     };
     return cmocka_run_group_tests(tests, open_evaluator, close_evaluator);

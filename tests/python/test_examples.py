@@ -15,6 +15,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:delta and t2 are strongly correlated")  # as the page on fitting says
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page):
     blocks = re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
