@@ -36,6 +36,13 @@ install_packages() {
         say "They could not be installed. Ask an administrator for: apt-get install ${missing[*]}"
 }
 
+# A distribution may lack one of these, and that must not hold up the rest.
+install_page_tools() {
+    install_packages page
+    "$root/scripts/page-sources" 2>/dev/null ||
+        say "scripts/page-sources has failed, so there will be no pages for browsers; docs/page.md says what they need."
+}
+
 # python_tools FOLDER REQUIREMENTS: a virtual environment, which is made anew when the list has changed.
 python_tools() {
     cmp -s "$2" "$1/installed.txt" && return

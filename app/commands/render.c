@@ -57,7 +57,8 @@ static bool advise(const char *path, Error *error) {
                   "%s holds numbers but no scene, and render needs an .npz result; to draw a measurement, "
                   "use qfringe data %s -o FILE",
                   path, path);
-    else if (ends_in_any(path, (const char *const[]){".json", ".png", ".svg", ".pdf", ".mp4", ".gif", NULL}))
+    else if (ends_in_any(
+                 path, (const char *const[]){".json", ".png", ".svg", ".pdf", ".html", ".mp4", ".gif", NULL}))
         error_set(error, STATUS_BAD_INPUT, "render needs an .npz result, and %s", as_scene.message);
     scene_release(scene);
     return false;

@@ -47,8 +47,8 @@ static const Scene *load_point(const Arguments *arguments, Error *error) {
 }
 
 static bool check_jumps_file(const TraceOrder *order, Error *error) {
-    static const char *const other_formats[] = {".json", ".npz", ".png", ".svg",
-                                                ".pdf",  ".mp4", ".gif", NULL};
+    static const char *const other_formats[] = {".json", ".npz", ".png", ".svg", ".pdf",
+                                                ".html", ".mp4", ".gif", NULL};
     if (!plan_samples(order->point->plan))
         return error_set(
             error, STATUS_BAD_INPUT,

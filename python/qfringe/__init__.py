@@ -9,6 +9,7 @@ Every call takes a `Scene`, or whatever makes one: a gallery name, a path or a d
 """
 
 from ._compute import run, solve, trace
+from ._explore import Page, explore
 from ._fit import Fit, fit
 from ._library import AccuracyWarning, SceneError, version
 from ._measured import Measurement
@@ -20,10 +21,12 @@ __all__ = [
     "AccuracyWarning",
     "Fit",
     "Measurement",
+    "Page",
     "Result",
     "Scene",
     "SceneError",
     "Trace",
+    "explore",
     "fit",
     "gallery",
     "load",

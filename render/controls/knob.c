@@ -252,6 +252,17 @@ char *knob_typed_value(const Knob *knob, const char *typed) {
                                                           : g_strdup(typed);
 }
 
+// The scene's reader knows the units, and takes a swept parameter as it does for a trace.
+bool knob_read_swept(const Knob *knob, const Scene *scene, const char *text, double *value, Error *error) {
+    g_autofree char *edit = g_strconcat(knob->path, "=", text, NULL);
+    const Scene *typed = scene_edit(scene, (Edits){(const char *[]){edit}, 1, .may_set_swept = true}, error);
+    if (!typed)
+        return false;
+    *value = typed->plan->parameter[scene_find_parameter(typed, knob->path)];
+    scene_release(typed);
+    return true;
+}
+
 double knob_value_at(const Knob *knob, double fraction) {
     if (fraction <= 0 || fraction >= 1)
         return fraction <= 0 ? knob->range.from : knob->range.to;

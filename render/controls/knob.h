@@ -46,6 +46,8 @@ typedef struct {
 KnobText knob_text(const Knob *knob);
 // What was typed, as a scene's reader takes it. A number with no unit is in the one that was shown.
 char *knob_typed_value(const Knob *knob, const char *typed); // for g_free
+// The number that such a text means for a swept parameter.
+bool knob_read_swept(const Knob *knob, const Scene *scene, const char *text, double *value, Error *error);
 
 // The value at a place along the travel, with no more digits than a slider can mean.
 double knob_value_at(const Knob *knob, double fraction);

@@ -106,3 +106,8 @@ Range crossing_range(const Motion *motion, Bounds swing) {
     double air = 0.12 * (high - low) + 2 * upper_level(motion, 0);
     return (Range){low - (air > 0 ? air : 1), high + (air > 0 ? air : 1), false};
 }
+
+char *energy_label(const Motion *motion, const char *name) {
+    const char *unit = unit_name(motion->scene->units, KIND_ENERGY);
+    return *unit ? g_strdup_printf("%s (%s)", name, unit) : g_strdup(name);
+}

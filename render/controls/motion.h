@@ -37,3 +37,5 @@ const char *driven_column(const Motion *motion);
 double upper_level(const Motion *motion, double driven);
 // The driven term's values to draw the crossing over, given its swing.
 Range crossing_range(const Motion *motion, Bounds swing);
+// The name with the unit of energy, for g_free.
+char *energy_label(const Motion *motion, const char *name);

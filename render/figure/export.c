@@ -2,12 +2,13 @@
 
 #include <glib.h>
 
+#include "render/figure/html_file.h"
 #include "render/figure/sheet.h"
 #include "sim/result/output.h"
 #include "sim/result/result_file.h"
 #include "sim/result/table.h"
 
-typedef enum { FORMAT_ARCHIVE, FORMAT_TABLE, FORMAT_FIGURE } FormatKind;
+typedef enum { FORMAT_ARCHIVE, FORMAT_TABLE, FORMAT_FIGURE, FORMAT_PAGE } FormatKind;
 
 typedef struct {
     const char *ending;
@@ -25,6 +26,8 @@ static const Format formats[] = {
     {".pdf", FORMAT_FIGURE, .figure = {MEDIUM_VECTORS, false, figure_write_pdf}},
     {".mp4", FORMAT_FIGURE, .figure = {MEDIUM_MOVIE, true, figure_write_mp4}},
     {".gif", FORMAT_FIGURE, .figure = {MEDIUM_MOVIE, true, figure_write_gif}},
+    {".html", .kind = FORMAT_PAGE},
+    {".htm", .kind = FORMAT_PAGE},
 };
 static const Format numbered_formats[] = {
     {".png", FORMAT_FIGURE, .figure = {MEDIUM_PIXELS, true, figure_write_png}},
@@ -41,21 +44,28 @@ static const Format *format_of(const char *path, bool has_frames, Error *error) 
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (g_ascii_strcasecmp(ending, formats[i].ending) == 0)
             return &formats[i];
-    error_set(error, STATUS_BAD_INPUT,
-              "cannot write \"%s\": its ending must name a format: .npz, .csv, .txt, .png, .svg, .pdf, .mp4 "
-              "or .gif",
-              path);
+    error_set(
+        error, STATUS_BAD_INPUT,
+        "cannot write \"%s\": its ending must name a format: .npz, .csv, .txt, .png, .svg, .pdf, .html, .mp4 "
+        "or .gif",
+        path);
     return NULL;
 }
 
 // `what` is such as "a trace".
 static const Format *still_format_of(const char *path, const char *what, Error *error) {
     const Format *format = format_of(path, false, error);
-    if (!format || !format->figure.animated)
+    if (!format || !(format->figure.animated || format->kind == FORMAT_PAGE))
         return format;
-    error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s makes no movie; write a .png, .svg or .pdf", path,
-              what);
+    error_set(error, STATUS_BAD_INPUT, "cannot write %s: %s makes no %s; write a .png, .svg or .pdf", path,
+              what, format->kind == FORMAT_PAGE ? "page" : "movie");
     return NULL;
+}
+
+bool export_is_page(const char *path) {
+    Error unknown;
+    const Format *format = format_of(path, false, &unknown);
+    return format && format->kind == FORMAT_PAGE;
 }
 
 static bool has_frames(const Scene *scene) {
@@ -76,6 +86,14 @@ bool export_spares_data(const Scene *scene, const char *path, Error *error) {
                      "%s holds the measurement, and is not overwritten; name another output", path);
 }
 
+// Each scene has a still figure of its own.
+static bool check_page(const Scene *const *scenes, size_t count, const char *path, Error *error) {
+    bool sound = html_check_template(error);
+    for (size_t i = 0; sound && i < count; i++)
+        sound = sheet_check(&scenes[i], 1, (FigureFormat){.medium = MEDIUM_PIXELS}, error);
+    return sound || error_prefix(error, "cannot write %s", path);
+}
+
 // Gives the format.
 static const Format *check_panels(const Scene *const *scenes, size_t count, const char *path, Error *error) {
     bool any_frames = false;
@@ -87,6 +105,8 @@ static const Format *check_panels(const Scene *const *scenes, size_t count, cons
     const Format *format = format_of(path, any_frames, error);
     if (!format)
         return NULL;
+    if (format->kind == FORMAT_PAGE)
+        return check_page(scenes, count, path, error) ? format : NULL;
     bool sound = format->kind == FORMAT_FIGURE ? sheet_check(scenes, count, format->figure, error) ||
                                                      error_prefix(error, "cannot write %s", path)
                                                : check_one_result(format, count, path, error);
@@ -144,9 +164,11 @@ bool export_panels(const Result *const *results, size_t count, const char *path,
     for (size_t i = 0; i < count; i++)
         scenes[i] = results[i]->scene;
     const Format *format = check_panels(scenes, count, path, error);
-    bool written = format && (format->kind == FORMAT_FIGURE
-                                  ? sheet_write(scenes, results, count, format->figure, path, cancel, error)
-                                  : write_data(results[0], format, path, cancel, error));
+    bool written =
+        format && (format->kind == FORMAT_FIGURE
+                       ? sheet_write(scenes, results, count, format->figure, path, cancel, error)
+                   : format->kind == FORMAT_PAGE ? html_write(results, count, path, cancel, error)
+                                                 : write_data(results[0], format, path, cancel, error));
     g_free(scenes);
     return written;
 }

@@ -4,6 +4,7 @@
 //   .png .svg .pdf    a figure; of a stack, up to 12 frames as panels, or a file for each frame where the
 //                     path is such as frame%03d.png
 //   .mp4 .gif         a movie of z
+//   .html             a live page
 //
 // Every file is written whole or not at all. Any thread may call these, and several at once. `cancel` may be
 // NULL.
@@ -13,13 +14,15 @@
 #include "sim/measured/measured_file.h"
 #include "sim/result/result.h"
 
+bool export_is_page(const char *path);
+
 // Finds what can be known to go wrong before any computing, and touches nothing.
 bool export_check(const Scene *scene, const char *const *paths, size_t count, Error *error);
 bool export_result(const Result *result, const char *path, const Cancel *cancel, Error *error);
 // Refuses the path of the scene's own data.file, as the two above do.
 bool export_spares_data(const Scene *scene, const char *path, Error *error);
 
-// Several results as the panels of one figure or movie, in the first one's style.
+// Several results as the panels of one figure or movie, in the first one's style, or as a page's scenes.
 bool export_check_panels(const Scene *const *scenes, size_t scene_count, const char *path, Error *error);
 bool export_panels(const Result *const *results, size_t count, const char *path, const Cancel *cancel,
                    Error *error);

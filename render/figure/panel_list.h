@@ -12,3 +12,6 @@ typedef struct {
 // scene meets its data also the data, the residual and a cut.
 PanelList panels_of_scene(const Scene *scene);
 bool scene_has_panel(const Scene *scene, Panel panel);
+
+// The scene's range and scale are those of its map. A cut keeps the scale, but shows all of its curve.
+View view_of_panel(const Scene *scene, Panel panel, bool with_data);

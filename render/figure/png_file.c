@@ -65,18 +65,24 @@ static bool write_guarded(png_structp png, png_infop info, const PngJob *job) {
     return write_rows(png, info, job);
 }
 
+bool png_stream_write(cairo_surface_t *image, FILE *stream, const char *name, double dpi, const Scene *scene,
+                      const Cancel *cancel, Error *error) {
+    cairo_surface_flush(image);
+    g_autofree char *stamp = scene ? result_file_scene_stamp(scene) : NULL;
+    PngJob job = {image, dpi, stamp, name, stream, cancel, error};
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &job, on_error, NULL);
+    png_infop info = png_create_info_struct(png);
+    bool written = info ? write_guarded(png, info, &job) : error_set(error, STATUS_FAILED, "out of memory");
+    png_destroy_write_struct(&png, &info);
+    return written;
+}
+
 bool png_file_write(cairo_surface_t *image, const char *path, double dpi, const Scene *scene,
                     const Cancel *cancel, Error *error) {
     Output *output = output_open(path, error);
     if (!output)
         return false;
-    cairo_surface_flush(image);
-    g_autofree char *stamp = scene ? result_file_scene_stamp(scene) : NULL;
-    PngJob job = {image, dpi, stamp, path, output_stream(output), cancel, error};
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &job, on_error, NULL);
-    png_infop info = png_create_info_struct(png);
-    bool written = info ? write_guarded(png, info, &job) : error_set(error, STATUS_FAILED, "out of memory");
-    png_destroy_write_struct(&png, &info);
+    bool written = png_stream_write(image, output_stream(output), path, dpi, scene, cancel, error);
     return output_close(output, written, error);
 }
 

@@ -152,3 +152,22 @@ bool sheet_write(const Scene *const *scenes, const Result *const *results, size_
     sheet_free(&sheet);
     return written;
 }
+
+cairo_surface_t *sheet_image(const Result *result, double side, const Cancel *cancel, Error *error) {
+    Sheet sheet;
+    cairo_surface_t *image = NULL;
+    if (sheet_plan(&sheet, &result->scene, 1, (FigureFormat){.medium = MEDIUM_PIXELS}, error) &&
+        sheet_attach(&sheet, &result, cancel, error)) {
+        Page *page = &sheet.page;
+        double scale = side / fmax(page->width, page->height);
+        page->width = ceil(page->width * scale);
+        page->height = ceil(page->height * scale);
+        page->font_size *= scale;
+        Figure figure = {result->scene, *page, 1, draw_sheet, &sheet, .cancel = cancel};
+        image = figure_create_image(&figure);
+        if (!figure_paint(&figure, image, 1, 0, error))
+            g_clear_pointer(&image, cairo_surface_destroy);
+    }
+    sheet_free(&sheet);
+    return image;
+}

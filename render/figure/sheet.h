@@ -21,8 +21,10 @@ static inline bool format_is_numbered(FigureFormat format) {
 bool sheet_check(const Scene *const *scenes, size_t count, FigureFormat format, Error *error);
 bool sheet_write(const Scene *const *scenes, const Result *const *results, size_t count, FigureFormat format,
                  const char *path, const Cancel *cancel, Error *error);
+// The still figure, scaled to so many pixels along its longer side. NULL on failure.
+cairo_surface_t *sheet_image(const Result *result, double side, const Cancel *cancel, Error *error);
 
-// The same for a trace, whose columns are drawn in strips over one axis of time.
+// As sheet_check and sheet_write, for a trace, whose columns are drawn in strips over one axis of time.
 bool trace_sheet_check(const Scene *scene, FigureFormat format, Error *error);
 bool trace_sheet_write(const Scene *scene, const Trace *trace, FigureFormat format, const char *path,
                        const Cancel *cancel, Error *error);

@@ -97,31 +97,6 @@ static void choose_labels(Subject *subject, bool processed) {
     subject->label_names_observable = !given.value_label && subject->panel != PANEL_FOURIER;
 }
 
-// A range that holds none of the data was written for the theory.
-static bool range_suits_data(const Scene *scene) {
-    g_autofree double *shown = g_new(double, measured_points(scene->data));
-    measured_project(scene->data, shown);
-    size_t inside = 0;
-    for (size_t i = 0; i < measured_points(scene->data); i++)
-        inside += shown[i] >= scene->view.range[0] && shown[i] <= scene->view.range[1];
-    return inside > 0;
-}
-
-// So are its range and scale. A cut keeps the scale, but shows all of its curve.
-static void choose_range(Subject *subject) {
-    Panel panel = subject->panel;
-    subject->view = subject->scene->view;
-    subject->view.has_range &= panel == PANEL_MAP || panel == PANEL_DATA;
-    if (subject->view.has_range && subject->with_data && subject->scene->data)
-        subject->view.has_range = range_suits_data(subject->scene);
-    if (panel == PANEL_RESIDUAL) {
-        subject->view.colormap = COLORMAP_DIVERGING;
-        subject->view.reversed = false;
-    }
-    if (panel != PANEL_MAP && panel != PANEL_DATA && panel != PANEL_CUT_X && panel != PANEL_CUT_Y)
-        subject->view.logarithmic = panel == PANEL_FOURIER;
-}
-
 // NaN on a transformed axis.
 static double trace_coordinate(const Scene *scene, const GridAxis *axis) {
     for (int a = 0; a < scene->plan->axis_count; a++)
@@ -216,7 +191,7 @@ bool subject_plan(Subject *subject, const Scene *scene, int index, Error *error)
                       (asked == PANEL_FOURIER && has_step(scene, STEP_FOURIER));
     *subject = (Subject){.scene = scene, .panel = is_the_map ? PANEL_MAP : asked, .stride = 1, .fetched = -1};
     subject->with_data = goes_with_data(scene, asked);
-    choose_range(subject);
+    subject->view = view_of_panel(scene, subject->panel, subject->with_data);
     if (asked == PANEL_TRACE)
         plan_trace(subject);
     return asked == PANEL_TRACE || plan_values(subject, error) ||

@@ -17,7 +17,7 @@ static bool is_archive(const char *start, size_t size) {
 }
 
 bool result_file_recognise(const void *start, size_t size) {
-    static const char *const figures[] = {"\x89PNG", "%PDF", "GIF8", "<?xml", "<svg", "\xEF\xBB\xBF<"};
+    static const char *const figures[] = {"\x89PNG", "%PDF", "GIF8", "<", "\xEF\xBB\xBF<"};
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         if (has_at(start, size, 0, figures[i]))
             return true;

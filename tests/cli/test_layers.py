@@ -102,7 +102,7 @@ def types_defined(text):
 
 def test_no_type_is_defined_in_two_headers():
     homes = {}
-    for folder in [*LAYERS, "include", "tests"]:
+    for folder in [*LAYERS, "include", "tests", "web/engine"]:
         for path in (ROOT / folder).rglob("*"):
             if path.suffix in (".h", ".cuh"):
                 # lanes.h includes one of these two, which define the same types.

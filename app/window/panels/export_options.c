@@ -4,7 +4,7 @@
 #include "app/window/panels/panels.h"
 #include "app/window/state/exports.h"
 
-static const char *const ENDINGS[] = {"png", "pdf", "svg", "npz", "csv", "txt", "mp4", "gif"};
+static const char *const ENDINGS[] = {"png", "pdf", "svg", "html", "npz", "csv", "txt", "mp4", "gif"};
 enum { MOVIE_ENDINGS = 2 };
 
 static const char *const SIZES[] = {"As in the scene", "One column, 86 mm", "Two columns, 178 mm",

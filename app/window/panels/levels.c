@@ -6,11 +6,6 @@
 
 enum { LOWER_COLOUR = 0, UPPER_COLOUR = 1, DIABATIC_COLOUR = 7 };
 
-static char *energy_label(const Motion *motion, const char *name) {
-    const char *unit = unit_name(motion->scene->units, KIND_ENERGY);
-    return *unit ? g_strdup_printf("%s (%s)", name, unit) : g_strdup(name);
-}
-
 static void draw_crossing(Desk *desk, const Motion *motion) {
     Bounds swing = bounds_empty();
     bounds_include(&swing, trace_column(&motion->master, driven_column(motion)), motion->master.samples);

@@ -9,8 +9,8 @@ enum { MOST_ENTRIES = 2000 };
 
 static const char *listed_endings(Dialog purpose) {
     return purpose == DIALOG_SAVE   ? "\\.json$"
-           : purpose == DIALOG_OPEN ? "\\.(json|npz|png|svg|pdf)$"
-                                    : "\\.(npz|csv|txt|png|svg|pdf|mp4|gif)$";
+           : purpose == DIALOG_OPEN ? "\\.(json|npz|png|svg|pdf|html?)$"
+                                    : "\\.(npz|csv|txt|png|svg|pdf|html?|mp4|gif)$";
 }
 
 static int compare_entries(const void *a, const void *b) {

@@ -185,16 +185,12 @@ void session_type_knob(Session *session, const Knob *knob, const char *text) {
         session_change(session, changes, NULL);
         return;
     }
-    // The scene's reader knows the units, and takes a swept parameter as it does for a trace.
-    Edits edits = changes_edits(changes);
-    edits.may_set_swept = true;
+    double value;
     Error error;
-    const Scene *typed = scene_edit(session_scene(session), edits, &error);
-    if (typed)
-        session_turn_knob(session, knob, typed->plan->parameter[scene_find_parameter(typed, knob->path)]);
+    if (knob_read_swept(knob, session_scene(session), text, &value, &error))
+        session_turn_knob(session, knob, value);
     else
         session_complain(session, &error);
-    scene_release(typed);
 }
 
 void session_reset_axes(Session *session) {

@@ -74,7 +74,8 @@ LANEWISE real node_time(const PointWork *work, const StepPanel *panel, Try which
 
 // Whether what was found at the last panel's end holds at this one's start.
 LANEWISE bool panel_continues(const StepPanel *panel) {
-    return all((panel_number(panel, PANEL_CONTINUES) > 0) | (panel_number(panel, PANEL_LENGTH) == 0));
+    real continues = panel_number(panel, PANEL_CONTINUES), length = panel_number(panel, PANEL_LENGTH);
+    return all((continues > 0) | (length == 0));
 }
 
 LANEWISE real product_coefficient(const PointWork *work, const Product *product, Moment moment) {
