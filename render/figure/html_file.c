@@ -19,7 +19,7 @@ static const double SHRINKING = 0.8;
 __asm__(".pushsection .rodata\npage_template:\n.incbin \"" PAGE_TEMPLATE "\"\n.byte 0\n.popsection");
 extern const char page_template[] __attribute__((visibility("hidden")));
 #else
-static const char page_template[] = "";
+static const char *const volatile page_template = ""; // or gcc finds fault with code that never runs
 #endif
 
 bool html_check_template(Error *error) {
