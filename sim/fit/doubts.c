@@ -5,7 +5,7 @@
 #include "sim/text/phrase.h"
 
 // In shares of a range. A value drawn evenly from the whole range would have an error of 0.29.
-static const double AT_AN_END = 1e-4, UNDETERMINED = 0.25;
+static const double UNDETERMINED = 0.25;
 static const double STRONG_CORRELATION = 0.95;
 static const double RIVAL_ERRORS =
     3; // a rival is within so many errors in its fit, and beyond them in a value
@@ -28,7 +28,7 @@ void warn_of_parameters(Fit *fit, const Position *position, const Covariance *co
                  phrase("%s is not determined by the data, since its error covers much of its range, %g to "
                         "%g; give it a value and take it out of fit.free",
                         name, range->least, range->greatest));
-        if (fmin(position->share[i], 1 - position->share[i]) < AT_AN_END)
+        if (position_at_an_end(position, parameter_bit(i)))
             warn(fit,
                  phrase("%s is at the %s end of its range, %g, so the best value may lie beyond; widen the "
                         "range, or take it as a limit",

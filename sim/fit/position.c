@@ -50,6 +50,11 @@ double position_distance(const Position *a, const Position *b, FreeSet among) {
     return distance;
 }
 
+bool position_at_an_end(const Position *position, FreeSet among) {
+    Position middle = position_in_middle();
+    return position_distance(position, &middle, among) > 0.5 - 1e-4;
+}
+
 // Kronecker's sequence, first + index · stride modulo 1. In d dimensions the strides are the powers of 1/φ,
 // where φ^(d+1) = φ + 1. The seed says where it starts.
 Spread spread_create(FreeSet parameters, uint64_t seed) {

@@ -31,6 +31,9 @@ Position position_in_middle(void);
 // The largest difference in any of these parameters.
 double position_distance(const Position *a, const Position *b, FreeSet among);
 
+// Of its range, in any of these parameters.
+bool position_at_an_end(const Position *position, FreeSet among);
+
 // An endless sequence that covers the ranges of some parameters evenly, however early it is cut off.
 typedef struct {
     FreeSet parameters;

@@ -37,6 +37,9 @@ typedef struct {
     int minima;
     Candidate best;
     bool leaves_pattern; // the best's residual does
+    bool was_misled;     // a best that left no doubt has been beaten
+    bool in_doubt;       // either of those, or the best lies at an end of a range, as false minima often do
+    bool tried_own;      // a descent has started from the scene's values
     Error *error;
 } Searching;
 
@@ -85,7 +88,7 @@ static size_t placings_to_try(const Searching *search) {
 }
 
 static int atlases_to_draw(Searching *search, size_t placings) {
-    if (!search->spread.parameters || (search->round > 0 && !search->leaves_pattern))
+    if (!search->spread.parameters || (search->round > 0 && !search->in_doubt))
         return 1;
     Position middle = position_in_middle();
     double by_work = ROUND_WORK / atlas_work(&search->atlas, &middle);
@@ -130,10 +133,14 @@ static bool descend_from(Searching *search, const Position *start) {
     if (!descend(&search->descent, &search->objective, limits, reached, search->error))
         return false;
     if (reached->squares < search->best.squares) {
+        search->was_misled |=
+            !search->in_doubt && reached->squares < search->best.squares - BETTER * search->best.variance;
         search->best = *reached;
         search->leaves_pattern =
             residual_leaves_pattern(&search->subset->regression, search->descent.residual,
                                     search->descent.match, search->objective.theory_error);
+        search->in_doubt = search->leaves_pattern || search->was_misled ||
+                           position_at_an_end(&reached->position, all_free(&search->scene->fit));
     }
     return true;
 }
@@ -148,8 +155,8 @@ static int descents_to_make(const Searching *search) {
 static bool descend_from_proposals(Searching *search) {
     qsort(search->proposal, (size_t)search->proposals, sizeof(Candidate), compare_squares);
     const int first = search->minima, end = first + descents_to_make(search);
-    // With no pattern left, only a rival is sought, and the next round's atlas is the place for that.
-    const bool seeks_rivals = search->scanner && !search->leaves_pattern;
+    // With no doubt left, only a rival is sought, and the next round's atlas is the place for that.
+    const bool seeks_rivals = search->scanner && !search->in_doubt;
     const double worst =
         seeks_rivals ? search->proposal[0].squares + 2 * NEARLY_AS_GOOD * search->best.variance : HUGE_VAL;
     for (int i = 0; i < search->proposals && search->minima < end && search->proposal[i].squares < worst;
@@ -159,7 +166,7 @@ static bool descend_from_proposals(Searching *search) {
             continue;
         if (!descend_from(search, start))
             return false;
-        if (search->scanner && !seeks_rivals && !search->leaves_pattern)
+        if (search->scanner && !seeks_rivals && !search->in_doubt)
             break;
     }
     return true;
@@ -170,8 +177,10 @@ static bool run_round(Searching *search) {
     if (!(search->scanner ? propose_by_atlases : propose_by_solving)(search) ||
         !descend_from_proposals(search))
         return false;
-    bool own_is_due = search->scanner ? search->round == 1 && search->leaves_pattern : search->round == 0;
-    return !own_is_due || descend_from(search, &search->own);
+    if (search->tried_own || (search->scanner && !(search->round > 0 && search->in_doubt)))
+        return true;
+    search->tried_own = true;
+    return descend_from(search, &search->own);
 }
 
 // A best that several descents have reached is less likely to be beaten.
@@ -179,7 +188,7 @@ static int fruitless_rounds_allowed(const Searching *search) {
     int arrivals = 0;
     for (int i = 0; i < search->minima; i++)
         arrivals += search->minimum[i].squares < search->best.squares + BETTER * search->best.variance;
-    return !search->leaves_pattern ? 1 : arrivals >= CONVINCING_ARRIVALS ? 2 : 3;
+    return !search->in_doubt ? 1 : !search->leaves_pattern || arrivals >= CONVINCING_ARRIVALS ? 2 : 3;
 }
 
 static bool run_rounds(Searching *search) {
@@ -223,7 +232,7 @@ bool search_ranges(Subset *subset, Finalists *finalists, Error *error) {
     search->own = position_of_scene(subset->fitter->request->scene);
     search->objective = subset_objective(subset);
     search->best.squares = HUGE_VAL;
-    search->leaves_pattern = true;
+    search->leaves_pattern = search->in_doubt = true;
     search->error = error;
     bool found = prepare(search) && run_rounds(search) &&
                  choose_finalists(subset, search->minimum, search->minima, NEARLY_AS_GOOD, finalists, error);

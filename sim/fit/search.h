@@ -1,6 +1,6 @@
 // The global search, on a subset of the data. Each round proposes starts from all over the ranges, and
-// descends from the best of them. Rounds go on while the residual still holds a pattern, or while they find
-// better.
+// descends from the best of them. Rounds go on while they find better, and for longer where the best is in
+// doubt.
 #pragma once
 
 #include "sim/fit/subset.h"
