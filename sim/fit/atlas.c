@@ -178,7 +178,7 @@ static Plan *atlas_plan(Atlas *atlas, const Position *position, const double nod
     const Scene *scene = atlas->subset->fitter->scene;
     Plan *plan = plan_copy(atlas->subset->plan);
     bool made = plan != NULL;
-    for (int a = 0; made && a < atlas->axes.count; a++) {
+    for (int a = AXIS_X; made && a <= AXIS_Y && a < atlas->axes.count; a++) {
         place_nodes(&atlas->axis[a], nodes[a]);
         made = plan_sweep_list(&plan, a, atlas->axes.parameter[a], atlas->axis[a].node, atlas->axis[a].count);
     }
@@ -209,7 +209,7 @@ static void coarsen(Atlas *atlas, const Position *position, double allowed, doub
     for (double work = work_with(atlas, position, nodes); work > allowed && isfinite(work);) {
         int chosen = -1;
         double best_merit = 0, chosen_work = work;
-        for (int a = 0; a < atlas->axes.count; a++) {
+        for (int a = AXIS_X; a <= AXIS_Y && a < atlas->axes.count; a++) {
             double fewer[2] = {nodes[AXIS_X], nodes[AXIS_Y]};
             if (atlas->axis[a].fixed || (fewer[a] /= COARSENING) < FEWEST_NODES)
                 continue;

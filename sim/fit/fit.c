@@ -237,9 +237,10 @@ static bool run_stages(Fitting *fitting) {
 Fit *fit_scene(const FitRequest *request, Error *error) {
     if (!fit_check(request->scene, error))
         return NULL;
-    Fitting fitting = {.fitter = {request, scene_using_free_parameters(request->scene, error)},
-                       .fit = calloc(1, sizeof(Fit)),
-                       .error = error};
+    Fitting fitting = {
+        .fitter = {.request = request, .scene = scene_using_free_parameters(request->scene, error)},
+        .fit = calloc(1, sizeof(Fit)),
+        .error = error};
     bool fitted = fitting.fitter.scene && (fitting.fit || error_out_of_memory(error)) &&
                   (run_stages(&fitting) ? conclude(&fitting) : conclude_interrupted(&fitting));
     descent_free(&fitting.descent);

@@ -40,7 +40,7 @@ bool regression_create(Regression *regression, const Measured *data, const FitSe
                                .parts = data->imaginary ? 2 : 1,
                                .loss = settings->loss};
     if (regression->present == 0)
-        return error_set(error, STATUS_BAD_INPUT, "every point of the data is missing");
+        return error_set(error, STATUS_BAD_INPUT, "every point of the data is missing"), false;
     regression->weight = malloc(points * sizeof(double));
     regression->signal = malloc(regression_numbers(regression) * sizeof(double));
     if (!regression->weight || !regression->signal)

@@ -26,7 +26,7 @@ static bool collect(Job *job, PlanToSolve *solving, const Cancel *cancel, Error 
 
 bool solve_on_runner(void *context, PlanToSolve *batch, int count, const Cancel *cancel, Error *error) {
     const RunnerSolver *solver = context;
-    g_autofree Job **jobs = g_new(Job *, count);
+    Job **jobs = g_new(Job *, count);
     for (int i = 0; i < count; i++)
         jobs[i] = runner_post_frames(
             solver->runner,
@@ -39,5 +39,6 @@ bool solve_on_runner(void *context, PlanToSolve *batch, int count, const Cancel 
             solver->points_of_worker[worker] += job_worker_share(jobs[i], worker).amount;
         job_release(jobs[i]);
     }
+    g_free(jobs);
     return solved;
 }
