@@ -9,7 +9,10 @@ static const double UNDETERMINED = 0.25;
 static const double STRONG_CORRELATION = 0.95;
 static const double RIVAL_ERRORS =
     3; // a rival is within so many errors in its fit, and beyond them in a value
-static const double WELL_ABOVE_NOISE = 1.05;
+// A wrong bath can double the gap and raise the residual by only 5%.
+static const double WELL_ABOVE_NOISE = 1.02;
+// The χ² that a search through noise alone may explain, and so much more for each free parameter.
+static const double CHANCE = 20, CHANCE_A_PARAMETER = 2;
 
 static void warn(Fit *fit, Phrase text) {
     warnings_add(&fit->warnings, text.text);
@@ -66,4 +69,10 @@ void warn_of_residual(Fit *fit, double excess) {
                     "the values may be off by more than their errors; look at the residual, and try "
                     "another bath, background or range",
                     excess));
+}
+
+void warn_of_chance(Fit *fit, double explained) {
+    if (explained < CHANCE + CHANCE_A_PARAMETER * fit->count)
+        warn(fit, phrase("the theory explains no more of the data than chance would, so the values mean "
+                         "nothing, whatever their errors; check the scene and its ranges"));
 }

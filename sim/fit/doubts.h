@@ -10,3 +10,5 @@ void warn_of_parameters(Fit *fit, const Position *position, const Covariance *co
 void warn_of_rival(Fit *fit, const Candidate *best, const Candidate *rival, const Covariance *covariance);
 // `excess` is residual_over_noise.
 void warn_of_residual(Fit *fit, double excess);
+// `explained` is the fall in χ² from the offset and the background alone.
+void warn_of_chance(Fit *fit, double explained);

@@ -196,6 +196,7 @@ static bool conclude(Fitting *fitting) {
     fit->error_estimate = fitting->error_estimate;
     for (const char *warning; (warning = cautions_take(&fitting->cautions));)
         warnings_add(&fit->warnings, warning);
+    warn_of_chance(fit, (whole->regression.signal_squares - best->squares) / best->variance);
     warn_of_parameters(fit, &best->position, &covariance);
     for (int i = 1; i < fitting->finalists.count; i++)
         warn_of_rival(fit, best, best + i, &covariance);

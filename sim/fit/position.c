@@ -52,7 +52,7 @@ double position_distance(const Position *a, const Position *b, FreeSet among) {
 
 bool position_at_an_end(const Position *position, FreeSet among) {
     Position middle = position_in_middle();
-    return position_distance(position, &middle, among) > 0.5 - 1e-4;
+    return position_distance(position, &middle, among) >= 0.5; // a descent stops exactly there
 }
 
 // Kronecker's sequence, first + index · stride modulo 1. In d dimensions the strides are the powers of 1/φ,

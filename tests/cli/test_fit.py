@@ -169,6 +169,18 @@ def test_warnings(fit, ranges, parameters, warning):
     assert warning in messages
 
 
+def test_noise_alone_gets_a_warning(fit):
+    assert "than chance would" in fit(noise(1), scene())[1]
+
+
+def test_a_wrong_bath_that_raises_the_residual_by_a_few_percent_gets_a_warning(fit):
+    flux, length = np.linspace(-1, 1, 240), np.linspace(0.5, 12, 150)[:, None]
+    damped = chevron(**TRUTH, flux=flux, length=length) * np.exp(-length / 30)
+    data = damped + noise(0.13, damped.shape)
+    found, messages = fit(data, scene({"delta": (1, 2)}, TRUTH), axes={"x": flux, "y": length[:, 0]})
+    assert 1.02 < found["fit.rms"][0] / 0.13 < 1.05 and "times the noise" in messages
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
