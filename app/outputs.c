@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "app/messages.h"
+#include "render/figure/export.h"
 #include "sim/result/output.h"
 #include "sim/text/phrase.h"
 
@@ -17,6 +18,13 @@ bool outputs_include(Words outputs, const char *path) {
         if (output_same_place(outputs.text[i], path))
             return true;
     return false;
+}
+
+bool outputs_spare_data(Words outputs, const Scene *scene, Error *error) {
+    for (size_t i = 0; i < outputs.count; i++)
+        if (!export_spares_data(scene, outputs.text[i], error))
+            return false;
+    return true;
 }
 
 void outputs_warn_of_frames(Words outputs, const Grid *grid) {

@@ -1,7 +1,8 @@
 /* libqfringe: the interference maps of a driven qubit, or of a model with more levels.
  *
- * Read a scene once, then solve it at any points, run its sweep, fit it, or trace one point in time. The
- * manual's page on scenes gives their keys, and its page on the library a whole program.
+ * Read a scene once, then solve it at any points, run its sweep, fit it, trace one point in time, or find its
+ * Floquet spectrum. The manual's page on scenes gives their keys, and its page on the library a whole
+ * program.
  *
  * The library never prints, exits or catches a signal, and does not depend on the locale. Text is UTF-8, and
  * numbers are in the scene's own units. Scenes and results never change, so any threads may share them. An
@@ -44,7 +45,7 @@ typedef struct qf_error {
 typedef struct qf_scene qf_scene;
 
 /* Flags. An edit of a swept parameter is refused, since the sweep would override it. qf_solve and qf_trace
- * ignore the sweep, so for them it can be allowed. */
+ * ignore the sweep, and qf_spectrum all of it but x, so for them it can be allowed. */
 enum { QF_MAY_SET_SWEPT = 1 };
 
 /* Reads `size` bytes of JSON, in UTF-8 or UTF-16. `name` stands for them in messages, and may be NULL.
@@ -133,7 +134,7 @@ qf_status qf_solve(qf_evaluator *evaluator, const qf_scene *scene, const qf_para
                    size_t parameter_count, size_t points, double *values, double *standard_errors,
                    qf_error *error);
 
-/* ---- Sweeps, traces and fits ---- */
+/* ---- Sweeps, traces, spectra and fits ---- */
 
 /* Named arrays with a description: all that the program's .npz file of the same work holds. */
 typedef struct qf_result qf_result;
@@ -154,6 +155,11 @@ qf_status qf_trace(qf_evaluator *evaluator, const qf_scene *scene, size_t sample
  * of the fitted scene, with "covariance". What is doubtful in the fit is among the evaluator's warnings.
  * After QF_CANCELLED there may be a result too: it has the best scene and values so far, and no arrays. */
 qf_status qf_fit(qf_evaluator *evaluator, const qf_scene *scene, qf_result **result, qf_error *error);
+
+/* Follows every Floquet mode along sweep.x, whatever the scene's mode, method, bath or slow noise. Other
+ * swept parameters are as for qf_trace. The arrays are "x" and, of the shape (points, branches),
+ * "quasienergies", "values" (the observable's mean over a period) and "overlaps" (with the start). */
+qf_status qf_spectrum(qf_evaluator *evaluator, const qf_scene *scene, qf_result **result, qf_error *error);
 
 void qf_result_free(qf_result *result);
 
@@ -179,7 +185,7 @@ typedef struct qf_fitted {
  * last. */
 const qf_fitted *qf_result_fitted(const qf_result *result, size_t index);
 
-/* The scene that was computed. That of a trace has no sweep. */
+/* The scene that was computed. That of a trace has no sweep, and that of a spectrum only x. */
 const qf_scene *qf_result_scene(const qf_result *result);
 
 /* JSON with the error estimate, the device, and each axis's name and unit. */

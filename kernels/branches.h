@@ -21,6 +21,8 @@ typedef struct {
 // The plan has the mode `floquet` with the quantity `observable`, no slow noise, and no axis but x.
 bool branches_compute(Device *device, const Plan *plan, Branches *branches, const Cancel *cancel,
                       Error *error);
+// Makes room for the three arrays, which are one block.
+bool branches_create(Branches *branches, uint32_t points, int count, Error *error);
 void branches_free(Branches *branches);
 
 END_C

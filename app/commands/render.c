@@ -8,10 +8,12 @@
 #include "app/running.h"
 #include "render/figure/export.h"
 #include "render/figure/plot.h"
+#include "sim/result/archive.h"
 #include "sim/result/output.h"
 #include "sim/result/reprocess.h"
 #include "sim/result/result_file.h"
 #include "sim/result/scene_load.h"
+#include "sim/result/spectrum_file.h"
 #include "sim/text/names.h"
 
 // The stored scene after --set, which may change how values are processed and drawn, but not the values.
@@ -108,6 +110,20 @@ static bool render_trace(const char *path, Edits edits, Words outputs, const Can
     return going;
 }
 
+static bool render_spectrum(const char *path, Edits edits, Words outputs, const Cancel *cancel,
+                            Error *error) {
+    Spectrum stored = {0};
+    bool going = spectrum_read(path, &stored, error);
+    Spectrum styled = stored;
+    styled.scene = going ? restyle(stored.scene, path, edits, error) : NULL;
+    going = styled.scene && export_check_spectrum(styled.scene, outputs.text, outputs.count, error);
+    for (size_t i = 0; going && i < outputs.count; i++)
+        going = export_spectrum(&styled, outputs.text[i], cancel, error);
+    scene_release(styled.scene);
+    spectrum_clear(&stored);
+    return going;
+}
+
 static bool render(const Arguments *arguments, Error *error) {
     Words inputs = arguments_operands(arguments), outputs = arguments_all(arguments, &output_option);
     if (outputs.count == 0)
@@ -115,8 +131,10 @@ static bool render(const Arguments *arguments, Error *error) {
     if (!check_device_options(arguments, error))
         return false;
     Edits edits = arguments_edits(arguments);
-    if (inputs.count == 1 && result_file_is_trace(inputs.text[0]))
-        return render_trace(inputs.text[0], edits, outputs, catch_interrupts(), error);
+    ArchiveKind kind = inputs.count == 1 ? archive_kind_at(inputs.text[0]) : ARCHIVE_SWEEP;
+    if (kind != ARCHIVE_SWEEP)
+        return (kind == ARCHIVE_TRACE ? render_trace : render_spectrum)(inputs.text[0], edits, outputs,
+                                                                        catch_interrupts(), error);
     return render_results(inputs, edits, outputs, catch_interrupts(), error);
 }
 

@@ -34,11 +34,9 @@ static const Scene *load_point(const Arguments *arguments, Error *error) {
     if (!scene)
         return NULL;
     print_scene_warnings(scene);
-    Words outputs = output_paths(arguments);
     const char *jumps_path = arguments_last(arguments, &jumps_option);
-    bool spared = !jumps_path || export_spares_data(scene, jumps_path, error);
-    for (size_t i = 0; spared && i < outputs.count; i++)
-        spared = export_spares_data(scene, outputs.text[i], error);
+    bool spared = (!jumps_path || export_spares_data(scene, jumps_path, error)) &&
+                  outputs_spare_data(output_paths(arguments), scene, error);
     const Scene *traced = spared ? scene_for_trace(scene, edits, error) : NULL;
     scene_release(scene);
     if (!traced)

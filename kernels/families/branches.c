@@ -76,14 +76,12 @@ static bool join_tiles(Device *device, Solver *solver, Tile whole, Joining *join
 
 bool branches_compute(Device *device, const Plan *plan, Branches *branches, const Cancel *cancel,
                       Error *error) {
-    const size_t levels = (size_t)plan_model(plan)->levels, count = plan->axis[AXIS_X].points * levels;
-    double *numbers = malloc(3 * count * sizeof *numbers),
-           *scratch = malloc(levels * (mode_doubles((int)levels) + levels) * sizeof *scratch);
-    *branches = (Branches){.points = plan->axis[AXIS_X].points, .count = (int)levels, .quasienergy = numbers};
-    Solver *solver = numbers && scratch ? propagator_solver_create(device, plan, FOR_BRANCHES, error)
-                                        : (error_out_of_memory(error), NULL);
-    if (solver)
-        branches->value = numbers + count, branches->overlap = numbers + 2 * count;
+    const size_t levels = (size_t)plan_model(plan)->levels;
+    if (!branches_create(branches, plan->axis[AXIS_X].points, (int)levels, error))
+        return false;
+    double *scratch = malloc(levels * (mode_doubles((int)levels) + levels) * sizeof *scratch);
+    Solver *solver = scratch ? propagator_solver_create(device, plan, FOR_BRANCHES, error)
+                             : (error_out_of_memory(error), NULL);
     bool joined =
         solver && join_tiles(device, solver, tile_of_plan(plan),
                              &(Joining){branches, scratch + levels * levels, scratch}, cancel, error);
@@ -92,6 +90,14 @@ bool branches_compute(Device *device, const Plan *plan, Branches *branches, cons
     if (!joined)
         branches_free(branches);
     return joined;
+}
+
+bool branches_create(Branches *branches, uint32_t points, int count, Error *error) {
+    const size_t modes = (size_t)points * (size_t)count;
+    double *numbers = malloc(3 * modes * sizeof *numbers);
+    *branches =
+        numbers ? (Branches){points, count, numbers, numbers + modes, numbers + 2 * modes, 0} : (Branches){0};
+    return numbers || error_out_of_memory(error);
 }
 
 void branches_free(Branches *branches) {

@@ -21,6 +21,7 @@ StrPath = str | os.PathLike[str]
 
 _FORMAT = 1
 _ARRAYS_OF_A_SWEEP = ("values", "stderr", "x", "y", "z", "raw", "raw_stderr", "raw_x", "raw_y", "raw_z")
+_ARRAYS_OF_A_SPECTRUM = ("quasienergies", "overlaps")
 _ARRAYS_OF_DATA = ("data", "data_real", "data_imaginary", "model", "residual", "covariance")
 _FIGURE = re.compile(rb"\x89PNG|%PDF|GIF8|(\xef\xbb\xbf)?<|\0...ftyp", re.DOTALL)
 _STAMP = re.compile(rb"qfringe-scene-1:((?:[A-Za-z0-9+/=]{4})+)[^A-Za-z0-9+/=]")
@@ -50,7 +51,9 @@ def read(path: StrPath, *, with_arrays: bool = True) -> tuple[Arrays, dict[str, 
             info, scene = json.loads(str(archive["info"])), str(archive["scene"]).encode()
             version = float(info["format"])
             names = info.get("columns") or [
-                name for name in _ARRAYS_OF_A_SWEEP + _ARRAYS_OF_DATA if name in archive
+                name
+                for name in _ARRAYS_OF_A_SWEEP + _ARRAYS_OF_A_SPECTRUM + _ARRAYS_OF_DATA
+                if name in archive
             ]
             wanted = names if with_arrays and version == _FORMAT else []
             arrays = {name: archive[name].astype(np.float64, casting="safe", copy=False) for name in wanted}

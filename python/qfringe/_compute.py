@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ._archive import Arrays
 from ._evaluator import ProgressOption, evaluate, whole_number
 from ._library import MAY_SET_SWEPT, Array, Owner, Parameter, SceneError, encode, library
-from ._result import Result, Trace
+from ._result import Result, Spectrum, Trace
 from ._scene import Compiled, Scene, SceneLike, Source, compile_source, merge, source_of
 
 _KEYS_THAT_TAKE_NUMBERS = ("version", "initial", "process", "controls")  # and are no parameters
@@ -38,6 +38,10 @@ def unpack(result: Owner) -> tuple[Arrays, dict[str, Any]]:
     )
     arrays = {array[0].name.decode(): np.asarray(_View(result, array[0])) for array in listed}
     return arrays, json.loads(library.qf_result_info(result.pointer))
+
+
+def _scene_of(result: Owner) -> Scene:
+    return Scene._of(Source(library.qf_scene_json(library.qf_result_scene(result.pointer))))
 
 
 def run(
@@ -91,8 +95,26 @@ def trace(
     result = Owner(library.qf_result_free)
     arguments = (whole_number("samples", samples), result.pointer)
     evaluate(library.qf_trace, compiled, arguments, device, threads, progress)
-    point = Source(library.qf_scene_json(library.qf_result_scene(result.pointer)))
-    return Trace(Scene._of(point), *unpack(result))
+    return Trace(_scene_of(result), *unpack(result))
+
+
+def spectrum(
+    scene: SceneLike,
+    *,
+    device: str = "auto",
+    threads: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    progress: ProgressOption = True,
+    **parameters: Any,
+) -> Spectrum:
+    """Follows every Floquet mode along `sweep.x`, as `qfringe spectrum` does.
+
+    The parameters of the other axes are taken as in `trace`. The arguments are those of `run`.
+    """
+    compiled = compile_source(source_of(scene, merge(set, parameters)), MAY_SET_SWEPT)
+    result = Owner(library.qf_result_free)
+    evaluate(library.qf_spectrum, compiled, (result.pointer,), device, threads, progress)
+    return Spectrum(_scene_of(result), *unpack(result))
 
 
 def _real_array(name: str, value: Any) -> NDArray[np.float64]:

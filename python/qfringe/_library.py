@@ -88,6 +88,7 @@ _SIGNATURES: dict[str, list[Any]] = {  # what a function returns, then what it t
     "qf_trace": [c_int, c_void_p, c_void_p, c_size_t, _RESULT, _ERROR],
     "qf_fit": [c_int, c_void_p, c_void_p, _RESULT, _ERROR],
     "qf_result_fitted": [POINTER(Fitted), c_void_p, c_size_t],
+    "qf_spectrum": [c_int, c_void_p, c_void_p, _RESULT, _ERROR],
     "qf_result_free": [None, c_void_p],
     "qf_result_array": [POINTER(Array), c_void_p, c_size_t],
     "qf_result_scene": [c_void_p, c_void_p],

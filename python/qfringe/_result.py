@@ -1,4 +1,4 @@
-"""What `run` and `trace` return, and `load` reads."""
+"""What `run`, `trace` and `spectrum` return, and `load` reads."""
 
 import importlib.util
 import math
@@ -145,8 +145,45 @@ class Trace(_Stored, Mapping[str, NDArray[np.float64]]):
         return f"<qfringe.Trace: {len(self['time'])} samples of {', '.join(self)}>"
 
 
-def _is_whole(stored: Result | Trace) -> bool:
+class Spectrum(_Stored):
+    """Every Floquet mode along x, joined into branches. A column of each array is one branch.
+
+    Attributes:
+        scene: The Scene of the row, with no axis but x.
+    """
+
+    @property
+    def x(self) -> NDArray[np.float64]:
+        """The points of the axis, in the scene's own units."""
+        return self.arrays["x"]
+
+    @property
+    def quasienergies(self) -> NDArray[np.float64]:
+        """From -frequency/2 up to frequency/2, of the shape (points, levels)."""
+        return self.arrays["quasienergies"]
+
+    @property
+    def values(self) -> NDArray[np.float64]:
+        """The observable's mean over a period, of the same shape."""
+        return self.arrays["values"]
+
+    @property
+    def overlaps(self) -> NDArray[np.float64]:
+        """Each mode's population at the start, of the same shape."""
+        return self.arrays["overlaps"]
+
+    def __repr__(self) -> str:
+        points, branches = self.values.shape
+        return f"<qfringe.Spectrum: {branches} branches along {points} {self.info['axes']['x']['name']}>"
+
+
+def _is_whole(stored: Result | Trace | Spectrum) -> bool:
     arrays = stored.arrays
+    if isinstance(stored, Spectrum):
+        return "x" in arrays and all(
+            name in arrays and arrays[name].shape == (arrays["x"].size, stored.info["branches"])
+            for name in ("quasienergies", "values", "overlaps")
+        )
     if isinstance(stored, Trace):
         return "time" in arrays and all(column.shape == (arrays["time"].size,) for column in arrays.values())
     shape = tuple(arrays[key].size for key in "zyx" if key in arrays)
@@ -159,7 +196,7 @@ def _is_whole(stored: Result | Trace) -> bool:
 
 def load(
     path: StrPath, *, x: Choice = None, y: Choice = None, value: Choice | tuple[str, str] = None
-) -> Result | Trace | Measurement:
+) -> Result | Trace | Spectrum | Measurement:
     """Reads an .npz file that `save` or the qfringe program wrote, or a measured map.
 
     Args:
@@ -174,7 +211,7 @@ def load(
     if (x, y, value) != (None, None, None) or not _archive.is_result(path):
         return _measured.read(Path(path), x, y, value)
     arrays, info, scene = _archive.read(os.fspath(path))
-    stored = (Trace if "columns" in info else Result)(
+    stored = (Trace if "columns" in info else Spectrum if "branches" in info else Result)(
         Scene._of(Source(scene, os.fsencode(path), data=data_in_result(arrays))), arrays, info
     )
     if not _is_whole(stored):

@@ -45,6 +45,11 @@ void change_keyword(Changes *changes, const Scene *scene, const char *path, cons
         changes_add(changes, "view.range=null");
     if (strcmp(path, "measure.mode") != 0 || strcmp(keyword, scene_keyword(scene, path)) == 0)
         return;
+    if (strcmp(keyword, "floquet") ==
+        0) { // a mode makes no jumps, and its values reach further than a mixture's
+        changes_add(changes, "solver.method=master");
+        changes_add(changes, "view.range=null");
+    }
     // Each of these belongs to the mode that is left.
     if (scene->plan->approximation == APPROXIMATION_SECULAR)
         changes_add(changes, "bath.approximation=null");
@@ -213,15 +218,19 @@ void change_guides(Changes *changes, bool resonances, bool edge) {
                 resonances && edge ? ", " : "", edge ? "\"edge\"" : "");
 }
 
-void change_process(Changes *changes, const Scene *from, const char *last_step) {
+void change_list(Changes *changes, const Scene *from, const char *key, const char *last_item) {
     g_autofree char *text = scene_to_json(from);
-    cJSON *scene = cJSON_Parse(text), *steps = cJSON_GetObjectItemCaseSensitive(scene, "process");
-    if (!steps)
-        steps = cJSON_AddArrayToObject(scene, "process");
-    if (last_step)
-        cJSON_AddItemToArray(steps, cJSON_CreateRaw(last_step));
-    char *list = cJSON_PrintUnformatted(steps);
-    changes_add(changes, "process=%s", list);
+    cJSON *scene = cJSON_Parse(text), *items = cJSON_GetObjectItemCaseSensitive(scene, key);
+    if (!items)
+        items = cJSON_AddArrayToObject(scene, key);
+    if (last_item)
+        cJSON_AddItemToArray(items, cJSON_CreateRaw(last_item));
+    char *list = cJSON_PrintUnformatted(items);
+    changes_add(changes, "%s=%s", key, list);
     cJSON_free(list);
     cJSON_Delete(scene);
+}
+
+void change_process(Changes *changes, const Scene *from, const char *last_step) {
+    change_list(changes, from, "process", last_step);
 }

@@ -44,7 +44,9 @@ void change_colour_scale(Changes *changes, const View *view, bool logarithmic);
 void change_colormap(Changes *changes, const Scene *scene, Colormap colormap, bool reversed);
 void change_guides(Changes *changes, bool resonances, bool edge);
 
-// Makes the `process` list that of `from`, followed by a step in JSON unless that is NULL.
+// These make a top-level list, and `process`, that of `from`, followed by an item in JSON unless that is
+// NULL.
+void change_list(Changes *changes, const Scene *from, const char *key, const char *last_item);
 void change_process(Changes *changes, const Scene *from, const char *last_step);
 
 // Rounds to the power of ten at or below `step`.

@@ -41,8 +41,8 @@ static double typical_size(const Plan *plan, Kind kind) {
 
 Range parameter_travel(const Scene *scene, const Scene *original, int parameter) {
     const ParameterInfo *info = &scene->parameter[parameter];
-    for (const Control *control = original->control; control < original->control + original->control_count;
-         control++)
+    const Scene *giver = scene_find_parameter(original, info->name) >= 0 ? original : scene; // it may be new
+    for (const Control *control = giver->control; control < giver->control + giver->control_count; control++)
         if (strcmp(control->path, info->name) == 0)
             return (Range){control->from, control->to, control->logarithmic};
     int index = scene_find_parameter(original, info->name), axis = scene_axis_of(original, index);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "kernels/model/model.h"
+
 enum { SAMPLES_A_PERIOD = 96, FEWEST_SAMPLES = 600, MOST_SAMPLES = 4000 };
 // A trace is for the eye.
 static const double FINEST_TOLERANCE = 1e-4;
@@ -66,6 +68,9 @@ static bool find_traces(Motion *motion, Plan *plan, const Cancel *cancel, Error 
     plan->method = METHOD_MASTER;
     if (!trace_compute(plan, &(TraceRequest){.samples = samples}, &motion->master, cancel, error))
         return false;
+    if (plan_has_spectra(plan) ||
+        (plan->model == MODEL_LEVELS && model_level_count(plan) > MAX_SPARSE_LEVELS))
+        return true;
     plan->method = METHOD_JUMPS;
     plan->trajectories = MEAN_TRAJECTORIES;
     for (uint32_t i = 0; i < SINGLE_TRAJECTORIES; i++) {

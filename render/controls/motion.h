@@ -11,8 +11,8 @@
 enum { SINGLE_TRAJECTORIES = 2, MEAN_TRAJECTORIES = 100, LEVEL_SAMPLES = 257 };
 
 typedef struct {
-    const Scene *scene; // with no axes
-    Trace master, mean, single[SINGLE_TRAJECTORIES];
+    const Scene *scene;                              // with no axes
+    Trace master, mean, single[SINGLE_TRAJECTORIES]; // see motion_has_trajectories
     GArray *jump_times[SINGLE_TRAJECTORIES];
     // A multi-level model's energies, over one period where it is periodic.
     int level_count;
@@ -21,6 +21,12 @@ typedef struct {
 
 // A scene with no axes is its own probe.
 bool scene_has_probe(const Scene *scene);
+
+// A bath with a spectrum makes no jumps, and a large model's trajectories would take many seconds. Both leave
+// only the master equation's trace.
+static inline bool motion_has_trajectories(const Motion *motion) {
+    return motion->mean.samples > 0;
+}
 
 // Fills in a motion that is all zero but for its scene. motion_clear frees it, also after a failure.
 bool motion_find(Motion *motion, const Cancel *cancel, Error *error);

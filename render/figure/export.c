@@ -6,6 +6,7 @@
 #include "render/figure/sheet.h"
 #include "sim/result/output.h"
 #include "sim/result/result_file.h"
+#include "sim/result/spectrum_file.h"
 #include "sim/result/table.h"
 
 typedef enum { FORMAT_ARCHIVE, FORMAT_TABLE, FORMAT_FIGURE, FORMAT_PAGE } FormatKind;
@@ -127,15 +128,26 @@ bool export_check(const Scene *scene, const char *const *paths, size_t count, Er
     return true;
 }
 
-bool export_check_trace(const Scene *scene, const char *const *paths, size_t count, Error *error) {
+typedef bool (*SheetCheck)(const Scene *scene, FigureFormat format, Error *error);
+
+static bool check_stills(const Scene *scene, const char *const *paths, size_t count, const char *what,
+                         SheetCheck check_sheet, Error *error) {
     for (size_t i = 0; i < count; i++) {
-        const Format *format = still_format_of(paths[i], "a trace", error);
+        const Format *format = still_format_of(paths[i], what, error);
         if (!format || !output_check(paths[i], error))
             return false;
-        if (format->kind == FORMAT_FIGURE && !trace_sheet_check(scene, format->figure, error))
+        if (format->kind == FORMAT_FIGURE && !check_sheet(scene, format->figure, error))
             return error_prefix(error, "cannot write %s", paths[i]);
     }
     return true;
+}
+
+bool export_check_trace(const Scene *scene, const char *const *paths, size_t count, Error *error) {
+    return check_stills(scene, paths, count, "a trace", trace_sheet_check, error);
+}
+
+bool export_check_spectrum(const Scene *scene, const char *const *paths, size_t count, Error *error) {
+    return check_stills(scene, paths, count, "a spectrum", spectrum_sheet_check, error);
 }
 
 // Of a result, or else of a trace. The standard output gets its rows as they come.
@@ -186,6 +198,32 @@ bool export_trace(const Scene *scene, const Trace *trace, const char *path, cons
         return trace_sheet_write(scene, trace, format->figure, path, cancel, error);
     return format->kind == FORMAT_TABLE ? write_table(NULL, NULL, trace, format->table, path, cancel, error)
                                         : trace_write(scene, trace, path, error);
+}
+
+// Its rows are plain columns, as those of a trace are.
+static bool write_spectrum_table(const Spectrum *spectrum, TableForm form, const char *path,
+                                 const Cancel *cancel, Error *error) {
+    const Branches *branches = &spectrum->branches;
+    const GridAxis *axis = &spectrum->grid.axis[AXIS_X];
+    const uint32_t count = (uint32_t)branches->count, rows = branches->points * count;
+    g_autofree double *position = g_new(double, rows), *branch = g_new(double, rows);
+    for (uint32_t row = 0; row < rows; row++)
+        position[row] = axis->at[row / count], branch[row] = row % count;
+    const Trace table = {.samples = rows,
+                         .columns = 4,
+                         .name = {axis->name, "branch", "quasienergy", "value"},
+                         .column = {position, branch, branches->quasienergy, branches->value}};
+    return write_table(NULL, NULL, &table, form, path, cancel, error);
+}
+
+bool export_spectrum(const Spectrum *spectrum, const char *path, const Cancel *cancel, Error *error) {
+    const Format *format = still_format_of(path, "a spectrum", error);
+    if (!format)
+        return false;
+    if (format->kind == FORMAT_FIGURE)
+        return spectrum_sheet_write(spectrum, format->figure, path, cancel, error);
+    return format->kind == FORMAT_TABLE ? write_spectrum_table(spectrum, format->table, path, cancel, error)
+                                        : spectrum_write(spectrum, path, error);
 }
 
 bool export_check_measured(const char *path, Error *error) {

@@ -1,4 +1,4 @@
-// The one way in which results and traces leave the program. The path's ending names the format:
+// The one way in which results, traces and spectra leave the program. The path's ending names the format:
 //
 //   .npz .csv .txt    data; "-" and /dev/stdout mean CSV on the standard output
 //   .png .svg .pdf    a figure; of a stack, up to 12 frames as panels, or a file for each frame where the
@@ -11,6 +11,7 @@
 #pragma once
 
 #include "kernels/trace.h"
+#include "sim/evaluator/spectrum.h"
 #include "sim/measured/measured_file.h"
 #include "sim/result/result.h"
 
@@ -31,6 +32,9 @@ bool export_panels(const Result *const *results, size_t count, const char *path,
 bool export_check_trace(const Scene *scene, const char *const *paths, size_t count, Error *error);
 bool export_trace(const Scene *scene, const Trace *trace, const char *path, const Cancel *cancel,
                   Error *error);
+
+bool export_check_spectrum(const Scene *scene, const char *const *paths, size_t count, Error *error);
+bool export_spectrum(const Spectrum *spectrum, const char *path, const Cancel *cancel, Error *error);
 
 // Measured data alone. Only the title and the view of `style` count, and no file carries it.
 bool export_check_measured(const char *path, Error *error);

@@ -226,6 +226,15 @@ char *label_of_values(const Scene *scene, bool processed) {
     return quantity_label(title, symbol, unit->str);
 }
 
+char *label_of_value_symbol(const Scene *scene) {
+    g_autofree char *symbol = symbol_of_values(scene);
+    return quantity_label("", symbol, "");
+}
+
+char *label_of_quasienergy(const Scene *scene) {
+    return label_of_measured("Quasienergy", unit_name(scene->units, KIND_ENERGY));
+}
+
 char *label_of_errors(const Scene *scene) {
     g_autofree char *symbol = symbol_of_values(scene);
     return quantity_label("Standard error of", symbol, "");

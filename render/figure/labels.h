@@ -10,6 +10,9 @@ char *label_of_axis(const Scene *scene, const GridAxis *axis);
 char *label_of_position(const Scene *scene, const GridAxis *axis, double value);
 // Such as "Mean population $P_1$", of the values before or after the scene's `process`.
 char *label_of_values(const Scene *scene, bool processed);
+// Such as "$P_1$".
+char *label_of_value_symbol(const Scene *scene);
+char *label_of_quasienergy(const Scene *scene);
 // Such as "Standard error of $P_1$".
 char *label_of_errors(const Scene *scene);
 // For one of a Trace's names: the axis label for "time", and otherwise a symbol for a legend.

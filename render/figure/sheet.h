@@ -3,6 +3,7 @@
 
 #include "kernels/trace.h"
 #include "render/figure/figure.h"
+#include "sim/evaluator/spectrum.h"
 #include "sim/measured/measured_file.h"
 #include "sim/result/result.h"
 
@@ -28,6 +29,11 @@ cairo_surface_t *sheet_image(const Result *result, double side, const Cancel *ca
 bool trace_sheet_check(const Scene *scene, FigureFormat format, Error *error);
 bool trace_sheet_write(const Scene *scene, const Trace *trace, FigureFormat format, const char *path,
                        const Cancel *cancel, Error *error);
+
+// The same for a spectrum: its quasienergies, above the modes' values.
+bool spectrum_sheet_check(const Scene *scene, FigureFormat format, Error *error);
+bool spectrum_sheet_write(const Spectrum *spectrum, FigureFormat format, const char *path,
+                          const Cancel *cancel, Error *error);
 
 // A measured map or curve by itself. `shown` has its projected values.
 bool measured_sheet_write(const DataReading *reading, const double *shown, const Scene *style,

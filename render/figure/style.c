@@ -2,16 +2,16 @@
 
 #include <math.h>
 
-static Color from_hex(unsigned rgb) {
-    return (Color){(rgb >> 16) / 255.0, (rgb >> 8 & 255) / 255.0, (rgb & 255) / 255.0};
+Color color_of_rgb(unsigned rgb) {
+    return (Color){(rgb >> 16 & 255) / 255.0, (rgb >> 8 & 255) / 255.0, (rgb & 255) / 255.0};
 }
 
 Color theme_paper(Theme theme) {
-    return from_hex(theme == THEME_DARK ? 0x16181D : 0xFFFFFF);
+    return color_of_rgb(theme == THEME_DARK ? 0x16181D : 0xFFFFFF);
 }
 
 Color theme_ink(Theme theme) {
-    return from_hex(theme == THEME_DARK ? 0xE8EAED : 0x000000);
+    return color_of_rgb(theme == THEME_DARK ? 0xE8EAED : 0x000000);
 }
 
 // Masataka Okabe and Kei Ito's palette, with its darker colours lightened for the dark theme.
@@ -21,7 +21,7 @@ Color theme_series(Theme theme, int index) {
         [THEME_LIGHT] = {0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x000000, 0x999999},
         [THEME_DARK] = {0x56B4E9, 0xFF8C42, 0x2FCB9E, 0xE39BC4, 0xF0E442, 0x5B7FFF, 0xE8EAED, 0x999999},
     };
-    return from_hex(palette[theme][(unsigned)index % COLORS]);
+    return color_of_rgb(palette[theme][(unsigned)index % COLORS]);
 }
 
 void set_color(cairo_t *cr, Color color, double opacity) {

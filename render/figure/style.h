@@ -20,6 +20,8 @@ typedef struct {
     bool steady;      // leave spare room for tick labels, so that the plot stays put while its ranges change
 } Style;
 
+// From 0xRRGGBB; higher bits are ignored.
+Color color_of_rgb(unsigned rgb);
 Color theme_paper(Theme theme);
 Color theme_ink(Theme theme);
 // Colours for curves, which readers with any common colour blindness can tell apart. They repeat after 8.

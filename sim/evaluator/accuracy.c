@@ -17,6 +17,9 @@ static bool may_sit_on_crossing(const Plan *plan) {
 static const char *remedy(const Plan *plan, bool is_trace) {
     if (plan->precision == PRECISION_SINGLE && !is_trace)
         return "set solver.precision to auto";
+    if (plan->mode == MODE_FLOQUET && !is_trace)
+        return "where two quasienergies all but coincide, rounding mixes their modes, so move the points off "
+               "that crossing";
     if (plan->mode == MODE_STEADY && !is_trace)
         return "the state settles too slowly to be told from rounding, so raise the weakest rate or "
                "coupling, or "

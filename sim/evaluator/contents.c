@@ -9,7 +9,7 @@
 const FieldNames shown_names = {"values", "stderr", {"x", "y", "z"}, "axes"};
 const FieldNames raw_names = {"raw", "raw_stderr", {"raw_x", "raw_y", "raw_z"}, "raw_axes"};
 
-static Contents contents_create(double error_estimate, uint32_t cautions) {
+Contents contents_create(double error_estimate, uint32_t cautions) {
     cJSON *info = cJSON_CreateObject();
     cJSON_AddNumberToObject(info, "format", RESULT_FORMAT);
     cJSON_AddStringToObject(info, "program", "qfringe");
@@ -37,13 +37,10 @@ void contents_add_on_grid(Contents *contents, const char *name, double *data, co
             array->shape[array->rank++] = grid->axis[a].points;
 }
 
-static void add_field(Contents *contents, const Field *field, const FieldNames *names) {
-    contents_add_on_grid(contents, names->values, field->values, &field->grid);
-    if (field->errors)
-        contents_add_on_grid(contents, names->errors, field->errors, &field->grid);
+void contents_add_axes(Contents *contents, const Grid *grid, const FieldNames *names) {
     cJSON *axes = cJSON_AddObjectToObject(contents->info, names->axes_info);
     for (int a = 0; a < MAX_AXES; a++) {
-        const GridAxis *axis = &field->grid.axis[a];
+        const GridAxis *axis = &grid->axis[a];
         if (!axis->at)
             continue;
         add_list(contents, names->axis[a], axis->at, axis->points);
@@ -52,6 +49,13 @@ static void add_field(Contents *contents, const Field *field, const FieldNames *
         cJSON_AddStringToObject(described, "unit", axis->unit);
         cJSON_AddStringToObject(described, "scale", axis->logarithmic ? "log" : "linear");
     }
+}
+
+static void add_field(Contents *contents, const Field *field, const FieldNames *names) {
+    contents_add_on_grid(contents, names->values, field->values, &field->grid);
+    if (field->errors)
+        contents_add_on_grid(contents, names->errors, field->errors, &field->grid);
+    contents_add_axes(contents, &field->grid, names);
 }
 
 Contents contents_of_sweep(const Field *raw, const Field *processed, const char *devices,

@@ -32,4 +32,8 @@ extern const FieldNames shown_names, raw_names;
 Contents contents_of_sweep(const Field *raw, const Field *processed, const char *devices,
                            double error_estimate, uint32_t cautions);
 Contents contents_of_trace(const Trace *trace);
+
+// With no arrays yet.
+Contents contents_create(double error_estimate, uint32_t cautions);
+void contents_add_axes(Contents *contents, const Grid *grid, const FieldNames *names);
 void contents_add_on_grid(Contents *contents, const char *name, double *data, const Grid *grid);

@@ -1,13 +1,15 @@
-// Sweeps, traces and fits, and the results that hold them.
+// Sweeps, traces, spectra and fits, and the results that hold them.
 #include <stdlib.h>
 #include <string.h>
 
 #include "kernels/traits.h"
 #include "sim/evaluator/accuracy.h"
+#include "sim/evaluator/spectrum.h"
 #include "sim/fit/agreement.h"
 #include "sim/library/library.h"
 #include "sim/process/process.h"
 #include "sim/scene/probe.h"
+#include "sim/scene/row.h"
 
 struct qf_result {
     qf_scene *scene;
@@ -16,6 +18,7 @@ struct qf_result {
     Fit *fit;             // that gave the scene, or NULL
     qf_fitted fitted[MOST_ESTIMATED];
     Trace trace;
+    Spectrum spectrum;
     Contents contents;
     qf_array array[MAX_NAMED_ARRAYS];
     char *info;
@@ -226,6 +229,34 @@ qf_status qf_trace(qf_evaluator *evaluator, const qf_scene *scene, size_t sample
     return hand_over(made, done, &call, result, error);
 }
 
+static bool compute_spectrum(void *context, Progress *progress, Error *error) {
+    const Sweep *sweep = context;
+    return spectrum_compute(&sweep->result->spectrum, sweep->evaluator->device, &progress->cancel, error);
+}
+
+static bool find_spectrum(qf_evaluator *owner, const Scene *scene, qf_result *result, Call *call) {
+    Spectrum *spectrum = &result->spectrum;
+    spectrum->scene = scene_retain(result->scene->scene);
+    const Plan *plan = spectrum->scene->plan;
+    pass_on_warnings(owner, scene);
+    Sweep sweep = {.evaluator = evaluator_for(owner, plan, &call->error), .result = result};
+    if (!sweep.evaluator || !work_watched(owner, false, compute_spectrum, &sweep, call))
+        return false;
+    note_findings(owner, spectrum->branches.error_estimate, 0);
+    return list_contents(result, contents_of_spectrum(spectrum), &call->error) &&
+           check_accuracy(plan, owner->error_estimate, "the branches are computed", &call->error);
+}
+
+qf_status qf_spectrum(qf_evaluator *evaluator, const qf_scene *scene, qf_result **result, qf_error *error) {
+    Call call = call_begin();
+    qf_result *made = NULL;
+    bool done =
+        begin_computing(evaluator, scene, &call.error) && check_given(result, "result", &call.error) &&
+        (made = result_of_scene(scene_for_spectrum(scene->scene, (Edits){0}, &call.error), &call.error)) &&
+        find_spectrum(evaluator, scene->scene, made, &call);
+    return hand_over(made, done, &call, result, error);
+}
+
 static void field_free(Field *field) {
     grid_free(&field->grid);
     free(field->values);
@@ -241,6 +272,7 @@ void qf_result_free(qf_result *result) {
     agreement_free(&result->agreement);
     fit_free(result->fit);
     trace_free(&result->trace);
+    spectrum_clear(&result->spectrum);
     cJSON_Delete(result->contents.info);
     cJSON_free(result->info);
     free(result);

@@ -1,6 +1,7 @@
 #include "sim/result/archive.h"
 
 #include <glib.h>
+#include <math.h>
 #include <string.h>
 
 bool archive_write(const char *path, const Contents *contents, const Scene *scene, Pause pause,
@@ -77,4 +78,33 @@ const cJSON *archive_columns(const Archive *archive) {
 
 bool archive_keeps_data(const Archive *archive) {
     return npz_has(archive->npz, "data") && !archive_columns(archive);
+}
+
+ArchiveKind archive_kind(const Archive *archive) {
+    return archive_columns(archive)                   ? ARCHIVE_TRACE
+           : !isnan(info_number(archive, "branches")) ? ARCHIVE_SPECTRUM
+                                                      : ARCHIVE_SWEEP;
+}
+
+ArchiveKind archive_kind_at(const char *path) {
+    Archive archive;
+    Error ignored;
+    if (!archive_open(path, &archive, &ignored))
+        return ARCHIVE_SWEEP;
+    ArchiveKind kind = archive_kind(&archive);
+    archive_close(&archive);
+    return kind;
+}
+
+bool archive_check_axis(const Archive *archive, const char *key, const GridAxis *axis, Error *error) {
+    g_autofree double *stored = g_new(double, axis->points);
+    Array array = {.type = NUMBER_FLOAT64, .rank = 1, .shape = {axis->points}, .data = stored};
+    if (!npz_read_into(archive->npz, key, &array, (Pause){0}, error))
+        return false;
+    double span = fabs(axis->at[axis->points - 1] - axis->at[0]);
+    for (uint32_t i = 0; i < axis->points; i++)
+        if (!(fabs(stored[i] - axis->at[i]) <= 1e-9 * (span + fabs(axis->at[i]))))
+            return error_set(error, STATUS_BAD_INPUT, "%s: array \"%s\" is not the axis that its scene gives",
+                             archive->path, key);
+    return true;
 }

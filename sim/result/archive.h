@@ -1,4 +1,4 @@
-// What the .npz files of results and of traces share: `scene` and `info`, both JSON text.
+// What the .npz files of results, traces and spectra share: `scene` and `info`, both JSON text.
 #pragma once
 
 #include <cJSON.h>
@@ -26,3 +26,10 @@ double archive_error_estimate(const Archive *archive);
 const cJSON *archive_columns(const Archive *archive);
 // Whether it is a result that holds its scene's measured data.
 bool archive_keeps_data(const Archive *archive);
+// Figures place the cells by the scene's axes, so a stored one that differs would be drawn wrongly.
+bool archive_check_axis(const Archive *archive, const char *key, const GridAxis *axis, Error *error);
+
+typedef enum { ARCHIVE_SWEEP, ARCHIVE_TRACE, ARCHIVE_SPECTRUM } ArchiveKind;
+ArchiveKind archive_kind(const Archive *archive);
+// A file that cannot be opened counts as a sweep, whose reader then says why.
+ArchiveKind archive_kind_at(const char *path);

@@ -1,7 +1,6 @@
 #include "sim/result/result_file.h"
 
 #include <glib.h>
-#include <math.h>
 
 #include "sim/evaluator/cautions.h"
 #include "sim/result/result_data.h"
@@ -50,25 +49,11 @@ bool result_write(const Result *result, const char *path, const Cancel *cancel, 
     return written;
 }
 
-// Figures place the cells by the scene's axes, so stored ones that differ would be drawn wrongly.
-static bool check_axis(const Archive *archive, const char *key, const GridAxis *axis, Error *error) {
-    g_autofree double *stored = g_new(double, axis->points);
-    Array array = array_on_axis(axis, stored);
-    if (!npz_read_into(archive->npz, key, &array, (Pause){0}, error))
-        return false;
-    double span = fabs(axis->at[axis->points - 1] - axis->at[0]);
-    for (uint32_t i = 0; i < axis->points; i++)
-        if (!(fabs(stored[i] - axis->at[i]) <= 1e-9 * (span + fabs(axis->at[i]))))
-            return error_set(error, STATUS_BAD_INPUT, "%s: array \"%s\" is not the axis that its scene gives",
-                             archive->path, key);
-    return true;
-}
-
 static bool read_field(const Archive *archive, Field *field, const FieldNames *names, Pause pause,
                        Error *error) {
     for (int a = 0; a < MAX_AXES; a++)
         if (grid_has_axis(&field->grid, a) &&
-            !check_axis(archive, names->axis[a], &field->grid.axis[a], error))
+            !archive_check_axis(archive, names->axis[a], &field->grid.axis[a], error))
             return false;
     if (!npz_has(archive->npz, names->errors))
         field->errors = NULL;
@@ -97,8 +82,9 @@ static bool check_shape(const Archive *archive, const Scene *scene, Error *error
 }
 
 static Result *read_archive(const Archive *archive, const Cancel *cancel, Error *error) {
-    if (archive_columns(archive)) {
-        error_set(error, STATUS_BAD_INPUT, "%s holds a trace, not a map or a curve", archive->path);
+    if (archive_kind(archive) != ARCHIVE_SWEEP) {
+        error_set(error, STATUS_BAD_INPUT, "%s holds a %s, not a map or a curve", archive->path,
+                  archive_kind(archive) == ARCHIVE_TRACE ? "trace" : "spectrum");
         return NULL;
     }
     const Scene *scene = archive_scene_with_data(archive, error);

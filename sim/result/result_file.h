@@ -22,7 +22,6 @@ typedef struct {
     Trace trace;
 } StoredTrace;
 
-bool result_file_is_trace(const char *path);
 StoredTrace *stored_trace_read(const char *path, Error *error);
 void stored_trace_free(StoredTrace *stored); // NULL is allowed
 

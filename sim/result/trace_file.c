@@ -10,16 +10,6 @@ bool trace_write(const Scene *scene, const Trace *trace, const char *path, Error
     return archive_write(path, &contents, scene, (Pause){0}, error);
 }
 
-bool result_file_is_trace(const char *path) {
-    Archive archive;
-    Error ignored;
-    if (!archive_open(path, &archive, &ignored))
-        return false;
-    bool is_trace = archive_columns(&archive) != NULL;
-    archive_close(&archive);
-    return is_trace;
-}
-
 static bool damaged(const Archive *archive, Error *error) {
     return error_set(error, STATUS_BAD_INPUT, "%s: the trace's columns are damaged", archive->path);
 }

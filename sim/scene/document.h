@@ -71,6 +71,8 @@ void document_warn(SceneDocument *document, const char *format, ...) __attribute
 
 // The axis that sweeps a parameter or its partner, or -1.
 int document_axis_of_pair(const SceneDocument *document, int parameter);
+// For an edit of a parameter that this axis overrides.
+bool document_refuse_setting(const SceneDocument *document, int parameter, int axis, Error *error);
 
 // The least and greatest value that a parameter takes over the sweep.
 typedef struct {

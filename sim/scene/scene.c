@@ -84,6 +84,16 @@ static void check_data_units(SceneDocument *document) {
     }
 }
 
+bool document_refuse_setting(const SceneDocument *document, int parameter, int axis, Error *error) {
+    const ParameterInfo *info = document->scene.parameter;
+    const Axis *swept = &document->plan->axis[axis];
+    const char *key = axis_key(axis);
+    return error_set(error, STATUS_BAD_INPUT, "%s cannot be set, since sweep.%s varies %s; set %s instead",
+                     info[parameter].name, key, info[swept->parameter].name,
+                     swept->listed ? phrase("sweep.%s.values", key).text
+                                   : phrase("sweep.%s.from and sweep.%s.to", key, key).text);
+}
+
 // An edit of a swept parameter would do nothing. Where it is allowed, it takes the probe along.
 static bool check_edit(SceneDocument *document, const char *edit, bool may_set_swept, Error *error) {
     Phrase name = edit_parameter(edit);
@@ -97,12 +107,7 @@ static bool check_edit(SceneDocument *document, const char *edit, bool may_set_s
     int swept = document->plan->axis[axis].parameter;
     cJSON *coordinate = cJSON_GetArrayItem(json_find(document->root.json, "view.probe"), axis);
     if (!may_set_swept || (coordinate && (swept != parameter || document->formula[parameter])))
-        return error_set(error, STATUS_BAD_INPUT,
-                         "%s cannot be set, since sweep.%s varies %s; set %s instead", name.text,
-                         axis_key(axis), document->scene.parameter[swept].name,
-                         document->plan->axis[axis].listed
-                             ? phrase("sweep.%s.values", axis_key(axis)).text
-                             : phrase("sweep.%s.from and sweep.%s.to", axis_key(axis), axis_key(axis)).text);
+        return document_refuse_setting(document, parameter, axis, error);
     if (coordinate && axis <= AXIS_Y)
         cJSON_ReplaceItemInArray(json_find(document->root.json, "view.probe"), axis,
                                  cJSON_CreateNumber(document->plan->parameter[parameter]));

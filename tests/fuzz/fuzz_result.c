@@ -1,8 +1,10 @@
 // The input is a result, a trace or a figure, for each of their readers. One that starts with a brace is
 // instead the `info` and, after a form feed, the `scene` of a sound archive, which lets it past the
 // checksums.
+#include "sim/result/archive.h"
 #include "sim/result/npz.h"
 #include "sim/result/result_file.h"
+#include "sim/result/spectrum_file.h"
 #include "tests/fuzz/input_file.h"
 
 static const char *archive_of_texts(const uint8_t *data, size_t size) {
@@ -21,7 +23,7 @@ static const char *archive_of_texts(const uint8_t *data, size_t size) {
     return path;
 }
 
-static void check_refusal(const void *read, const Error *error) {
+static void check_refusal(bool read, const Error *error) {
     g_assert_true(read || (error->status == STATUS_BAD_INPUT && *error->message));
 }
 
@@ -31,7 +33,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *text =
         result_file_recognise(data, size) ? result_file_scene_text(path, &error) : g_strdup("");
     check_refusal(text, &error);
-    if (result_file_is_trace(path)) {
+    ArchiveKind kind = archive_kind_at(path);
+    if (kind == ARCHIVE_SPECTRUM) {
+        Spectrum spectrum = {0};
+        check_refusal(spectrum_read(path, &spectrum, &error), &error);
+        spectrum_clear(&spectrum);
+    } else if (kind == ARCHIVE_TRACE) {
         StoredTrace *stored = stored_trace_read(path, &error);
         check_refusal(stored, &error);
         stored_trace_free(stored);

@@ -143,6 +143,23 @@ static void a_trace_is_at_the_probe(void **evaluator) {
     qf_scene_free(scene);
 }
 
+static void a_spectrum_has_a_column_for_each_branch(void **evaluator) {
+    qf_scene *scene = read_scene(precession, LIST(over_epsilon, "frequency=20"));
+    qf_result *result;
+    assert_int_equal(qf_spectrum(*evaluator, scene, &result, NULL), QF_OK);
+    const qf_array *x = qf_result_find(result, "x"), *branches = qf_result_find(result, "quasienergies");
+    assert_true(branches->rank == 2 && branches->shape[0] == x->shape[0] && branches->shape[1] == 2);
+    for (size_t i = 0; i < 2 * x->shape[0]; i++)
+        assert_near(branches->data[i], (i % 2 ? 0.5 : -0.5) * hypot(0.7, x->data[i / 2]), 1e-8);
+    qf_result_free(result);
+    qf_scene_free(scene);
+    scene = read_scene(precession, NULL);
+    qf_error error;
+    assert_error(qf_spectrum(*evaluator, scene, &result, &error), &error, QF_BAD_INPUT, "has no axis");
+    assert_null(result);
+    qf_scene_free(scene);
+}
+
 static void a_missed_tolerance_still_gives_values(void **evaluator) {
     qf_scene *scene = read_scene(precession, LIST("solver.precision=single", "solver.tolerance=1e-9"));
     qf_result *result;
@@ -321,6 +338,7 @@ int main(void) {
         cmocka_unit_test(jumps_come_with_standard_errors),
         cmocka_unit_test(a_sweep_has_the_arrays_of_a_file),
         cmocka_unit_test(a_trace_is_at_the_probe),
+        cmocka_unit_test(a_spectrum_has_a_column_for_each_branch),
         cmocka_unit_test(a_missed_tolerance_still_gives_values),
         cmocka_unit_test(bad_points_are_refused),
         cmocka_unit_test(scenes_are_read_and_refused),

@@ -191,3 +191,18 @@ def test_a_notebook_shows_a_picture_without_matplotlib(monkeypatch):
     curve = qf.run(CURVE)
     peak = np.flatnonzero(shown_in_a_notebook(curve)[0, :, 0] == 0).mean() / 600
     assert peak == pytest.approx((curve.x[curve.values.argmax()] + 1) / 4, abs=0.02)
+
+
+def test_a_spectrum_is_the_programs_and_files_go_both_ways(program):
+    modes = qf.spectrum("fringes", amplitude=3, set={"sweep.x.points": 9}, device="cpu")
+    assert modes.quasienergies.shape == modes.values.shape == (9, 2) and modes.x.shape == (9,)
+    assert modes.scene["parameters"]["amplitude"] == 3 and "2 branches along 9 epsilon" in repr(modes)
+    np.testing.assert_allclose(modes.overlaps.sum(axis=1), 1, atol=1e-3)
+    modes.save("saved.npz")
+    program("spectrum", "saved.npz", "--device", "cpu", "-o", "computed.npz")
+    program("render", "saved.npz", "-o", "rendered.npz")
+    for loaded in map(qf.load, ["computed.npz", "rendered.npz"]):
+        assert isinstance(loaded, qf.Spectrum) and loaded.arrays.keys() == modes.arrays.keys()
+        assert all(np.array_equal(loaded.arrays[name], modes.arrays[name]) for name in modes.arrays)
+    with pytest.raises(qf.SceneError, match="epsilon cannot be set"):
+        qf.spectrum("fringes", epsilon=1)

@@ -76,15 +76,18 @@ static void reply_spectrum(cJSON *reply, const Motion *motion, const char *y_lab
 
 static void reply_trajectories(cJSON *reply, const Motion *motion) {
     const char *column = observable_trace_column(motion->scene);
-    ChartReply chart = begin_against_time(reply, "history", "Trajectories", motion, motion_duration(motion));
-    for (int i = SINGLE_TRAJECTORIES - 1; i >= 0; i--) { // the first is drawn last
+    const bool jumps = motion_has_trajectories(motion);
+    ChartReply chart = begin_against_time(reply, "history", jumps ? "Trajectories" : "Master equation",
+                                          motion, motion_duration(motion));
+    for (int i = SINGLE_TRAJECTORIES - 1; jumps && i >= 0; i--) { // the first is drawn last
         cJSON *curve = chart_add(
             &chart, against_time(i ? "another" : "one", &motion->single[i], column, SINGLE_COLOUR + i));
         reply_doubles(curve, "jumps", (const double *)(const void *)motion->jump_times[i]->data,
                       motion->jump_times[i]->len);
     }
-    chart_add(&chart,
-              against_time(phrase("mean of %d", MEAN_TRAJECTORIES).text, &motion->mean, column, MEAN_COLOUR));
+    if (jumps)
+        chart_add(&chart, against_time(phrase("mean of %d", MEAN_TRAJECTORIES).text, &motion->mean, column,
+                                       MEAN_COLOUR));
     chart_add(&chart, against_time("master", &motion->master, column, SERIES_IN_INK));
     bounds_include(&chart.bounds, (double[]){0, 1}, 2);
     g_autofree char *label = label_of_trace_column(motion->scene, column);
@@ -119,7 +122,8 @@ static void reply_motion(cJSON *reply, const Motion *motion) {
     } else {
         reply_crossing(reply, motion, label);
         cJSON *states = cJSON_AddArrayToObject(reply, "states");
-        reply_state(states, &motion->single[0], SINGLE_COLOUR);
+        if (motion_has_trajectories(motion))
+            reply_state(states, &motion->single[0], SINGLE_COLOUR);
         reply_state(states, &motion->master, SERIES_IN_INK);
     }
     cJSON_AddNumberToObject(reply, "duration", motion_duration(motion));

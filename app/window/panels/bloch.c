@@ -103,6 +103,7 @@ void bloch_panel(Desk *desk, const Motion *motion, Rect place) {
     draw_globe(&camera);
     double duration = motion_duration(motion), moment = desk->session->playback.moment;
     double trail = duration > 0 ? TRAIL_PERIODS * motion_period(motion) / duration : 0;
-    draw_state(&camera, &motion->single[0], moment, 0, series_colour(ui, SINGLE_COLOUR));
+    if (motion_has_trajectories(motion))
+        draw_state(&camera, &motion->single[0], moment, 0, series_colour(ui, SINGLE_COLOUR));
     draw_state(&camera, &motion->master, moment, trail, series_colour(ui, MASTER_COLOUR));
 }

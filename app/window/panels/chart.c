@@ -19,12 +19,15 @@ void describe_range(GString *subject, Range range) {
     g_string_append_printf(subject, " %a %a %d", range.from, range.to, range.logarithmic);
 }
 
-cairo_t *chart_draw(const Ui *ui, Chart *chart, const PlotSpec *spec, bool pans) {
+Style chart_style(const Ui *ui, const Chart *chart, bool pans) {
     Rect place = chart->canvas.place;
     double size = (place.width + place.height) / ui->scale;
     double font_size = CLAMP(10 + size / 240, SMALLEST_FONT, LARGEST_FONT);
-    Style style = {.theme = ui->theme, .font_size = px(ui, font_size), .pixel = 1, .steady = pans};
-    chart->plot = plot_layout(spec, place, style);
+    return (Style){.theme = ui->theme, .font_size = px(ui, font_size), .pixel = 1, .steady = pans};
+}
+
+cairo_t *chart_draw(const Ui *ui, Chart *chart, const PlotSpec *spec, bool pans) {
+    chart->plot = plot_layout(spec, chart->canvas.place, chart_style(ui, chart, pans));
     cairo_t *cr = canvas_begin(&chart->canvas, spec->colors ? chart->plot.area : (Rect){0});
     plot_draw(cr, &chart->plot);
     return cr;

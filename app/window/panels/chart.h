@@ -12,6 +12,7 @@ bool chart_is_stale(const Ui *ui, Chart *chart, Rect place, const char *subject)
 bool motion_chart_is_stale(const Desk *desk, Chart *chart, Rect place);
 // Adds a range to a subject.
 void describe_range(GString *subject, Range range);
+Style chart_style(const Ui *ui, const Chart *chart, bool pans);
 // Lays the plot out and draws it. One that `pans` keeps its place whatever its ticks say. The caller may add
 // to the drawing, and ends with canvas_end.
 cairo_t *chart_draw(const Ui *ui, Chart *chart, const PlotSpec *spec, bool pans);

@@ -28,6 +28,8 @@ void desk_destroy(Desk *desk) {
     canvas_free(&desk->levels.canvas);
     canvas_free(&desk->history.canvas);
     canvas_free(&desk->populations.canvas);
+    canvas_free(&desk->quasienergies.canvas);
+    canvas_free(&desk->close_up.canvas);
     picker_destroy(&desk->picker);
     ui_destroy(&desk->ui);
 }
@@ -59,6 +61,7 @@ static void follow_session(Desk *desk) {
     if (desk->laid_out != session->document) {
         desk->laid_out = session->document;
         desk->last_knob[0] = '\0';
+        session->probe.chosen = PROBE_AS_SUITS;
         desk->left_pointer = gui_pointer();
         forget_magnification(desk);
     }

@@ -40,14 +40,17 @@ static void follow_time(Desk *desk, const char *name, const Chart *chart, const 
 
 static void draw_history(Desk *desk, const Motion *motion) {
     const char *column = observable_trace_column(motion->scene);
+    const int singles = motion_has_trajectories(motion) ? SINGLE_TRAJECTORIES : 0;
     Series series[SINGLE_TRAJECTORIES + 2];
-    for (int i = 0; i < SINGLE_TRAJECTORIES; i++)
-        series[i] = series_of(&motion->single[i], column, SINGLE_COLOUR + i);
-    series[SINGLE_TRAJECTORIES] = series_of(&motion->mean, column, MEAN_COLOUR);
-    series[SINGLE_TRAJECTORIES + 1] = series_of(&motion->master, column, MASTER_COLOUR);
+    int count = 0;
+    for (; count < singles; count++)
+        series[count] = series_of(&motion->single[count], column, SINGLE_COLOUR + count);
+    if (singles)
+        series[count++] = series_of(&motion->mean, column, MEAN_COLOUR);
+    series[count++] = series_of(&motion->master, column, MASTER_COLOUR);
     g_autofree char *label = label_of_trace_column(motion->scene, column);
-    cairo_t *cr = draw_against_time(desk, &desk->history, motion, label, series, COUNT_OF(series));
-    for (int i = 0; i < SINGLE_TRAJECTORIES; i++)
+    cairo_t *cr = draw_against_time(desk, &desk->history, motion, label, series, count);
+    for (int i = 0; i < singles; i++)
         overlay_events(cr, &desk->history.plot, (const double *)(const void *)motion->jump_times[i]->data,
                        motion->jump_times[i]->len, SINGLE_COLOUR + i);
     canvas_end(&desk->history.canvas, cr);
@@ -61,11 +64,13 @@ void history_panel(Desk *desk, const Motion *motion, Rect place) {
                                   {mean, series_colour(ui, MEAN_COLOUR)},
                                   {"one", series_colour(ui, SINGLE_COLOUR)},
                                   {"another", series_colour(ui, SINGLE_COLOUR + 1)}};
-    caption(ui, &place, "Trajectories", legend, COUNT_OF(legend));
+    const bool jumps = motion_has_trajectories(motion);
+    caption(ui, &place, jumps ? "Trajectories" : "Master equation", legend, jumps ? COUNT_OF(legend) : 0);
     if (motion_chart_is_stale(desk, &desk->history, place))
         draw_history(desk, motion);
     follow_time(desk, "history", &desk->history, motion,
-                "The strokes along the top mark each trajectory's jumps");
+                jumps ? "The strokes along the top mark each trajectory's jumps"
+                      : "Spectra and models of over 8 levels get no trajectories here");
 }
 
 void populations_panel(Desk *desk, const Motion *motion, Rect place) {

@@ -6,6 +6,7 @@
 #include "app/window/state/exports.h"
 #include "app/window/state/files.h"
 #include "app/window/state/playback.h"
+#include "sim/scene/probe.h"
 
 static void open_dialog(Desk *desk, int dialog) {
     desk_open_dialog(desk, desk->dialog == (Dialog)dialog ? DIALOG_NONE : (Dialog)dialog);
@@ -78,11 +79,29 @@ static void toggle(Desk *desk, int what) {
     case HOLD: session_toggle_hold(session); break;
     case SIDE: session_toggle_side(session); break;
     case TINT: session->tinted ^= true; break;
-    case MOTION: playback_toggle_motion(session); break;
+    case MOTION:
+        session->probe.chosen = PROBE_MOTION;
+        playback_toggle_motion(session);
+        break;
     case SLOW_MOTION: playback_toggle_slow_motion(session); break;
     case PRESENTING: desk->presenting ^= true; break;
     case NOTES: desk->shows_notes ^= true; break;
     default: desk_toggle_theme(desk); break;
+    }
+}
+
+static void toggle_quasienergies(Desk *desk, int unused) {
+    (void)unused;
+    Session *session = desk->session;
+    const Scene *scene = session_scene(session);
+    const bool pinned = scene_has_probe(scene);
+    session->probe.chosen =
+        pinned && probe_subject(&session->probe, scene) == PROBE_SPECTRUM ? PROBE_MOTION : PROBE_SPECTRUM;
+    if (!pinned) {
+        g_autoptr(Changes) changes = changes_new();
+        change_probe(changes, scene,
+                     (double[]){probe_coordinate(scene, AXIS_X), probe_coordinate(scene, AXIS_Y)});
+        session_change(session, changes, NULL);
     }
 }
 
@@ -103,6 +122,7 @@ const KeyBinding key_bindings[] = {
     {NULL, "Click", "Pin the probe", 0, false, NULL, 0},
     {NULL, "Home", "Go back to the scene's own ranges", SDLK_HOME, false, reset_axes, 0},
     {NULL, "K", "Play the motion at the probe", SDLK_k, false, toggle, MOTION},
+    {NULL, "Q", "Quasienergies along the probe's row", SDLK_q, false, toggle_quasienergies, 0},
     {NULL, "J", "Quantum jumps or master equation", SDLK_j, false, switch_solver, 0},
     {NULL, "[  ]", "Previous and next frame", SDLK_LEFTBRACKET, false, step_frame, -1},
     {NULL, NULL, NULL, SDLK_RIGHTBRACKET, false, step_frame, 1},

@@ -73,7 +73,7 @@ typedef struct {
     const Document *laid_out; // with `laid_out_on`, what the magnification and the plot's pixels belong to
     Rect laid_out_on;
     MapView map[SLOT_COUNT];
-    Chart cut[2], levels, history, populations;
+    Chart cut[2], levels, history, populations, quasienergies, close_up;
     Sphere sphere;
     Picker picker;
 } Desk;
@@ -105,6 +105,7 @@ void setup_tab(Desk *desk, Rect *room);
 void slow_noise_section(Desk *desk, Rect *room);
 void display_tab(Desk *desk, Rect *room);
 void slider(Desk *desk, Rect *room, const Knob *knob);
+void spectral_bath_rows(Desk *desk, Rect *room);
 // Returns the text once a new one is entered, or NULL.
 const char *number_field(Ui *ui, const char *name, Rect place, double value, const char *hint);
 // A menu of the keywords at a path of the scene.
@@ -116,7 +117,9 @@ void map_panel(Desk *desk, int slot, Rect place);
 void curve_panel(Desk *desk, Rect place);
 void number_panel(Desk *desk, Rect place);
 void cut_panel(Desk *desk, int slot, int axis, Rect place);
-void motion_panels(Desk *desk, Rect place);
+void probe_panels(Desk *desk, Rect place);
+// These line up with the main map, which is already laid out.
+void quasienergy_panels(Desk *desk, const Spectrum *spectrum, Rect place);
 void levels_panel(Desk *desk, const Motion *motion, Rect place);
 void history_panel(Desk *desk, const Motion *motion, Rect place);
 void populations_panel(Desk *desk, const Motion *motion, Rect place);

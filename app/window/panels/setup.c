@@ -158,6 +158,7 @@ void setup_tab(Desk *desk, Rect *room) {
         keyword_row(desk, room, "bath.dephasing_basis", "Dephases in",
                     "The pair of states that lose their phase");
     }
+    spectral_bath_rows(desk, room);
     slow_noise_section(desk, room);
     heading(ui, room, "Solver");
     keyword_row(desk, room, "solver.method", "Method", "The master equation, or quantum jumps");

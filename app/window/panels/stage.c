@@ -127,10 +127,7 @@ void stage(Desk *desk, Rect place) {
     notes(desk, &place);
     if (!desk->presenting)
         view_bar(desk, cut_top(&place, px(ui, 42)));
-    if (has_probe) {
-        Rect row = cut_bottom(&place, round(place.height * (has_axes ? 0.37 : 0.65)));
-        motion_panels(desk, inset(row, px(ui, 10), px(ui, 2)));
-    }
+    Rect probe_row = cut_bottom(&place, has_probe ? round(place.height * (has_axes ? 0.37 : 0.65)) : 0);
     if (desk->presenting)
         sidebar(desk, cut_right(&place, px(ui, place.width < px(ui, 950) ? NARROW_CONTROLS : WIDE_CONTROLS)));
     place = inset(place, px(ui, 10), px(ui, 4));
@@ -138,5 +135,7 @@ void stage(Desk *desk, Rect place) {
     Rect plots = place;
     side_column(desk, &place);
     main_panel(desk, place);
+    if (has_probe)
+        probe_panels(desk, inset(probe_row, px(ui, 10), px(ui, 2)));
     message(desk, plots);
 }

@@ -63,8 +63,9 @@ static double advance_slow_motion(Session *session, double now) {
 
 static double advance_motion(Session *session, double now) {
     Playback *playback = &session->playback;
-    const Motion *motion = session->probe.motion;
-    playback->motion_plays = scene_has_probe(session_scene(session));
+    const Motion *motion = probe_motion(&session->probe);
+    playback->motion_plays = scene_has_probe(session_scene(session)) &&
+                             probe_subject(&session->probe, session_scene(session)) == PROBE_MOTION;
     if (motion) {
         double seconds = PERIOD_SECONDS * motion_duration(motion) / motion_period(motion);
         seconds = CLAMP(seconds, SHORTEST_MOTION_SECONDS, LONGEST_MOTION_SECONDS);

@@ -109,7 +109,9 @@ bool session_is_behind(const Session *session) {
     const ViewSelection *selection = &session->maps.selection;
     return selection->scene != session_scene(session) ||
            selection->pixels[AXIS_X] != session->pixels[AXIS_X] ||
-           selection->pixels[AXIS_Y] != session->pixels[AXIS_Y];
+           selection->pixels[AXIS_Y] != session->pixels[AXIS_Y] ||
+           (session->probe.source &&
+            session->probe.subject != probe_subject(&session->probe, selection->scene));
 }
 
 bool session_is_settled(const Session *session) {

@@ -35,7 +35,8 @@ Stored *stored_open(const char *path) {
     Archive archive;
     if (!archive_open(path, &archive, &not_a_result))
         return NULL;
-    const Scene *scene = archive_columns(&archive) ? NULL : archive_scene(&archive, &not_a_result);
+    const Scene *scene =
+        archive_kind(&archive) != ARCHIVE_SWEEP ? NULL : archive_scene(&archive, &not_a_result);
     bool derived = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(archive.info, "derived"));
     archive_close(&archive);
     if (!scene)
