@@ -103,17 +103,24 @@ def png(result: "Result") -> bytes:
 
 
 def _draw_maps(result: "Result", panels: list[Axes], labels: tuple[str, str], row: int) -> None:
-    x, y, arrays = result.arrays["x"], result.arrays["y"], result.arrays
-    reach = np.nanmax(np.abs(arrays["residual"]))
-    table = ListedColormap(colour_table(result.scene["view"]) / 255)
-    shared = Normalize(np.nanmin(arrays["data"]), np.nanmax(arrays["data"]))
-    for ax, title, name in zip(
-        panels, ("Data", "Fit", "Residual"), ("data", "model", "residual"), strict=True
-    ):
-        colours: str | ListedColormap = "RdBu_r" if name == "residual" else table
-        norm = Normalize(-reach, reach) if name == "residual" else shared
-        ax.figure.colorbar(ax.pcolormesh(x, y, arrays[name], cmap=colours, norm=norm, rasterized=True), ax=ax)
-        ax.axhline(y[row], color="C1", linewidth=0.8)
+    arrays, view = result.arrays, result.scene["view"]
+    edges = [_cell_edges(arrays[key], "linear") for key in "xy"]
+    reach = float(np.nanmax(np.abs(arrays["residual"])))
+    measured = (view, float(np.nanmin(arrays["data"])), float(np.nanmax(arrays["data"])))
+    shown = (
+        ("Data", arrays["data"], measured),
+        ("Fit", arrays["model"], measured),
+        (
+            "Residual",
+            arrays["residual"],
+            ({**view, "colormap": "diverging", "scale": "linear"}, -reach, reach),
+        ),
+    )
+    for ax, (title, values, (style, low, high)) in zip(panels, shown, strict=True):
+        colours = ListedColormap(colour_table(style, low, high) / 255)
+        mesh = ax.pcolormesh(*edges, values, cmap=colours, norm=Normalize(low, high), rasterized=True)
+        ax.figure.colorbar(mesh, ax=ax)
+        ax.axhline(arrays["y"][row], color="C1", linewidth=0.8)
         ax.set(title=title, xlabel=labels[0], ylabel=labels[1])
 
 
