@@ -108,7 +108,9 @@ class Browser:
         raise AssertionError(f"Tab does not reach {selector}")
 
     def type(self, path, text):
-        self.press(f'[data-path="{path}"] [type=text]', Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER)
+        field = f'[data-path="{path}"] [type=text]'
+        self.find(field).send_keys(Keys.CONTROL, "a")
+        self.press(field, text, Keys.ENTER)
 
     def place(self, selector, across, down):
         """Of a point that lies these shares of the way over an element."""

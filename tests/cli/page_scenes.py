@@ -2,8 +2,15 @@
 
 import io
 import json
+import subprocess
 
 import numpy as np
+import pytest
+from conftest import PROGRAM
+
+REFUSAL = subprocess.run([PROGRAM, "page", "1", "-o", "/no/folder/a.html"], capture_output=True, text=True)
+HAS_PAGES = "built without pages" not in REFUSAL.stderr
+needs_pages = pytest.mark.skipif(not HAS_PAGES, reason="built without pages")
 
 SMALL = {
     "title": "Small",

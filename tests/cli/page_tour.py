@@ -6,6 +6,7 @@ Screenshots are left in the folder QFRINGE_SCREENSHOTS, if that is set.
 import json
 import os
 import re
+import time
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -32,7 +33,7 @@ KINDS = {
     "redfield": {"bath": {"spectra": [{"operator": "Z", "spectrum": "0.01*ohmic(w)"}]}, **STEADY},
 }
 GALLERY = sorted(path.stem for path in (ROOT / "scenes").glob("*.json"))
-FEW_POINTS = ["--set", "sweep.x.points=40", "--set", "sweep.y.points=24"]
+FEW_POINTS = {"x": 40, "y": 24}
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +109,28 @@ def test_a_bad_value_keeps_the_picture(browser, visit, text):
     browser.type("relaxation", "0.3")
     assert browser.text("#message") == ""
     assert browser.drawing("#map") != good
+
+
+def test_a_value_that_no_solver_can_take_keeps_the_picture(browser, visit):
+    visit(SMALL)
+    good = browser.drawing("#map")
+    browser.type("delta", "1e12")
+    assert browser.text("#message") != ""
+    assert browser.drawing("#map") == good
+    browser.type("delta", "0.5")
+    assert browser.text("#message") == ""
+
+
+def test_endless_work_gives_way_to_the_next_change(qfringe, browser, visit):
+    scene = {**SMALL, "solver": {"method": "jumps", "trajectories": 20}, "view": {"probe": [1, 2]}}
+    scene["controls"] = [{"parameter": "periods", "from": 1, "to": 1e6, "scale": "log"}]
+    visit(scene)
+    browser.find('[data-path="periods"] [type=range]').send_keys(Keys.END)
+    browser.until(lambda: "Computing" in browser.text("#status"))
+    time.sleep(1)
+    browser.type("periods", "2")
+    assert browser.text("#time") == "t = 12.6"
+    assert_agrees(qfringe, browser, scene, "--set", "periods=2")
 
 
 def test_pan_and_zoom(qfringe, browser, visit):
@@ -225,7 +248,10 @@ def test_each_kind_of_scene(qfringe, browser, visit, kind):
     scene = {**SMALL, **KINDS[kind]}
     visit(scene)
     assert_agrees(qfringe, browser, scene)
-    if kind != "process":
+    if kind == "process":
+        browser.drag("#map", [(0.5, 0.5)], by="touch")
+        assert "→" in browser.text("#readout")
+    else:
         follow_a_probe(browser)
     photograph(browser, kind)
 
@@ -243,19 +269,22 @@ def test_measured_data(qfringe, browser, visit, tmp_path):
     for layer, array in [("data", "data"), ("map", "model"), ("residual", "residual")]:
         browser.click(f"#layers [value={layer}]")
         shown = float(re.search(r"→ ([^,]*)", browser.text("#readout"))[1])
-        assert shown == pytest.approx(result[array][at], abs=2e-6)
+        assert shown == pytest.approx(result[array][at], abs=2e-6), browser.text("#readout")
     photograph(browser, "residual")
 
 
 @pytest.mark.parametrize("name", GALLERY)
 def test_the_gallery(qfringe, browser, tmp_path, name):
     """QFRINGE_WHOLE_GALLERY=1 takes every point, which needs an hour."""
-    options = [] if os.environ.get("QFRINGE_WHOLE_GALLERY") else FEW_POINTS
+    scene = json.loads(qfringe("check", name).stdout)
+    options = [f"--set=sweep.{axis}.points={FEW_POINTS[axis]}" for axis in FEW_POINTS.keys() & scene["sweep"]]
+    if os.environ.get("QFRINGE_WHOLE_GALLERY") or "data" in scene:
+        options = []
     qfringe("page", name, *options, "-o", "page.html")
     assert (tmp_path / "page.html").stat().st_size < 1.5e6
     browser.open(tmp_path / "page.html")
     print(f"{name}: the largest difference is {assert_agrees(qfringe, browser, name, *options):.1e}")
-    if "fourier" not in (ROOT / "scenes" / f"{name}.json").read_text("utf-8"):
+    if {"op": "fourier"} not in scene.get("process", []):
         follow_a_probe(browser)
     photograph(browser, name)
     assert browser.complaints() == []

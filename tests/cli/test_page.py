@@ -4,16 +4,10 @@ import base64
 import io
 import json
 import re
-import subprocess
 
 import pytest
-from conftest import PROGRAM
-from page_scenes import HOSTILE, MARKUP, SMALL, assert_agrees, write_measurement
+from page_scenes import HAS_PAGES, HOSTILE, MARKUP, SMALL, assert_agrees, needs_pages, write_measurement
 from PIL import Image
-
-REFUSAL = subprocess.run([PROGRAM, "page", "1", "-o", "/no/folder/a.html"], capture_output=True, text=True)
-HAS_PAGES = "built without pages" not in REFUSAL.stderr
-needs_pages = pytest.mark.skipif(not HAS_PAGES, reason="built without pages")
 
 
 @pytest.mark.skipif(HAS_PAGES, reason="built with pages")

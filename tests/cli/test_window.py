@@ -11,6 +11,7 @@ import launching
 import numpy as np
 import pytest
 from conftest import PROGRAM
+from page_scenes import needs_pages
 from PIL import Image
 from results import listed
 from window_driver import SIZE, Window, xvfb
@@ -366,6 +367,12 @@ def export(window, folder, name):
     window.enter(name)
     window.wait(lambda state: name in state["message"] and not state["exports"])
     return folder / name
+
+
+@needs_pages
+def test_a_page_is_exported(view, qfringe, tmp_path):
+    page = export(view(), tmp_path, "live.html")
+    assert json.loads(qfringe("check", page).stdout)["title"] == SCENE["title"]
 
 
 def test_an_export_holds_the_comparison_that_is_shown(view, solve, tmp_path):

@@ -37,6 +37,7 @@ def test_the_page_is_the_programs(program):
     qf.explore("dephasing", delta=0.3, set=SMALL).save("python.html")
     assert json.loads(program("check", "python.html").stdout)["parameters"]["delta"] == 0.3
     program("run", "python.html", "-o", "program.html")
+    assert qf.Scene("program.html")["parameters"]["delta"] == 0.3
     ours, theirs = (
         Tags(pathlib.Path(f"{name}.html").read_text("utf-8")).found for name in ("python", "program")
     )

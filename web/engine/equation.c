@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/text/json.h"
+#include "sim/text/phrase.h"
 #include "web/engine/exchange.h"
 
 static bool may_be_nonzero(const Scene *scene, int parameter) {
@@ -28,39 +29,97 @@ static void write_qubit(GString *line, const Scene *scene) {
                                drive->str);
 }
 
-// Coefficients and named operators stand as the scene has them. A matrix is only numbered.
-static void write_model(GString *line, const Scene *scene) {
+static void write_name(GString *line, const Scene *scene, const char *name) {
+    int parameter = scene_find_parameter(scene, name);
+    const char *symbol = parameter >= 0 ? scene->parameter[parameter].symbol : NULL;
+    if (strcmp(name, "theta") == 0 || strcmp(name, "pi") == 0)
+        g_string_append_printf(line, "$\\%s$", name);
+    else
+        g_string_append(line, symbol ? symbol : name);
+}
+
+// As the scene has it, but with the symbols of the sliders and the axes. An expression holds no $.
+static void write_expression(GString *line, const Scene *scene, const char *text) {
+    while (*text) {
+        size_t length = 0;
+        while (g_ascii_isalnum(text[length]) || text[length] == '_')
+            length++;
+        g_autofree char *word = g_strndup(text, MAX(length, 1));
+        if (length)
+            write_name(line, scene, word);
+        else
+            g_string_append(line, *word == '*' ? "\u2009·\u2009" : *word == '-' ? "−" : word);
+        text += strlen(word);
+    }
+}
+
+static bool is_a_sum(const char *text) {
+    int depth = 0;
+    for (const char *at = text; *at; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (at > text && depth == 0 && strchr("+-", *at))
+            return true;
+    }
+    return false;
+}
+
+// A named operator stands as the scene has it. A matrix is only numbered.
+static void write_term(GString *line, const Scene *scene, const cJSON *term, bool is_first, int *matrices) {
+    const cJSON *given = json_find(term, "coefficient");
+    const Phrase number = number_phrase(cJSON_IsNumber(given) ? given->valuedouble : 1);
+    const char *coefficient = cJSON_IsString(given) ? given->valuestring : number.text;
+    const char *name = cJSON_GetStringValue(json_find(term, "operator"));
+    const bool bracketed = is_a_sum(coefficient), subtracted = !bracketed && *coefficient == '-';
+    g_string_append(line, is_first ? "$H$ = " : "\u2003");
+    g_string_append(line, subtracted ? "− " : is_first ? "" : "+ ");
+    if (strcmp(coefficient + subtracted, "1") != 0) {
+        g_string_append(line, bracketed ? "[" : "");
+        write_expression(line, scene, coefficient + subtracted);
+        g_string_append(line, bracketed ? "] " : "\u2009·\u2009");
+    }
+    if (name)
+        g_string_append_printf(line, strpbrk(name, " +-") ? "(%s)" : "%s", name);
+    else
+        g_string_append_printf(line, "$M_{%d}$", ++*matrices);
+}
+
+// A line for each term. Tells whether any has θ.
+static bool reply_model(cJSON *lines, const Scene *scene) {
     g_autofree char *text = scene_to_json(scene);
     cJSON *json = cJSON_Parse(text);
     const cJSON *term, *terms = json_find(json, "model.hamiltonian");
     int matrices = 0;
-    g_string_append(line, cJSON_GetArraySize(terms) ? "$H$ = " : "$H$ = 0");
+    bool has_theta = false;
     cJSON_ArrayForEach(term, terms) {
-        const cJSON *coefficient = json_find(term, "coefficient");
-        const char *name = cJSON_GetStringValue(json_find(term, "operator"));
-        if (coefficient)
-            g_string_append_printf(line, "[%s]\u2009",
-                                   cJSON_IsString(coefficient) ? coefficient->valuestring
-                                                               : json_phrase(coefficient).text);
-        if (name)
-            g_string_append_printf(line, strpbrk(name + 1, " +-") ? "(%s)" : "%s", name);
-        else
-            g_string_append_printf(line, "$M_{%d}$", ++matrices);
-        g_string_append(line, term->next ? " + " : "");
+        g_autoptr(GString) line = g_string_new(NULL);
+        write_term(line, scene, term, term == terms->child, &matrices);
+        reply_label(lines, NULL, line->str);
+        has_theta |= strstr(line->str, "\\theta") != NULL;
     }
+    if (matrices)
+        reply_label(lines, NULL, "Each $M$ is a matrix in the scene.");
     cJSON_Delete(json);
+    return has_theta;
 }
 
 void reply_equations(cJSON *lines, const Scene *scene) {
-    bool is_qubit = scene->plan->model == MODEL_QUBIT;
-    g_autoptr(GString) hamiltonian = g_string_new(NULL);
-    (is_qubit ? write_qubit : write_model)(hamiltonian, scene);
-    reply_label(lines, NULL, hamiltonian->str);
-    if (is_qubit || strstr(hamiltonian->str, "theta"))
-        reply_label(lines, NULL,
-                    is_qubit ? "$\\theta = \\omega t + \\varphi$" : "theta = $\\omega t + \\varphi$");
+    bool has_theta = true;
+    if (scene->plan->model == MODEL_QUBIT) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        write_qubit(line, scene);
+        reply_label(lines, NULL, line->str);
+    } else {
+        has_theta = reply_model(lines, scene);
+    }
+    if (has_theta)
+        reply_label(lines, NULL, "$\\theta = \\omega t + \\varphi$");
     FOR_EACH_PARAMETER(p, scene->plan->derived) {
-        g_autofree char *line = g_strconcat(scene->parameter[p].name, " = ", scene_formula(scene, p), NULL);
-        reply_label(lines, NULL, line);
+        if (strchr(scene->parameter[p].name, '.')) // the σ of a slow noise
+            continue;
+        g_autoptr(GString) line = g_string_new(NULL);
+        write_name(line, scene, scene->parameter[p].name);
+        g_string_append(line, " = ");
+        write_expression(line, scene, scene_formula(scene, p));
+        reply_label(lines, NULL, line->str);
     }
 }

@@ -47,8 +47,8 @@ void cairo_rel_line_to(cairo_t *cr, double dx, double dy) {
     cairo_line_to(cr, cr->at[0] + dx, cr->at[1] + dy);
 }
 
-void cairo_set_dash(cairo_t *cr, const double *dashes, int count, double offset) {
-    (void)count, (void)offset;
+void cairo_set_dash(cairo_t *cr, const double *dashes, int num_dashes, double offset) {
+    (void)num_dashes, (void)offset;
     cr->dashes[0] = dashes[0];
     cr->dashes[1] = dashes[1];
 }

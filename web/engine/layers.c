@@ -1,6 +1,7 @@
 #include "web/engine/layers.h"
 
 #include <glib.h>
+#include <string.h>
 
 #include "render/figure/labels.h"
 #include "render/figure/panel_list.h"
@@ -111,13 +112,16 @@ bool layer_fetch(const Scene *scene, Panel panel, LayerValues *layer, const char
         return true;
     Agreement agreement;
     bool found = agreement_find(scene, field->values, &agreement, error);
+    const size_t bytes = measured_points(scene->data) * sizeof(double);
+    if (found)
+        memcpy(field->values,
+               panel == PANEL_MAP    ? agreement.model
+               : panel == PANEL_DATA ? agreement.data
+                                     : agreement.residual,
+               bytes);
+    if (found && panel == PANEL_MAP)
+        layer->data = g_memdup2(agreement.data, bytes);
     g_clear_pointer(&field->errors, g_free);
-    g_free(field->values);
-    field->values = g_steal_pointer(panel == PANEL_MAP    ? &agreement.model
-                                    : panel == PANEL_DATA ? &agreement.data
-                                                          : &agreement.residual);
-    if (panel == PANEL_MAP)
-        layer->data = g_steal_pointer(&agreement.data);
     agreement_free(&agreement);
     return found;
 }

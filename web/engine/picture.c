@@ -47,9 +47,9 @@ static void paint_values(cJSON *map, const char *name, const double *values, con
     const Grid *grid = &shown.layer.field.grid;
     uint32_t colours[COLOR_LEVELS], width, height;
     canvas_colours(scale, colours);
-    g_autofree uint32_t *columns = points_of_pixels(&grid->axis[AXIS_X], &width);
-    g_autofree uint32_t *rows = points_of_pixels(&grid->axis[AXIS_Y], &height);
-    g_autofree uint32_t *pixels = g_new(uint32_t, (size_t)width * height);
+    uint32_t *columns = points_of_pixels(&grid->axis[AXIS_X], &width);
+    uint32_t *rows = points_of_pixels(&grid->axis[AXIS_Y], &height);
+    uint32_t *pixels = g_new(uint32_t, (size_t)width * height);
     uint32_t *pixel = pixels, colour = 0;
     double last = NAN; // a coarse pass repeats its values
     for (uint32_t y = 0; y < height; y++) {
@@ -64,6 +64,9 @@ static void paint_values(cJSON *map, const char *name, const double *values, con
     }
     reply_bytes(map, name, pixels, (size_t)width * height * sizeof *pixels);
     cJSON_AddNumberToObject(map, "width", width);
+    g_free(columns);
+    g_free(rows);
+    g_free(pixels);
 }
 
 static void paint_map(cJSON *map) {

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "render/controls/motion.h"
+#include "render/figure/fullest_levels.h"
 #include "render/figure/labels.h"
 #include "sim/text/phrase.h"
 #include "web/engine/calls.h"
@@ -74,20 +75,23 @@ static void reply_spectrum(cJSON *reply, const Motion *motion, const char *y_lab
     cJSON_AddNumberToObject(reply, "cycle", cycle);
 }
 
-static void reply_trajectories(cJSON *reply, const Motion *motion) {
-    const char *column = observable_trace_column(motion->scene);
-    const bool jumps = motion_has_trajectories(motion);
-    ChartReply chart = begin_against_time(reply, "history", jumps ? "Trajectories" : "Master equation",
-                                          motion, motion_duration(motion));
-    for (int i = SINGLE_TRAJECTORIES - 1; jumps && i >= 0; i--) { // the first is drawn last
+static void add_trajectories(ChartReply *chart, const Motion *motion, const char *column) {
+    for (int i = SINGLE_TRAJECTORIES - 1; i >= 0; i--) { // the first is drawn last
         cJSON *curve = chart_add(
-            &chart, against_time(i ? "another" : "one", &motion->single[i], column, SINGLE_COLOUR + i));
+            chart, against_time(i ? "another" : "one", &motion->single[i], column, SINGLE_COLOUR + i));
         reply_doubles(curve, "jumps", (const double *)(const void *)motion->jump_times[i]->data,
                       motion->jump_times[i]->len);
     }
-    if (jumps)
-        chart_add(&chart, against_time(phrase("mean of %d", MEAN_TRAJECTORIES).text, &motion->mean, column,
-                                       MEAN_COLOUR));
+    chart_add(chart,
+              against_time(phrase("mean of %d", MEAN_TRAJECTORIES).text, &motion->mean, column, MEAN_COLOUR));
+}
+
+static void reply_history(cJSON *reply, const Motion *motion) {
+    const char *column = observable_trace_column(motion->scene);
+    const char *title = motion_has_trajectories(motion) ? "Trajectories" : "Master equation";
+    ChartReply chart = begin_against_time(reply, "history", title, motion, motion_duration(motion));
+    if (motion_has_trajectories(motion))
+        add_trajectories(&chart, motion, column);
     chart_add(&chart, against_time("master", &motion->master, column, SERIES_IN_INK));
     bounds_include(&chart.bounds, (double[]){0, 1}, 2);
     g_autofree char *label = label_of_trace_column(motion->scene, column);
@@ -97,9 +101,11 @@ static void reply_trajectories(cJSON *reply, const Motion *motion) {
 static void reply_populations(cJSON *reply, const Motion *motion) {
     ChartReply chart =
         begin_against_time(reply, "populations", "Populations", motion, motion_duration(motion));
-    for (int level = 0; level < motion->level_count; level++) {
+    const DrawnLevels drawn = fullest_levels(&motion->master);
+    for (int level = motion->level_count - 1; level >= 0; level--) { // the legend starts with the last
         const char *column = motion->master.name[1 + level];
-        chart_add(&chart, against_time(column, &motion->master, column, level));
+        if (drawn.has_column[1 + level])
+            chart_add(&chart, against_time(column, &motion->master, column, level));
     }
     bounds_include(&chart.bounds, (double[]){0, 1}, 2);
     chart_end(&chart, false, "Population");
@@ -115,7 +121,7 @@ static void reply_state(cJSON *states, const Trace *trace, int colour) {
 
 static void reply_motion(cJSON *reply, const Motion *motion) {
     g_autofree char *label = energy_label(motion, "Energy");
-    reply_trajectories(reply, motion);
+    reply_history(reply, motion);
     if (motion->level_count) {
         reply_spectrum(reply, motion, label);
         reply_populations(reply, motion);

@@ -22,10 +22,11 @@ typedef struct {
 MapWork work;
 
 static void reply_parcel(const Exchange *exchange, const Parcel *parcel, const void *content, size_t size) {
-    g_autofree char *bytes = g_new(char, sizeof *parcel + size);
+    char *bytes = g_new(char, sizeof *parcel + size);
     memcpy(bytes, parcel, sizeof *parcel);
     memcpy(bytes + sizeof *parcel, content, size);
     reply_bytes(exchange->reply, "parcel", bytes, sizeof *parcel + size);
+    g_free(bytes);
 }
 
 static Speed *present_speed(void) {

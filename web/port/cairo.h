@@ -13,6 +13,6 @@ void cairo_line_to(cairo_t *cr, double x, double y);
 void cairo_rel_line_to(cairo_t *cr, double dx, double dy);
 void cairo_arc(cairo_t *cr, double x, double y, double radius, double from, double to);
 void cairo_set_line_width(cairo_t *cr, double width);
-void cairo_set_dash(cairo_t *cr, const double *dashes, int count, double offset);
+void cairo_set_dash(cairo_t *cr, const double *dashes, int num_dashes, double offset);
 void cairo_stroke(cairo_t *cr);
 void cairo_stroke_preserve(cairo_t *cr);

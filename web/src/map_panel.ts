@@ -19,6 +19,10 @@ function within(all: Range, wanted: Range): Range {
   return partOf(all, start, start + span);
 }
 
+function showReadout(text: string): void {
+  byId("readout").textContent = text.replace("\n", " → ");
+}
+
 export class MapPanel implements Navigated {
   readonly stage = new Stage();
   private canvas = byId<HTMLCanvasElement>("map");
@@ -79,7 +83,7 @@ export class MapPanel implements Navigated {
     const hint = description.probes && description.x
       ? "Click or tap the map to follow a point through time"
       : "";
-    byId("readout").textContent = this.probe() ? read?.text.replace("\n", " → ") ?? "" : hint;
+    showReadout(this.probe() ? read?.text ?? "" : hint);
     this.cuts = cut?.cuts ?? [];
     if (probe) this.redraw();
   }
@@ -113,8 +117,10 @@ export class MapPanel implements Navigated {
     this.computation.change("set", { edits: [], without: "sweep." });
   }
 
-  pin(at: { x: number; y: number }): void {
+  /** Where the axes are not the sweep's there is no probe, and the point is only read out. */
+  async pin(at: { x: number; y: number }): Promise<void> {
     if (this.stage.description?.probes) this.computation.change("pin", at);
+    else showReadout((await this.computation.keeper.call("read", at)).text);
   }
 
   stepProbe([x, y]: Pair): void {

@@ -13,7 +13,9 @@ import { DETAIL_FROM } from "./stage.ts";
 
 const METHOD_NAMES: Record<string, string | undefined> = { master: "Master eq." };
 
+/** A message that starts with a key's path keeps its case. */
 function sentence(text: string): string {
+  if (/^\w+[._]\w/.test(text)) return text.replace(/^parameters\./, "");
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
@@ -46,6 +48,7 @@ export class Page implements Listener {
     const darkSystem = matchMedia("(prefers-color-scheme: dark)");
     darkSystem.onchange = () => this.setTheme(darkSystem.matches);
     this.setTheme(darkSystem.matches);
+    byId("message").onclick = () => byId("message").textContent = "";
     const poster = byId("poster");
     poster.onpointerdown = poster.onwheel = () => poster.hidden = true;
     const sizes = new ResizeObserver(() => this.restyle());
