@@ -206,14 +206,16 @@ static bool write_spectrum_table(const Spectrum *spectrum, TableForm form, const
     const Branches *branches = &spectrum->branches;
     const GridAxis *axis = &spectrum->grid.axis[AXIS_X];
     const uint32_t count = (uint32_t)branches->count, rows = branches->points * count;
-    g_autofree double *position = g_new(double, rows), *branch = g_new(double, rows);
+    double *position = g_new(double, 2 * (size_t)rows), *branch = position + rows;
     for (uint32_t row = 0; row < rows; row++)
         position[row] = axis->at[row / count], branch[row] = row % count;
     const Trace table = {.samples = rows,
                          .columns = 4,
                          .name = {axis->name, "branch", "quasienergy", "value"},
                          .column = {position, branch, branches->quasienergy, branches->value}};
-    return write_table(NULL, NULL, &table, form, path, cancel, error);
+    bool written = write_table(NULL, NULL, &table, form, path, cancel, error);
+    g_free(position);
+    return written;
 }
 
 bool export_spectrum(const Spectrum *spectrum, const char *path, const Cancel *cancel, Error *error) {

@@ -25,6 +25,12 @@ static void finding_free(void *context) {
     g_free(finding);
 }
 
+static void forget_finding(Probe *probe) {
+    if (probe->found)
+        finding_free(probe->found);
+    probe->found = NULL;
+}
+
 static bool find(void *context, const Cancel *cancel, Error *error) {
     Finding *finding = context;
     if (finding->motion.scene)
@@ -80,7 +86,7 @@ static bool is_wanted(const Probe *probe, const Finding *finding) {
 
 static void take_result(Probe *probe, JobState state) {
     if (state == JOB_FINISHED) {
-        g_clear_pointer(&probe->found, finding_free);
+        forget_finding(probe);
         probe->found = g_memdup2(probe->coming, sizeof(Finding));
         *probe->coming = (Finding){0};
         probe->version++;
@@ -134,7 +140,7 @@ double probe_follow(Probe *probe, Runner *runner, const Scene *scene, uint32_t f
 
 void probe_stop(Probe *probe) {
     job_release(probe->job);
-    g_clear_pointer(&probe->found, finding_free);
+    forget_finding(probe);
     scene_release(probe->source);
     scene_release(probe->wanted);
     *probe = (Probe){.chosen = probe->chosen, .version = probe->version};
