@@ -139,11 +139,12 @@ double probe_follow(Probe *probe, Runner *runner, const Scene *scene, uint32_t f
 }
 
 void probe_stop(Probe *probe) {
-    job_release(probe->job);
+    g_clear_pointer(&probe->job, job_release);
     forget_finding(probe);
     scene_release(probe->source);
     scene_release(probe->wanted);
-    *probe = (Probe){.chosen = probe->chosen, .version = probe->version};
+    probe->source = probe->wanted = NULL;
+    probe->failed = false;
 }
 
 bool probe_is_settled(const Probe *probe) {
