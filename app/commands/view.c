@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "app/messages.h"
 #include "app/running.h"
 #include "app/window/state/files.h"
 #include "app/window/window.h"
@@ -64,22 +65,43 @@ static bool add_document(GPtrArray *documents, Document *document) {
     return document != NULL;
 }
 
+// A measured file that is unclear is left for the window to ask about, unless nobody will be there to answer.
+static bool open_named(const Arguments *arguments, const char *name, GPtrArray *documents,
+                       const char **unclear, Error *error) {
+    Edits edits = arguments_edits(arguments);
+    if (!file_is_measurement(name))
+        return add_document(documents, document_open(name, edits, error));
+    Measurement *measurement = measurement_create(name);
+    bool opened = measurement_read(measurement) &&
+                  add_document(documents, document_of_measurement(measurement, edits, &measurement->problem));
+    for (int i = 0; i < measurement->reading.notices.count; i++)
+        print_message(measurement->reading.notices.text[i]);
+    if (!measurement->is_read && measurement_has_choices(measurement) &&
+        arguments_operands(arguments).count == 1 && !arguments_last(arguments, &screenshot_option))
+        *unclear = name;
+    *error = measurement->problem;
+    measurement_free(measurement);
+    return opened || *unclear;
+}
+
 // Several scenes are a lecture of their own. One or none is followed or surrounded by the gallery.
-static bool open_documents(const Arguments *arguments, GPtrArray *documents, unsigned *first, Error *error) {
+static bool open_documents(const Arguments *arguments, GPtrArray *documents, unsigned *first,
+                           const char **unclear, Error *error) {
     Words named = arguments_operands(arguments);
     Edits edits = arguments_edits(arguments);
     for (size_t i = 0; i < named.count; i++)
-        if (!add_document(documents, document_open(named.text[i], edits, error)))
+        if (!open_named(arguments, named.text[i], documents, unclear, error))
             return false;
     if (named.count > 1)
         return true;
-    const Document *own = named.count ? documents->pdata[0] : NULL;
+    const Document *own = documents->len ? documents->pdata[0] : NULL;
     for (size_t i = 0; i < gallery_count(); i++) {
         GalleryScene entry = gallery_scene(i);
         if (own && !own->path && strcmp(own->name, entry.name) == 0) {
             g_ptr_array_add(documents, g_ptr_array_steal_index(documents, 0));
             *first = (unsigned)i;
-        } else if (!add_document(documents, document_of_gallery(i, own || i ? (Edits){0} : edits, error))) {
+        } else if (!add_document(documents,
+                                 document_of_gallery(i, named.count || i ? (Edits){0} : edits, error))) {
             return false;
         }
     }
@@ -89,11 +111,14 @@ static bool open_documents(const Arguments *arguments, GPtrArray *documents, uns
 static bool show(const Arguments *arguments, const WindowOptions *options, Error *error) {
     g_autoptr(GPtrArray) documents = documents_new();
     unsigned first = 0;
-    if (!open_documents(arguments, documents, &first, error))
+    const char *unclear = NULL;
+    if (!open_documents(arguments, documents, &first, &unclear, error))
         return false;
     Window *window = window_open(options, g_steal_pointer(&documents), first, error);
     if (!window)
         return false;
+    if (unclear)
+        session_open(&window->session, unclear);
     const char *screenshot = arguments_last(arguments, &screenshot_option);
     bool succeeded = screenshot ? window_screenshot(window, screenshot, error) : window_run(window, error);
     window_close(window);
@@ -130,7 +155,8 @@ const Command view_command = {
     .most_operands = INT_MAX,
     .summary = "Explore scenes in a window, or present them",
     .details =
-        "PageUp and PageDown turn between the scenes named, or through the gallery. F1 lists the keys.",
+        "PageUp and PageDown turn between the scenes named, or through the gallery. F1 lists the keys.\n"
+        "A measured file in place of a scene opens beside a first theory, ready to be fitted.",
     .options = (const Option *const[]){&set_option, &device_option, &threads_option, &present_option,
                                        &theme_option, &size_option, &screenshot_option, &log_option, NULL},
     .run = view,

@@ -2,6 +2,8 @@
 
 #include <cjson/cJSON.h>
 
+#include "app/window/state/fits.h"
+
 static void add_numbers(cJSON *object, const char *name, const double *numbers, int count) {
     cJSON_AddItemToObject(object, name, cJSON_CreateDoubleArray(numbers, count));
 }
@@ -11,17 +13,19 @@ static void add_layer(cJSON *frame, const char *name, const Layer *layer) {
         return;
     cJSON *map = cJSON_AddObjectToObject(frame, name);
     const Snapshot *live = layer->recipe.live;
-    g_autofree char *label = quantity_label(live->scene, layer->recipe.quantity);
+    g_autofree char *label =
+        quantity_label(layer->recipe.measured ? layer->recipe.measured : live->scene, layer->recipe.quantity);
     cJSON_AddStringToObject(map, "label", label);
     cJSON_AddStringToObject(map, "path", layer->texture.by_interop ? "interop" : "upload");
-    cJSON_AddNumberToObject(map, "trajectories", live->trajectories);
+    cJSON_AddNumberToObject(map, "trajectories", live ? live->trajectories : 0);
+    cJSON_AddNumberToObject(map, "rms", layer->rms);
     add_numbers(map, "points", (double[]){layer->texture.width, layer->texture.height}, 2);
     add_numbers(map, "extent", (double[]){layer->bounds.low, layer->bounds.high}, 2);
 }
 
 static void add_state(cJSON *frame, const Desk *desk) {
     static const char *const dialogs[] = {"",       "gallery", "keys",   "open", "save",
-                                          "export", "replace", "reload", "quit"};
+                                          "export", "replace", "reload", "quit", "columns"};
     const Session *session = desk->session;
     g_autofree char *scene = scene_to_json(session_scene(session));
     cJSON_AddStringToObject(frame, "name", session->document->name);
@@ -39,6 +43,18 @@ static void add_state(cJSON *frame, const Desk *desk) {
     add_numbers(frame, "size", (double[]){desk->ui.screen.width, desk->ui.screen.height}, 2);
 }
 
+static void add_fit(cJSON *frame, const Session *session) {
+    cJSON_AddBoolToObject(frame, "reading", session->opening.job != NULL);
+    cJSON_AddBoolToObject(frame, "fitting", session_is_fitting(session));
+    const Fit *fit = document_present_fit(session->document);
+    if (!fit)
+        return;
+    cJSON *table = cJSON_AddObjectToObject(frame, "fit");
+    Estimated rows[MOST_ESTIMATED];
+    for (const Estimated *row = rows, *end = rows + fit_table(fit, rows); row < end; row++)
+        add_numbers(table, row->name, (double[]){row->value, row->standard_error}, 2);
+}
+
 void log_frame(FILE *log, const Desk *desk) {
     cJSON *frame = cJSON_CreateObject();
     add_state(frame, desk);
@@ -46,6 +62,9 @@ void log_frame(FILE *log, const Desk *desk) {
     add_layer(frame, "map", &slot[SLOT_MAIN].now);
     add_layer(frame, "old_map", &slot[SLOT_MAIN].before);
     add_layer(frame, "side_map", &slot[SLOT_SIDE].now);
+    add_layer(frame, "data_map", &slot[SLOT_DATA].now);
+    add_layer(frame, "residual_map", &slot[SLOT_RESIDUAL].now);
+    add_fit(frame, desk->session);
     cJSON *targets = cJSON_AddObjectToObject(frame, "targets");
     for (guint i = 0; i < desk->ui.marks->len; i++) {
         const Mark *mark = &g_array_index(desk->ui.marks, Mark, i);

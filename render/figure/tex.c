@@ -270,8 +270,30 @@ void tex_free(Tex *tex) {
     g_array_unref(tex->formulas);
 }
 
+// A power of ten stays raised, or it would read as another number. The runs are in the order of the text.
+static void raise_exponents(Tex *tex) {
+    static const char *const raised[][2] = {{"0", "⁰"}, {"1", "¹"}, {"2", "²"}, {"3", "³"},
+                                            {"4", "⁴"}, {"5", "⁵"}, {"6", "⁶"}, {"7", "⁷"},
+                                            {"8", "⁸"}, {"9", "⁹"}, {"−", "⁻"}};
+    const TexRun *runs = (const TexRun *)(const void *)tex->runs->data;
+    for (guint last = tex->runs->len, first; last > 0; last = MIN(first, last - 1)) {
+        first = last;
+        while (first > 0 && runs[first - 1].look.rise > 0 &&
+               (first == last || runs[first - 1].span.end == runs[first].span.start))
+            first--;
+        guint start = first < last ? runs[first].span.start : 0, length = runs[last - 1].span.end - start;
+        if (start < 2 || strncmp(tex->text->str + start - 2, "10", 2) != 0)
+            continue;
+        g_autoptr(GString) exponent = g_string_new_len(tex->text->str + start, length);
+        for (size_t i = 0; i < G_N_ELEMENTS(raised); i++)
+            g_string_replace(exponent, raised[i][0], raised[i][1], 0);
+        g_string_insert(g_string_erase(tex->text, start, length), start, exponent->str);
+    }
+}
+
 char *tex_to_plain(const char *label) {
     Tex tex = tex_parse(label);
+    raise_exponents(&tex);
     g_string_replace(tex.text, TEX_SPACER, "", 0);
     char *plain = g_strdup(tex.text->str);
     tex_free(&tex);

@@ -131,7 +131,7 @@ static bool read_stages(SceneDocument *document, const Scene *unedited, Edits ed
     check_data_units(document);
     if (!has_model)
         check_dephasing(document);
-    if (unedited && !follow_edits(document, document_of(unedited), edits, error))
+    if (unedited && edits.count && !follow_edits(document, document_of(unedited), edits, error))
         return false;
     if (!read_view(document, error) || !read_controls(document, error) || !read_fit(document, error))
         return false;

@@ -64,6 +64,12 @@ def test_a_result_needs_no_other_file(qfringe):
     assert not np.allclose(again["residual"], np.load("dot.npz")["residual"])
 
 
+def test_a_result_keeps_the_label_of_an_axis_with_a_unit(qfringe):
+    qfringe("run", "dot.json", "--set", "view.x_label=Plunger", "-o", "dot.npz")
+    qfringe("run", "dot.npz", "-o", "again.npz")
+    assert json.loads(str(np.load("again.npz")["scene"]))["view"]["x_label"] == "Plunger"
+
+
 def test_each_panel_has_its_values_colours(qfringe):
     qfringe("run", "dot.json", "--set", "view.panels=[data,map]", "-o", "dot.npz", "-o", "both.png")
     result, image = np.load("dot.npz"), pixels("both.png")

@@ -2,7 +2,9 @@
 
 import numpy as np
 from results import axis
-from test_window import SCENE, display, view  # noqa: F401 (fixtures)
+from window_fixtures import SCENE
+
+pytest_plugins = ["window_fixtures"]
 
 SMALL = {**SCENE, "sweep": {"x": axis("epsilon", -2, 2, 41), "y": axis("amplitude", 1, 3, 3)}}
 

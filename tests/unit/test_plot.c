@@ -23,6 +23,7 @@ static void assert_plain(const char *label, const char *expected) {
 static void reads_tex(void **state) {
     (void)state;
     assert_plain("$\\varepsilon_0 / \\omega$ (GHz)", "ε0/ω (GHz)");
+    assert_plain("5×$10^{9}$ ± 2×$10^{-12}$", "5×10⁹ ± 2×10⁻¹²");
     assert_plain("$x=-1$", "x = −1");
     assert_plain("$\\langle\\sigma_z^2\\rangle$", "⟨σz2⟩");
     assert_plain("$\\frac{\\omega}{2\\pi}$ $\\frac{1}{\\hbar\\omega}$", "ω/2π 1/(ħω)");

@@ -32,7 +32,7 @@ typedef struct {
         bool asked;
     } hint;
     struct {
-        char owner[80], text[128], before[128];
+        char owner[80], text[1024], before[1024];
         bool starts, seen;
     } entry;     // the one value that is being typed
     double wait; // seconds until a frame is due though nothing has happened

@@ -144,6 +144,13 @@ static const char *type_value(Ui *ui, const char *name, Rect place) {
     return ui->entry.text[0] && strcmp(ui->entry.text, ui->entry.before) != 0 ? ui->entry.text : NULL;
 }
 
+void ui_start_entry(Ui *ui, const char *name, const char *text) {
+    g_strlcpy(ui->entry.owner, name, sizeof ui->entry.owner);
+    g_strlcpy(ui->entry.text, text, sizeof ui->entry.text);
+    g_strlcpy(ui->entry.before, text, sizeof ui->entry.before);
+    ui->entry.starts = ui->entry.seen = true;
+}
+
 const char *value_field(Ui *ui, const char *name, Rect place, const char *shown, const char *to_edit,
                         bool boxed, const char *hint) {
     if (strcmp(ui->entry.owner, name) == 0)
@@ -153,20 +160,44 @@ const char *value_field(Ui *ui, const char *name, Rect place, const char *shown,
     gui_fill(place, touch.hovered ? colour->control_hover : boxed ? colour->control : 0, px(ui, ROUNDING));
     ui_text(ui, FONT_BODY, inset(place, px(ui, boxed ? GAP : 4), 0), boxed ? ALIGN_LEFT : ALIGN_RIGHT,
             colour->text, shown);
-    if (touch.clicked) {
-        g_strlcpy(ui->entry.owner, name, sizeof ui->entry.owner);
-        g_strlcpy(ui->entry.text, to_edit, sizeof ui->entry.text);
-        g_strlcpy(ui->entry.before, to_edit, sizeof ui->entry.before);
-        ui->entry.starts = ui->entry.seen = true;
-    }
+    if (touch.clicked)
+        ui_start_entry(ui, name, to_edit);
     return NULL;
+}
+
+bool tick_box(Ui *ui, const char *name, Rect place, const char *label, bool ticked, const char *hint) {
+    const Palette *colour = ui->colour;
+    Touch touch = ui_target(ui, name, place, hint);
+    Rect box = centred(cut_left(&place, px(ui, 16)), px(ui, 16), px(ui, 16));
+    ScreenPoint at = middle_of(box);
+    double r = 4 * ui->scale;
+    gui_fill(box, ticked ? colour->accent : colour->control_hover, px(ui, 4));
+    if (ticked)
+        gui_line(
+            (ScreenPoint[]){{at.x - r, at.y}, {at.x - r / 3, at.y + 0.7 * r}, {at.x + r, at.y - 0.8 * r}}, 3,
+            colour->on_accent, 2 * ui->scale);
+    cut_left(&place, px(ui, 6));
+    ui_text(ui, FONT_BODY, place, ALIGN_LEFT, ticked || touch.hovered ? colour->text : colour->muted, label);
+    return touch.clicked;
+}
+
+bool toggle_chip(Ui *ui, const char *name, Rect place, const char *label, bool on, const char *hint) {
+    const Palette *colour = ui->colour;
+    Touch touch = ui_target(ui, name, place, hint);
+    gui_fill(place,
+             on              ? colour->accent_wash
+             : touch.hovered ? colour->control_hover
+                             : colour->control,
+             px(ui, ROUNDING));
+    ui_text(ui, FONT_SMALL, place, ALIGN_CENTRE, on ? colour->accent : colour->muted, label);
+    return touch.clicked;
 }
 
 void heading(Ui *ui, Rect *room, const char *text) {
     cut_top(room, px(ui, 10));
     Rect row = cut_top(room, px(ui, 26));
-    ui_text(ui, FONT_STRONG, cut_left(&row, ui_text_width(ui, FONT_STRONG, text) + px(ui, GAP)), ALIGN_LEFT,
-            ui->colour->text, text);
+    double width = fmin(ui_text_width(ui, FONT_STRONG, text) + px(ui, GAP), row.width);
+    ui_text(ui, FONT_STRONG, cut_left(&row, width), ALIGN_LEFT, ui->colour->text, text);
     gui_fill(centred(row, row.width, px(ui, 1)), ui->colour->border, 0);
 }
 

@@ -41,6 +41,13 @@ Touch list_item(Ui *ui, const char *name, Rect place, const char *label, bool ch
 const char *value_field(Ui *ui, const char *name, Rect place, const char *shown, const char *to_edit,
                         bool boxed, const char *hint);
 
+// Turns a value field into a text entry, as a click on it does.
+void ui_start_entry(Ui *ui, const char *name, const char *text);
+
+// These two are true where they have been clicked.
+bool tick_box(Ui *ui, const char *name, Rect place, const char *label, bool ticked, const char *hint);
+bool toggle_chip(Ui *ui, const char *name, Rect place, const char *label, bool on, const char *hint);
+
 // Each of these takes a row off the top of the room.
 void heading(Ui *ui, Rect *room, const char *text);
 // Returns the place at the right of the label, for a control.

@@ -5,6 +5,8 @@
 
 // For theme_series, in every panel of the probe's motion. Single trajectories count on from theirs.
 enum { MEAN_COLOUR = 0, SINGLE_COLOUR = 1, MASTER_COLOUR = 6 };
+// And wherever measured points lie over a curve.
+enum { THEORY_COLOUR = 1, DATA_COLOUR = 0 };
 
 // Whether the chart must be drawn again. `subject` describes all that it shows, apart from the style.
 bool chart_is_stale(const Ui *ui, Chart *chart, Rect place, const char *subject);

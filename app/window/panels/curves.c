@@ -9,6 +9,7 @@
 #include "render/figure/labels.h"
 #include "render/figure/overlay.h"
 #include "render/figure/tex.h"
+#include "sim/scene/probe.h"
 
 typedef struct {
     int slot, axis;
@@ -16,12 +17,20 @@ typedef struct {
     bool small;
 } Line;
 
+// Where the theory is shown beside data on the same points; otherwise NULL.
+static const Layer *data_under(const Session *session, const Layer *layer) {
+    const Slot *data = &session->maps.slot[SLOT_DATA];
+    bool fits = layer && layer->recipe.quantity == QUANTITY_MODEL && slot_fitting(data, &data->now) &&
+                same_grid(&data->now.grid, &layer->grid);
+    return fits ? &data->now : NULL;
+}
+
 static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, PlotSpec spec) {
     const Session *session = desk->session;
     const Scene *scene = session->maps.selection.scene;
     const Slot *shown = &session->maps.slot[line.slot];
     uint32_t count = layer ? layer->grid.axis[line.axis].points : 0;
-    g_autofree double *values = g_new0(double, 3 * (size_t)count + 1);
+    g_autofree double *values = g_new0(double, 4 * (size_t)count + 1);
     Series series = {.y = values, .count = count};
     if (layer) {
         const GridAxis *along = &layer->grid.axis[line.axis];
@@ -38,14 +47,30 @@ static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, P
     }
     bool plain = shown->quantity == QUANTITY_VALUE;
     Bounds bounds = bounds_empty();
+    series.dots = shown->quantity == QUANTITY_RESIDUAL;
+    series.small = count * px(&desk->ui, 12) > chart->canvas.place.width;
     bounds_include_series(&bounds, &series);
+    Series both[] = {series,
+                     {.x = series.x,
+                      .y = values + 3 * count,
+                      .count = count,
+                      .color = DATA_COLOUR,
+                      .dots = true,
+                      .small = series.small}};
+    const Layer *data = data_under(session, layer); // whose axes rise, and need no sorting
+    if (data) {
+        layer_read(data, session->painter, line.axis == AXIS_X ? 0 : line.through,
+                   line.axis == AXIS_X ? line.through : 0, line.axis, count, values + 3 * count, NULL);
+        bounds_include_series(&bounds, &both[1]);
+        both[0].color = THEORY_COLOUR;
+    }
     if (plain && scene->view.has_range && line.small) // so that the scale holds still while the probe moves
         bounds_include(&bounds, scene->view.range, 2);
     spec.y = plain && scene->view.has_range && !line.small
                  ? layer_colours(&shown->now, QUANTITY_VALUE, &scene->view).range
                  : range_for_curves(bounds, plain && scene->view.logarithmic);
-    spec.series = &series;
-    spec.series_count = layer != NULL;
+    spec.series = both;
+    spec.series_count = (layer != NULL) + (data != NULL);
     cairo_t *cr = chart_draw(&desk->ui, chart, &spec, !line.small);
     if (!line.small)
         overlay_guides(cr, &chart->plot, scene, &shown->grid, session->maps.selection.frame);
@@ -65,6 +90,7 @@ static void line_chart(Desk *desk, Chart *chart, Rect place, Line line) {
     g_string_printf(subject, "%s\n%s\n%d %u %u %d %d %d", x_label, y_label ? y_label : "", line.slot,
                     layer ? layer->version : 0, line.through, view->has_range, view->guide_resonances,
                     view->guide_edge);
+    g_string_append_printf(subject, " %u", session->maps.slot[SLOT_DATA].now.version);
     describe_range(subject, spec.x);
     describe_range(subject, (Range){view->range[0], view->range[1], view->logarithmic});
     if (chart_is_stale(&desk->ui, chart, place, subject->str))
@@ -74,9 +100,9 @@ static void line_chart(Desk *desk, Chart *chart, Rect place, Line line) {
         mark_x(&desk->ui, &chart->plot, view->probe[line.axis]);
 }
 
-void curve_panel(Desk *desk, Rect place) {
-    line_chart(desk, &desk->map[SLOT_MAIN].chart, place, (Line){SLOT_MAIN, AXIS_X, 0, false});
-    navigate(desk, SLOT_MAIN);
+void curve_panel(Desk *desk, int slot, Rect place) {
+    line_chart(desk, &desk->map[slot].chart, place, (Line){slot, AXIS_X, 0, false});
+    navigate(desk, slot);
 }
 
 void cut_panel(Desk *desk, int slot, int axis, Rect place) {
@@ -87,11 +113,14 @@ void cut_panel(Desk *desk, int slot, int axis, Rect place) {
     int other = 1 - axis;
     const GridAxis *across =
         &(slot_fitting(shown, &shown->now) ? &shown->now.grid : &shown->grid)->axis[other];
-    double at[2] = {scene->view.probe[AXIS_X], scene->view.probe[AXIS_Y]};
+    double at[2] = {probe_coordinate(scene, AXIS_X), probe_coordinate(scene, AXIS_Y)};
     uint32_t through = grid_nearest(across, at[other]);
     g_autofree char *position = label_of_position(scene, across, across->at[through]);
     g_autofree char *plain = tex_to_plain(position), *title = g_strconcat("Cut at ", plain, NULL);
-    caption(ui, &place, title, NULL, 0);
+    const LegendEntry legend[] = {{"Data", series_colour(ui, DATA_COLOUR)},
+                                  {"Theory", series_colour(ui, THEORY_COLOUR)}};
+    bool has_room = place.width > ui_text_width(ui, FONT_SMALL, title) + px(ui, 160);
+    caption(ui, &place, title, legend, session_shows_data(session) && has_room ? 2 : 0);
     Chart *chart = &desk->cut[axis];
     line_chart(desk, chart, place, (Line){slot, axis, through, true});
     if (ui_target(ui, axis == AXIS_X ? "cut x" : "cut y", chart->plot.area, NULL).held) {

@@ -15,16 +15,18 @@ void desk_init(Desk *desk, Session *session) {
                    .shows_notes = true,
                    .theme = {THEME_DARK, THEME_LIGHT},
                    .text_size = 1,
+                   .divider = 0.5,
                    .sphere = {.turn = -0.45, .tilt = 0.3}};
     ui_init(&desk->ui);
 }
 
 void desk_destroy(Desk *desk) {
-    for (int i = 0; i < 2; i++) {
-        canvas_free(&desk->map[i].chart.canvas);
-        canvas_free(&desk->map[i].guides);
-        canvas_free(&desk->cut[i].canvas);
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        canvas_free(&desk->map[slot].chart.canvas);
+        canvas_free(&desk->map[slot].guides);
     }
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
+        canvas_free(&desk->cut[axis].canvas);
     canvas_free(&desk->levels.canvas);
     canvas_free(&desk->history.canvas);
     canvas_free(&desk->populations.canvas);
@@ -64,7 +66,14 @@ static void follow_session(Desk *desk) {
         session->probe.chosen = PROBE_AS_SUITS;
         desk->left_pointer = gui_pointer();
         forget_magnification(desk);
+        if (session_scene(session)->data)
+            desk->tab = TAB_FIT;
+        else if (desk->tab == TAB_FIT)
+            desk->tab = TAB_SLIDERS;
     }
+    bool asks = session->opening.asks && session->opening.waiting;
+    if (desk->dialog == (asks ? DIALOG_NONE : DIALOG_COLUMNS))
+        desk->dialog = asks ? DIALOG_COLUMNS : DIALOG_NONE;
     if (session->newer_on_disk && desk->dialog == DIALOG_NONE)
         desk->dialog = DIALOG_RELOAD;
     if (!session->newer_on_disk && desk->dialog == DIALOG_RELOAD)
@@ -104,6 +113,8 @@ void desk_cancel_dialog(Desk *desk) {
         desk->picker.takes_keyboard = true;
         return;
     }
+    if (desk->dialog == DIALOG_COLUMNS)
+        opening_stop(&desk->session->opening);
     if (desk->dialog == DIALOG_RELOAD)
         session_answer_reload(desk->session, false);
     desk->dialog = DIALOG_NONE;

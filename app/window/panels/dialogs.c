@@ -95,9 +95,11 @@ static void quit_dialog(Desk *desk) {
 
 void dialogs(Desk *desk) {
     static void (*const dialog[])(Desk *) = {
-        [DIALOG_GALLERY] = gallery_dialog, [DIALOG_KEYS] = keys_dialog,     [DIALOG_OPEN] = picker_dialog,
-        [DIALOG_SAVE] = picker_dialog,     [DIALOG_EXPORT] = picker_dialog, [DIALOG_REPLACE] = replace_dialog,
-        [DIALOG_RELOAD] = reload_dialog,   [DIALOG_QUIT] = quit_dialog};
+        [DIALOG_GALLERY] = gallery_dialog, [DIALOG_KEYS] = keys_dialog,
+        [DIALOG_OPEN] = picker_dialog,     [DIALOG_SAVE] = picker_dialog,
+        [DIALOG_EXPORT] = picker_dialog,   [DIALOG_REPLACE] = replace_dialog,
+        [DIALOG_RELOAD] = reload_dialog,   [DIALOG_QUIT] = quit_dialog,
+        [DIALOG_COLUMNS] = columns_dialog};
     if (desk->dialog == DIALOG_NONE)
         return;
     gui_begin_panel("shade", desk->ui.screen, desk->ui.colour->shade, 0); // which also takes the pointer

@@ -16,8 +16,13 @@ static const char *const SIZE_EDITS[][2] = {
     {"view.width=1920", "view.height=1080"},
 };
 
+// The figure of a fit has its cut already.
+static bool offers_probe(const Session *session) {
+    return session_scene(session)->view.probe_count && !session_shows_data(session);
+}
+
 double export_options_height(const Desk *desk) {
-    return px(&desk->ui, session_scene(desk->session)->view.probe_count ? 126 : 96);
+    return px(&desk->ui, offers_probe(desk->session) ? 126 : 96);
 }
 
 static void format_row(Desk *desk, Rect *room) {
@@ -44,7 +49,7 @@ void export_options(Desk *desk, Rect room) {
                     (Choices){SIZES, COUNT_OF(SIZES), picker->size, NULL}, NULL);
     picker->size = size >= 0 ? size : picker->size;
     picker->dark ^= switch_row(ui, &room, "Dark background", picker->dark, NULL);
-    if (session_scene(session)->view.probe_count)
+    if (offers_probe(session))
         picker->with_probe ^=
             switch_row(ui, &room, "With the probe's cuts and trace", picker->with_probe, NULL);
 }

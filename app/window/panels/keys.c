@@ -71,7 +71,13 @@ static void change_colours(Desk *desk, int next_map) {
     session_change(desk->session, changes, NULL);
 }
 
-enum { HOLD, SIDE, TINT, MOTION, SLOW_MOTION, PRESENTING, NOTES, THEME };
+// Its panels go with the theory alone.
+static void make_room_for_probe(Session *session) {
+    if (session_shows_data(session))
+        session_show(session, QUANTITY_VALUE);
+}
+
+enum { HOLD, SIDE, TINT, MOTION, SLOW_MOTION, DATA, FIT, PRESENTING, NOTES, THEME };
 
 static void toggle(Desk *desk, int what) {
     Session *session = desk->session;
@@ -80,10 +86,13 @@ static void toggle(Desk *desk, int what) {
     case SIDE: session_toggle_side(session); break;
     case TINT: session->tinted ^= true; break;
     case MOTION:
+        make_room_for_probe(session);
         session->probe.chosen = PROBE_MOTION;
         playback_toggle_motion(session);
         break;
     case SLOW_MOTION: playback_toggle_slow_motion(session); break;
+    case DATA: desk_show_data_otherwise(desk); break;
+    case FIT: desk_toggle_fit(desk); break;
     case PRESENTING: desk->presenting ^= true; break;
     case NOTES: desk->shows_notes ^= true; break;
     default: desk_toggle_theme(desk); break;
@@ -94,7 +103,8 @@ static void toggle_quasienergies(Desk *desk, int unused) {
     (void)unused;
     Session *session = desk->session;
     const Scene *scene = session_scene(session);
-    const bool pinned = scene_has_probe(scene);
+    const bool pinned = scene_has_probe(scene) && !session_shows_data(session);
+    make_room_for_probe(session);
     session->probe.chosen =
         pinned && probe_subject(&session->probe, scene) == PROBE_SPECTRUM ? PROBE_MOTION : PROBE_SPECTRUM;
     if (!pinned) {
@@ -155,10 +165,13 @@ const KeyBinding key_bindings[] = {
     {NULL, NULL, NULL, SDLK_PLUS, true, resize_text, 1},
     {NULL, NULL, NULL, SDLK_MINUS, true, resize_text, -1},
 
+    {"Measured data", "D", "Side by side, divider, theory alone", SDLK_d, false, toggle, DATA},
+    {NULL, "Ctrl+F", "Run the fit, or stop it", SDLK_f, true, toggle, FIT},
+
     {"Files and window", "P", "Save a PNG in the working folder", SDLK_p, false, save_png, 0},
     {NULL, "Ctrl+E", "Export a figure, data or a movie", SDLK_e, true, open_dialog, DIALOG_EXPORT},
     {NULL, "Ctrl+S", "Save the scene", SDLK_s, true, open_dialog, DIALOG_SAVE},
-    {NULL, "Ctrl+O", "Open a scene, result or figure", SDLK_o, true, open_dialog, DIALOG_OPEN},
+    {NULL, "Ctrl+O", "Open a scene, data, result or figure", SDLK_o, true, open_dialog, DIALOG_OPEN},
     {NULL, "F1  ?", "This list", SDLK_F1, false, open_dialog, DIALOG_KEYS},
     {NULL, NULL, NULL, SDLK_QUESTION, false, open_dialog, DIALOG_KEYS},
     {NULL, NULL, NULL, SDLK_SLASH, false, open_dialog, DIALOG_KEYS},

@@ -3,14 +3,19 @@
 
 #include "app/window/panels/chart.h"
 #include "app/window/panels/navigation.h"
+#include "app/window/state/data_colours.h"
 #include "render/figure/overlay.h"
+#include "sim/scene/probe.h"
 
 static void draw_frame(Desk *desk, int slot, Rect place, const ColorScale *colours) {
     const Session *session = desk->session;
     Chart *chart = &desk->map[slot].chart;
     g_autofree char *x_label = slot_axis_label(session, slot, AXIS_X);
     g_autofree char *y_label = slot_axis_label(session, slot, AXIS_Y);
-    g_autofree char *label = quantity_label(session->maps.selection.scene, session->maps.slot[slot].quantity);
+    MapQuantity quantity = session->maps.slot[slot].quantity; // beside data, the title names it
+    g_autofree char *label = quantity_needs_data(quantity)
+                                 ? g_strdup("")
+                                 : quantity_label(session->maps.selection.scene, quantity);
     PlotSpec spec = {.x = visible_range(desk, slot, AXIS_X),
                      .y = visible_range(desk, slot, AXIS_Y),
                      .x_label = x_label,
@@ -69,10 +74,11 @@ static void draw_guides(Desk *desk, int slot) {
 }
 
 // White on black shows against any colour.
-static void draw_probe(Ui *ui, const Plot *plot, const View *view) {
+static void draw_probe(Ui *ui, const Plot *plot, const Scene *scene) {
     const Rgba white = 0xFFFFFFFF, black = 0xFF000000;
     Rect area = plot->area;
-    ScreenPoint at = {floor(plot_x(plot, view->probe[AXIS_X])), floor(plot_y(plot, view->probe[AXIS_Y]))};
+    ScreenPoint at = {floor(plot_x(plot, probe_coordinate(scene, AXIS_X))),
+                      floor(plot_y(plot, probe_coordinate(scene, AXIS_Y)))};
     double line = px(ui, 1), radius = px(ui, 6);
     gui_push_clip(area);
     const Rect hairs[] = {{area.x, at.y, area.width, line}, {at.x, area.y, line, area.height}};
@@ -111,6 +117,33 @@ static void draw_badge(Desk *desk, Rect area) {
     ui_text(ui, FONT_TITLE, badge, ALIGN_CENTRE, ui->colour->text, text);
 }
 
+// The data covers the theory up to a line, which takes the pointer before the map does.
+static void draw_divided_data(Desk *desk, const Plot *plot, const ColorScale *colours) {
+    Ui *ui = &desk->ui;
+    Slot *data = &desk->session->maps.slot[SLOT_DATA];
+    Rect area = plot->area, left = area;
+    double reach = px(ui, 9), arrow = px(ui, 3);
+    left.width = round(desk->divider * area.width);
+    Touch touch =
+        ui_target(ui, "divider", (Rect){area.x + left.width - reach, area.y, 2 * reach, area.height}, NULL);
+    if (touch.held || touch.released)
+        desk->divider = CLAMP((gui_pointer().x - area.x) / area.width, 0, 1);
+    gui_push_clip(left);
+    gui_fill(left, ui->colour->stage, 0);
+    if (slot_fitting(data, &data->now))
+        draw_layer(desk->session->painter, &data->now, plot, colours);
+    gui_pop_clip();
+    ScreenPoint grip = {area.x + left.width, area.y + round(0.75 * area.height)};
+    Rgba ink = touch.hovered || touch.held ? ui->colour->accent : ui->colour->text;
+    gui_fill((Rect){grip.x - px(ui, 1), area.y, 2 * px(ui, 1), area.height}, ink, 0);
+    gui_disc(grip, reach + px(ui, 2), ink);
+    for (int side = -1; side <= 1; side += 2)
+        gui_line((ScreenPoint[]){{grip.x + side * arrow, grip.y - arrow},
+                                 {grip.x + side * 2 * arrow, grip.y},
+                                 {grip.x + side * arrow, grip.y + arrow}},
+                 3, ui->colour->stage, 1.5 * ui->scale);
+}
+
 void map_panel(Desk *desk, int slot, Rect place) {
     Session *session = desk->session;
     Slot *shown = &session->maps.slot[slot];
@@ -118,14 +151,19 @@ void map_panel(Desk *desk, int slot, Rect place) {
     const Plot *plot = &desk->map[slot].chart.plot;
     bool old_on_top = slot_prefers_before(shown);
     Layer *layers[] = {old_on_top ? &shown->now : &shown->before, old_on_top ? &shown->before : &shown->now};
-    ColorScale colours = layer_colours(layers[1], shown->quantity, view);
-    draw_frame(desk, slot, place, &colours);
+    bool with_data = session_shows_data(session), divided = with_data && slot == SLOT_MAIN && desk->divides;
+    ColorScale colours =
+        with_data ? data_colours(session, slot) : layer_colours(layers[1], shown->quantity, view);
+    ColorScale bar = divided ? data_colours(session, SLOT_DATA) : colours;
+    draw_frame(desk, slot, place, &bar);
     for (int i = 0; i < 2; i++)
         if (slot_fitting(shown, layers[i]))
             draw_layer(session->painter, layers[i], plot, &colours);
+    if (divided)
+        draw_divided_data(desk, plot, &bar);
     draw_guides(desk, slot);
     if (shown->on_swept_axes && view->probe_count == 2)
-        draw_probe(&desk->ui, plot, view);
+        draw_probe(&desk->ui, plot, session->maps.selection.scene);
     if (slot == SLOT_MAIN)
         draw_badge(desk, plot->area);
     navigate(desk, slot);

@@ -28,10 +28,15 @@ static Range middle_of_spectrum(const Plan *plan, const GridAxis *axis) {
     return (Range){fmax(all.from, -reach), fmin(all.to, reach), false};
 }
 
+// The data, the theory and the residual pan and zoom as one.
+static int leading_slot(int slot) {
+    return slot == SLOT_SIDE ? SLOT_SIDE : SLOT_MAIN;
+}
+
 Range visible_range(const Desk *desk, int slot, int axis) {
     const Maps *maps = &desk->session->maps;
     const Slot *shown = &maps->slot[slot];
-    const Navigation *navigation = &desk->map[slot].navigation;
+    const Navigation *navigation = &desk->map[leading_slot(slot)].navigation;
     Range all = range_of_cells(&shown->grid.axis[axis]);
     if (navigation->magnified[axis] && !shown->on_swept_grid)
         return part_of(all, navigation->hidden[axis][0], 1 - navigation->hidden[axis][1]);
@@ -65,7 +70,8 @@ static void bring_into_view(Desk *desk, int slot, const Range *const wanted[2], 
             change_axis_cells(changes, session->maps.selection.scene, axis, *wanted[axis],
                               (uint32_t)fmax(pixels[axis], 2));
         else
-            magnify(&view->navigation, axis, range_of_cells(&shown->grid.axis[axis]), *wanted[axis]);
+            magnify(&desk->map[leading_slot(slot)].navigation, axis, range_of_cells(&shown->grid.axis[axis]),
+                    *wanted[axis]);
     }
     if (changes->len)
         session_change(session, changes, gesture);
@@ -110,6 +116,20 @@ static void pin(Desk *desk, int slot, ScreenPoint pointer) {
         session_say(desk->session, "The probe goes on the map as it was computed, whose axes are parameters");
 }
 
+static void append_data_values(GString *text, const Session *session, const uint32_t index[2]) {
+    static const char *const names[] = {"data ", ",  theory ", ",  residual "};
+    static const int slots[] = {SLOT_DATA, SLOT_MAIN, SLOT_RESIDUAL};
+    for (size_t i = 0; i < COUNT_OF(slots); i++) {
+        const Slot *shown = &session->maps.slot[slots[i]];
+        double value = NAN, error;
+        if (slot_fitting(shown, &shown->now) && same_grid(&shown->now.grid, &shown->grid))
+            layer_read(&shown->now, session->painter, index[AXIS_X], index[AXIS_Y], AXIS_X, 1, &value,
+                       &error);
+        g_string_append(text, names[i]);
+        g_string_append_printf(text, isnan(value) ? "none" : "%.5g", value);
+    }
+}
+
 static void read_out(Desk *desk, int slot, ScreenPoint pointer) {
     const Session *session = desk->session;
     const Slot *shown = &session->maps.slot[slot];
@@ -125,7 +145,10 @@ static void read_out(Desk *desk, int slot, ScreenPoint pointer) {
     bool has_error =
         layer_read(layer, session->painter, index[AXIS_X], index[AXIS_Y], AXIS_X, 1, &value, &error);
     g_string_append_c(text, '\n');
-    append_value(text, value, has_error ? error : (double)NAN);
+    if (session_shows_data(session))
+        append_data_values(text, session, index);
+    else
+        append_value(text, value, has_error ? error : (double)NAN);
     if (layer->recipe.done < 1)
         g_string_append(text, "  (so far)");
     g_strlcpy(desk->readout, text->str, sizeof desk->readout);
@@ -138,7 +161,10 @@ static bool same_point(ScreenPoint a, ScreenPoint b) {
 }
 
 void navigate(Desk *desk, int slot) {
-    static const char *const names[SLOT_COUNT][2] = {{"map", "map frame"}, {"side map", "side map frame"}};
+    static const char *const names[SLOT_COUNT][2] = {{"map", "map frame"},
+                                                     {"side map", "side map frame"},
+                                                     {"data map", "data map frame"},
+                                                     {"residual map", "residual map frame"}};
     Ui *ui = &desk->ui;
     Navigation *navigation = &desk->map[slot].navigation;
     const Chart *chart = &desk->map[slot].chart;

@@ -18,7 +18,11 @@ typedef enum {
     DIALOG_REPLACE,
     DIALOG_RELOAD,
     DIALOG_QUIT,
+    DIALOG_COLUMNS,
 } Dialog;
+
+enum { TAB_SLIDERS, TAB_SETUP, TAB_DISPLAY, TAB_FIT };
+typedef enum { DATA_BESIDE, DATA_DIVIDED, DATA_HIDDEN } DataView;
 
 // A plot drawn by Cairo. Only its area and ranges may be used after the drawing.
 typedef struct {
@@ -64,6 +68,8 @@ typedef struct {
     Theme theme[2]; // when not presenting, and when presenting
     double text_size;
     int tab;
+    bool divides;   // the data and the theory share one map
+    double divider; // how far across that map they meet, from 0 to 1
     char last_knob[64];
     Dialog dialog;
     bool quits_after_saving, quits;
@@ -87,6 +93,11 @@ void desk_cancel_dialog(Desk *desk);
 void desk_ask_to_quit(Desk *desk);
 void desk_toggle_theme(Desk *desk);
 void desk_reset_axes(Desk *desk);
+void desk_show_data(Desk *desk, DataView view);
+void desk_show_data_otherwise(Desk *desk);
+void desk_toggle_fit(Desk *desk);
+// As session_change, for what the offered ranges of a fit depend on.
+bool desk_change_experiment(Desk *desk, const Changes *changes);
 // What the user should be told now, or "". `is_problem` may be NULL.
 const char *desk_message(const Desk *desk, bool *is_problem);
 // The slider that was last moved, or else the first.
@@ -104,6 +115,8 @@ void dialogs(Desk *desk);
 void setup_tab(Desk *desk, Rect *room);
 void slow_noise_section(Desk *desk, Rect *room);
 void display_tab(Desk *desk, Rect *room);
+void fit_tab(Desk *desk, Rect *room);
+void data_axis_rows(Desk *desk, Rect *room, int axis);
 void slider(Desk *desk, Rect *room, const Knob *knob);
 void spectral_bath_rows(Desk *desk, Rect *room);
 // Returns the text once a new one is entered, or NULL.
@@ -114,9 +127,14 @@ void keyword_row(Desk *desk, Rect *room, const char *path, const char *label, co
 // The stage's parts.
 void view_bar(Desk *desk, Rect place);
 void map_panel(Desk *desk, int slot, Rect place);
-void curve_panel(Desk *desk, Rect place);
+void curve_panel(Desk *desk, int slot, Rect place);
 void number_panel(Desk *desk, Rect place);
 void cut_panel(Desk *desk, int slot, int axis, Rect place);
+void data_bar(Desk *desk, Rect room);
+void data_panels(Desk *desk, Rect room);
+// 0 where there is nothing to report.
+double fit_report_height(const Desk *desk);
+void fit_report(Desk *desk, Rect place);
 void probe_panels(Desk *desk, Rect place);
 // These line up with the main map, which is already laid out.
 void quasienergy_panels(Desk *desk, const Spectrum *spectrum, Rect place);
@@ -130,6 +148,7 @@ void bloch_panel(Desk *desk, const Motion *motion, Rect place);
 Rect begin_dialog(Desk *desk, const char *title, double width, double height);
 void gallery_dialog(Desk *desk);
 void keys_dialog(Desk *desk);
+void columns_dialog(Desk *desk);
 void picker_start(Desk *desk, Dialog purpose);
 void picker_dialog(Desk *desk);
 // Writes the chosen file, whether or not there is one already.

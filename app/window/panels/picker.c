@@ -8,9 +8,10 @@
 enum { MOST_ENTRIES = 2000 };
 
 static const char *listed_endings(Dialog purpose) {
-    return purpose == DIALOG_SAVE   ? "\\.json$"
-           : purpose == DIALOG_OPEN ? "\\.(json|npz|png|svg|pdf|html?)$"
-                                    : "\\.(npz|csv|txt|png|svg|pdf|html?|mp4|gif)$";
+    return purpose == DIALOG_SAVE ? "\\.json$"
+           : purpose == DIALOG_OPEN
+               ? "\\.(json|npz|png|svg|pdf|html?|csv|tsv|txt|dat|npy|mat|h5|hdf5?|nc4?|cdf)$"
+               : "\\.(npz|csv|txt|png|svg|pdf|html?|mp4|gif)$";
 }
 
 static int compare_entries(const void *a, const void *b) {
@@ -54,7 +55,8 @@ void picker_start(Desk *desk, Dialog purpose) {
     Picker *picker = &desk->picker;
     const Document *document = desk->session->document;
     g_autofree char *stem = document_stem(document);
-    g_autofree char *own_folder = document->path ? g_path_get_dirname(document->path) : NULL;
+    const char *own = document->path ? document->path : scene_keyword(document->scene, "data.file");
+    g_autofree char *own_folder = own && g_path_is_absolute(own) ? g_path_get_dirname(own) : NULL;
     picker->purpose = purpose;
     picker->name[0] = '\0';
     if (purpose != DIALOG_OPEN)
@@ -159,7 +161,7 @@ void picker_dialog(Desk *desk) {
     const char *verb = exports ? "Export" : opens ? "Open" : "Save";
     Rect room = begin_dialog(desk,
                              exports ? "Export"
-                             : opens ? "Open a scene, result or figure"
+                             : opens ? "Open a scene, measured file, result or figure"
                                      : "Save the scene",
                              px(ui, 640), px(ui, exports ? 600 : 500));
     double top = room.y, gap = px(ui, GAP);

@@ -115,6 +115,11 @@ static void axes_section(Desk *desk, Rect *room) {
     Ui *ui = &desk->ui;
     Session *session = desk->session;
     heading(ui, room, "Axes");
+    if (session_scene(session)->data) {
+        ui_paragraph(ui, FONT_BODY, room, ui->colour->muted,
+                     "They are the data's. Say what they mean under Fit.");
+        return;
+    }
     for (int axis = AXIS_X; axis < MAX_AXES && axis <= session_scene(session)->plan->axis_count; axis++)
         axis_rows(desk, room, axis);
     int drawn = MIN(session_scene(session)->plan->axis_count, 2);

@@ -2,10 +2,12 @@
 #include <string.h>
 
 #include "app/window/panels/panels.h"
+#include "app/window/state/fit_offers.h"
 #include "app/window/state/playback.h"
 
 static void list_session_knobs(const Session *session, Knobs *knobs) {
     list_knobs(session_scene(session), session->document->original, session->frame, knobs);
+    suit_knobs_to_data(session_scene(session), knobs);
 }
 
 bool desk_present_knob(const Desk *desk, Knob *knob) {
@@ -89,8 +91,8 @@ static void parameters_tab(Desk *desk, Rect *room) {
 }
 
 void sidebar(Desk *desk, Rect place) {
-    static const char *const names[] = {"Sliders", "Setup", "Display"};
-    static void (*const tabs[])(Desk *, Rect *) = {parameters_tab, setup_tab, display_tab};
+    static const char *const names[] = {"Sliders", "Setup", "Display", "Fit"};
+    static void (*const tabs[])(Desk *, Rect *) = {parameters_tab, setup_tab, display_tab, fit_tab};
     Ui *ui = &desk->ui;
     double margin = px(ui, MARGIN);
     if (!desk->presenting) {

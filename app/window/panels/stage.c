@@ -21,7 +21,8 @@ static void notes(Desk *desk, Rect *stage_room) {
     double width = fmin(stage_room->width - 2 * margin, px(ui, 1300));
     double height =
         fmin(ui_paragraph_height(ui, FONT_BODY, width, text) + 2 * pad, round(0.3 * stage_room->height));
-    if (scene_has_probe(scene) && stage_room->height - height < px(ui, LEAST_HEIGHT_WITH_PROBE))
+    if ((scene_has_probe(scene) || session_shows_data(desk->session)) &&
+        stage_room->height - height < px(ui, LEAST_HEIGHT_WITH_PROBE))
         return;
     Rect place = cut_bottom(stage_room, height);
     ui_mark(ui, "notes", place);
@@ -96,7 +97,7 @@ static void main_panel(Desk *desk, Rect place) {
     if (grid_has_axis(&slot->grid, AXIS_Y))
         map_panel(desk, SLOT_MAIN, place);
     else
-        curve_panel(desk, place);
+        curve_panel(desk, SLOT_MAIN, place);
     measure_plot(desk);
 }
 
@@ -123,8 +124,13 @@ static void message(Desk *desk, Rect over) {
 void stage(Desk *desk, Rect place) {
     Ui *ui = &desk->ui;
     const Scene *scene = session_scene(desk->session);
-    bool has_probe = scene_has_probe(scene), has_axes = scene->plan->axis_count > 0;
-    notes(desk, &place);
+    bool with_data = session_shows_data(desk->session);
+    bool has_probe = scene_has_probe(scene) && !with_data, has_axes = scene->plan->axis_count > 0;
+    double report = fmin(fit_report_height(desk), round(0.3 * place.height));
+    if (report > 0)
+        fit_report(desk, cut_bottom(&place, report));
+    else
+        notes(desk, &place);
     if (!desk->presenting)
         view_bar(desk, cut_top(&place, px(ui, 42)));
     Rect probe_row = cut_bottom(&place, has_probe ? round(place.height * (has_axes ? 0.37 : 0.65)) : 0);
@@ -133,8 +139,12 @@ void stage(Desk *desk, Rect place) {
     place = inset(place, px(ui, 10), px(ui, 4));
     frame_slider(desk, &place);
     Rect plots = place;
-    side_column(desk, &place);
-    main_panel(desk, place);
+    if (with_data) {
+        data_panels(desk, place);
+    } else {
+        side_column(desk, &place);
+        main_panel(desk, place);
+    }
     if (has_probe)
         probe_panels(desk, inset(probe_row, px(ui, 10), px(ui, 2)));
     message(desk, plots);

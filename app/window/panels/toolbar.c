@@ -47,7 +47,8 @@ static void tools(Desk *desk, Rect *room) {
         desk_open_dialog(desk, DIALOG_EXPORT);
     if (tool(ui, room, "Save", true, "Save this state as a scene (Ctrl+S)"))
         desk_open_dialog(desk, DIALOG_SAVE);
-    if (tool(ui, room, "Open", true, "Open a scene, result or figure (Ctrl+O), or drop one on the window"))
+    if (tool(ui, room, "Open", true,
+             "Open a scene, measured file, result or figure (Ctrl+O), or drop one on the window"))
         desk_open_dialog(desk, DIALOG_OPEN);
     if (tool(ui, room, "Gallery", true, "Choose one of the examples (G)"))
         desk_open_dialog(desk, DIALOG_GALLERY);

@@ -63,6 +63,13 @@ void view_bar(Desk *desk, Rect place) {
     Session *session = desk->session;
     cut_top(&place, px(ui, 10));
     Rect room = inset(cut_top(&place, px(ui, CONTROL_HEIGHT)), px(ui, MARGIN), 0);
+    if (session_shows_data(session)) {
+        data_bar(desk, room);
+        return;
+    }
+    if (session_scene(session)->data &&
+        toggle_button(ui, &room, "Data", false, "Show the data and the residual beside the theory (D)"))
+        desk_show_data(desk, DATA_BESIDE);
     quantity_segments(desk, &room, (Choices){labels, COUNT_OF(labels), -1, hints}, quantities);
     Panel side = session_side_panel(session);
     if (side != PANEL_MAP &&

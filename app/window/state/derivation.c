@@ -4,6 +4,7 @@
 
 #include "app/window/state/comparison.h"
 #include "sim/evaluator/devices.h"
+#include "sim/fit/linear_terms.h"
 
 struct Derivation {
     Runner *runner;
@@ -16,6 +17,7 @@ struct Derivation {
     size_t room; // in doubles
     Grid grid;
     Extent extent;
+    double rms;
 };
 
 Derivation *derivation_create(Runner *runner) {
@@ -93,12 +95,36 @@ static bool compare(Derivation *derivation, Error *error) {
                         reference.values, out, spare, error);
 }
 
+// In the host's memory, where the data is.
+static bool meet_data(Derivation *derivation, Error *error) {
+    const Recipe *recipe = &derivation->recipe;
+    const Scene *scene = recipe->measured;
+    size_t count = measured_points(scene->data);
+    derivation->grid = grid_of_scene(scene);
+    if (!prepare(derivation, HOST_MEMORY, 2 * count, error))
+        return false;
+    double *out = derivation->memory, *theory = out + count;
+    if (recipe->quantity == QUANTITY_DATA)
+        return measured_project(scene->data, out), true;
+    bool is_model = recipe->quantity == QUANTITY_MODEL;
+    LinearTerms terms = {0};
+    bool met = snapshot_read(recipe->live, picture_of_snapshot(recipe->live, QUANTITY_VALUE).values, count, 1,
+                             theory, error) &&
+               linear_terms_solve(scene->data, &scene->fit, theory, &terms, is_model ? out : NULL,
+                                  is_model ? NULL : out, error);
+    derivation->rms = terms.rms;
+    return met;
+}
+
 static bool derive(void *context, const Cancel *cancel, Error *error) {
     (void)cancel; // it takes a moment only
     Derivation *derivation = context;
     grid_free(&derivation->grid);
     derivation->grid = (Grid){0};
-    return (derivation->recipe.quantity == QUANTITY_FOURIER ? transform : compare)(derivation, error) &&
+    MapQuantity quantity = derivation->recipe.quantity;
+    return (quantity == QUANTITY_FOURIER    ? transform
+            : quantity_needs_data(quantity) ? meet_data
+                                            : compare)(derivation, error) &&
            extent_find(derivation->device, derivation->memory, grid_frame_points(&derivation->grid),
                        &derivation->extent, error);
 }
@@ -123,8 +149,9 @@ bool derivation_finish(Derivation *derivation, Picture *picture, Error *error) {
                                ? picture_of_snapshot(recipe->live, QUANTITY_VALUE).errors
                                : NULL;
     if (finished)
-        *picture = (Picture){&derivation->grid, derivation->memory, errors,
-                             device_info(derivation->device)->gpu, derivation->extent};
+        *picture =
+            (Picture){&derivation->grid,  derivation->memory, errors, device_info(derivation->device)->gpu,
+                      derivation->extent, derivation->rms};
     else
         *error = *job_error(derivation->job);
     g_clear_pointer(&derivation->job, job_release);

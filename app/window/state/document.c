@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sim/measured/measured_file.h"
+#include "sim/fit/fit.h"
 #include "sim/result/output.h"
 #include "sim/result/scene_load.h"
 #include "sim/scene/gallery.h"
@@ -35,6 +35,7 @@ static Document *document_of_scene(const Scene *scene, const char *name, Edits p
     Document *document = g_new(Document, 1);
     *document =
         (Document){.name = g_strdup(name), .preset = preset, .scene = scene, .original = scene_retain(scene)};
+    document->fits = g_ptr_array_new_with_free_func((GDestroyNotify)fit_free);
     return document;
 }
 
@@ -47,12 +48,26 @@ Document *document_of_gallery(size_t index, Edits preset, Error *error) {
     return document_of_text(entry.name, entry.text, entry.size, preset, error);
 }
 
+Document *document_of_measurement(const Measurement *measurement, Edits preset, Error *error) {
+    g_autofree char *name = g_filename_display_basename(measurement->path);
+    preset.data = &measured_files;
+    const Scene *first = measurement_scene(measurement, NULL, error);
+    const Scene *scene = first && preset.count ? scene_edit(first, preset, error) : scene_retain(first);
+    scene_release(first);
+    Document *document = document_of_scene(scene, name, preset);
+    if (document)
+        document->is_guess = true;
+    return document;
+}
+
 Document *document_open(const char *source, Edits preset, Error *error) {
     g_autofree char *version = strcmp(source, "-") == 0 ? NULL : version_of_file(source);
     if (!version && gallery_find(source) >= 0)
         return document_of_gallery((size_t)gallery_find(source), preset, error);
+    preset.data = preset.data ? preset.data : &measured_files;
+    const Scene *scene = scene_load(source, preset, error);
     preset.data = &measured_files;
-    Document *document = document_of_scene(scene_load(source, preset, error), "scene", preset);
+    Document *document = document_of_scene(scene, "scene", preset);
     if (document && version) {
         bind_to_file(document, source, g_steal_pointer(&version));
         document->stored = stored_open(document->path);
@@ -71,6 +86,7 @@ void document_close(Document *document) {
     scene_release(document->scene);
     scene_release(document->original);
     stored_release(document->stored);
+    g_ptr_array_unref(document->fits);
     g_free(document->name);
     g_free(document->path);
     g_free(document->gesture);
@@ -121,6 +137,14 @@ bool document_edit(Document *document, const Changes *changes, const char *gestu
     advance(document, scene, gesture);
     scene_release(scene);
     return true;
+}
+
+void document_supersede(Document *document, const Scene *since, const Scene *scene) {
+    for (int steps = g_queue_index(&document->past, since); steps >= 0 && document->scene != since; steps--) {
+        scene_release(document->scene);
+        document->scene = g_queue_pop_head(&document->past);
+    }
+    advance(document, scene, NULL);
 }
 
 static void travel(Document *document, GQueue *from, GQueue *to) {

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "app/window/state/measurement.h"
 #include "app/window/state/stored.h"
 
 typedef struct {
@@ -17,16 +18,22 @@ typedef struct {
     char *gesture;      // edits of the same gesture make one step to undo
     char *file_version; // when it was last looked at
     char *file_problem; // why that version cannot be read, or NULL
+    bool is_guess;      // its scene was made up for a measured file, and the user has not been told so yet
+    GPtrArray *fits;    // each Fit that has finished, the newest last
 } Document;
 
-// `source` is scene_load's. The preset's texts must outlast the document.
+// `source` is scene_load's. The preset's texts must outlast the document; any `data` in it serves this once.
 Document *document_open(const char *source, Edits preset, Error *error);
 Document *document_of_text(const char *name, const char *text, size_t size, Edits preset, Error *error);
 Document *document_of_gallery(size_t index, Edits preset, Error *error);
+// It has no path, so that nothing is ever saved over the data. `preset` is applied once.
+Document *document_of_measurement(const Measurement *measurement, Edits preset, Error *error);
 void document_close(Document *document);
 
 // `gesture` may be NULL, for a step of its own.
 bool document_edit(Document *document, const Changes *changes, const char *gesture, Error *error);
+// Goes on to a scene that is already made, as one step from `since`: any steps after that are dropped.
+void document_supersede(Document *document, const Scene *since, const Scene *scene);
 void document_end_gesture(Document *document);
 void document_undo(Document *document);
 void document_redo(Document *document);

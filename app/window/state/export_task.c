@@ -16,6 +16,7 @@ struct ExportTask {
     const Scene *reference, *compared;                // NULL unless the selection is for a comparison
     const Scene *beside;                              // the live map's panel in a figure of that, or NULL
     const Snapshot *live_at_hand, *reference_at_hand; // complete, or NULL
+    double *covariance;                               // of the fit that gave the values, or NULL
     char *path;
     _Atomic double done;
 };
@@ -90,6 +91,8 @@ static bool compute_and_write(void *context, const Cancel *cancel, Error *error)
     ExportTask *task = context;
     Result *live = live_result(task, cancel, error);
     note_progress(task, (JobProgress){.done = 1});
+    if (live && task->covariance && !task->reference)
+        result_set_covariance(live, task->covariance);
     bool written = live && (task->reference ? write_comparison(task, live, cancel, error)
                                             : export_result(live, task->path, cancel, error));
     result_free(live);
@@ -104,6 +107,7 @@ static void dispose(void *context) {
     scene_release(task->beside);
     snapshot_release(task->live_at_hand);
     snapshot_release(task->reference_at_hand);
+    g_free(task->covariance);
     g_free(task->path);
     g_free(task);
 }
@@ -130,11 +134,12 @@ static bool plan_comparison(ExportTask *task, Error *error) {
            (!has_side || (task->beside = changes_apply(beside, selection->scene, error)));
 }
 
-ExportTask *export_task_start(const ViewSelection *selection, const Maps *maps, const char *path,
-                              Error *error) {
+ExportTask *export_task_start(const ViewSelection *selection, const Maps *maps, const Fit *fit,
+                              const char *path, Error *error) {
     ExportTask *task = g_new0(ExportTask, 1);
     selection_assign(&task->selection, selection);
     task->path = g_strdup(path);
+    task->covariance = fit ? g_memdup2(fit->covariance, sizeof fit->covariance) : NULL;
     if ((quantity_needs_reference(selection->quantity[SLOT_MAIN]) && !plan_comparison(task, error)) ||
         !export_check_panels(
             (const Scene *[]){task->compared ? task->compared : selection->scene, task->beside},

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "app/window/state/maps.h"
+#include "sim/fit/fit.h"
 
 typedef struct ExportTask ExportTask;
 
 // Of the selection's main quantity, at its scene's full size and in all frames. Takes what it can from
-// `maps`.
-ExportTask *export_task_start(const ViewSelection *selection, const Maps *maps, const char *path,
-                              Error *error);
+// `maps`. `fit` is the one that the scene is the outcome of, or NULL.
+ExportTask *export_task_start(const ViewSelection *selection, const Maps *maps, const Fit *fit,
+                              const char *path, Error *error);
 // Cancels it if it is still running.
 void export_task_release(ExportTask *task);
 

@@ -3,9 +3,17 @@
 #include <math.h>
 #include <string.h>
 
+#include "app/window/state/fits.h"
+#include "render/figure/panel_list.h"
+
 static const double EXPORT_PROGRESS_SECONDS = 0.25;
 
 void session_add_export_panels(const Session *session, Changes *changes, unsigned panels) {
+    if (session_shows_data(session)) { // a scene that lists no panels gets the figure of a fit
+        if (!scene_has_panel(session_scene(session), PANEL_DATA))
+            changes_add(changes, "view.panels=null");
+        return;
+    }
     bool errors = session->quantity == QUANTITY_ERROR && session_has_jumps(session);
     change_panels(changes, session_scene(session), errors ? PANEL_BIT(PANEL_MAP) : 0,
                   panels | (errors ? PANEL_BIT(PANEL_STDERR) : 0));
@@ -16,7 +24,9 @@ bool session_export(Session *session, const char *path, Changes *changes) {
     ViewSelection selection = session_selection(session);
     selection_change_solver(&selection, changes);
     selection.scene = changes_apply(changes, selection.scene, &error);
-    ExportTask *task = selection.scene ? export_task_start(&selection, &session->maps, path, &error) : NULL;
+    const Fit *fit = selection.trajectories ? NULL : document_present_fit(session->document);
+    ExportTask *task =
+        selection.scene ? export_task_start(&selection, &session->maps, fit, path, &error) : NULL;
     scene_release(selection.scene);
     if (task)
         g_ptr_array_add(session->exports, task);

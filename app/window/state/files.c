@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+static const double NOTICE_READING_SECONDS = 7; // more, for what a reader has assumed
+
 GPtrArray *documents_new(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)document_close);
 }
@@ -23,7 +25,7 @@ void session_select(Session *session, Document *document) {
     if (document == session->document)
         return;
     session->document = document;
-    session->quantity = QUANTITY_VALUE;
+    session->quantity = document->scene->data ? QUANTITY_MODEL : QUANTITY_VALUE;
     session->frame = 0;
     session->playback = (Playback){.moment = 1};
     g_clear_pointer(&session->held, scene_release);
@@ -33,7 +35,14 @@ void session_select(Session *session, Document *document) {
     maps_forget(&session->maps);
     watch_document(session);
     const char *warning = document->scene->warnings[0];
-    session_say(session, "%s", warning ? warning : "");
+    const char *guess = "What the axes mean is a guess. Check it under Fit, and then press Run fit";
+    session_say(session, "%s", warning ? warning : document->is_guess ? guess : "");
+    document->is_guess = false;
+}
+
+static void add_page(Session *session, Document *opened) {
+    g_ptr_array_insert(session->documents, (int)session_page(session) + 1, opened);
+    session_select(session, opened);
 }
 
 static bool take_in(Session *session, Document *opened, const Error *why_not) {
@@ -47,14 +56,70 @@ static bool take_in(Session *session, Document *opened, const Error *why_not) {
             return true;
         }
     }
-    g_ptr_array_insert(session->documents, (int)session_page(session) + 1, opened);
-    session_select(session, opened);
+    add_page(session, opened);
     return true;
+}
+
+void session_choose_columns(Session *session, Measurement *choices) {
+    opening_read(&session->opening, session->sources.runner, choices);
+}
+
+void session_reopen_data(Session *session) {
+    opening_stop(&session->opening);
+    session->opening = (Opening){.replaced = session->document, .asks = true};
+    session_choose_columns(session, measurement_of_scene(session_scene(session)));
+}
+
+bool session_accept_opening(Session *session) {
+    Opening *opening = &session->opening;
+    Measurement *measurement = opening->waiting;
+    Document *replaced = opening->replaced;
+    const Scene *scene =
+        replaced ? measurement_scene(measurement, replaced->scene, &measurement->problem) : NULL;
+    Document *opened =
+        replaced ? NULL : document_of_measurement(measurement, (Edits){0}, &measurement->problem);
+    if (!(measurement->is_read = scene || opened))
+        return false;
+    if (opened) {
+        add_page(session, opened);
+    } else {
+        session_select(session, replaced);
+        session_take_scene(session, scene, NULL);
+    }
+    const Warnings *notices = &measurement->reading.notices;
+    g_autofree char *told = g_strjoinv("; ", (char **)notices->text);
+    g_autofree char *advice = g_strdup(session->message.text);
+    if (notices->count && !opening->asks) {
+        session_say(session, "%s: %s.\n%s", session->document->name, told, advice);
+        session->message.until += NOTICE_READING_SECONDS;
+    }
+    opening_stop(opening);
+    return true;
+}
+
+void session_follow_opening(Session *session) {
+    Opening *opening = &session->opening;
+    Document *opened;
+    Error error;
+    if (opening_follow_scene(opening, &opened, &error))
+        take_in(session, opened, &error);
+    if (!opening_follow(opening) || opening->asks ||
+        (opening->waiting->is_read && session_accept_opening(session)))
+        return;
+    opening->asks = measurement_has_choices(opening->waiting);
+    if (!opening->asks) {
+        session_complain(session, &opening->waiting->problem);
+        opening_stop(opening);
+    }
 }
 
 bool session_open(Session *session, const char *path) {
     Error error;
-    return take_in(session, document_open(path, (Edits){0}, &error), &error);
+    opening_stop(&session->opening);
+    if (file_is_measurement(path))
+        return session_choose_columns(session, measurement_create(path)), true;
+    Document *opened = opening_start_scene(&session->opening, session->sources.runner, path, &error);
+    return session->opening.scene || take_in(session, opened, &error);
 }
 
 bool session_open_gallery(Session *session, size_t index) {

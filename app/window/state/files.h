@@ -7,9 +7,16 @@
 GPtrArray *documents_new(void);
 
 void session_select(Session *session, Document *document);
-// Both turn to it if it is open already.
+// Both turn to a scene that is open already.
 bool session_open(Session *session, const char *path);
 bool session_open_gallery(Session *session, size_t index);
+// A measured file is read in the background, and opens once that is done unless `session->opening` asks.
+// These two read the file again with other choices, and the present scene's file.
+void session_choose_columns(Session *session, Measurement *choices);
+void session_reopen_data(Session *session);
+// Opens what `session->opening` has waiting.
+bool session_accept_opening(Session *session);
+void session_follow_opening(Session *session);
 // `step` is 1 or -1. Stops at either end.
 void session_turn_page(Session *session, int step);
 unsigned session_page(const Session *session);

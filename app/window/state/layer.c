@@ -18,7 +18,9 @@ bool layer_load(Layer *layer, MapPainter *painter, const Recipe *recipe, Picture
     grid_free(&layer->grid);
     layer->grid = grid_copy(picture.grid);
     layer->bounds = (Bounds){picture.extent.low, picture.extent.high, picture.extent.lowest_positive};
-    layer->errors = live->trajectories > 1 ? picture.errors : NULL; // one trajectory has no spread to go by
+    layer->rms = picture.rms;
+    layer->errors =
+        live && live->trajectories > 1 ? picture.errors : NULL; // one trajectory has no spread to go by
     layer->version++;
     if (map_texture_load(painter, &layer->texture, map, error))
         return true;

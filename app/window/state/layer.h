@@ -10,12 +10,13 @@ typedef struct {
     Recipe recipe;
     Grid grid;
     Bounds bounds;
+    double rms;           // of a residual
     const double *errors; // in the memory of the recipe's live snapshot, or NULL
     unsigned version;     // grows at each load
 } Layer;
 
 static inline bool layer_is_empty(const Layer *layer) {
-    return !layer->recipe.live;
+    return recipe_is_empty(&layer->recipe);
 }
 
 void layer_clear(Layer *layer);

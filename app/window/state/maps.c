@@ -47,6 +47,10 @@ static void take_selection(Maps *maps, const ViewSelection *selection) {
 // False while the snapshots at hand do not allow it.
 static bool make_recipe(const Maps *maps, MapQuantity quantity, Recipe *recipe) {
     const Snapshot *live = maps->live.snapshot, *reference = maps->reference.snapshot;
+    if (quantity == QUANTITY_DATA) {
+        *recipe = (Recipe){.quantity = quantity, .measured = maps->live_scene, .done = 1};
+        return true;
+    }
     if (quantity == QUANTITY_NONE || !live || (quantity == QUANTITY_ERROR && !live->raw.errors))
         return false;
     *recipe = (Recipe){
@@ -54,6 +58,10 @@ static bool make_recipe(const Maps *maps, MapQuantity quantity, Recipe *recipe) 
     if (quantity == QUANTITY_FOURIER) // an earlier scene's axes may not allow one
         return feed_shows(&maps->live, maps->live_scene, maps->selection.frame) ||
                same_axes(picture_of_snapshot(live, QUANTITY_VALUE).grid, &maps->slot[SLOT_MAIN].grid);
+    if (quantity_needs_data(quantity)) {
+        recipe->measured = maps->live_scene;
+        return same_grid(picture_of_snapshot(live, QUANTITY_VALUE).grid, &maps->slot[SLOT_MAIN].grid);
+    }
     if (!quantity_needs_reference(quantity))
         return true;
     if (!reference || !same_grid(picture_of_snapshot(live, QUANTITY_VALUE).grid,
@@ -107,11 +115,13 @@ bool maps_have_answered(const Maps *maps) {
 }
 
 bool maps_are_complete(const Maps *maps) {
+    for (int i = 0; i < SLOT_COUNT; i++)
+        if (!slot_is_current(maps, &maps->slot[i]))
+            return false;
     return feed_is_complete(&maps->live, maps->live_scene, maps->selection.frame) &&
            (!maps->reference_scene ||
             feed_is_complete(&maps->reference, maps->reference_scene,
-                             selection_reference_frame(&maps->selection, maps->selection.frame))) &&
-           slot_is_current(maps, &maps->slot[SLOT_MAIN]) && slot_is_current(maps, &maps->slot[SLOT_SIDE]);
+                             selection_reference_frame(&maps->selection, maps->selection.frame)));
 }
 
 const Error *maps_problem(const Maps *maps) {

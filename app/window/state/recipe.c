@@ -10,6 +10,7 @@ View quantity_view(MapQuantity quantity, const View *view) {
     case QUANTITY_VALUE:
     case QUANTITY_MASKED: return *view;
     case QUANTITY_JUMPS_MINUS_MASTER:
+    case QUANTITY_RESIDUAL:
     case QUANTITY_MINUS_HELD: return (View){.colormap = COLORMAP_DIVERGING};
     default:
         return (View){.colormap = view->colormap,
@@ -23,6 +24,11 @@ char *quantity_label(const Scene *scene, MapQuantity quantity) {
     case QUANTITY_RAW: return label_of_values(scene, false);
     case QUANTITY_ERROR: return label_of_errors(scene);
     case QUANTITY_FOURIER: return g_strdup("Fourier magnitude");
+    case QUANTITY_DATA:
+    case QUANTITY_MODEL:
+        return scene->view.value_label ? g_strdup(scene->view.value_label)
+                                       : label_of_measured(scene->data->name, scene->data->unit);
+    case QUANTITY_RESIDUAL: return label_of_measured("Residual", scene->data->unit);
     case QUANTITY_JUMPS_MINUS_MASTER: return g_strdup("Jumps − master equation");
     case QUANTITY_MINUS_HELD: return g_strdup("Live − held");
     case QUANTITY_TIMES_HELD: return g_strdup("Live × held");
@@ -39,23 +45,31 @@ void recipe_assign(Recipe *to, const Recipe *from) {
         snapshot_retain(to->live);
     if (to->reference)
         snapshot_retain(to->reference);
+    scene_retain(to->measured);
+    scene_release(old.measured);
     snapshot_release(old.live);
     snapshot_release(old.reference);
 }
 
+static bool same_data(const Scene *a, const Scene *b) {
+    return a == b || (a && b && a->data == b->data && a->fit.background == b->fit.background &&
+                      a->fit.loss == b->fit.loss);
+}
+
 bool recipe_equal(const Recipe *a, const Recipe *b) {
-    return a->quantity == b->quantity && a->live == b->live && a->reference == b->reference &&
-           a->threshold[0] == b->threshold[0] && a->threshold[1] == b->threshold[1] && a->tinted == b->tinted;
+    return same_data(a->measured, b->measured) && a->quantity == b->quantity && a->live == b->live &&
+           a->reference == b->reference && a->threshold[0] == b->threshold[0] &&
+           a->threshold[1] == b->threshold[1] && a->tinted == b->tinted;
 }
 
 Picture picture_of_snapshot(const Snapshot *snapshot, MapQuantity quantity) {
     const Field *raw = &snapshot->raw, *processed = &snapshot->processed;
     if (quantity == QUANTITY_ERROR)
-        return (Picture){&raw->grid, raw->errors, NULL, snapshot->gpu, snapshot->error_extent};
+        return (Picture){&raw->grid, raw->errors, NULL, snapshot->gpu, snapshot->error_extent, 0};
     if (quantity == QUANTITY_VALUE && processed->values)
-        return (Picture){&processed->grid, processed->values, NULL, snapshot->gpu,
-                         snapshot->processed_extent};
-    return (Picture){&raw->grid, raw->values, raw->errors, snapshot->gpu, snapshot->raw_extent};
+        return (Picture){&processed->grid, processed->values,          NULL,
+                         snapshot->gpu,    snapshot->processed_extent, 0};
+    return (Picture){&raw->grid, raw->values, raw->errors, snapshot->gpu, snapshot->raw_extent, 0};
 }
 
 Steps fourier_steps(void) {

@@ -13,6 +13,10 @@ typedef enum {
     QUANTITY_ERROR,
     // The rest are computed from snapshots, on the device that holds them.
     QUANTITY_FOURIER, // of the value
+    // These three are in the units of the scene's data.
+    QUANTITY_DATA,
+    QUANTITY_MODEL, // the value, with the gain, the offset and the background that suit the data best
+    QUANTITY_RESIDUAL,
     // And these need a second map, the reference.
     QUANTITY_JUMPS_MINUS_MASTER,
     QUANTITY_MINUS_HELD,
@@ -22,6 +26,10 @@ typedef enum {
 
 static inline bool quantity_is_derived(MapQuantity quantity) {
     return quantity >= QUANTITY_FOURIER;
+}
+
+static inline bool quantity_needs_data(MapQuantity quantity) {
+    return quantity >= QUANTITY_DATA && quantity <= QUANTITY_RESIDUAL;
 }
 
 static inline bool quantity_needs_reference(MapQuantity quantity) {
@@ -44,13 +52,18 @@ char *quantity_label(const Scene *scene, MapQuantity quantity);
 
 typedef struct {
     MapQuantity quantity;
-    const Snapshot *live, *reference;
-    double threshold[2]; // of the live map and the reference, for the mask
-    bool tinted;         // by worker
-    double done;         // the share of the work that the snapshots have
+    const Snapshot *live, *reference; // the data alone needs neither
+    const Scene *measured;            // with the data, the background and the loss; or NULL
+    double threshold[2];              // of the live map and the reference, for the mask
+    bool tinted;                      // by worker
+    double done;                      // the share of the work that the snapshots have
 } Recipe;
 
-// Retains the snapshots, and releases those that *to had. A NULL `from` empties it.
+static inline bool recipe_is_empty(const Recipe *recipe) {
+    return !recipe->live && !recipe->measured;
+}
+
+// Retains what it refers to, and releases those that *to had. A NULL `from` empties it.
 void recipe_assign(Recipe *to, const Recipe *from);
 bool recipe_equal(const Recipe *a, const Recipe *b);
 
@@ -60,6 +73,7 @@ typedef struct {
     const double *values, *errors; // `errors` is the live snapshot's, or NULL
     int gpu;
     Extent extent;
+    double rms; // of a residual
 } Picture;
 
 // Of a quantity that is not derived.

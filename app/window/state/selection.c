@@ -1,5 +1,7 @@
 #include "app/window/state/selection.h"
 
+#include <string.h>
+
 // A map of up to this many points is computed as the scene says, however small the plot.
 static const uint64_t ALWAYS_AFFORDABLE_POINTS = 1 << 20;
 // A processed map's grid is part of its meaning, so it is kept up to this size.
@@ -48,14 +50,52 @@ static void limit_points(const ViewSelection *selection, Changes *changes) {
     }
 }
 
+// The data gives the axes their values, so it is the data that must lose points.
+static const Scene *with_thinner_data(const Scene *scene, const Changes *changes, Error *error) {
+    const Measured *all = scene->data;
+    size_t step[2], kept[2];
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
+        size_t points = all->grid.axis[axis].points, others = all->grid.axis[!axis].points;
+        size_t most = CLAMP(ALWAYS_AFFORDABLE_POINTS / others, 1024, MOST_POINTS_ALONG_AN_AXIS);
+        step[axis] = (points + most - 1) / most;
+        kept[axis] = grid_has_axis(&all->grid, axis) ? (points + step[axis] - 1) / step[axis] : 0;
+    }
+    Measured some;
+    if (!measured_create(&some, kept[AXIS_X], kept[AXIS_Y], all->imaginary, error))
+        return NULL;
+    memcpy(some.name, all->name, sizeof some.name);
+    memcpy(some.unit, all->unit, sizeof some.unit);
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
+        memcpy(some.grid.axis[axis].unit, all->grid.axis[axis].unit, sizeof some.grid.axis[axis].unit);
+        for (size_t i = 0; i < kept[axis]; i++)
+            some.grid.axis[axis].at[i] = all->grid.axis[axis].at[i * step[axis]];
+    }
+    for (size_t i = 0; i < measured_points(&some); i++) {
+        size_t from =
+            i / kept[AXIS_X] * step[AXIS_Y] * all->grid.axis[AXIS_X].points + i % kept[AXIS_X] * step[AXIS_X];
+        some.real[i] = all->real[from];
+        if (all->imaginary)
+            some.imaginary[i] = all->imaginary[from];
+    }
+    Edits edits = changes_edits(changes);
+    edits.data = &(DataSource){.map = &some};
+    const Scene *thinner = scene_edit(scene, edits, error);
+    measured_free(&some);
+    return thinner;
+}
+
 const Scene *selection_live_scene(const ViewSelection *selection, Error *error) {
     g_autoptr(Changes) changes = changes_new();
     if (!selection->trajectories && stored_holds(selection->source.stored, selection->scene))
         stored_thin(selection->scene, changes);
     else
         limit_points(selection, changes);
+    bool thins_data = changes->len && selection->scene->data;
+    if (thins_data)
+        g_ptr_array_set_size(changes, 0);
     selection_change_solver(selection, changes);
-    return changes_apply(changes, selection->scene, error);
+    return thins_data ? with_thinner_data(selection->scene, changes, error)
+                      : changes_apply(changes, selection->scene, error);
 }
 
 // The held physics is computed over the live axes, so that the comparison follows a pan or a zoom.
@@ -65,6 +105,8 @@ const Scene *selection_reference_scene(const ViewSelection *selection, const Sce
         changes_add(changes, "solver.method=master");
         return changes_apply(changes, live, error);
     }
+    if (selection->held->data)
+        changes_add(changes, "data=null");
     for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
         if (axis < live->plan->axis_count)
             change_axis_like(changes, axis, live, axis);

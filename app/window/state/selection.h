@@ -4,7 +4,7 @@
 #include "app/window/state/recipe.h"
 #include "app/window/state/source.h"
 
-enum { SLOT_MAIN, SLOT_SIDE, SLOT_COUNT };
+enum { SLOT_MAIN, SLOT_SIDE, SLOT_DATA, SLOT_RESIDUAL, SLOT_COUNT };
 
 typedef struct {
     const Scene *scene;

@@ -3,11 +3,14 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "app/window/state/data_colours.h"
 #include "app/window/state/exports.h"
 #include "app/window/state/files.h"
+#include "app/window/state/fits.h"
 #include "app/window/state/playback.h"
 #include "kernels/clock.h"
 #include "render/figure/subject.h"
+#include "sim/fit/agreement.h"
 #include "sim/scene/probe.h"
 
 static const double NOTICE_SECONDS = 5, PROBLEM_SECONDS = 12;
@@ -23,6 +26,8 @@ void session_init(Session *session, GPtrArray *documents, unsigned first) {
 
 void session_destroy(Session *session) {
     watch_stop(session->watch);
+    running_fit_clear(&session->fitting);
+    opening_stop(&session->opening);
     g_ptr_array_unref(session->exports);
     thumbnails_destroy(&session->thumbnails);
     probe_stop(&session->probe);
@@ -53,7 +58,7 @@ static bool needs_jumps(MapQuantity quantity) {
 
 static MapQuantity side_quantity(const Session *session, bool has_jumps) {
     const Scene *scene = session_scene(session);
-    if (scene->plan->axis_count < 2)
+    if (scene->plan->axis_count < 2 || session->quantity == QUANTITY_MODEL)
         return QUANTITY_NONE;
     if (view_has_panel(&scene->view, PANEL_FOURIER) && session_side_panel(session) == PANEL_FOURIER)
         return QUANTITY_FOURIER;
@@ -66,13 +71,17 @@ ViewSelection session_selection(Session *session) {
     const Scene *scene = session_scene(session);
     bool has_jumps = session_has_jumps(session);
     if ((needs_jumps(session->quantity) && !has_jumps) ||
-        (quantity_needs_held(session->quantity) && !session->held))
+        (quantity_needs_held(session->quantity) && !session->held) ||
+        (session->quantity == QUANTITY_MODEL && !scene_meets_data(scene)))
         session->quantity = QUANTITY_VALUE;
+    bool with_data = session->quantity == QUANTITY_MODEL;
     session->frame = MIN(session->frame, scene->plan->axis[AXIS_Z].points - 1);
     return (ViewSelection){.scene = scene,
                            .source = source_of_scene(&session->sources, scene, session->document->stored),
                            .frame = session->frame,
-                           .quantity = {session->quantity, side_quantity(session, has_jumps)},
+                           .quantity = {session->quantity, side_quantity(session, has_jumps),
+                                        with_data ? QUANTITY_DATA : QUANTITY_NONE,
+                                        with_data ? QUANTITY_RESIDUAL : QUANTITY_NONE},
                            .held = session->held,
                            .held_frame = session->held_frame,
                            .threshold = {session->threshold[0], session->threshold[1]},
@@ -90,14 +99,18 @@ static double expire_message(StatusMessage *message) {
 
 double session_update(Session *session) {
     session_follow_file(session);
-    double wait = session_collect_exports(session);
+    session_follow_opening(session);
+    double wait = fmin(session_collect_exports(session), session_follow_fit(session));
     ViewSelection selection = session_selection(session);
     maps_follow(&session->maps, &selection); // playback goes by what has arrived
     wait = fmin(wait, playback_advance(session));
     selection = session_selection(session);
     wait = fmin(wait, maps_follow(&session->maps, &selection));
-    wait =
-        fmin(wait, probe_follow(&session->probe, session->sources.runner, selection.scene, selection.frame));
+    if (session_shows_data(session)) // whose probe only cuts
+        probe_stop(&session->probe);
+    else
+        wait = fmin(wait,
+                    probe_follow(&session->probe, session->sources.runner, selection.scene, selection.frame));
     if (session->wants_thumbnails)
         thumbnails_follow(&session->thumbnails, &session->sources, session->painter);
     else
@@ -108,6 +121,7 @@ double session_update(Session *session) {
 bool session_is_behind(const Session *session) {
     const ViewSelection *selection = &session->maps.selection;
     return selection->scene != session_scene(session) ||
+           selection->quantity[SLOT_MAIN] != session->quantity ||
            selection->pixels[AXIS_X] != session->pixels[AXIS_X] ||
            selection->pixels[AXIS_Y] != session->pixels[AXIS_Y] ||
            (session->probe.source &&
@@ -116,7 +130,7 @@ bool session_is_behind(const Session *session) {
 
 bool session_is_settled(const Session *session) {
     const Thumbnails *thumbnails = &session->thumbnails;
-    return !session_is_behind(session) &&
+    return !session_is_behind(session) && !session->opening.job && !session->fitting.task &&
            (maps_are_complete(&session->maps) || maps_problem(&session->maps)) &&
            probe_is_settled(&session->probe) &&
            (!session->wants_thumbnails || (thumbnails->item && thumbnails->finished == thumbnails->count));
@@ -126,6 +140,16 @@ bool session_change(Session *session, const Changes *changes, const char *gestur
     Error error;
     if (!document_edit(session->document, changes, gesture, &error))
         return session_complain(session, &error), false;
+    if (session->message.is_problem)
+        session->message.text[0] = '\0';
+    return true;
+}
+
+bool session_take_scene(Session *session, const Scene *scene, const Error *why_none) {
+    if (!scene)
+        return session_complain(session, why_none), false;
+    document_supersede(session->document, NULL, scene);
+    scene_release(scene);
     if (session->message.is_problem)
         session->message.text[0] = '\0';
     return true;
@@ -199,7 +223,7 @@ void session_reset_axes(Session *session) {
     const Document *document = session->document;
     const Plan *plan = document->scene->plan;
     g_autoptr(Changes) changes = changes_new();
-    for (int axis = AXIS_X; axis < MIN(plan->axis_count, 2); axis++) {
+    for (int axis = AXIS_X; axis < MIN(plan->axis_count, 2) && !document->scene->data; axis++) {
         int parameter = plan->axis[axis].parameter;
         if (scene_axis_of(document->original, parameter) == axis) {
             change_axis_like(changes, axis, document->original, axis);
@@ -236,7 +260,7 @@ Panel session_side_panel(const Session *session) {
 void session_toggle_side(Session *session) {
     const Scene *scene = session_scene(session);
     Panel panel = session_side_panel(session);
-    if (panel == PANEL_MAP)
+    if (panel == PANEL_MAP || session_shows_data(session))
         return;
     bool shown = !view_has_panel(&scene->view, panel);
     Grid grid;
@@ -267,6 +291,8 @@ void session_toggle_hold(Session *session) {
 }
 
 Range session_value_range(const Session *session) {
+    if (session_shows_data(session) && session->quantity == QUANTITY_MODEL)
+        return data_colours(session, SLOT_DATA).range;
     const Snapshot *live = session->maps.live.snapshot;
     Extent extent = live ? picture_of_snapshot(live, QUANTITY_VALUE).extent : (Extent){0, 1, 1};
     Bounds bounds = {extent.low, extent.high, extent.lowest_positive};

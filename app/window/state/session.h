@@ -6,7 +6,9 @@
 
 #include "app/window/state/document.h"
 #include "app/window/state/export_task.h"
+#include "app/window/state/fit_task.h"
 #include "app/window/state/maps.h"
+#include "app/window/state/opening.h"
 #include "app/window/state/probe.h"
 #include "app/window/state/thumbnails.h"
 #include "app/window/state/watch.h"
@@ -33,6 +35,15 @@ typedef struct {
     double moment, moment_moved_at; // where the probe's panels are in time, from 0 to 1
 } Playback;
 
+// All zero while no fit runs.
+typedef struct {
+    FitTask *task;
+    Document *document;
+    const Scene *start, *shown; // the document's when the fit began, and with the last values that it gave
+    int shown_improvements;
+    double shown_at;
+} RunningFit;
+
 typedef struct {
     Sources sources;
     MapPainter *painter;
@@ -58,6 +69,8 @@ typedef struct {
     Probe probe;
     Thumbnails thumbnails;
     GPtrArray *exports;
+    Opening opening;
+    RunningFit fitting;
     Playback playback;
     StatusMessage message;
 } Session;
@@ -85,11 +98,18 @@ static inline bool session_has_jumps(const Session *session) {
     return plan_samples(session_scene(session)->plan) || session->playback.slow_trajectories;
 }
 
+// Whether the data and the residual stand beside the theory.
+static inline bool session_shows_data(const Session *session) {
+    return session->maps.selection.quantity[SLOT_MAIN] == QUANTITY_MODEL;
+}
+
 void session_say(Session *session, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void session_complain(Session *session, const Error *error);
 
 // These complain where the scene would not be valid, and leave it as it is. `gesture` is document_edit's.
 bool session_change(Session *session, const Changes *changes, const char *gesture);
+// The same for a scene that is already made, which it takes over, or for NULL and the reason.
+bool session_take_scene(Session *session, const Scene *scene, const Error *why_none);
 bool session_set(Session *session, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void session_turn_knob(Session *session, const Knob *knob, double value);
 // The text may have a unit.

@@ -29,7 +29,7 @@ bool slot_aim(Slot *slot, const Scene *scene, MapQuantity quantity, Error *error
     slot->quantity = possible ? quantity : QUANTITY_NONE;
     Grid swept = grid_of_scene(scene);
     slot->on_swept_axes = slot->quantity != QUANTITY_NONE && same_axes(&slot->grid, &swept);
-    slot->on_swept_grid = slot->on_swept_axes && same_grid(&slot->grid, &swept);
+    slot->on_swept_grid = slot->on_swept_axes && same_grid(&slot->grid, &swept) && !scene->data;
     grid_free(&swept);
     if (slot->quantity == QUANTITY_NONE)
         slot_forget(slot);
@@ -54,8 +54,8 @@ static bool differ_only_in_ranges(const Snapshot *a, const Snapshot *b) {
 
 static bool show(Slot *slot, MapPainter *painter, Picture picture, Error *error) {
     const Recipe *old = &slot->now.recipe, *next = &slot->begun;
-    bool navigating =
-        old->live && old->quantity == next->quantity && differ_only_in_ranges(old->live, next->live);
+    bool navigating = old->live && !old->measured && old->quantity == next->quantity &&
+                      differ_only_in_ranges(old->live, next->live);
     if (!navigating || next->done == 1) {
         layer_clear(&slot->before);
     } else if (old->done == 1 ||
@@ -73,7 +73,7 @@ bool slot_follow(Slot *slot, MapPainter *painter, const Recipe *recipe, Error *e
         Picture picture;
         if (!derivation_finish(slot->derivation, &picture, error))
             return false;
-        if (!slot->begun.live || slot->begun.quantity != slot->quantity)
+        if (recipe_is_empty(&slot->begun) || slot->begun.quantity != slot->quantity)
             recipe_assign(&slot->begun, NULL);
         else if (!show(slot, painter, picture, error))
             return false;
