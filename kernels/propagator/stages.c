@@ -4,75 +4,29 @@
 
 enum { MOST_TIMETABLE_BYTES = 32 << 20 }; // of a launch, unless one point needs more
 
-static size_t aligned(size_t bytes) {
-    return (bytes + 63) / 64 * 64;
-}
-
-static void release(Stages *stages, DeviceBuffer *buffer) {
-    if (stages->gpu)
-        device_free(stages->gpu, buffer->memory);
-    else
-        free(buffer->memory);
-    *buffer = (DeviceBuffer){0};
-}
-
-void *stages_buffer(Stages *stages, StageBuffer name, size_t bytes, Error *error) {
-    DeviceBuffer *buffer = &stages->buffer[name];
-    if (!buffer->memory || buffer->bytes < bytes) {
-        release(stages, buffer);
-        buffer->memory =
-            stages->gpu ? device_allocate(stages->gpu, bytes, error) : host_allocate(bytes, error);
-        buffer->bytes = bytes;
-    }
-    return buffer->memory;
-}
-
-static bool copy(Stages *stages, void *to, const void *from, size_t bytes, Error *error) {
-    return stages->gpu ? device_copy(stages->gpu, to, from, bytes, error) : memcpy(to, from, bytes) != NULL;
-}
-
-static bool clear(Stages *stages, void *memory, size_t bytes, Error *error) {
-    return stages->gpu ? device_clear(stages->gpu, memory, bytes, error) : memset(memory, 0, bytes) != NULL;
-}
-
-// Lets the device read some of the host's arrays. They go to a GPU in one copy.
-static bool publish(Stages *stages, StageBuffer name, const GrowingArray *arrays, int count,
-                    const void **places, Error *error) {
-    GrowingArray joined = {0};
-    for (int a = 0; a < count; a++) {
-        void *room = stages->gpu ? array_grow(&joined, aligned(arrays[a].bytes + 1)) : NULL;
-        if (room && arrays[a].bytes)
-            memcpy(room, arrays[a].data, arrays[a].bytes);
-        places[a] = arrays[a].data;
-    }
-    if (!stages->gpu)
-        return true;
-    char *memory =
-        joined.failed ? (error_out_of_memory(error), NULL) : stages_buffer(stages, name, joined.bytes, error);
-    bool copied = memory && copy(stages, memory, joined.data, joined.bytes, error);
-    for (int a = 0; copied && a < count; memory += aligned(arrays[a++].bytes + 1))
-        places[a] = memory;
-    free(joined.data);
-    return copied;
+void *stages_buffer(Stages *stages, StageBuffer buffer, size_t bytes, Error *error) {
+    return buffer_reserve(stages->gpu, &stages->buffer[buffer], bytes, error);
 }
 
 bool stages_open(Stages *stages, const StageCalls *calls, Device *gpu, const PropagatorSetup *setup,
                  Error *error) {
     stages->calls = calls, stages->gpu = gpu;
     stages->problem = setup->problem, stages->timetables.setup = setup;
-    return publish(stages, BUFFER_PROBLEM, setup->array, PROBLEM_ARRAYS, stages->problem.array, error);
+    return buffer_publish(stages->gpu, &stages->buffer[BUFFER_PROBLEM], setup->array, PROBLEM_ARRAYS,
+                          stages->problem.array, error);
 }
 
 void stages_close(Stages *stages) {
     for (int b = 0; b < STAGE_BUFFERS; b++)
-        release(stages, &stages->buffer[b]);
+        buffer_release(stages->gpu, &stages->buffer[b]);
     timetables_free(&stages->timetables);
 }
 
 static bool run_launch(Stages *stages, Launch launch, GrowingArray numbering, Error *error) {
     const GrowingArray arrays[] = {stages->timetables.headers, stages->timetables.numbers, numbering};
     const void *places[COUNT_OF(arrays)];
-    if (!publish(stages, BUFFER_TIMETABLES, arrays, COUNT_OF(arrays), places, error))
+    if (!buffer_publish(stages->gpu, &stages->buffer[BUFFER_TIMETABLES], arrays, COUNT_OF(arrays), places,
+                        error))
         return false;
     launch.headers = places[0], launch.numbers = places[1],
     launch.timetables = numbering.bytes ? places[2] : NULL;
@@ -114,7 +68,7 @@ static bool run_stage(Stages *stages, Launch launch, Error *error) {
                               &number, error) &&
                run_launch(stages, launch, (GrowingArray){0}, error);
     uint32_t *list = host_allocate(launch.count * sizeof *list, error);
-    bool done = list && copy(stages, list, launch.points, launch.count * sizeof *list, error) &&
+    bool done = list && buffer_copy(stages->gpu, list, launch.points, launch.count * sizeof *list, error) &&
                 run_in_parts(stages, launch, list, error);
     free(list);
     return done;
@@ -128,15 +82,15 @@ static bool explain(Stages *stages, const Tile *tile, const LaunchReport *report
 // A point only moves to a higher stage, so each is met once.
 bool stages_solve(Stages *stages, const Tile *tile, void *cells, double *error_estimate, const Cancel *cancel,
                   Error *error) {
-    const size_t cleared = aligned(sizeof(LaunchReport)) + aligned(tile->count);
+    const size_t cleared = aligned_bytes(sizeof(LaunchReport)) + aligned_bytes(tile->count);
     char *lists = stages_buffer(stages, BUFFER_LISTS, cleared + tile->count * sizeof(uint32_t), error);
-    if (!lists || !clear(stages, lists, cleared, error))
+    if (!lists || !buffer_clear(stages->gpu, lists, cleared, error))
         return false;
     uint32_t *points = (uint32_t *)(lists + cleared);
     Launch launch = {.problem = stages->problem,
                      .tile = *tile,
                      .points = points,
-                     .stages = (uint8_t *)lists + aligned(sizeof(LaunchReport)),
+                     .stages = (uint8_t *)lists + aligned_bytes(sizeof(LaunchReport)),
                      .cells = cells,
                      .report = (LaunchReport *)lists,
                      .cancel = cancel};
@@ -146,7 +100,8 @@ bool stages_solve(Stages *stages, const Tile *tile, void *cells, double *error_e
             continue;
         if (!stages->calls->list(stages, &launch, points, &launch.count, error) ||
             !run_stage(stages, launch, error) ||
-            !copy(stages, &report, launch.report, sizeof report, error) || !cancel_check(cancel, error))
+            !buffer_copy(stages->gpu, &report, launch.report, sizeof report, error) ||
+            !cancel_check(cancel, error))
             return false;
         if (report.faulty)
             return explain(stages, tile, &report, error);

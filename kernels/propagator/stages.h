@@ -1,7 +1,7 @@
 // Takes a tile's points through their stages, on a GPU or on the calling thread.
 #pragma once
 
-#include "kernels/device.h"
+#include "kernels/device_buffer.h"
 #include "kernels/propagator/timetables.h"
 
 BEGIN_C
@@ -14,11 +14,6 @@ typedef struct {
     bool (*list)(Stages *stages, const Launch *launch, uint32_t *points, uint32_t *count, Error *error);
     bool (*run)(Stages *stages, const Launch *launch, Error *error);
 } StageCalls;
-
-typedef struct {
-    void *memory;
-    size_t bytes;
-} DeviceBuffer;
 
 typedef enum { BUFFER_PROBLEM, BUFFER_LISTS, BUFFER_TIMETABLES, BUFFER_SCRATCH, STAGE_BUFFERS } StageBuffer;
 

@@ -451,6 +451,18 @@ double waveform_integral(const Waveforms *waveforms, int interval, int waveform,
     return polynomial->integral + waveforms->shape.interval[interval].half * u * sum;
 }
 
+void waveform_powers(const Waveforms *waveforms, int interval, int waveform, double start, double length,
+                     double *powers) {
+    const WaveInterval *within = &waveforms->shape.interval[interval];
+    memcpy(powers, polynomial_at(waveforms, interval, waveform)->power, SERIES_LENGTH * sizeof *powers);
+    double u = place_in(within, start), scale = 1;
+    for (int m = 0; m < SERIES_LENGTH; m++, scale *= length / within->half) {
+        for (int k = SERIES_LENGTH - 2; k >= m; k--)
+            powers[k] += u * powers[k + 1];
+        powers[m] *= scale;
+    }
+}
+
 void waveforms_at(Waveforms *waveforms, double time, double *values) {
     evaluate_anywhere(waveforms, time);
     for (int w = 0; w < waveforms->count; w++) {

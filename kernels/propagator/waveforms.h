@@ -35,5 +35,8 @@ int waveforms_find(Waveforms *waveforms, double time);
 // By an interval's polynomial, a waveform's value or its integral from 0.
 double waveform_value(const Waveforms *waveforms, int interval, int waveform, double time);
 double waveform_integral(const Waveforms *waveforms, int interval, int waveform, double time);
+// The coefficients of sᵐ in a waveform at the time start + s·length. There are SERIES_LENGTH.
+void waveform_powers(const Waveforms *waveforms, int interval, int waveform, double start, double length,
+                     double *powers);
 // Every waveform by its expression, which decides its value at a step.
 void waveforms_at(Waveforms *waveforms, double time, double *values);

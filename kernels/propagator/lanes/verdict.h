@@ -31,6 +31,14 @@ LANEWISE double error_over_difference(const PointWork *work, int lane) {
     return work->problem->spectra ? 0.5 : 0.25;
 }
 
+// At a corner the harmonics fall only as 1/k², and so many samples M fold a share of about angle/12M of them
+// back on the low ones. Its sign depends on where the corner lies, so two tries may well agree.
+LANEWISE double least_error(const PointWork *work, int lane) {
+    if (!work->problem->spectra || !work->timetable[lane]->has_corners)
+        return 0;
+    return (double)LANE(work->step_angle, lane) / (6.0 * sample_count(work, TRY_FINE));
+}
+
 // The stage to go on to, or STAGE_SOLVED. Errors are in units of the tolerance.
 LANEWISE int next_stage(const PointWork *work, int lane, double of_steps, double of_rounding) {
     const Problem *problem = work->problem;
@@ -72,7 +80,7 @@ LANEWISE_CALLED void pass_verdict(const PointWork *work, const Evidence *evidenc
         double value = (double)LANE(evidence->value, lane);
         double of_steps =
             scale * (error_over_difference(work, lane) * (double)LANE(evidence->difference, lane) +
-                     (double)LANE(evidence->unsure, lane));
+                     least_error(work, lane) + (double)LANE(evidence->unsure, lane));
         double of_rounding =
             scale * (double)(LANE(evidence->rounding, lane) + LANE(evidence->unsettled, lane));
         of_steps = isfinite(value) && of_steps <= whole_range ? of_steps : whole_range;
