@@ -26,6 +26,22 @@ Gpu *gpu_enter(Device *device) {
     return (Gpu *)device;
 }
 
+bool gpu_resident_blocks(const Gpu *gpu, const void *kernel, int threads, size_t shared_bytes,
+                         size_t block_bytes, size_t *blocks, Error *error) {
+    const DeviceInfo *info = &gpu->device.info;
+    int on_each = 0;
+    if (!cuda_succeeded(
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, gpu->most_shared_bytes),
+            "sizing a launch", error) ||
+        !cuda_succeeded(
+            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, kernel, threads, shared_bytes),
+            "sizing a launch", error))
+        return false;
+    *blocks =
+        (size_t)fmax(fmin(double(on_each) * info->cores, double(info->memory_bytes / 16 / block_bytes)), 1);
+    return true;
+}
+
 bool cuda_succeeded(cudaError_t status, const char *doing, Error *error) {
     if (status == cudaSuccess)
         return true;
@@ -170,6 +186,7 @@ static bool start_gpu(Gpu *gpu, Error *error) {
     snprintf(info->name, sizeof info->name, "%.127s", properties.name);
     info->cores = properties.multiProcessorCount;
     info->memory_bytes = properties.totalGlobalMem;
+    gpu->most_shared_bytes = (int)properties.sharedMemPerBlockOptin;
     gpu->compute_capability = 10 * properties.major + properties.minor;
     gpu->clock = {info->cores, 1, 1};
     bool started =

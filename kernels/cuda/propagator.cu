@@ -18,7 +18,6 @@ struct GpuPropagatorSolver {
     PropagatorSetup *setup;
     double spans;
     LaunchClock clock;
-    int most_shared_bytes; // of a block
 };
 
 // Neighbours stay together, since they tend to take the same branches.
@@ -78,7 +77,7 @@ struct Layout {
 
 static bool lay_out(GpuPropagatorSolver *solver, const Launch *launch, Layout *layout, Error *error) {
     const Problem *problem = &launch->problem;
-    const DeviceInfo *info = &solver->stages.gpu->info;
+    const Gpu *gpu = gpu_enter(solver->stages.gpu);
     const bool in_double = launch->stage >= STAGE_IN_DOUBLE, two_levels = problem_suits_two_levels(problem);
     const size_t real_bytes = in_double ? sizeof(double) : sizeof(float);
     TeamLaunch &teams = layout->teams = {*launch, 0, 0, 1, team_size(problem), 0, 0, false, nullptr};
@@ -92,21 +91,15 @@ static bool lay_out(GpuPropagatorSolver *solver, const Launch *launch, Layout *l
     layout->block = two_levels ? TWO_LEVEL_BLOCK : std::max<int>(teams.team_size, WARP);
     const size_t in_block = size_t(layout->block / teams.team_size),
                  near_bytes = in_block * teams.near_reals * real_bytes;
-    teams.near_is_shared = near_bytes <= size_t(solver->most_shared_bytes);
+    teams.near_is_shared = near_bytes <= size_t(gpu->most_shared_bytes);
     layout->shared_bytes = teams.near_is_shared ? near_bytes : 0;
-    int resident = 0;
-    if (!cuda_succeeded(cudaFuncSetAttribute(layout->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                             solver->most_shared_bytes),
-                        "sizing a launch", error) ||
-        !cuda_succeeded(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, layout->kernel,
-                                                                      layout->block, layout->shared_bytes),
-                        "sizing a launch", error))
-        return false;
     const size_t block_bytes =
         in_block * teams.far_reals * real_bytes + (teams.near_is_shared ? 0 : near_bytes);
     const size_t needed = (size_t(launch->count) * teams.parts + in_block - 1) / in_block;
-    layout->most_blocks = std::max<size_t>(
-        std::min<size_t>({size_t(resident) * info->cores, info->memory_bytes / 16 / block_bytes, needed}), 1);
+    if (!gpu_resident_blocks(gpu, (const void *)layout->kernel, layout->block, layout->shared_bytes,
+                             block_bytes, &layout->most_blocks, error))
+        return false;
+    layout->most_blocks = std::min(layout->most_blocks, needed);
     teams.memory = stages_buffer(&solver->stages, BUFFER_SCRATCH, layout->most_blocks * block_bytes, error);
     return teams.memory != nullptr;
 }
@@ -182,10 +175,7 @@ Solver *propagator_solver_on_gpu(Device *device, PropagatorSetup *setup, const P
         return propagator_setup_destroy(setup), error_out_of_memory(error), nullptr;
     solver->solver = {run_tile, destroy, 0};
     solver->setup = setup, solver->spans = survey->spans, solver->clock = gpu->clock;
-    if (stages_open(&solver->stages, &calls, device, setup, error) &&
-        cuda_succeeded(cudaDeviceGetAttribute(&solver->most_shared_bytes,
-                                              cudaDevAttrMaxSharedMemoryPerBlockOptin, device->info.gpu),
-                       "sizing a launch", error))
+    if (stages_open(&solver->stages, &calls, device, setup, error))
         return &solver->solver;
     destroy(&solver->solver);
     return nullptr;

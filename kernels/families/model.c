@@ -1,6 +1,7 @@
 // The calls of kernels/solver.h for a plan with MODEL_LEVELS.
 #include "kernels/backend.h"
 #include "kernels/families/model_survey.h"
+#include "kernels/families/sharing.h"
 #include "kernels/model/engine.h"
 
 static bool check_limits(const Plan *plan, Error *error) {
@@ -11,7 +12,7 @@ static bool check_limits(const Plan *plan, Error *error) {
 static Cost cost(const Plan *plan) {
     ModelSurvey survey;
     Error ignored; // the first tile will meet the same fault
-    return model_survey(plan, &survey, &ignored) ? survey.cost
+    return model_survey(plan, &survey, &ignored) ? cost_with_sharing(plan, survey.cost)
                                                  : (Cost){.per_point = 1e6, .per_trajectory = 1e4};
 }
 
@@ -21,8 +22,12 @@ static Solver *solver_of_setup(Device *device, ModelSetup *setup, Error *error) 
                  : NULL;
 }
 
-static Solver *create_master_solver(Device *device, const Plan *plan, Error *error) {
+static Solver *create_solver_alone(Device *device, const Plan *plan, Error *error) {
     return solver_of_setup(device, setup_create(plan, false, error), error);
+}
+
+static Solver *create_master_solver(Device *device, const Plan *plan, Error *error) {
+    return solver_with_sharing(device, plan, create_solver_alone, error);
 }
 
 static Solver *create_jumps_solver(Device *device, const Plan *plan, Error *error) {

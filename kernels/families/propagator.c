@@ -2,6 +2,7 @@
 #include "kernels/families/propagator.h"
 
 #include "kernels/backend.h"
+#include "kernels/families/sharing.h"
 #include "kernels/model/setup.h"
 #include "kernels/propagator/solvers.h"
 #include "kernels/propagator/trace.h"
@@ -21,7 +22,7 @@ static bool check_limits(const Plan *plan, Error *error) {
 static Cost cost(const Plan *plan) {
     PropagatorSurvey survey;
     Error ignored; // solver_create will meet the same fault
-    return survey_plan(plan, &survey, &ignored) ? survey.cost
+    return survey_plan(plan, &survey, &ignored) ? cost_with_sharing(plan, survey.cost)
                                                 : (Cost){.per_point = 1e6, .per_trajectory = 1e4};
 }
 
@@ -35,8 +36,12 @@ Solver *propagator_solver_create(Device *device, const Plan *plan, Purpose purpo
     return NULL;
 }
 
-static Solver *create_solver(Device *device, const Plan *plan, Error *error) {
+static Solver *create_solver_alone(Device *device, const Plan *plan, Error *error) {
     return propagator_solver_create(device, plan, FOR_VALUES, error);
+}
+
+static Solver *create_solver(Device *device, const Plan *plan, Error *error) {
+    return solver_with_sharing(device, plan, create_solver_alone, error);
 }
 
 const Family propagator_master_family = {{sizeof(double), .samples = false},

@@ -87,8 +87,9 @@ PORTABLE size_t near_reals(const Problem *problem) {
 
 // The amplitudes, H's diagonal and coupling for each waveform, and the Fourier series or the trajectories.
 PORTABLE size_t far_constants(const Problem *problem) {
-    return (size_t)problem->amplitudes +
-           (size_t)(problem->hamiltonian_waveforms + 1) * (size_t)(problem->levels + 1);
+    size_t count = (size_t)problem->amplitudes +
+                   (size_t)(problem->hamiltonian_waveforms + 1) * (size_t)(problem->levels + 1);
+    return count + count % 2; // complex numbers follow
 }
 
 PORTABLE size_t far_reals(const Problem *problem, int level, uint32_t trajectories) {

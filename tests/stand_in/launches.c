@@ -72,7 +72,7 @@ cudaError_t cudaGLGetDevices(void) {
 LIKEWISE(cudaDeviceGetStreamPriorityRange)
 LIKEWISE(cudaStreamCreateWithPriority)
 LIKEWISE(cudaFuncSetAttribute)
-LIKEWISE(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
+LIKEWISE(cudaOccupancyMaxActiveBlocksPerMultiprocessor)
 LIKEWISE(cudaGraphicsGLRegisterImage)
 LIKEWISE(cudaGraphicsMapResources)
 LIKEWISE(cudaGraphicsSubResourceGetMappedArray)

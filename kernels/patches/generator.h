@@ -1,0 +1,8 @@
+// Lindblad's equation as sparse real matrices, over those components of ρ that the start can reach.
+#pragma once
+
+#include "kernels/patches/layout.h"
+
+// Fills the terms, lines, entries and vectors. False where memory runs out, or a rate or an operator is of a
+// kind that this cannot hold.
+bool write_generator(PatchLayout *layout);

@@ -1,0 +1,235 @@
+// PASS_POINTS: each point's value from its own maps. The observable goes back in time, as a row that the maps
+// multiply from the right. Values are in units of its norm.
+#pragma once
+
+#include "kernels/patches/lanes/nodes.h"
+
+typedef struct {
+    double value, error, top;
+} PointValue;
+
+// A team's memory beside the point's maps.
+typedef struct {
+    double *row, *other_row, *numbers, *maps;
+} Spare;
+
+LANEWISE double dot_product(const PatchSystem *system, const double *a, const double *b) {
+    double sum = 0;
+    for (int i = 0; i < system->components; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+// row ← row + factor·more, or with `keep` at 0 only the second.
+LANEWISE void add_row(const Task *task, double *row, bool keep, double factor, const double *more) {
+    team_wait(task->team);
+    for (int c = 0; c < task->system->width; c += STRIP)
+        strip_store(row + c, strip_add(keep ? strip_at(row + c) : strip_zero(), factor, strip_at(more + c)));
+    team_wait(task->team);
+}
+
+LANEWISE const double *integral_row(const PatchSystem *system, const double *map) {
+    return map + system->components * system->width;
+}
+
+// row ← row·map, and with `integrates` plus the map's integral. Two sums hide each other's latency.
+LANEWISE void pull_back(const Task *task, Spare *spare, const double *map, bool integrates) {
+    const int components = task->system->components, width = task->system->width;
+    for (int c = 0; c < width; c += STRIP) {
+        Strip even = integrates ? strip_at(map + components * width + c) : strip_zero(), odd = strip_zero();
+        for (int i = 0; i < components; i += 2) {
+            even = strip_add(even, spare->row[i], strip_at(map + i * width + c));
+            if (i + 1 < components)
+                odd = strip_add(odd, spare->row[i + 1], strip_at(map + (i + 1) * width + c));
+        }
+        strip_store(spare->other_row + c, strip_add(even, 1, odd));
+    }
+    double *old = spare->row;
+    spare->row = spare->other_row, spare->other_row = old;
+    team_wait(task->team);
+}
+
+LANEWISE void pull_through_periods(const Task *task, Spare *spare, const double *map, uint64_t periods,
+                                   bool integrates) {
+    const PatchSystem *system = task->system;
+    for (int turn = 0; pays_to_square(system, periods); periods /= 2, turn = 1 - turn) {
+        if (periods % 2)
+            pull_back(task, spare, map, integrates);
+        double *squared = spare->maps + (size_t)turn * map_doubles(system);
+        for (int c = 0; c < system->width; c += STRIP)
+            multiply_strip(system, map, map + c, (size_t)system->width, squared + c);
+        team_wait(task->team);
+        map = squared;
+    }
+    for (; periods > 0; periods--)
+        pull_back(task, spare, map, integrates);
+}
+
+LANEWISE const double *map_of_part(const PatchSystem *system, const double *maps, int part) {
+    return maps + (size_t)part * map_doubles(system);
+}
+
+LANEWISE double value_at_end(const Task *task, Spare spare, const double *maps, StateVector observed) {
+    const PatchSystem *system = task->system;
+    add_row(task, spare.row, false, 1, state_vector(system, observed));
+    if (system->tail_part != NO_PART)
+        pull_back(task, &spare, map_of_part(system, maps, system->tail_part), false);
+    pull_through_periods(task, &spare, map_of_part(system, maps, system->parts - 1),
+                         system->skipped + system->counted, false);
+    return dot_product(system, spare.row, state_vector(system, VECTOR_START));
+}
+
+// The integral from the start of the period in which the window opens, less that up to its opening.
+LANEWISE double mean_value(const Task *task, Spare spare, const double *maps) {
+    const PatchSystem *system = task->system;
+    const double *period = map_of_part(system, maps, system->parts - 1);
+    const bool has_tail = system->tail_part != NO_PART;
+    add_row(task, spare.row, false, has_tail,
+            integral_row(system, has_tail ? map_of_part(system, maps, system->tail_part) : period));
+    pull_through_periods(task, &spare, period, system->counted, true);
+    if (system->skipped_part != NO_PART)
+        add_row(task, spare.row, true, -1,
+                integral_row(system, map_of_part(system, maps, system->skipped_part)));
+    pull_through_periods(task, &spare, period, system->skipped, false);
+    return dot_product(system, spare.row, state_vector(system, VECTOR_START)) / system->window;
+}
+
+// By Gauss and Jordan, in place and with no pivoting: 1 − P is nearly positive, and a residual shows any
+// harm.
+LANEWISE void invert(const Task *task, double *matrix, double *column) {
+    const int components = task->system->components, width = task->system->width;
+    for (int k = 0; k < components; k++) {
+        team_wait(task->team);
+        FOR_EACH_OF(task->team, i, components) {
+            column[i] = matrix[i * width + k], matrix[i * width + k] = i == k;
+        }
+        team_wait(task->team);
+        for (int c = 0; c < width; c += STRIP) {
+            const Strip pivot = strip_times(1 / column[k], strip_at(matrix + k * width + c));
+            for (int i = 0; i < components; i++)
+                strip_store(matrix + i * width + c,
+                            strip_add(strip_at(matrix + i * width + c), -column[i], pivot));
+            strip_store(matrix + k * width + c, pivot);
+        }
+    }
+    team_wait(task->team);
+}
+
+LANEWISE double frobenius_norm(const Task *task, const double *matrix, double *columns) {
+    const PatchSystem *system = task->system;
+    for (int c = 0; c < system->width; c += STRIP) {
+        Strip squares = strip_zero();
+        for (int i = 0; i < system->components; i++)
+            squares = strip_add_squares(squares, strip_at(matrix + i * system->width + c));
+        strip_store(columns + c, squares);
+    }
+    team_wait(task->team);
+    double sum = 0;
+    for (int i = 0; i < system->components; i++)
+        sum += columns[i];
+    return sqrt(sum);
+}
+
+// With the start u and the trace t, the fixed point of P is x = R·u for R = (1 − P + u·tᵀ)⁻¹. An error δ in P
+// moves the value r·x by at most δ·‖y‖/(1 − δ·‖R‖), where y = r·R − (r·x)·t. If there are several steady
+// states, or nearly so, δ·‖R‖ is not small.
+LANEWISE PointValue steady_value(const Task *task, Spare spare, const double *map, double error) {
+    const PatchSystem *system = task->system;
+    const double *start = state_vector(system, VECTOR_START), *trace = state_vector(system, VECTOR_TRACE);
+    double *inverse = spare.maps;
+    for (int i = 0; i < system->components; i++)
+        for (int c = 0; c < system->width; c += STRIP)
+            strip_store(
+                inverse + i * system->width + c,
+                strip_add(strip_add(strip_of_identity(i, c), -1, strip_at(map + i * system->width + c)),
+                          start[i], strip_at(trace + c)));
+    invert(task, inverse, spare.numbers);
+    const double feedback = error * frobenius_norm(task, inverse, spare.numbers);
+    PointValue found = {0, 0, 0};
+    if (isfinite(system->top_limit)) {
+        add_row(task, spare.row, false, 1, state_vector(system, VECTOR_TOP));
+        pull_back(task, &spare, inverse, false);
+        found.top = dot_product(system, spare.row, start);
+    }
+    add_row(task, spare.row, false, 1, integral_row(system, map));
+    pull_back(task, &spare, inverse, false);
+    found.value = dot_product(system, spare.row, start);
+    add_row(task, spare.row, true, -found.value, trace);
+    const double sensitivity = sqrt(dot_product(system, spare.row, spare.row));
+    pull_back(task, &spare, map, true); // the residual is y·P + r − y − (r·x)·t
+    add_row(task, spare.row, true, -1, spare.other_row);
+    add_row(task, spare.row, true, -found.value, trace);
+    found.error =
+        feedback < 0.5
+            ? (sqrt(dot_product(system, spare.row, spare.row)) + error * (1 + sensitivity)) / (1 - feedback)
+            : HUGE_VAL;
+    return found;
+}
+
+LANEWISE PointValue point_value(const Task *task, Spare spare, const double *maps, double error) {
+    const PatchSystem *system = task->system;
+    if (system->mode == MODE_STEADY)
+        return steady_value(task, spare, maps, error);
+    PointValue found = {0, error * system->magnification, 0};
+    found.value = system->mode == MODE_MEAN ? mean_value(task, spare, maps)
+                                            : value_at_end(task, spare, maps, VECTOR_OBSERVABLE);
+    if (isfinite(system->top_limit))
+        found.top = value_at_end(task, spare, maps, VECTOR_TOP);
+    return found;
+}
+
+// Returns the error of a value that was good enough, and otherwise 0.
+LANEWISE double write_cell(const Task *task, uint32_t cell, PointValue found) {
+    const PatchSystem *system = task->system;
+    const double value = found.value * system->norm, error = found.error * system->norm;
+    const bool solved = error <= system->tolerance && isfinite(value);
+    if (task->team.rank > 0)
+        return 0;
+    task->pass->cells[cell] = solved ? fmin(fmax(value, system->lowest), system->highest) + 0.0 : (double)NAN;
+    raise_at_once(&task->pass->report->has_unsolved, !solved);
+    raise_at_once(&task->pass->report->passes_top_limit, solved && found.top > system->top_limit);
+    return solved ? error : 0;
+}
+
+// Columns `first` up to `end` of the tile's lattice, in its row `j`. That is the crew's row number `row`.
+LANEWISE void solve_row(const Task *task, int row, uint32_t j, uint32_t first, uint32_t end, double error) {
+    const PatchSystem *system = task->system;
+    const Tile *tile = &task->pass->tile;
+    const uint32_t at_once = (uint32_t)task->pass->points_at_once, row_start = j * tile->columns;
+    const size_t doubles = node_doubles(system, GRID_PERIOD);
+    double *rest = task->own + at_once * doubles, worst = 0;
+    const Spare spare = {rest, rest + system->width, rest + 2 * system->width, rest + 3 * system->width};
+    first = row_start + first < tile->first ? tile->first - row_start : first;
+    end = row_start + end > tile->first + tile->count ? tile->first + tile->count - row_start : end;
+    FOR_EACH_OF(task->crew, group, end > first ? (int)((end - first + at_once - 1) / at_once) : 0) {
+        const uint32_t i = first + (uint32_t)group * at_once, count = end - i < at_once ? end - i : at_once;
+        const Stencil *stencil =
+            (const Stencil *)system->array[PATCH_STENCILS + AXIS_X] + tile->x0 + i * tile->x_step;
+        interpolate_maps(task, GRID_PERIOD, row, (int)(doubles / STRIP), stencil, tile->x_step, (int)count);
+        for (uint32_t k = 0; k < count; k++)
+            worst = fmax(worst, write_cell(task, row_start + i + k - tile->first,
+                                           point_value(task, spare, task->own + k * doubles, error)));
+    }
+    raise_double_at_once(&task->pass->report->error_estimate, worst);
+}
+
+LANEWISE void solve_rows(const Task *task, uint32_t number) {
+    const PatchSystem *system = task->system;
+    const Pass *pass = task->pass;
+    const PatchJob *job = task->job;
+    const uint32_t row = number / pass->column_tasks * (uint32_t)pass->task_rows,
+                   column = number % pass->column_tasks * TASK_COLUMNS;
+    if (row >= job->count[AXIS_Y] || column >= job->count[AXIS_X])
+        return;
+    const uint32_t j = job->first[AXIS_Y] + row, left = job->count[AXIS_Y] - row;
+    const uint32_t end =
+        job->count[AXIS_X] - column < TASK_COLUMNS ? job->count[AXIS_X] : column + TASK_COLUMNS;
+    const int rows = left < (uint32_t)pass->task_rows ? (int)left : pass->task_rows;
+    const Stencil *stencil = (const Stencil *)system->array[PATCH_STENCILS + AXIS_Y] +
+                             (pass->tile.row0 + j * pass->tile.row_step) % system->y_points;
+    interpolate_rows(task, GRID_PERIOD, 0, system->parts * map_strips(system), stencil, pass->tile.row_step,
+                     rows);
+    const double error = patch_error(task);
+    for (int r = 0; r < rows && !task_is_cancelled(task); r++)
+        solve_row(task, r, j + (uint32_t)r, job->first[AXIS_X] + column, job->first[AXIS_X] + end, error);
+}

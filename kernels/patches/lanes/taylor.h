@@ -1,0 +1,161 @@
+// PASS_INTEGRATE: the maps of the pieces, by Taylor's series down to rounding.
+//
+// In a step of length h, with x = Σ xₘ·sᵐ and each waveform f = Σ f_q·s^q for s from 0 to 1,
+//
+//     (m + 1)·xₘ₊₁ = h·(A·xₘ + Σ_f Σ_q f_q·A_f·xₘ₋_q).
+#pragma once
+
+#include "kernels/patches/lanes/strip.h"
+
+// The generator at one node, in the crew's memory.
+typedef struct {
+    const double *entry;
+    const double *size; // of A and then of each A_f, as the largest sum along a row
+} NodeGenerator;
+
+LANEWISE double term_coefficient(const PatchSystem *system, int term, PointIndex at) {
+    const int32_t *factor = ((const GeneratorTerm *)system->array[PATCH_TERMS])[term].factor;
+    double product = 1;
+    for (int f = 0; f < TERM_FACTORS && factor[f] >= 0; f++)
+        product *= ((const double *)system->array[PATCH_AMPLITUDES])[parameter_entry(
+            (const ParameterTable *)system->array[PATCH_TABLES] + factor[f], at)];
+    return product;
+}
+
+LANEWISE NodeGenerator assemble_generator(const Task *task, PointIndex at) {
+    const PatchSystem *system = task->system;
+    const GeneratorLine *line = (const GeneratorLine *)system->array[PATCH_LINES];
+    const Team everyone = {task->crew.rank * task->team.size + task->team.rank,
+                           task->crew.size * task->team.size};
+    double *entry = task->shared, *coefficient = entry + system->entries, *size = coefficient + system->terms;
+    FOR_EACH_OF(everyone, t, system->terms) {
+        coefficient[t] = term_coefficient(system, t, at);
+    }
+    crew_wait();
+    FOR_EACH_OF(everyone, e, system->entries) {
+        double sum = 0;
+        for (int t = 0; t < system->terms; t++)
+            sum += coefficient[t] * ((const double *)system->array[PATCH_ENTRIES])[e * system->terms + t];
+        entry[e] = sum;
+    }
+    crew_wait();
+    FOR_EACH_OF(everyone, form, system->waveforms + 1) {
+        double largest = 0;
+        for (int l = 0, e = 0; l < system->lines; l++) {
+            double sum = 0;
+            for (; e < line[l].end; e++)
+                sum += fabs(entry[e]);
+            largest = line[l].waveform + 1 == form && sum > largest ? sum : largest;
+        }
+        size[form] = largest;
+    }
+    crew_wait();
+    const NodeGenerator generator = {entry, size};
+    return generator;
+}
+
+// The same recurrence in sizes bounds each term. The largest of the recent bounds stands for an older one, so
+// that a gap in a waveform's powers cannot end the series early.
+LANEWISE int terms_needed(const PatchSystem *system, NodeGenerator generator, const TaylorStep *step,
+                          const double *powers) {
+    enum { MOST_TERMS = 200 };
+    double gain[SERIES_LENGTH], recent[SERIES_LENGTH], whole = 0;
+    UNROLLED
+    for (int q = 0; q < SERIES_LENGTH; q++) {
+        gain[q] = q ? 0 : generator.size[0];
+        for (int w = 0; w < system->waveforms; w++)
+            gain[q] += generator.size[1 + w] * fabs(powers[w * SERIES_LENGTH + q]);
+        whole += gain[q] *= step->length, recent[q] = 1;
+    }
+    int m = 1;
+    for (; m < MOST_TERMS; m++) {
+        double bound = 0;
+        UNROLLED
+        for (int q = 0; q < SERIES_LENGTH; q++)
+            bound += gain[q] * recent[q];
+        bound /= m;
+        if (bound <= system->truncation && m > 2 * whole)
+            break;
+        UNROLLED
+        for (int q = SERIES_LENGTH - 1; q >= 0; q--)
+            recent[q] = q && recent[q - 1] > bound ? recent[q - 1] : bound;
+    }
+    return m - 1;
+}
+
+// Writes xₘ₊₁ to `next` and adds it to `state`. `past` keeps each varying line's A_f·x, in a ring.
+LANEWISE void next_term(const PatchSystem *system, const double *entry, const TaylorStep *step,
+                        const double *powers, int m, const double *term, double *next, double *state,
+                        double *past) {
+    const GeneratorLine *line = (const GeneratorLine *)system->array[PATCH_LINES];
+    const int32_t *column = (const int32_t *)system->array[PATCH_COLUMNS];
+    const int history = system->history, now = m % history, reach = m < step->degree ? m : step->degree;
+    const double scale = step->length / (m + 1);
+    Strip row = strip_zero();
+    for (int l = 0, e = 0, lines = system->lines; l < lines; l++) {
+        const GeneratorLine own = line[l];
+        Strip sum = strip_zero();
+        for (; e < own.end; e++)
+            sum = strip_add(sum, entry[e], strip_at(term + column[e] * STRIP));
+        if (own.waveform >= 0) {
+            const double *power = powers + own.waveform * SERIES_LENGTH;
+            strip_store(past + now * STRIP, sum);
+            sum = strip_times(power[0], sum);
+            for (int q = 1; q <= reach; q++)
+                sum = strip_add(sum, power[q], strip_at(past + (now - q + (q > now ? history : 0)) * STRIP));
+            past += history * STRIP;
+        }
+        row = strip_add(row, scale, sum);
+        if (own.ends_row) {
+            strip_store(next, row), strip_store(state, strip_add(strip_at(state), 1, row));
+            next += STRIP, state += STRIP, row = strip_zero();
+        }
+    }
+}
+
+// Leaves the strip at the start of the team's memory.
+LANEWISE void integrate_strip(const Task *task, NodeGenerator generator, int piece, int first_column) {
+    const PatchSystem *system = task->system;
+    const int rows = system->components + 1;
+    double *state = task->own, *term = state + rows * STRIP, *next = term + rows * STRIP,
+           *past = next + rows * STRIP;
+    for (int r = 0; r < rows; r++)
+        strip_store(state + r * STRIP,
+                    r < system->components ? strip_of_identity(r, first_column) : strip_zero());
+    for (int s = piece ? system->piece_end[piece - 1] : 0;
+         s < system->piece_end[piece] && !task_is_cancelled(task); s++) {
+        const TaylorStep step = ((const TaylorStep *)system->array[PATCH_STEPS])[s];
+        const double *powers = (const double *)system->array[PATCH_POWERS] +
+                               (size_t)s * (size_t)system->waveforms * SERIES_LENGTH;
+        for (int r = 0; r < rows; r++)
+            strip_store(term + r * STRIP, strip_at(state + r * STRIP));
+        for (int m = 0, terms = terms_needed(system, generator, &step, powers); m < terms; m++) {
+            next_term(system, generator.entry, &step, powers, m, term, next, state, past);
+            double *used = term;
+            term = next, next = used;
+        }
+    }
+}
+
+LANEWISE void integrate_pieces(const Task *task, uint32_t number) {
+    const PatchSystem *system = task->system;
+    const int across = system->width / STRIP, strips = system->pieces * across;
+    const uint32_t node = number / task->pass->column_tasks,
+                   columns = (uint32_t)system->most_nodes[GRID_PIECES][AXIS_X];
+    const int first = (int)(number % task->pass->column_tasks) * TASK_STRIPS, x = (int)(node % columns),
+              y = (int)(node / columns);
+    if (x >= task->along[AXIS_X]->nodes[GRID_PIECES] || y >= task->along[AXIS_Y]->nodes[GRID_PIECES])
+        return;
+    const PointIndex at = {{task->along[AXIS_X]->node[x], task->along[AXIS_Y]->node[y], task->job->frame}};
+    const NodeGenerator generator = assemble_generator(task, at);
+    FOR_EACH_OF(task->crew, s, strips - first < TASK_STRIPS ? strips - first : TASK_STRIPS) {
+        const int piece = (first + s) / across;
+        integrate_strip(task, generator, piece, (first + s) % across * STRIP);
+        for (int r = 0; r <= system->components; r++)
+            strip_store(task->pieces +
+                            place_in_grid(system, GRID_PIECES,
+                                          piece * map_strips(system) + r * across + (first + s) % across, x,
+                                          y),
+                        strip_at(task->own + r * STRIP));
+    }
+}

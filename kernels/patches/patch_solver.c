@@ -1,0 +1,233 @@
+#include "kernels/patches/patch_solver.h"
+
+#include "kernels/backend.h"
+
+enum { KEPT_BYTES = 256 << 20, GPU_PIECE_BYTES = 512 << 20 };
+enum {
+    BUFFER_SYSTEM,
+    BUFFER_JOBS,
+    BUFFER_PIECES,
+    BUFFER_PERIODS,
+    BUFFER_RESIDUALS,
+    BUFFER_TASKS,
+    PATCH_BUFFERS
+};
+
+struct PatchSolver {
+    Device *device, *gpu; // the second is NULL on processors
+    const PatchLayout *layout;
+    Pass pass; // with the device's memory
+    DeviceBuffer buffer[PATCH_BUFFERS];
+    uint32_t slots, at_once; // patches that are kept, and that are integrated together
+    GrowingArray jobs, new_jobs;
+    uint64_t held[]; // 1 + the number of each slot's patch
+};
+
+static uint32_t parts_of(uint32_t total, uint32_t part) {
+    return (total + part - 1) / part;
+}
+
+static bool publish_jobs(PatchSolver *solver, const PatchJob *jobs, uint32_t count, Error *error) {
+    const GrowingArray list = {.data = (char *)jobs, .bytes = count * sizeof *jobs};
+    const void *place;
+    bool published = buffer_publish(solver->gpu, &solver->buffer[BUFFER_JOBS], &list, 1, &place, error);
+    solver->pass.jobs = place;
+    return published;
+}
+
+// Rows that go together share their loads, so long as there are tasks enough for the device.
+static int rows_a_task(const PatchSolver *solver, uint32_t rows) {
+    const uint32_t tasks = 2 * (uint32_t)device_info(solver->device)->cores;
+    return rows >= MOST_TASK_ROWS * tasks ? MOST_TASK_ROWS : rows >= 2 * tasks ? 2 : 1;
+}
+
+static bool run_pass(PatchSolver *solver, PassKind kind, uint32_t jobs, uint32_t tasks_a_job,
+                     double operations, Error *error) {
+    solver->pass.kind = kind, solver->pass.tasks_a_job = tasks_a_job;
+    return ON_DEVICE(solver->device, pass_on_processors, pass_on_gpu)(
+        solver->device, &solver->pass, jobs * tasks_a_job, operations, &solver->buffer[BUFFER_TASKS], error);
+}
+
+static bool find_maps(PatchSolver *solver, const PatchJob *jobs, uint32_t count, Error *error) {
+    Pass *pass = &solver->pass;
+    const PatchSystem *system = &pass->system;
+    const int32_t *few = system->most_nodes[GRID_PIECES], *many = system->most_nodes[GRID_PERIOD];
+    pass->pieces = buffer_reserve(solver->gpu, &solver->buffer[BUFFER_PIECES],
+                                  count * grid_doubles(system, GRID_PIECES) * sizeof(double), error);
+    pass->column_tasks = parts_of((uint32_t)(system->pieces * system->width / STRIP), TASK_STRIPS);
+    pass->task_rows = rows_a_task(solver, count * (uint32_t)many[AXIS_Y]);
+    const double row = (double)grid_row_doubles(system, GRID_PIECES) *
+                       (few[AXIS_Y] + many[AXIS_X] * (1.0 + (double)system->components / few[AXIS_X]));
+    return pass->pieces && publish_jobs(solver, jobs, count, error) &&
+           run_pass(solver, PASS_INTEGRATE, count, (uint32_t)(few[AXIS_X] * few[AXIS_Y]) * pass->column_tasks,
+                    solver->layout->strip_operations * TASK_STRIPS / system->pieces, error) &&
+           run_pass(solver, PASS_MULTIPLY, count, parts_of((uint32_t)many[AXIS_Y], (uint32_t)pass->task_rows),
+                    row * pass->task_rows, error) &&
+           run_pass(solver, PASS_CHECK, count, (uint32_t)(system->pieces + 1) * PATCH_AXES,
+                    2.0 * (double)grid_doubles(system, GRID_PERIOD), error);
+}
+
+static uint64_t patch_number(const PatchSystem *system, const PatchJob *job) {
+    return ((uint64_t)job->frame * system->patches[AXIS_Y] + job->patch[AXIS_Y]) * system->patches[AXIS_X] +
+           job->patch[AXIS_X];
+}
+
+static bool find_missing_maps(PatchSolver *solver, const PatchJob *jobs, uint32_t count, Error *error) {
+    solver->new_jobs.bytes = 0;
+    for (const PatchJob *job = jobs; job < jobs + count; job++)
+        if (solver->held[job->slot] != 1 + patch_number(&solver->pass.system, job)) {
+            solver->held[job->slot] = 0;
+            array_append(&solver->new_jobs, job, sizeof *job);
+        }
+    if (solver->new_jobs.failed)
+        return error_out_of_memory(error);
+    const PatchJob *missing = (const PatchJob *)solver->new_jobs.data;
+    for (uint32_t left = (uint32_t)(solver->new_jobs.bytes / sizeof *missing), batch; left > 0;
+         left -= batch, missing += batch) {
+        batch = left < solver->at_once ? left : solver->at_once;
+        if (!find_maps(solver, missing, batch, error))
+            return false;
+        for (uint32_t j = 0; j < batch; j++)
+            solver->held[missing[j].slot] = 1 + patch_number(&solver->pass.system, &missing[j]);
+    }
+    return true;
+}
+
+// The jobs that wait have a slot each.
+static bool run_jobs(PatchSolver *solver, Error *error) {
+    Pass *pass = &solver->pass;
+    const PatchJob *jobs = (const PatchJob *)solver->jobs.data;
+    const uint32_t count = (uint32_t)(solver->jobs.bytes / sizeof *jobs);
+    solver->jobs.bytes = 0;
+    if (solver->jobs.failed)
+        return error_out_of_memory(error);
+    if (count == 0)
+        return true;
+    if (!find_missing_maps(solver, jobs, count, error) || !publish_jobs(solver, jobs, count, error))
+        return false;
+    uint32_t most[PATCH_AXES] = {0}, rows = 0;
+    for (uint32_t j = 0; j < count; rows += jobs[j++].count[AXIS_Y])
+        for (int a = 0; a < PATCH_AXES; a++)
+            most[a] = jobs[j].count[a] > most[a] ? jobs[j].count[a] : most[a];
+    pass->column_tasks = parts_of(most[AXIS_X], TASK_COLUMNS);
+    pass->task_rows = rows_a_task(solver, rows * pass->column_tasks);
+    const double point =
+        solver->layout->point_operations + (double)grid_row_doubles(&pass->system, GRID_PERIOD);
+    return run_pass(solver, PASS_POINTS, count,
+                    parts_of(most[AXIS_Y], (uint32_t)pass->task_rows) * pass->column_tasks,
+                    point * pass->task_rows * fmin(most[AXIS_X], TASK_COLUMNS), error);
+}
+
+// The first place on a lattice that is at `point` or after it.
+static uint32_t place_from(uint32_t point, uint32_t origin, uint32_t step) {
+    return point <= origin ? 0 : parts_of(point - origin, step);
+}
+
+static uint32_t patch_holding(const PatchSystem *system, int axis, uint32_t point) {
+    uint32_t patch = 0;
+    while (point >= axis_patch(system, axis, patch)->first + axis_patch(system, axis, patch)->count)
+        patch++;
+    return patch;
+}
+
+// Adds a job for each patch that has some of these rows of the tile's lattice. They all lie in one run along
+// y.
+static bool add_jobs(PatchSolver *solver, PatchJob job, Error *error) {
+    const PatchSystem *system = &solver->layout->system;
+    const Tile *tile = &solver->pass.tile;
+    const uint32_t row_start = job.first[AXIS_Y] * tile->columns, tile_end = tile->first + tile->count;
+    const bool one_row = job.count[AXIS_Y] == 1;
+    const uint32_t first = one_row && tile->first > row_start ? tile->first - row_start : 0;
+    const uint32_t end =
+        one_row && tile_end - row_start < tile->columns ? tile_end - row_start : tile->columns;
+    for (job.patch[AXIS_X] = 0; job.patch[AXIS_X] < system->patches[AXIS_X]; job.patch[AXIS_X]++) {
+        const AxisPatch *run = axis_patch(system, AXIS_X, job.patch[AXIS_X]);
+        const uint32_t from = place_from(run->first, tile->x0, tile->x_step),
+                       to = place_from(run->first + run->count, tile->x0, tile->x_step);
+        job.first[AXIS_X] = from > first ? from : first;
+        if (job.first[AXIS_X] >= to || job.first[AXIS_X] >= end)
+            continue;
+        job.count[AXIS_X] = (to < end ? to : end) - job.first[AXIS_X];
+        const uint64_t number = patch_number(system, &job);
+        job.slot = (uint32_t)(number % solver->slots);
+        if (solver->jobs.bytes &&
+            number - patch_number(system, (const PatchJob *)solver->jobs.data) >= solver->slots &&
+            !run_jobs(solver, error))
+            return false;
+        array_append(&solver->jobs, &job, sizeof job);
+    }
+    return true;
+}
+
+bool patch_solver_run(PatchSolver *solver, const Tile *tile, double *cells, PassReport *report,
+                      const Cancel *cancel, Error *error) {
+    const PatchSystem *system = &solver->layout->system;
+    Pass *pass = &solver->pass;
+    pass->tile = *tile, pass->cells = cells, pass->cancel = cancel;
+    solver->jobs.bytes = 0;
+    if (!buffer_clear(solver->gpu, pass->report, sizeof *report, error))
+        return false;
+    const uint32_t rows = tile->count ? parts_of(tile->first + tile->count, tile->columns) : 0;
+    for (PatchJob job = {.first = {0, tile->first / tile->columns}}; job.first[AXIS_Y] < rows;
+         job.first[AXIS_Y] += job.count[AXIS_Y]) {
+        const uint32_t row = tile->row0 + job.first[AXIS_Y] * tile->row_step;
+        job.frame = row / system->y_points,
+        job.patch[AXIS_Y] = patch_holding(system, AXIS_Y, row % system->y_points);
+        const AxisPatch *run = axis_patch(system, AXIS_Y, job.patch[AXIS_Y]);
+        const uint32_t end =
+            place_from(job.frame * system->y_points + run->first + run->count, tile->row0, tile->row_step);
+        job.count[AXIS_Y] = (end < rows ? end : rows) - job.first[AXIS_Y];
+        if (!add_jobs(solver, job, error))
+            return false;
+    }
+    return run_jobs(solver, error) && buffer_copy(solver->gpu, report, pass->report, sizeof *report, error);
+}
+
+// Processors keep a frame's patches, for a window that fills in its rows by turns. A GPU takes several frames
+// at once.
+static uint32_t slots_for(const PatchLayout *layout, const DeviceInfo *device) {
+    const PatchSystem *system = &layout->system;
+    const bool on_gpu = device->gpu != HOST_MEMORY;
+    const double wanted = (double)system->patches[AXIS_X] * system->patches[AXIS_Y] *
+                          (on_gpu ? layout->setup->problem.points[AXIS_Z] : 1);
+    return (uint32_t)fmin(wanted,
+                          fmax(KEPT_BYTES / ((double)grid_doubles(system, GRID_PERIOD) * sizeof(double)),
+                               system->patches[AXIS_X]));
+}
+
+PatchSolver *patch_solver_create(Device *device, const PatchLayout *layout, Error *error) {
+    const DeviceInfo *info = device_info(device);
+    const PatchSystem *system = &layout->system;
+    const uint32_t slots = slots_for(layout, info);
+    PatchSolver *solver = calloc(1, sizeof *solver + slots * sizeof *solver->held);
+    if (!solver)
+        return error_out_of_memory(error), NULL;
+    Device *gpu = info->gpu == HOST_MEMORY ? NULL : device;
+    const double piece_bytes = (double)grid_doubles(system, GRID_PIECES) * sizeof(double);
+    solver->device = device, solver->gpu = gpu, solver->layout = layout, solver->slots = slots;
+    solver->at_once = (uint32_t)fmax(fmin(GPU_PIECE_BYTES / piece_bytes, gpu ? slots : info->cores / 4.0), 1);
+    Pass *pass = &solver->pass;
+    *pass = (Pass){.system = *system, .points_at_once = gpu ? 1 : system->width > STRIP ? 4 : 8};
+    const size_t report_bytes = aligned_bytes(sizeof(PassReport));
+    if (buffer_publish(gpu, &solver->buffer[BUFFER_SYSTEM], layout->array, PATCH_ARRAYS, pass->system.array,
+                       error) &&
+        (pass->periods = buffer_reserve(gpu, &solver->buffer[BUFFER_PERIODS],
+                                        slots * grid_doubles(system, GRID_PERIOD) * sizeof(double), error)) &&
+        (pass->report = buffer_reserve(gpu, &solver->buffer[BUFFER_RESIDUALS],
+                                       report_bytes + (size_t)slots * RESIDUALS * sizeof(uint64_t), error))) {
+        pass->residuals = (uint64_t *)((char *)pass->report + report_bytes);
+        return solver;
+    }
+    patch_solver_destroy(solver);
+    return NULL;
+}
+
+void patch_solver_destroy(PatchSolver *solver) {
+    if (!solver)
+        return;
+    for (int b = 0; b < PATCH_BUFFERS; b++)
+        buffer_release(solver->gpu, &solver->buffer[b]);
+    free(solver->jobs.data);
+    free(solver->new_jobs.data);
+    free(solver);
+}

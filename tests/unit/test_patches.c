@@ -1,0 +1,134 @@
+// Models whose points share interpolated maps, against a plain integration of single points.
+#include <glib.h>
+
+#include "kernels/patches/layout.h"
+#include "tests/support/check.h"
+#include "tests/support/plain_map.h"
+#include "tests/support/solving.h"
+
+#define AXIS(key, name, from, to, points)                                                                    \
+    "'" key "': {'parameter': '" name "', 'from': " #from ", 'to': " #to ", 'points': " #points "}"
+#define FRINGES AXIS("x", "epsilon", -1, 1, 90) ", " AXIS("y", "amplitude", 0, 1, 50)
+#define BIAS "epsilon + amplitude*cos(theta)"
+#define STEADY "'mode': 'steady'"
+
+typedef struct {
+    const char *bias, *rate, *sweep, *measure, *parameters;
+} Ladder;
+
+// Three levels, with a complex coupling.
+static Plan *ladder_plan(Ladder ladder, double tolerance) {
+    return plan_of("{'parameters': {'gap': 0.3 %s}, 'sweep': {%s}, 'measure': {%s}, 'solver': {'tolerance': "
+                   "%g}, 'initial': {'state': [1, [0, 0.5], 0.2]},"
+                   "'model': {'hamiltonian': [{'operator': {'diagonal': [0, 1, 1.7]}, 'coefficient': '%s'},"
+                   "{'operator': [[0, 1, 0], [1, 0, [0, 0.8]], [0, [0, -0.8], 0.4]], 'coefficient': 'gap'}],"
+                   "'jumps': [{'operator': [[0, 1, 0], [0, 0, 1.4], [0, 0, 0]], 'rate': '%s'}]}}",
+                   ladder.parameters ? ladder.parameters : "", ladder.sweep, ladder.measure, tolerance,
+                   ladder.bias, ladder.rate);
+}
+
+static bool shares_maps(const Plan *plan) {
+    PatchLayout *layout = patch_layout_create(plan, false);
+    patch_layout_destroy(layout);
+    return layout != NULL;
+}
+
+// At `point`, and at a few others.
+static void assert_right(Device *device, const Plan *plan, uint32_t point) {
+    assert_true(shares_maps(plan));
+    const Tile tile = tile_of_plan(plan);
+    SolvedPlan solved = solve_plan(device, plan);
+    assert_true(solved.error_estimate <= plan->tolerance);
+    for (int k = 0; k < 3; k++, point = (point + tile.count * 5 / 13 + 1) % tile.count)
+        assert_near(solved.values[point], plain_map_value(plan, tile_point(&tile, point), 1e-13),
+                    solved.error_estimate + 1e-10);
+    solution_free(&solved);
+}
+
+static void test_each_mode_and_each_kind_of_axis(void **device) {
+    static const Ladder ladders[] = {
+        {BIAS, "0.02", FRINGES, STEADY, NULL},
+        {BIAS, "0.02", FRINGES, "'mode': 'final'", ", 'periods': 7.3"},
+        {BIAS, "0.0001", FRINGES, "'mode': 'mean', 'skip': 0.31, 'observable': 'p2'", ", 'periods': 1000.2"},
+        {BIAS, "0.02", FRINGES, "'mode': 'mean', 'skip': 0.9", ", 'periods': 5.9, 'phase': 1"},
+        {"epsilon + amplitude*sign(cos(theta))", "0", FRINGES, "'mode': 'mean'", ", 'periods': 20"},
+        {"epsilon + amplitude*exp(-(t - 5)^2)", "0.02",
+         AXIS("x", "epsilon", -1, 1, 200) ", " AXIS("y", "amplitude", 0, 1, 120), "'mode': 'final'",
+         ", 'time': 9"},
+        {BIAS, "0.02", AXIS("x", "frequency", 2, 0.8, 80) ", " AXIS("y", "gap", 0.1, 1, 40), STEADY,
+         ", 'amplitude': 1"},
+        {BIAS, "loss", "'x': {'parameter': 'loss', 'from': 1e-4, 'to': 1, 'points': 300, 'scale': 'log'}",
+         STEADY, ", 'amplitude': 1"},
+        {BIAS, "0.02",
+         AXIS("x", "power", -20, 0, 70) ", 'y': {'parameter': 'epsilon', 'values': [0.3, -1, 0.3, 2]}, " AXIS(
+             "z", "gap", 0.2, 0.4, 2),
+         STEADY, ", 'amplitude': '2*10^(power/20)'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(ladders); i++) {
+        g_autofree Plan *plan = ladder_plan(ladders[i], i % 2 ? 1e-3 : 1e-6);
+        assert_right(*device, plan, (uint32_t)plan_points(plan) / 3 + 7);
+    }
+}
+
+// Point 140 is no node of a smooth axis.
+static void test_a_coefficient_that_changes_between_nodes(void **device) {
+    static const char *const biases[] = {BIAS " + 0.3*exp(-((epsilon + 0.3)/0.001)^2)",
+                                         BIAS " + abs(epsilon + 0.301)", BIAS " + step(epsilon + 0.301)"};
+    for (size_t i = 0; i < COUNT_OF(biases); i++) {
+        g_autofree Plan *plan = ladder_plan(
+            (Ladder){biases[i], "0.02", AXIS("x", "epsilon", -1, 1, 401), STEADY, ", 'amplitude': 1"}, 1e-3);
+        assert_right(*device, plan, 140);
+    }
+}
+
+// With no jumps at the first point, every Floquet mode there keeps its population.
+static void test_a_point_with_many_steady_states_is_solved_alone(void **device) {
+    g_autofree Plan *plan = ladder_plan(
+        (Ladder){BIAS, "loss", AXIS("x", "loss", 0, 0.1, 100), STEADY, ", 'amplitude': 1, 'epsilon': 0.2"},
+        1e-3);
+    g_autofree Plan *closed =
+        ladder_plan((Ladder){BIAS, "0", "", STEADY, ", 'amplitude': 1, 'epsilon': 0.2"}, 1e-6);
+    assert_true(shares_maps(plan));
+    SolvedPlan shared = solve_plan(*device, plan), alone = solve_plan(*device, closed);
+    assert_near(shared.values[0], alone.values[0], 1e-3);
+    assert_near(shared.values[1], plain_map_value(plan, (MapPoint){1, 0}, 1e-13), 1e-3);
+    assert_true(fabs(shared.values[0] - shared.values[1]) > 0.01);
+    solution_free(&shared);
+    solution_free(&alone);
+}
+
+static void test_bits_do_not_depend_on_the_tile(void **device) {
+    enum { COLUMNS = 150, ROWS = 2 * 80 };
+    g_autofree Plan *plan =
+        ladder_plan((Ladder){BIAS, "0.05",
+                             AXIS("x", "epsilon", -6, 6, 150) ", " AXIS(
+                                 "y", "amplitude", 0, 0.2, 80) ", " AXIS("z", "gap", 0.2, 0.4, 2),
+                             "'mode': 'mean'", ", 'periods': 12"},
+                    1e-2);
+    PatchLayout *layout = patch_layout_create(plan, false);
+    assert_true(layout && layout->system.patches[AXIS_X] > 1);
+    patch_layout_destroy(layout);
+    SolvedPlan all = solve_plan(*device, plan);
+    const Tile tiles[] = {{0, 0, 1, 1, COLUMNS, 70, 3, 0, 1},
+                          {0, 0, 1, 1, COLUMNS, 79 * COLUMNS + 100, 2 * COLUMNS, 0, 1},
+                          {3, 2, 7, 13, 21, 5, 21 * (ROWS / 13), 0, 1}};
+    for (size_t t = 0; t < COUNT_OF(tiles); t++) {
+        double estimate, *some = solve_tile(*device, plan, &tiles[t], &estimate);
+        for (uint32_t i = 0; i < tiles[t].count; i++) {
+            const MapPoint at = tile_point(&tiles[t], i);
+            assert_near(some[i], all.values[at.row * COLUMNS + at.x], 0);
+        }
+        free(some);
+    }
+    solution_free(&all);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_each_mode_and_each_kind_of_axis),
+        cmocka_unit_test(test_a_coefficient_that_changes_between_nodes),
+        cmocka_unit_test(test_a_point_with_many_steady_states_is_solved_alone),
+        cmocka_unit_test(test_bits_do_not_depend_on_the_tile),
+    };
+    return run_tests_on_each_device(tests);
+}
