@@ -1,7 +1,7 @@
 // How large a plan's values can be. An observable's coefficient is bounded by interval arithmetic, which may
 // give too much, but misses no pulse.
 #include "kernels/model/model.h"
-#include "kernels/noise/noise.h"
+#include "kernels/slow_noise.h"
 #include "kernels/sweep.h"
 #include "kernels/traits.h"
 

@@ -1,7 +1,7 @@
 // The plans that slow noise hands to other solvers. Each is for free(), or NULL where memory runs out.
 #pragma once
 
-#include "kernels/noise/noise.h"
+#include "kernels/slow_noise.h"
 #include "kernels/solver.h"
 #include "kernels/sweep.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/error.h"
-#include "kernels/noise/noise.h"
+#include "kernels/slow_noise.h"
 
 // Refuses a plan whose noise would leave a parameter's range, or a solver's limits, within GUARANTEED_SIGMAS.
 // It looks at the ends and the middle of each axis, and at the parameters' extremes.

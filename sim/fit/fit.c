@@ -48,7 +48,10 @@ static const Scene *scene_with_values(const Scene *scene, FreeSet set, const dou
         text[count] = edit[count].text;
         count++;
     }
-    return count ? scene_edit(scene, (Edits){.text = text, .count = count}, error) : scene_retain(scene);
+    uint64_t may_vary = 0;
+    for (int i = 0; i < scene->fit.free_count; i++)
+        may_vary |= parameter_bit(scene->fit.free[i].parameter);
+    return scene_edit(scene, (Edits){.text = text, .count = count, .may_vary = may_vary}, error);
 }
 
 const Scene *scene_with_free_values(const Scene *scene, const double *value, Error *error) {

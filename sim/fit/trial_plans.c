@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/solver.h"
+#include "sim/scene/finish_model.h"
 #include "sim/scene/ranges.h"
 
 bool plan_set_position(Plan *plan, const Scene *scene, const Position *position, Error *error) {
@@ -13,7 +14,8 @@ bool plan_set_position(Plan *plan, const Scene *scene, const Position *position,
 }
 
 bool plan_prepare_position(Plan *plan, const Scene *scene, const Position *position, Error *error) {
-    return plan_set_position(plan, scene, position, error) && plan_check_limits(plan, error);
+    return plan_set_position(plan, scene, position, error) && finish_model(plan, error) &&
+           plan_check_limits(plan, error);
 }
 
 bool plan_sweep_list(Plan **plan, int axis, int parameter, const double *values, uint32_t count) {

@@ -19,6 +19,7 @@ static bool solve_in_turn(void *context, PlanToSolve *batch, int count, const Ca
             !(each->refused = error->status == STATUS_BAD_INPUT))
             return false;
         each->error_estimate = solution.error_estimate;
+        each->cautions = solution.cautions;
     }
     return true;
 }

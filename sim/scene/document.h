@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 #include "kernels/model/levels.h"
-#include "kernels/noise/noise.h"
+#include "kernels/slow_noise.h"
 #include "sim/scene/keys.h"
 #include "sim/scene/parameters.h"
 #include "sim/scene/read_data.h"

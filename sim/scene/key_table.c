@@ -1,7 +1,7 @@
 #include "sim/scene/keys.h"
 
 #include "kernels/model/levels.h"
-#include "kernels/noise/noise.h"
+#include "kernels/slow_noise.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define KEYWORD(...) KEY_KEYWORD, .keywords = WORDS(__VA_ARGS__)

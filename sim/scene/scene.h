@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/error.h"
-#include "kernels/noise/noise.h"
 #include "kernels/plan.h"
+#include "kernels/slow_noise.h"
 #include "sim/process/field.h"
 #include "sim/process/steps.h"
 #include "sim/scene/data_source.h"

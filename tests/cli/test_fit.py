@@ -138,6 +138,22 @@ def test_errors_allow_for_a_bias_that_wanders_from_row_to_row(fit):
     assert 0.5 < found["centre"][1] / scatter < 2
 
 
+def test_free_parameters_may_start_at_zero_and_leave_the_first_values_range(fit):
+    """The gap of an undriven qubit, in a zone that the free frequency widens."""
+    flux = np.linspace(-2, 2, 41)
+    folded = np.hypot(flux - 0.3, 1) / 3
+    described = {
+        "parameters": {"frequency": 2.5, "epsilon": "flux - 0.3", "delta": 0},
+        "measure": {"mode": "floquet", "quantity": "gap"},
+        "data": {"file": "data.npz"},
+        "sweep": {"x": {"parameter": "flux"}},
+        "fit": {"free": free(frequency=(2.5, 3.5), delta=(0, 2))},
+    }
+    gap = 3 * np.abs(folded - np.round(folded))
+    found, _ = fit(gap + noise(0.002, flux.shape), described, axes={"x": flux})
+    check_truth(found, {"frequency": 3, "delta": 1, "fit.gain": 1})
+
+
 def test_a_curve_with_slow_noise_and_a_process(fit):
     time, offsets = np.linspace(0.1, 10, 60), np.linspace(-5, 5, 201)[:, None]
     weights = np.exp(-(offsets**2) / 2)

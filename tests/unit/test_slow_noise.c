@@ -2,7 +2,7 @@
 // QFRINGE_MORE_SCENES=40 tries forty times as many random scenes.
 #include <string.h>
 
-#include "kernels/noise/noise.h"
+#include "kernels/slow_noise.h"
 #include "kernels/sweep.h"
 #include "kernels/trace.h"
 #include "tests/support/check.h"

@@ -1,8 +1,8 @@
 // Slow noise: Gaussian offsets of up to three parameters, constant during a run, over which values are
 // averaged.
 //
-// Its families solve nothing themselves. They take the first source off the plan, and hand the rest to
-// another solver as a plan of more points. docs/baths.md describes the method.
+// The families of kernels/noise/ solve nothing themselves. They take the first source off the plan, and hand
+// the rest to another solver as a plan of more points. docs/baths.md describes the method.
 #pragma once
 
 #include "kernels/plan.h"
