@@ -66,7 +66,7 @@ static bool solve_the_rest(SharingSolver *solver, const Tile *tile, double *cell
 static bool run_tile(Solver *base, const Tile *tile, void *cells, double *error_estimate,
                      const Cancel *cancel, Error *error) {
     SharingSolver *solver = (SharingSolver *)base;
-    PassReport report;
+    PatchReport report;
     if (!patch_solver_run(solver->patches, tile, cells, &report, cancel, error))
         return false;
     memcpy(error_estimate, &report.error_estimate, sizeof *error_estimate);

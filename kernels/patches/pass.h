@@ -33,7 +33,7 @@ typedef struct {
     uint64_t error_estimate; // the bits of a double
     uint64_t passes_top_limit;
     uint64_t has_unsolved; // points, whose cells are NaN
-} PassReport;
+} PatchReport;
 
 typedef struct {
     PatchSystem system;
@@ -46,7 +46,7 @@ typedef struct {
     uint64_t *residuals; // RESIDUALS for each slot, as the bits of doubles
     Tile tile;
     double *cells;
-    PassReport *report;
+    PatchReport *report;
     const Cancel *cancel; // on processors
 } Pass;
 

@@ -159,7 +159,7 @@ static bool add_jobs(PatchSolver *solver, PatchJob job, Error *error) {
     return true;
 }
 
-bool patch_solver_run(PatchSolver *solver, const Tile *tile, double *cells, PassReport *report,
+bool patch_solver_run(PatchSolver *solver, const Tile *tile, double *cells, PatchReport *report,
                       const Cancel *cancel, Error *error) {
     const PatchSystem *system = &solver->layout->system;
     Pass *pass = &solver->pass;
@@ -208,7 +208,7 @@ PatchSolver *patch_solver_create(Device *device, const PatchLayout *layout, Erro
     solver->at_once = (uint32_t)fmax(fmin(GPU_PIECE_BYTES / piece_bytes, gpu ? slots : info->cores / 4.0), 1);
     Pass *pass = &solver->pass;
     *pass = (Pass){.system = *system, .points_at_once = gpu ? 1 : system->width > STRIP ? 4 : 8};
-    const size_t report_bytes = aligned_bytes(sizeof(PassReport));
+    const size_t report_bytes = aligned_bytes(sizeof(PatchReport));
     if (buffer_publish(gpu, &solver->buffer[BUFFER_SYSTEM], layout->array, PATCH_ARRAYS, pass->system.array,
                        error) &&
         (pass->periods = buffer_reserve(gpu, &solver->buffer[BUFFER_PERIODS],

@@ -12,5 +12,5 @@ PatchSolver *patch_solver_create(Device *device, const PatchLayout *layout, Erro
 void patch_solver_destroy(PatchSolver *solver);
 
 // A point whose error would be above the tolerance gets NaN.
-bool patch_solver_run(PatchSolver *solver, const Tile *tile, double *cells, PassReport *report,
+bool patch_solver_run(PatchSolver *solver, const Tile *tile, double *cells, PatchReport *report,
                       const Cancel *cancel, Error *error);

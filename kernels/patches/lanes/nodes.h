@@ -5,7 +5,7 @@
 #include "kernels/patches/lanes/strip.h"
 
 // Some of a grid's strips at a few places along y, as rows in the crew's memory.
-LANEWISE void interpolate_rows(const Task *task, NodeGrid grid, int first_strip, int strips,
+LANEWISE void interpolate_rows(const CrewTask *task, NodeGrid grid, int first_strip, int strips,
                                const Stencil *stencil, uint32_t step, int rows) {
     const PatchSystem *system = task->system;
     const int nodes = task->along[AXIS_X]->nodes[grid];
@@ -20,8 +20,8 @@ LANEWISE void interpolate_rows(const Task *task, NodeGrid grid, int first_strip,
 }
 
 // The maps at a few places along such a row, in the team's memory.
-LANEWISE void interpolate_maps(const Task *task, NodeGrid grid, int row, int strips, const Stencil *stencil,
-                               uint32_t step, int count) {
+LANEWISE void interpolate_maps(const CrewTask *task, NodeGrid grid, int row, int strips,
+                               const Stencil *stencil, uint32_t step, int count) {
     team_wait(task->team);
     for (int s = 0; s < strips; s++)
         interpolate(stencil, step, count,
@@ -31,7 +31,8 @@ LANEWISE void interpolate_maps(const Task *task, NodeGrid grid, int row, int str
 }
 
 // Extends a node's product by one piece, and keeps it where a part ends.
-LANEWISE void append_piece(const Task *task, int piece, const double *map, double *product, int x, int y) {
+LANEWISE void append_piece(const CrewTask *task, int piece, const double *map, double *product, int x,
+                           int y) {
     const PatchSystem *system = task->system;
     double *strip = task->own + (size_t)task->pass->points_at_once * map_doubles(system);
     for (int c = 0; c < system->width; c += STRIP) {
@@ -47,7 +48,7 @@ LANEWISE void append_piece(const Task *task, int piece, const double *map, doubl
                     strip_at(product + s * STRIP));
 }
 
-LANEWISE void multiply_pieces(const Task *task, uint32_t number) {
+LANEWISE void multiply_pieces(const CrewTask *task, uint32_t number) {
     const PatchSystem *system = task->system;
     const int most_rows = task->pass->task_rows, first_row = (int)number * most_rows,
               left = task->along[AXIS_Y]->nodes[GRID_PERIOD] - first_row;
@@ -73,7 +74,7 @@ LANEWISE void multiply_pieces(const Task *task, uint32_t number) {
 }
 
 // Finds one of the patch's residuals, as the largest square of a column's length.
-LANEWISE void check_residual(const Task *task, uint32_t number) {
+LANEWISE void check_residual(const CrewTask *task, uint32_t number) {
     const PatchSystem *system = task->system;
     const int axis = (int)number % PATCH_AXES, piece = (int)number / PATCH_AXES,
               across = system->width / STRIP;
@@ -105,7 +106,7 @@ LANEWISE void check_residual(const Task *task, uint32_t number) {
 
 // A bound on the trace norm of what the interpolated map does wrong to a state. The residuals are those of
 // two nodes fewer than are used, and so several times the error.
-LANEWISE double patch_error(const Task *task) {
+LANEWISE double patch_error(const CrewTask *task) {
     const double *squares = (const double *)task->pass->residuals + task->job->slot * RESIDUALS;
     double sum = 0;
     for (int r = 0; r < (task->system->pieces + 1) * PATCH_AXES; r++)

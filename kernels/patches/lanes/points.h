@@ -21,7 +21,7 @@ LANEWISE double dot_product(const PatchSystem *system, const double *a, const do
 }
 
 // row ← row + factor·more, or with `keep` at 0 only the second.
-LANEWISE void add_row(const Task *task, double *row, bool keep, double factor, const double *more) {
+LANEWISE void add_row(const CrewTask *task, double *row, bool keep, double factor, const double *more) {
     team_wait(task->team);
     for (int c = 0; c < task->system->width; c += STRIP)
         strip_store(row + c, strip_add(keep ? strip_at(row + c) : strip_zero(), factor, strip_at(more + c)));
@@ -33,7 +33,7 @@ LANEWISE const double *integral_row(const PatchSystem *system, const double *map
 }
 
 // row ← row·map, and with `integrates` plus the map's integral. Two sums hide each other's latency.
-LANEWISE void pull_back(const Task *task, Spare *spare, const double *map, bool integrates) {
+LANEWISE void pull_back(const CrewTask *task, Spare *spare, const double *map, bool integrates) {
     const int components = task->system->components, width = task->system->width;
     for (int c = 0; c < width; c += STRIP) {
         Strip even = integrates ? strip_at(map + components * width + c) : strip_zero(), odd = strip_zero();
@@ -49,7 +49,7 @@ LANEWISE void pull_back(const Task *task, Spare *spare, const double *map, bool 
     team_wait(task->team);
 }
 
-LANEWISE void pull_through_periods(const Task *task, Spare *spare, const double *map, uint64_t periods,
+LANEWISE void pull_through_periods(const CrewTask *task, Spare *spare, const double *map, uint64_t periods,
                                    bool integrates) {
     const PatchSystem *system = task->system;
     for (int turn = 0; pays_to_square(system, periods); periods /= 2, turn = 1 - turn) {
@@ -69,7 +69,7 @@ LANEWISE const double *map_of_part(const PatchSystem *system, const double *maps
     return maps + (size_t)part * map_doubles(system);
 }
 
-LANEWISE double value_at_end(const Task *task, Spare spare, const double *maps, StateVector observed) {
+LANEWISE double value_at_end(const CrewTask *task, Spare spare, const double *maps, StateVector observed) {
     const PatchSystem *system = task->system;
     add_row(task, spare.row, false, 1, state_vector(system, observed));
     if (system->tail_part != NO_PART)
@@ -80,7 +80,7 @@ LANEWISE double value_at_end(const Task *task, Spare spare, const double *maps, 
 }
 
 // The integral from the start of the period in which the window opens, less that up to its opening.
-LANEWISE double mean_value(const Task *task, Spare spare, const double *maps) {
+LANEWISE double mean_value(const CrewTask *task, Spare spare, const double *maps) {
     const PatchSystem *system = task->system;
     const double *period = map_of_part(system, maps, system->parts - 1);
     const bool has_tail = system->tail_part != NO_PART;
@@ -96,7 +96,7 @@ LANEWISE double mean_value(const Task *task, Spare spare, const double *maps) {
 
 // By Gauss and Jordan, in place and with no pivoting: 1 − P is nearly positive, and a residual shows any
 // harm.
-LANEWISE void invert(const Task *task, double *matrix, double *column) {
+LANEWISE void invert(const CrewTask *task, double *matrix, double *column) {
     const int components = task->system->components, width = task->system->width;
     for (int k = 0; k < components; k++) {
         team_wait(task->team);
@@ -115,7 +115,7 @@ LANEWISE void invert(const Task *task, double *matrix, double *column) {
     team_wait(task->team);
 }
 
-LANEWISE double frobenius_norm(const Task *task, const double *matrix, double *columns) {
+LANEWISE double frobenius_norm(const CrewTask *task, const double *matrix, double *columns) {
     const PatchSystem *system = task->system;
     for (int c = 0; c < system->width; c += STRIP) {
         Strip squares = strip_zero();
@@ -133,7 +133,7 @@ LANEWISE double frobenius_norm(const Task *task, const double *matrix, double *c
 // With the start u and the trace t, the fixed point of P is x = R·u for R = (1 − P + u·tᵀ)⁻¹. An error δ in P
 // moves the value r·x by at most δ·‖y‖/(1 − δ·‖R‖), where y = r·R − (r·x)·t. If there are several steady
 // states, or nearly so, δ·‖R‖ is not small.
-LANEWISE PointValue steady_value(const Task *task, Spare spare, const double *map, double error) {
+LANEWISE PointValue steady_value(const CrewTask *task, Spare spare, const double *map, double error) {
     const PatchSystem *system = task->system;
     const double *start = state_vector(system, VECTOR_START), *trace = state_vector(system, VECTOR_TRACE);
     double *inverse = spare.maps;
@@ -166,7 +166,7 @@ LANEWISE PointValue steady_value(const Task *task, Spare spare, const double *ma
     return found;
 }
 
-LANEWISE PointValue point_value(const Task *task, Spare spare, const double *maps, double error) {
+LANEWISE PointValue point_value(const CrewTask *task, Spare spare, const double *maps, double error) {
     const PatchSystem *system = task->system;
     if (system->mode == MODE_STEADY)
         return steady_value(task, spare, maps, error);
@@ -179,7 +179,7 @@ LANEWISE PointValue point_value(const Task *task, Spare spare, const double *map
 }
 
 // Returns the error of a value that was good enough, and otherwise 0.
-LANEWISE double write_cell(const Task *task, uint32_t cell, PointValue found) {
+LANEWISE double write_cell(const CrewTask *task, uint32_t cell, PointValue found) {
     const PatchSystem *system = task->system;
     const double value = found.value * system->norm, error = found.error * system->norm;
     const bool solved = error <= system->tolerance && isfinite(value);
@@ -192,7 +192,8 @@ LANEWISE double write_cell(const Task *task, uint32_t cell, PointValue found) {
 }
 
 // Columns `first` up to `end` of the tile's lattice, in its row `j`. That is the crew's row number `row`.
-LANEWISE void solve_row(const Task *task, int row, uint32_t j, uint32_t first, uint32_t end, double error) {
+LANEWISE void solve_row(const CrewTask *task, int row, uint32_t j, uint32_t first, uint32_t end,
+                        double error) {
     const PatchSystem *system = task->system;
     const Tile *tile = &task->pass->tile;
     const uint32_t at_once = (uint32_t)task->pass->points_at_once, row_start = j * tile->columns;
@@ -213,7 +214,7 @@ LANEWISE void solve_row(const Task *task, int row, uint32_t j, uint32_t first, u
     raise_double_at_once(&task->pass->report->error_estimate, worst);
 }
 
-LANEWISE void solve_rows(const Task *task, uint32_t number) {
+LANEWISE void solve_rows(const CrewTask *task, uint32_t number) {
     const PatchSystem *system = task->system;
     const Pass *pass = task->pass;
     const PatchJob *job = task->job;

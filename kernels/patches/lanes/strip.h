@@ -29,7 +29,7 @@ typedef struct {
     Team crew;               // of teams
     Team team;               // of threads
     double *shared, *own;    // crew_doubles and team_doubles
-} Task;
+} CrewTask;
 
 LANEWISE void crew_wait(void) {
 #ifdef __CUDACC__
@@ -37,7 +37,7 @@ LANEWISE void crew_wait(void) {
 #endif
 }
 
-LANEWISE bool task_is_cancelled(const Task *task) {
+LANEWISE bool task_is_cancelled(const CrewTask *task) {
 #ifdef __CUDACC__
     return (void)task, false;
 #else

@@ -8,7 +8,7 @@ LANEWISE void run_task(const Pass *pass, const PassKind kind, uint32_t number, T
                        double *shared, double *own) {
     const PatchSystem *system = &pass->system;
     const PatchJob *job = pass->jobs + number / pass->tasks_a_job;
-    const Task task = {
+    const CrewTask task = {
         pass,
         system,
         job,

@@ -22,7 +22,7 @@ LANEWISE double term_coefficient(const PatchSystem *system, int term, PointIndex
     return product;
 }
 
-LANEWISE NodeGenerator assemble_generator(const Task *task, PointIndex at) {
+LANEWISE NodeGenerator assemble_generator(const CrewTask *task, PointIndex at) {
     const PatchSystem *system = task->system;
     const GeneratorLine *line = (const GeneratorLine *)system->array[PATCH_LINES];
     const Team everyone = {task->crew.rank * task->team.size + task->team.rank,
@@ -114,7 +114,7 @@ LANEWISE void next_term(const PatchSystem *system, const double *entry, const Ta
 }
 
 // Leaves the strip at the start of the team's memory.
-LANEWISE void integrate_strip(const Task *task, NodeGenerator generator, int piece, int first_column) {
+LANEWISE void integrate_strip(const CrewTask *task, NodeGenerator generator, int piece, int first_column) {
     const PatchSystem *system = task->system;
     const int rows = system->components + 1;
     double *state = task->own, *term = state + rows * STRIP, *next = term + rows * STRIP,
@@ -137,7 +137,7 @@ LANEWISE void integrate_strip(const Task *task, NodeGenerator generator, int pie
     }
 }
 
-LANEWISE void integrate_pieces(const Task *task, uint32_t number) {
+LANEWISE void integrate_pieces(const CrewTask *task, uint32_t number) {
     const PatchSystem *system = task->system;
     const int across = system->width / STRIP, strips = system->pieces * across;
     const uint32_t node = number / task->pass->column_tasks,
