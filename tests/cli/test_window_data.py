@@ -176,6 +176,24 @@ def test_saying_what_the_axes_are(view, measured):
     assert free(swapped)["duration0"] == (4, 60) and "top" not in free(swapped)
 
 
+def test_a_model_keeps_its_data_when_an_axis_gets_a_meaning(view, measured):
+    terms = [{"operator": "X", "coefficient": "g"}, {"operator": "Z", "coefficient": "bias/1000"}]
+    scene = {
+        "parameters": {"g": 0.1},
+        "model": {"levels": 2, "hamiltonian": terms},
+        "data": {"file": str(measured)},
+        "sweep": {"x": {"parameter": "bias"}, "y": {"parameter": "time"}},
+    }
+    window = view(scene=scene)
+    window.click("message")
+    window.settle(lambda state: not state["message"])
+    before = window.pixels("data map")
+    window.choose("x scale", "Linear")
+    state = window.settle(lambda state: state["modified"])
+    assert parameter(state, "bias") == "gate_slope*(gate - gate0)" and free(state)["gate0"] == (-413, -412)
+    assert np.ptp(before) > 100 and np.array_equal(window.pixels("data map"), before)
+
+
 def test_an_unclear_file_offers_its_choices(view, measured, tmp_path):
     outer, middle, inner = np.meshgrid(range(2), range(3), range(4), indexing="ij")
     value = np.sin(inner + 2.0 * middle) + outer

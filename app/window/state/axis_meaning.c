@@ -189,10 +189,10 @@ static char *write_expression(const Scene *scene, const char *axis, AxisMeaning 
     }
 }
 
-// Within the axis for ε, and otherwise at 0, or below the axis where that would not be allowed.
+// Within the axis for a detuning, and otherwise at 0, or below the axis where that would not be allowed.
 static double first_zero(const Scene *scene, const GridAxis *measured, int parameter) {
     const double *at = measured->at;
-    if (parameter == PARAMETER_EPSILON)
+    if (parameter_is_centred(parameter))
         return at[measured->points / 2];
     bool is_allowed = at[0] > 0 || (at[0] == 0 && !scene->parameter[parameter].above_minimum);
     return is_allowed ? 0 : 2 * at[0] - at[MIN(1, measured->points - 1)];
@@ -313,7 +313,7 @@ static int suggested_parameter(const GridAxis *measured, const char *label) {
 }
 
 const Scene *scene_with_guessed_meanings(const Scene *scene, const char *const label[2], Error *error) {
-    int axes = scene->plan->axis_count, parameter[2] = {-1, -1};
+    int axes = scene->plan->axis_count > 1 ? 2 : 1, parameter[2] = {-1, -1};
     for (int axis = AXIS_X; axis < axes; axis++)
         parameter[axis] = suggested_parameter(&scene->data->grid.axis[axis], label[axis]);
     AxisMeaning meaning[2];

@@ -19,6 +19,11 @@ typedef struct {
     const char *expression;               // NULL where the axis sweeps the parameter itself
 } AxisMeaning;
 
+// Whether a parameter is likely to pass through 0 within the data, as a detuning does.
+static inline bool parameter_is_centred(int parameter) {
+    return parameter == PARAMETER_EPSILON || parameter >= BUILT_IN_PARAMETERS;
+}
+
 // Such as "0.25" or "4.67e8".
 Phrase short_number(double value, int digits);
 

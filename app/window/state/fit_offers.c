@@ -74,7 +74,7 @@ static bool range_in_conversion(const Scene *scene, int axis, const char *name, 
     AxisMeaning meaning = axis_meaning(scene, axis);
     const GridAxis *measured = &scene->data->grid.axis[axis];
     double first = measured->at[0], last = measured->at[measured->points - 1], span = last - first;
-    bool is_centred = meaning.parameter == PARAMETER_EPSILON;
+    bool is_centred = parameter_is_centred(meaning.parameter);
     if (span > 0 && strcmp(name, meaning.zero) == 0) {
         double from = is_centred ? first : fmin(first, 0) - span / 10;
         *range = (Range){round_to_decade(from, span / 100),
@@ -240,7 +240,7 @@ static void offer_new(Changes *changes, const Scene *before, const Scene *after,
         AxisMeaning is = axis_meaning(after, axis), was = before ? axis_meaning(before, axis) : is;
         bool had_unit = was.conversion == CONVERSION_UNIT && was.parameter == is.parameter &&
                         (is.parameter == PARAMETER_TIME || is.parameter == PARAMETER_FREQUENCY);
-        bool is_zero = strcmp(is.zero, after->parameter[p].name) == 0 && is.parameter != PARAMETER_EPSILON;
+        bool is_zero = strcmp(is.zero, after->parameter[p].name) == 0 && !parameter_is_centred(is.parameter);
         Range range = offered_range(after, p);
         if (is_zero && had_unit)
             set_free(fit, p, &range);

@@ -33,6 +33,10 @@ void running_fit_clear(RunningFit *running) {
 void session_start_fit(Session *session) {
     const Scene *scene = session_scene(session);
     Error error;
+    if (scene->data && scene->fit.free_count == 0) {
+        session_say(session, "Under Fit, tick the parameters that the fit should vary");
+        return;
+    }
     if (!fit_check(scene, &error)) {
         session_complain(session, &error);
         return;

@@ -51,9 +51,15 @@ void recipe_assign(Recipe *to, const Recipe *from) {
     snapshot_release(old.reference);
 }
 
+// On axes of the same names, since those are the picture's.
 static bool same_data(const Scene *a, const Scene *b) {
-    return a == b || (a && b && a->data == b->data && a->fit.background == b->fit.background &&
-                      a->fit.loss == b->fit.loss);
+    if (!a || !b)
+        return a == b;
+    bool same = a->data == b->data && a->fit.background == b->fit.background && a->fit.loss == b->fit.loss;
+    for (int axis = AXIS_X; same && axis < a->plan->axis_count; axis++)
+        same = strcmp(a->parameter[a->plan->axis[axis].parameter].name,
+                      b->parameter[b->plan->axis[axis].parameter].name) == 0;
+    return same;
 }
 
 bool recipe_equal(const Recipe *a, const Recipe *b) {

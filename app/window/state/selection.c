@@ -70,13 +70,13 @@ static const Scene *with_thinner_data(const Scene *scene, const Changes *changes
         for (size_t i = 0; i < kept[axis]; i++)
             some.grid.axis[axis].at[i] = all->grid.axis[axis].at[i * step[axis]];
     }
-    for (size_t i = 0; i < measured_points(&some); i++) {
-        size_t from =
-            i / kept[AXIS_X] * step[AXIS_Y] * all->grid.axis[AXIS_X].points + i % kept[AXIS_X] * step[AXIS_X];
-        some.real[i] = all->real[from];
-        if (all->imaginary)
-            some.imaginary[i] = all->imaginary[from];
-    }
+    for (size_t row = 0, to = 0; row < some.grid.axis[AXIS_Y].points; row++)
+        for (size_t column = 0; column < kept[AXIS_X]; column++, to++) {
+            size_t from = row * step[AXIS_Y] * all->grid.axis[AXIS_X].points + column * step[AXIS_X];
+            some.real[to] = all->real[from];
+            if (all->imaginary)
+                some.imaginary[to] = all->imaginary[from];
+        }
     Edits edits = changes_edits(changes);
     edits.data = &(DataSource){.map = &some};
     const Scene *thinner = scene_edit(scene, edits, error);
