@@ -107,10 +107,16 @@ void g_string_append_printf(GString *string, const char *format, ...) {
     g_string_append(string, text);
 }
 
-GString *g_string_prepend_c(GString *string, char c) {
+GString *string_splice(GString *string, size_t at, size_t removed, const char *added) {
     g_autofree char *before = string->str;
     *string = (GString){0};
-    g_string_append_printf(string, "%c%s", c, before);
+    g_string_append_printf(string, "%.*s%s%s", (int)at, before, added, before + at + removed);
+    return string;
+}
+
+GString *g_string_new_len(const char *text, size_t length) {
+    GString *string = g_string_new(NULL);
+    g_string_append_printf(string, "%.*s", (int)length, text);
     return string;
 }
 

@@ -17,6 +17,7 @@ typedef uint32_t gunichar;
 #define FALSE false
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define G_N_ELEMENTS(array) (sizeof(array) / sizeof *(array))
 #define CLAMP(x, low, high) MIN(MAX(x, low), high)
 
 // Memory. As in GLib, running out of it ends the instance.
@@ -74,7 +75,11 @@ typedef struct {
 GString *g_string_new(const char *text);
 void g_string_append_printf(GString *string, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void g_string_append(GString *string, const char *text);
-GString *g_string_prepend_c(GString *string, char c);
+GString *g_string_new_len(const char *text, size_t length);
+GString *string_splice(GString *string, size_t at, size_t removed, const char *added);
+#define g_string_insert(string, at, text) string_splice(string, at, 0, text)
+#define g_string_erase(string, at, length) string_splice(string, at, length, "")
+#define g_string_prepend_c(string, c) string_splice(string, 0, 0, (char[]){c, 0})
 void g_string_replace(GString *string, const char *old, const char *replacement, guint all);
 char *g_string_free(GString *string, bool text_too);
 #define g_string_append_c(string, c) g_string_append(string, (char[]){c, 0})
