@@ -29,5 +29,5 @@ double percentile(double *numbers, size_t count, double share);
 bool median_seconds(const Bench *bench, bool (*work)(void *context, Error *error), void *context,
                     double *seconds, Error *error);
 
-extern const BenchSection solver_section, variant_section, noise_section, library_section, matrix_section,
-    transfer_section, window_section, memory_section;
+extern const BenchSection solver_section, variant_section, model_section, noise_section, library_section,
+    matrix_section, transfer_section, window_section, memory_section;

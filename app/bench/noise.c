@@ -25,16 +25,6 @@ static const Scene *flux_qubit(const Bench *bench, const char *slow, Error *erro
                        (Edits){.text = edits, .count = bench->quick ? COUNT_OF(edits) : 1}, error);
 }
 
-// With a new solver, as each move of a slider and each step of a fit need.
-static bool solve_anew(void *context, Error *error) {
-    const Trial *trial = context;
-    Solver *solver = solver_create(trial->device, trial->plan, error);
-    double estimate;
-    bool solved = solver && solver_run(solver, &trial->tile, trial->cells, &estimate, NULL, error);
-    solver_destroy(solver);
-    return solved;
-}
-
 // By the trapezoid rule on an even axis.
 static bool plain_mean(const Trial *noisy, NoiseSource source, MapPoint at, double *mean, Error *error) {
     const Plan *plan = noisy->plan;
@@ -51,7 +41,7 @@ static bool plain_mean(const Trial *noisy, NoiseSource source, MapPoint at, doub
     double value[PLAIN_INTERVALS + 1];
     Trial line;
     bool solved = trial_open_scene(&line, noisy->bench, noisy->device, quiet, error) &&
-                  solve_anew(&line, error) &&
+                  trial_solve_anew(&line, error) &&
                   device_copy(line.device, value, line.cells, sizeof value, error);
     trial_close(&line);
     const double step = 2.0 * PLAIN_SIGMAS / PLAIN_INTERVALS;
@@ -95,7 +85,7 @@ static bool measure_device(const Bench *bench, Device *device, const char *choic
         double seconds, worst = NAN;
         bool done =
             trial_open_scene(&trial, bench, device, flux_qubit(bench, cases[i].slow, error), error) &&
-            median_seconds(bench, solve_anew, &trial, &seconds, error) &&
+            median_seconds(bench, trial_solve_anew, &trial, &seconds, error) &&
             (!scene_noise_source(trial.scene, 0, &source) || check_means(&trial, source, &worst, error));
         trial_close(&trial);
         if (!done)

@@ -11,7 +11,6 @@
 #include "sim/job/runner.h"
 
 enum { CHECKED_SIDE = 7, QUICKLY_CHECKED_SIDE = 2 };
-enum { CEILING_RUNS = 50, QUICK_CEILING_RUNS = 3 };
 static const double PLAIN_STEP_ERROR = 1e-7;
 // On processors, each thread is timed on this many vectors of a slow method, and the time is scaled up.
 enum { BASELINE_VECTORS = 256, JUMPS_BASELINE_VECTORS = 1 };
@@ -180,19 +179,6 @@ static bool hold_contest(Contest *contest, Error *error) {
                 (device_info(trial->device)->gpu != HOST_MEMORY || time_lanes(contest, error));
     scene_release(contest->other_seed);
     return done;
-}
-
-// The fastest run counts, since a cold clock or a busy host only ever lowers the others. A quick benchmark
-// takes fewer, but never just the first.
-static bool measure_ceiling(const Bench *bench, Device *device, double *ceiling, Error *error) {
-    *ceiling = 0;
-    for (int run = 0; run < (bench->quick ? QUICK_CEILING_RUNS : CEILING_RUNS); run++) {
-        double operations, start = clock_seconds();
-        if (!baseline_multiply_adds(device, &operations, error))
-            return false;
-        *ceiling = fmax(*ceiling, operations / (clock_seconds() - start));
-    }
-    return true;
 }
 
 static bool measure_device(const Bench *bench, Device *device, const char *choice, Error *error) {

@@ -1,10 +1,15 @@
 #include "app/bench/trial.h"
 
 #include <glib.h>
+#include <math.h>
 
 #include "app/running.h"
+#include "kernels/baseline/baseline.h"
+#include "kernels/clock.h"
 #include "sim/assets.h"
 #include "sim/evaluator/devices.h"
+
+enum { CEILING_RUNS = 50, QUICK_CEILING_RUNS = 3 };
 
 static const Scene *load_scene(const Bench *bench, const char *name, const char *const *edits, Error *error) {
     static const char *const smaller[] = {"sweep.x.points=24", "sweep.y.points=16",
@@ -99,4 +104,26 @@ bool measure_each_device(const Bench *bench, DeviceMeasure measure, Error *error
         device_close(device);
     }
     return done;
+}
+
+bool trial_solve_anew(void *context, Error *error) {
+    const Trial *trial = context;
+    Solver *solver = solver_create(trial->device, trial->plan, error);
+    double estimate;
+    bool solved = solver && solver_run(solver, &trial->tile, trial->cells, &estimate, NULL, error);
+    solver_destroy(solver);
+    return solved;
+}
+
+// The fastest run counts, since a cold clock or a busy host only ever lowers the others. A quick benchmark
+// takes fewer, but never just the first.
+bool measure_ceiling(const Bench *bench, Device *device, double *ceiling, Error *error) {
+    *ceiling = 0;
+    for (int run = 0; run < (bench->quick ? QUICK_CEILING_RUNS : CEILING_RUNS); run++) {
+        double operations, start = clock_seconds();
+        if (!baseline_multiply_adds(device, &operations, error))
+            return false;
+        *ceiling = fmax(*ceiling, operations / (clock_seconds() - start));
+    }
+    return true;
 }

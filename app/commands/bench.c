@@ -8,9 +8,10 @@ static const Option quick_option = {"quick", 0, NULL,
                                     "small sizes and one run each: a check, not a measurement"};
 
 static const BenchSection *const sections[] = {
-    &solver_section, &variant_section, &noise_section, &library_section, &matrix_section, &transfer_section,
+    &solver_section,  &variant_section, &model_section,    &noise_section,
+    &library_section, &matrix_section,  &transfer_section,
 #if HAVE_WINDOW
-    &window_section, &memory_section,
+    &window_section,  &memory_section,
 #endif
 };
 
@@ -55,6 +56,7 @@ const Command bench_command = {
     .details = "Each section checks its results before it times them. All run unless some are named:\n"
                "  solvers    the two benchmark scenes, beside the plain methods\n"
                "  variants   other drives, baths, axes and sizes\n"
+               "  models     coupled qubits, transmons and an Ohmic bath\n"
                "  noise      the flux qubit with slow noise and without\n"
                "  library    what a call of the library costs beyond its kernels, on one core\n"
                "  matrix     the matrix kernels\n"

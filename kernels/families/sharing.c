@@ -14,12 +14,12 @@ typedef struct {
     Solver *next; // for the points that are left; made when there are some
 } SharingSolver;
 
-// An operation is in single precision, and a multiply-add is two.
+// An operation in double precision counts as two.
 Cost cost_with_sharing(const Plan *plan, Cost alone) {
     PatchLayout *layout = patch_layout_create(plan, false);
     Cost cost = alone;
     if (layout && (!plan->point_by_point || layout->is_dear_alone))
-        cost = (Cost){.per_point = 4 * layout->operations,
+        cost = (Cost){.per_point = 2 * layout->operations,
                       .sharing_points =
                           layout->is_dear_alone
                               ? 0

@@ -4,15 +4,15 @@
 #include "kernels/propagator/first_guess.h"
 #include "kernels/sweep.h"
 
-// Both tries, and as much again for the points that need another stage.
+// The factors of 2 are for the coarse try, and for the points that need another stage.
 Cost point_cost(const Problem *problem, int level, double spans) {
-    const double levels = problem->levels, entries = levels * levels, product = 8 * levels * entries;
+    const double levels = problem->levels, entries = levels * levels, product = 4 * levels * entries;
     const double channels = problem->jumps + problem->spectra, steps = exp2(level);
     const double step =
         problem->levels == 2 && problem->has_one_coupling
             ? 500
-            : STAGES * levels * (80 + levels * problem->columns * (problem->has_one_coupling ? 8 : 40));
-    const double modes = 40 * product + 2000,
+            : STAGES * levels * (80 + levels * problem->columns * (problem->has_one_coupling ? 4 : 20));
+    const double modes = 20 * product + 2000,
                  samples = steps * (step + (1 + channels) * 2 * product + 100 * problem->spectra * entries);
     switch (problem->route) {
     case ROUTE_TRAJECTORIES:
@@ -26,7 +26,7 @@ Cost point_cost(const Problem *problem, int level, double spans) {
     default:
         return (Cost){
             .per_point =
-                2 * (modes + steps * step / 2 +
+                2 * (modes + steps * step * 0.4 +
                      (problem->quantity == FLOQUET_OBSERVABLE || problem->quantity == FLOQUET_LOSS ? samples
                                                                                                    : 0))};
     }

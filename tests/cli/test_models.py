@@ -222,3 +222,9 @@ def test_without_nvrtc_the_processors_serve(qfringe, tmp_path, gpu):
     assert "using the processors" in done.stderr
     assert done.stdout == qfringe("run", "-", "--device", "cpu", scene=scene).stdout
     assert "needs NVRTC" in qfringe("run", "-", "--device", gpu, scene=scene, env=env, status=1).stderr
+
+
+def test_the_benchmark_checks_and_reports(qfringe, device):
+    (rows,) = json.loads(qfringe("bench", "models", "--quick", "--json", "--device", device).stdout).values()
+    assert [row["scene"] for row in rows] == ["two-qubits", "diamonds", "damped", "transmon", "ohmic"]
+    assert all(row["ms"] > 0 and row["largest error"] <= 1e-3 for row in rows)

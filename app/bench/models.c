@@ -1,0 +1,94 @@
+// The scenes beyond the built-in qubit's own solvers: models, Floquet modes and a spectral bath.
+#include <glib.h>
+#include <math.h>
+
+#include "app/bench/trial.h"
+#include "sim/assets.h"
+#include "sim/evaluator/devices.h"
+
+enum { CHECKED_SIDE = 3 };
+
+typedef struct {
+    const char *name, *path;
+    uint32_t step_on_a_core; // above 1, a processor's time is scaled up from one point in the square of this
+} ModelCase;
+
+static const ModelCase cases[] = {
+    {"two-qubits", "scenes/14-two-qubits.json", 1}, {"diamonds", "scenes/13-diamonds.json", 1},
+    {"damped", "assets/bench/damped.json", 1},      {"transmon", "assets/bench/transmon.json", 8},
+    {"ohmic", "assets/bench/ohmic.json", 4},
+};
+
+static const Scene *load_case(const Bench *bench, const ModelCase *each, Error *error) {
+    const char *const smaller[] = {"sweep.x.points=3", "sweep.y.points=1"};
+    const Asset *asset = asset_find(each->path);
+    return scene_parse(asset->data, asset->size, each->name,
+                       (Edits){.text = smaller, .count = bench->quick ? COUNT_OF(smaller) : 0}, error);
+}
+
+// A few points again, each by itself and to a tenth of the tolerance, by a solver that shares no maps.
+static bool check_values(const Trial *trial, double *worst, Error *error) {
+    g_autofree Plan *plan = g_memdup2(trial->plan, trial->plan->bytes);
+    plan->tolerance /= 10, plan->precision = PRECISION_DOUBLE, plan->by_propagator = true,
+                           plan->refinement = 2;
+    Trial alone = *trial;
+    alone.plan = plan,
+    alone.tile = trial_lattice(trial, MAX(trial->plan->axis[AXIS_X].points / CHECKED_SIDE, 1));
+    alone.tile.count = trial->bench->quick ? 1 : alone.tile.count;
+    Trial usual = alone;
+    usual.plan = trial->plan;
+    const size_t bytes = alone.tile.count * sizeof(double);
+    g_autofree double *values = g_malloc(bytes), *exact = g_malloc(bytes);
+    if (!trial_solve_anew(&usual, error) || !device_copy(trial->device, values, trial->cells, bytes, error) ||
+        !trial_solve_anew(&alone, error) || !device_copy(trial->device, exact, trial->cells, bytes, error))
+        return false;
+    *worst = 0;
+    for (uint32_t i = 0; i < alone.tile.count; i++) {
+        if (!(fabs(values[i] - exact[i]) <= trial->plan->tolerance))
+            return error_set(error, STATUS_FAILED, "a point of the map is %.6f, and by itself %.6f",
+                             values[i], exact[i]);
+        *worst = fmax(*worst, fabs(values[i] - exact[i]));
+    }
+    return true;
+}
+
+static bool measure_case(const Bench *bench, Device *device, const ModelCase *each, double ceiling,
+                         Error *error) {
+    Trial trial;
+    double worst, seconds;
+    bool done = trial_open_scene(&trial, bench, device, load_case(bench, each, error), error) &&
+                check_values(&trial, &worst, error);
+    const bool scaled = device_info(device)->gpu == HOST_MEMORY && each->step_on_a_core > 1 && !bench->quick;
+    if (done && scaled)
+        trial.tile = trial_lattice(&trial, each->step_on_a_core);
+    if ((done = done && median_seconds(bench, trial_solve_anew, &trial, &seconds, error))) {
+        const double a_point = seconds / trial.tile.count;
+        report_text(bench->report, each->name);
+        report_number(bench->report, 1e3 * a_point * (double)plan_points(trial.plan));
+        report_text(bench->report, scaled ? "scaled up" : "measured");
+        report_number(bench->report, 1e6 * a_point);
+        report_number(bench->report, worst);
+        report_number(bench->report, 100 * plan_cost(trial.plan).per_point / a_point / ceiling);
+    }
+    trial_close(&trial);
+    return done || error_prefix(error, "%s", each->name);
+}
+
+static bool measure_device(const Bench *bench, Device *device, const char *choice, Error *error) {
+    (void)choice;
+    static const char *const columns[] = {
+        "scene", "ms", "time is", "µs a point", "largest error", "% of FMA ceiling", NULL};
+    double ceiling;
+    bool done = measure_ceiling(bench, device, &ceiling, error);
+    report_table(bench->report, phrase("Models on %s", device_describe(device_info(device)).text).text,
+                 columns);
+    for (size_t i = 0; done && i < COUNT_OF(cases); i++)
+        done = measure_case(bench, device, &cases[i], ceiling, error);
+    return done;
+}
+
+static bool run(const Bench *bench, Error *error) {
+    return measure_each_device(bench, measure_device, error);
+}
+
+const BenchSection model_section = {"models", run};
