@@ -31,6 +31,12 @@ const Family *plan_family(const Plan *plan);
 // The one that slow noise hands its points to.
 const Family *family_without_noise(const Plan *plan);
 
+// Whether a model's trajectories are all the same, and within the limits of the master equation. The next two
+// then stand in for its family's.
+bool plan_never_jumps(const Plan *plan);
+Cost closed_jumps_cost(const Plan *plan);
+Solver *closed_jumps_solver(Device *device, const Plan *plan, Error *error);
+
 // Gives the trace `samples` rows of the named columns, all zero. The names must outlive it.
 bool trace_allocate(Trace *trace, uint32_t samples, const char *const *names, int columns, Error *error);
 END_C

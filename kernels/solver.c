@@ -39,11 +39,12 @@ double plan_allowed_error(const Plan *plan) {
 }
 
 Cost plan_cost(const Plan *plan) {
-    return plan_family(plan)->cost(plan);
+    return plan_never_jumps(plan) ? closed_jumps_cost(plan) : plan_family(plan)->cost(plan);
 }
 
 Solver *solver_create(Device *device, const Plan *plan, Error *error) {
-    return plan_family(plan)->create_solver(device, plan, error);
+    return (plan_never_jumps(plan) ? closed_jumps_solver : plan_family(plan)->create_solver)(device, plan,
+                                                                                             error);
 }
 
 void solver_destroy(Solver *solver) {

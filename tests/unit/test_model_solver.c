@@ -275,6 +275,35 @@ static void single_precision_says_when_it_is_not_enough(void **state) {
     free(plan);
 }
 
+// Rabi's formula: the mean of sin²(Δt/2) up to t = 5. A rate that is zero only at the first point still
+// counts.
+static void a_model_that_cannot_jump_has_one_trajectory(void **state) {
+    for (int open = 0; open < 2; open++) {
+        Plan *plan = plan_of("{'model': {'hamiltonian': [{'operator': 'X', 'coefficient': 'delta/2'}],"
+                             "'jumps': [{'operator': '-', 'rate': '2*%s'}]}, 'parameters': {'time': 5},"
+                             "'measure': {'mode': 'mean'}, 'solver': {'method': 'jumps', 'trajectories': 50},"
+                             "'sweep': {'x': {'parameter': 'delta', 'from': 0, 'to': 2, 'points': 3}}}",
+                             open ? "delta" : "relaxation");
+        SolvedPlan solution = solve_plan(*state, plan);
+        for (int delta = 1; delta < 3; delta++) {
+            assert_true(open ? solution.errors[delta] > 0 : solution.errors[delta] == 0);
+            if (!open)
+                assert_near(solution.values[delta], 0.5 - sin(5 * delta) / (10 * delta), plan->tolerance);
+        }
+        Tile whole = tile_of_plan(plan), part = whole, remainder = whole;
+        part.trajectories = remainder.first_trajectory = 13, remainder.trajectories = 37;
+        double estimate;
+        Tally *together = solve_tile(*state, plan, &whole, &estimate),
+              *apart = solve_tile(*state, plan, &part, &estimate),
+              *more = solve_tile(*state, plan, &remainder, &estimate);
+        for (uint32_t i = 0; i < whole.count; i++)
+            tally_merge(&apart[i], &more[i]);
+        assert_memory_equal(apart, together, whole.count * sizeof *apart);
+        solution_free(&solution);
+        free(together), free(apart), free(more), free(plan);
+    }
+}
+
 // The map's points differ in their steps and their precision.
 static void a_cell_does_not_depend_on_its_tile(void **state) {
     const char *const rests[] = {
@@ -353,6 +382,7 @@ int main(void) {
         cmocka_unit_test(no_pulse_or_corner_is_stepped_over),
         cmocka_unit_test(jumps_follow_a_short_burst_of_decay),
         cmocka_unit_test(jumps_match_the_master_equation_at_the_extremes),
+        cmocka_unit_test(a_model_that_cannot_jump_has_one_trajectory),
         cmocka_unit_test(a_steady_state_that_is_not_unique_remembers_the_start),
         cmocka_unit_test(no_duration_gives_the_start),
         cmocka_unit_test(a_sweep_of_time_from_0_may_divide_by_it),
