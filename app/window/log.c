@@ -31,7 +31,7 @@ static void add_state(cJSON *frame, const Desk *desk) {
     cJSON_AddStringToObject(frame, "name", session->document->name);
     cJSON_AddRawToObject(frame, "scene", g_strdelimit(scene, "\n", ' '));
     cJSON_AddBoolToObject(frame, "modified", session->document->modified);
-    cJSON_AddBoolToObject(frame, "settled", session_is_settled(session));
+    cJSON_AddBoolToObject(frame, "settled", desk_is_settled(desk));
     cJSON_AddBoolToObject(frame, "stored", session->maps.live.reading != NULL);
     cJSON_AddBoolToObject(frame, "presenting", desk->presenting);
     cJSON_AddNumberToObject(frame, "frame", session->frame);

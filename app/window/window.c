@@ -213,7 +213,7 @@ bool window_run(Window *window, Error *error) {
 bool window_screenshot(Window *window, const char *path, Error *error) {
     Session *session = &window->session;
     window->ignores_pointer = true; // it may happen to lie on the map
-    while (!window_step(window, INFINITY) || window->wait == 0 || !session_is_settled(session))
+    while (!window_step(window, INFINITY) || window->wait == 0 || !desk_is_settled(&window->desk))
         if (window->interrupted || window->desk.quits)
             return error_set(error, STATUS_INTERRUPTED, "interrupted");
     if (maps_problem(&session->maps)) {

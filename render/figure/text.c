@@ -225,7 +225,9 @@ void text_draw(cairo_t *cr, Label label, Anchor anchor) {
     cairo_scale(cr, size / EM, size / EM);
     cairo_translate(cr, -EM * (shaped->left + anchor.along * shaped->width),
                     -EM * (shaped->top + anchor.across * shaped->height));
-    if (cairo_surface_get_type(cairo_get_target(cr)) == CAIRO_SURFACE_TYPE_IMAGE)
+    cairo_surface_type_t target = cairo_surface_get_type(cairo_get_target(cr));
+    if (target == CAIRO_SURFACE_TYPE_IMAGE ||
+        target == CAIRO_SURFACE_TYPE_RECORDING) // on its way to an image
         fill_on_pixels(cr, shaped, anchor.upwards);
     else
         pango_cairo_show_layout(cr, shaped->layout);

@@ -10,6 +10,10 @@ static const double SLIDE_WIDTH = 820, SLIDE_HEIGHT = 540;
 // No scale leaves less room than this.
 static const double LEAST_WIDTH = 720, LEAST_HEIGHT = 480;
 
+// The map's picture should not wait for these, so tasks paint them.
+#define PROBE_CHARTS(desk)                                                                                   \
+    { &(desk)->cut[AXIS_X], &(desk)->cut[AXIS_Y], &(desk)->levels, &(desk)->history, &(desk)->populations }
+
 void desk_init(Desk *desk, Session *session) {
     *desk = (Desk){.session = session,
                    .shows_notes = true,
@@ -18,6 +22,17 @@ void desk_init(Desk *desk, Session *session) {
                    .divider = 0.5,
                    .sphere = {.turn = -0.45, .tilt = 0.3}};
     ui_init(&desk->ui);
+    Chart *charts[] = PROBE_CHARTS(desk);
+    for (size_t i = 0; i < COUNT_OF(charts); i++)
+        charts[i]->canvas.runner = session->sources.runner;
+}
+
+bool desk_is_settled(const Desk *desk) {
+    const Chart *charts[] = PROBE_CHARTS(desk);
+    for (size_t i = 0; i < COUNT_OF(charts); i++)
+        if (charts[i]->canvas.job)
+            return false;
+    return session_is_settled(desk->session);
 }
 
 void desk_destroy(Desk *desk) {
@@ -86,6 +101,9 @@ void desk_lay_out(Desk *desk, DisplaySize size, Triangles *triangles) {
     Rect room = {0, 0, size.width, size.height};
     ui_begin_frame(ui, room, desk->theme[desk->presenting], choose_scale(desk, size), triangles);
     follow_session(desk);
+    Chart *charts[] = PROBE_CHARTS(desk);
+    for (size_t i = 0; i < COUNT_OF(charts); i++)
+        canvas_collect(&charts[i]->canvas);
     desk->readout[0] = '\0';
     if (desk->presenting) {
         presenter_title(desk, cut_top(&room, px(ui, 46)));

@@ -87,6 +87,8 @@ typedef struct {
 void desk_init(Desk *desk, Session *session);
 void desk_destroy(Desk *desk);
 void desk_lay_out(Desk *desk, DisplaySize size, Triangles *triangles);
+// Whether the session is settled, and the last layout showed all of it.
+bool desk_is_settled(const Desk *desk);
 
 void desk_open_dialog(Desk *desk, Dialog dialog);
 void desk_cancel_dialog(Desk *desk);
