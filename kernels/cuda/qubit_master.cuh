@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/qubit_launch.cuh"
-#include "kernels/qubit/span.h"
+#include "kernels/qubit/knots.h"
 
 enum { MASTER_THREADS = 128, SPANS_A_BLOCK = 4, SPAN_THREADS = SPANS_A_BLOCK * SPAN_NODES };
 
@@ -27,10 +27,10 @@ static __global__ void __launch_bounds__(MASTER_THREADS, BY_PRECISION(form == FO
 }
 
 // Half a warp takes a span: first a node a thread, and then a point.
-template <DampingForm form, bool steady>
+template <DampingForm form, bool steady, bool durations = false>
 static __global__ void __launch_bounds__(SPAN_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 8 : 6, 4))
     span_kernel(const __grid_constant__ QubitLaunch launch) {
-    __shared__ Nodes nodes[SPANS_A_BLOCK][steady ? 1 : LEGS];
+    __shared__ Nodes nodes[SPANS_A_BLOCK][steady ? 1 : durations ? (int)KNOT_SETS : (int)LEGS];
     __shared__ NodeErrors node_errors[SPANS_A_BLOCK];
     const Program *program = &launch.program;
     Nodes *legs = nodes[threadIdx.x / SPAN_NODES];
@@ -44,15 +44,22 @@ static __global__ void __launch_bounds__(SPAN_THREADS, BY_PRECISION(form == FORM
     if (part.count)
         span = span_holding(program, part.first);
     for (bool wanted = part.count; __any_sync(WHOLE_WARP, wanted);) {
-        if (wanted)
+        if (wanted && durations)
+            integrate_knots(program, &span, form, thread, legs, errors);
+        else if (wanted)
             integrate_nodes(program, &span, form, steady, thread, legs, errors);
         __syncwarp();
-        wanted = wanted && !span_accepts(program, &span, errors);
+        wanted =
+            wanted &&
+            !span_accepts(program, &span, errors,
+                          durations ? MapErrors{} : interpolation_excess(program, &span, legs, form, steady));
         __syncwarp();
     }
     real error = 0;
     for (uint32_t at = thread; at < part.count; at += SPAN_NODES) {
-        Answer answer = solve_in_span(program, &span, legs, &part, launch.tile.x_step, at, form, steady);
+        Answer answer =
+            durations ? solve_from_knots(program, &span, legs, &part, launch.tile.x_step, at, form)
+                      : solve_in_span(program, &span, legs, &part, launch.tile.x_step, at, form, steady);
         error = real_max(error, store_answer(launch, part.index + at, answer));
     }
     report_error(launch, (float)error);
@@ -63,14 +70,19 @@ static void launch_master(const QubitLaunch &launch, cudaStream_t stream) {
         {master_kernel<FORM_ALIGNED, false>, master_kernel<FORM_ALIGNED, true>},
         {master_kernel<FORM_TILTED, false>, master_kernel<FORM_TILTED, true>},
         {master_kernel<FORM_MOVING, false>, master_kernel<FORM_MOVING, true>}};
-    void (*const by_span[FORM_MOVING][2])(QubitLaunch) = {
+    void (*const by_span[FORMS][2])(QubitLaunch) = {
         {span_kernel<FORM_ALIGNED, false>, span_kernel<FORM_ALIGNED, true>},
-        {span_kernel<FORM_TILTED, false>, span_kernel<FORM_TILTED, true>}};
+        {span_kernel<FORM_TILTED, false>, span_kernel<FORM_TILTED, true>},
+        {span_kernel<FORM_MOVING, false>, span_kernel<FORM_MOVING, true>}};
+    void (*const by_knots[FORMS])(QubitLaunch) = {span_kernel<FORM_ALIGNED, false, true>,
+                                                  span_kernel<FORM_TILTED, false, true>,
+                                                  span_kernel<FORM_MOVING, false, true>};
     const Program &program = launch.program;
     bool steady = program.mode == MODE_STEADY;
     if (program.span_points) {
         uint32_t blocks = (spans_of_tile(&program, &launch.tile) + SPANS_A_BLOCK - 1) / SPANS_A_BLOCK;
-        by_span[program.form][steady]<<<blocks, SPAN_THREADS, 0, stream>>>(launch);
+        auto kernel = spans_are_durations(&program) ? by_knots[program.form] : by_span[program.form][steady];
+        kernel<<<blocks, SPAN_THREADS, 0, stream>>>(launch);
     } else {
         uint32_t blocks = (launch.tile.count + MASTER_THREADS - 1) / MASTER_THREADS;
         by_point[program.form][steady]<<<blocks, MASTER_THREADS, 0, stream>>>(launch);

@@ -127,6 +127,13 @@ LANEWISE real radians_within_budget(const Program *program, real factor, scalar 
     return real_clamp(radians, splat(K(SHORTEST_STEP)), splat(longest));
 }
 
+// Nodes with the same steps have errors as smooth as their maps. Graded steps differ from node to node, and
+// interpolating can magnify their errors by Lebesgue's constant.
+LANEWISE scalar node_error_gain(const Program *program) {
+    return K(program->form == FORM_MOVING && program->span_points && !spans_are_durations(program) ? 2.73
+                                                                                                   : 1);
+}
+
 // `radians` is that of the coarser integration.
 LANEWISE Stepping stepping_of(const Program *program, const Point *point, real radians, real ratio) {
     Stepping stepping = {splat(0), splat(0), splat(0), splat((scalar)program->refinement), ratio};
@@ -138,7 +145,7 @@ LANEWISE Stepping stepping_of(const Program *program, const Point *point, real r
         real window = duration_of(program, point) * (scalar)(1 - program->skip);
         real damping = (point->relaxation + point->dephasing) * periods_remembered(program, point);
         real briefest = real_min(real_min(splat((scalar)program->segments), window), 1 / (damping + TINY));
-        scalar crossings = (scalar)(program->segments + 2 * program->harmonic + 1);
+        scalar crossings = (scalar)(program->segments + 2 * program->harmonic + 1) * node_error_gain(program);
         stepping.grading = real_min(radians * K(0.2), splat(K(0.6)));
         stepping.shortest = briefest * (scalar)(CROSSING_SHARE * program->step_budget) / crossings + TINY;
     }
@@ -148,8 +155,8 @@ LANEWISE Stepping stepping_of(const Program *program, const Point *point, real r
 // The master equation's first try. Graded steps are taken one at a time, so they can only be halved.
 LANEWISE Stepping master_stepping(const Program *program, const Point *point) {
     const scalar least_ratio = K(program->form == FORM_MOVING ? MOST_RATIO : LEAST_RATIO);
-    real radians =
-        radians_within_budget(program, usual_step_error(program, point), K(LONGEST_STEP) / least_ratio);
+    real radians = radians_within_budget(program, node_error_gain(program) * usual_step_error(program, point),
+                                         K(LONGEST_STEP) / least_ratio);
     real ratio = real_min(K(LONGEST_STEP) / radians, splat(MOST_RATIO));
     return stepping_of(program, point, radians * ratio, ratio);
 }

@@ -35,6 +35,12 @@ LANEWISE BlochMap identity_map(void) {
     return map;
 }
 
+LANEWISE BlochMap zero_map(void) {
+    real o = splat(0);
+    BlochMap map = {{{o, o, o, o}, {o, o, o, o}, {o, o, o, o}, {o, o, o, o}}};
+    return map;
+}
+
 LANEWISE BlochMap choose_map(mask m, BlochMap a, BlochMap b) {
     UNROLLED
     for (int c = 0; c < COLUMNS; c++)

@@ -35,11 +35,14 @@ LANEWISE MapErrors usual_map_errors(const Program *program, const Point *point, 
     return errors;
 }
 
+LANEWISE MapErrors scaled_map_errors(MapErrors errors, real factor) {
+    MapErrors product = {factor * errors.period, factor * errors.once, factor * errors.mean};
+    return product;
+}
+
 // Nor below what an earlier try leads one to expect, once its steps are shorter by a factor.
 LANEWISE MapErrors refined_map_errors(MapErrors errors, real factor) {
-    real share = 1 / square(square(factor));
-    MapErrors expected = {share * errors.period, share * errors.once, share * errors.mean};
-    return expected;
+    return scaled_map_errors(errors, 1 / square(square(factor)));
 }
 
 // Frobenius norms of the difference between two maps: of what moves the state, and of the integral's row.

@@ -5,8 +5,6 @@
 
 #include "kernels/qubit/bloch_map.h"
 
-// A map less the identity, so that the rounding of the weights is relative to what the map changes, and
-// times its node's lagrange_factor.
 typedef struct {
     alignas(16) scalar column[COLUMNS][4];
 } NodeMap;
@@ -50,14 +48,8 @@ LANEWISE NodeConstants node_constants(int first) {
     return nodes;
 }
 
-LANEWISE void store_nodes(Nodes *nodes, int first, BlochMap map) {
-    map.column[0].x -= 1;
-    map.column[1].y -= 1;
-    map.column[2].z -= 1;
-    const State none = {splat(0), splat(0), splat(0), splat(0)};
-    UNROLLED
-    for (int c = 0; c < COLUMNS; c++)
-        map.column[c] = add_multiple(none, map.column[c], node_constants(first).factor);
+// Each lane's map into its own node, from `first` on.
+LANEWISE void store_maps(Nodes *nodes, int first, BlochMap map) {
     for (int lane = 0; lane < LANES; lane++) {
         UNROLLED
         for (int c = 0; c < COLUMNS; c++) {
@@ -70,6 +62,39 @@ LANEWISE void store_nodes(Nodes *nodes, int first, BlochMap map) {
     }
 }
 
+// *sum += weight·node, in every lane.
+LANEWISE void add_node(BlochMap *sum, const NodeMap *node, real weight) {
+    UNROLLED
+    for (int c = 0; c < COLUMNS; c++) {
+        const scalar *e = node->column[c];
+        State column = {splat(e[0]), splat(e[1]), splat(e[2]), splat(e[3])};
+        sum->column[c] = add_multiple(sum->column[c], column, weight);
+    }
+}
+
+// A node holds its map less the identity, so that the rounding of the weights is relative to what the map
+// changes, and times its lagrange_factor.
+LANEWISE void store_nodes(Nodes *nodes, int first, BlochMap map) {
+    map.column[0].x -= 1;
+    map.column[1].y -= 1;
+    map.column[2].z -= 1;
+    const State none = {splat(0), splat(0), splat(0), splat(0)};
+    UNROLLED
+    for (int c = 0; c < COLUMNS; c++)
+        map.column[c] = add_multiple(none, map.column[c], node_constants(first).factor);
+    store_maps(nodes, first, map);
+}
+
+// The polynomial's coefficient of Chebyshev's T₁₅(2x − 1), or else of T₁₄. These are the divided differences
+// of P(x) and of P(x)·(x − ½) over all the nodes, over the leading coefficients 2²⁹ and 2²⁷.
+LANEWISE BlochMap highest_coefficient(const Nodes *nodes, bool last) {
+    BlochMap sum = zero_map();
+    UNROLLED_ON_GPU
+    for (int j = 0; j < SPAN_NODES; j++)
+        add_node(&sum, &nodes->at[j], splat(last ? K(0x1p-29) : K(0x1p-27 * (node_place(j) - 0.5))));
+    return sum;
+}
+
 // Lagrange's formula, P(x) = 1 + Σⱼ (Pⱼ − 1)·∏ (x − xₖ)/(xⱼ − xₖ) over k ≠ j. Each product is taken as the
 // part before its node and the part after.
 LANEWISE BlochMap interpolate(const Nodes *nodes, real place) {
@@ -78,19 +103,12 @@ LANEWISE BlochMap interpolate(const Nodes *nodes, real place) {
     UNROLLED
     for (int j = SPAN_NODES - 1; j > 0; j--)
         after[j - 1] = after[j] * (place - K(node_place(j)));
-    BlochMap map = identity_map();
-    map.column[0].x = map.column[1].y = map.column[2].z = splat(0);
+    BlochMap map = zero_map();
     // Unrolled, gcc would finish one entry's sum before the next, and wait for each term.
     UNROLLED_ON_GPU
     for (int j = 0; j < SPAN_NODES; j++) {
-        real weight = before * after[j];
+        add_node(&map, &nodes->at[j], before * after[j]);
         before *= place - K(node_place(j));
-        UNROLLED
-        for (int c = 0; c < COLUMNS; c++) {
-            const scalar *e = nodes->at[j].column[c];
-            State node = {splat(e[0]), splat(e[1]), splat(e[2]), splat(e[3])};
-            map.column[c] = add_multiple(map.column[c], node, weight);
-        }
     }
     map.column[0].x += 1;
     map.column[1].y += 1;

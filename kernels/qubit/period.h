@@ -6,6 +6,9 @@
 #include "kernels/qubit/evolve_tilted.h"
 #include "kernels/qubit/interpolation.h"
 
+// How a point comes by the maps of its legs.
+typedef enum { MAPS_INTEGRATED, MAPS_INTERPOLATED, MAPS_FROM_KNOTS } MapSource;
+
 // One point in each lane, ready to evolve. `form` repeats the program's, as a constant for the compiler.
 typedef struct {
     const Program *program;
@@ -15,10 +18,10 @@ typedef struct {
     MapErrors errors; // the largest known so far
     real rounding;    // of a Bloch vector in a period, at most
     real remembered;  // periods, at most
-    // In a span, a leg's map is interpolated at `place` between the nodes in legs[LEGS].
-    bool interpolated;
-    const Nodes *legs;
-    real place;
+    MapSource source;
+    const Nodes *nodes; // a span's: those of each leg, or its knots
+    real place;         // between the nodes
+    real knot_spacing;  // in segments
 } QubitSystem;
 
 LANEWISE QubitSystem system_at(const Program *program, const Point *point, DampingForm form,
@@ -30,8 +33,9 @@ LANEWISE QubitSystem system_at(const Program *program, const Point *point, Dampi
                           least,
                           REAL_EPSILON * period_rounding(program, stepping),
                           periods_remembered(program, point),
-                          false,
+                          MAPS_INTEGRATED,
                           NULL,
+                          splat(0),
                           splat(0)};
     return system;
 }
@@ -102,8 +106,9 @@ LANEWISE real weight_in_mean(const Program *program, const Point *point, Leg leg
     return (leg == LEG_PERIOD ? point->whole_periods : splat(1)) * per_period / periods;
 }
 
-// Integrates with the coarser steps and then the finer, and notes the error that this shows.
-LANEWISE BlochMap integrate_leg(QubitSystem *system, Leg leg, mask wanted) {
+// Integrates with the coarser steps and then the finer, and notes the error that this shows. A part of a
+// period is integrated from `from` on.
+LANEWISE BlochMap integrate_leg(QubitSystem *system, Leg leg, real from, mask wanted) {
     const Point *point = system->point;
     BlochMap coarse, fine = identity_map();
     ROLLED
@@ -111,7 +116,7 @@ LANEWISE BlochMap integrate_leg(QubitSystem *system, Leg leg, mask wanted) {
         Stepping stepping = finer ? system->stepping : coarser_stepping(system->stepping);
         coarse = fine;
         fine = leg == LEG_PERIOD ? period_map(system, stepping, wanted)
-                                 : evolve(system, stepping, leg_start(point, leg), leg_end(point, leg), NULL);
+                                 : evolve(system, stepping, from, leg_end(point, leg), NULL);
     }
     real share = error_over_difference(system->stepping);
     real in_integral, in_state = state_difference(&coarse, &fine, point->relaxation, &in_integral);
@@ -122,9 +127,35 @@ LANEWISE BlochMap integrate_leg(QubitSystem *system, Leg leg, mask wanted) {
     return fine;
 }
 
+// Knots are counted from 1, and the map up to knot 0 is the identity.
+LANEWISE BlochMap map_to_knot(const Nodes *knots, real knot) {
+    mask left = knot > 0;
+    BlochMap map = choose_map(left, zero_map(), identity_map());
+    for (int lane = 0; lane < LANES && any(left); lane++) { // neighbours mostly have the same knot
+        mask here = left & (knot == LANE(knot, lane));
+        if (!any(here))
+            continue;
+        int index = (int)LANE(knot, lane) - 1;
+        add_node(&map, &knots[index / SPAN_NODES].at[index % SPAN_NODES], choose(here, splat(1), splat(0)));
+        left = left & mask_not(here);
+    }
+    return map;
+}
+
 LANEWISE BlochMap leg_map(QubitSystem *system, Leg leg, mask wanted) {
-    return system->interpolated ? interpolate(&system->legs[leg], system->place)
-                                : integrate_leg(system, leg, wanted);
+    const Point *point = system->point;
+    if (system->source == MAPS_INTEGRATED)
+        return integrate_leg(system, leg, leg_start(point, leg), wanted);
+    if (system->source == MAPS_INTERPOLATED)
+        return interpolate(&system->nodes[leg], system->place);
+    if (leg == LEG_PERIOD) {
+        BlochMap period = zero_map();
+        add_node(&period, &system->nodes[KNOT_SETS - 1].at[SPAN_NODES - 1], splat(1));
+        return period;
+    }
+    real knot = real_min(real_floor(point->tail / system->knot_spacing), splat(KNOTS));
+    BlochMap rest = integrate_leg(system, LEG_TAIL, point->start + knot * system->knot_spacing, wanted);
+    return compose(&rest, map_to_knot(system->nodes, knot));
 }
 
 // Adds the leg's length to *length.
@@ -148,7 +179,7 @@ LANEWISE State advance_to_end(QubitSystem *system, BlochMap period, State state,
     const Point *point = system->point;
     real strength = source_strength(system);
     *length = splat(0);
-    if (system->program->skip > 0) {
+    if (system->source != MAPS_FROM_KNOTS && system->program->skip > 0) {
         state = apply_repeatedly(period, point->skipped_periods, state, strength);
         state = advance_by(system, LEG_SKIPPED, state, strength, length);
         state.integral = *length = splat(0);

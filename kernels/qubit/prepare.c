@@ -43,7 +43,12 @@ static Cost cost_of(const Program *program, Method method, const QubitSurvey *su
     if (!program->span_points)
         return (Cost){.per_point = alone};
     double nodes_a_point = (double)SPAN_NODES * spans_in_a_row(program) / program->x_points;
-    return (Cost){.per_point = slowness * 700 + alone * nodes_a_point,
+    double own = slowness * 700;
+    if (spans_are_durations(program)) { // knots are not mirrored, and a point takes a few steps after its own
+        own += slowness * a_step[program->form] * 4 + alone / KNOTS;
+        nodes_a_point *= program->mirrored ? 3 : 1.5;
+    }
+    return (Cost){.per_point = own + alone * nodes_a_point,
                   .sharing_points = program->span_points,
                   .point_by_point = alone};
 }

@@ -72,6 +72,8 @@ typedef enum { LEG_PERIOD, LEG_TAIL, LEG_SKIPPED, LEG_HEAD, LEGS } Leg;
 
 // A span's nodes fill whole vectors, or half a warp.
 enum { WIDEST_VECTOR = 16, SPAN_NODES = WIDEST_VECTOR };
+// A span of durations has so many maps of parts of a period instead.
+enum { KNOT_SETS = 2, KNOTS = KNOT_SETS * SPAN_NODES };
 
 typedef struct {
     QuantitySource source[QUANTITIES];
@@ -117,6 +119,7 @@ typedef struct {
     double step_budget;         // the error that the steps may make in a component of the Bloch vector
     uint32_t span_points;       // of a row, that share their nodes; 0 where each is integrated by itself
     double interpolation_error; // a bound on it, in a leg's map
+    bool basis_turns;           // along a span, which must then measure what that adds to the bound
     double longest_leg;         // in periods
     // A point that misses the tolerance may be left as NaN for a second pass, which solves only those.
     bool has_second_pass, is_second_pass;
@@ -134,6 +137,11 @@ typedef struct {
 
 PORTABLE bool quantity_varies(const Program *program, Quantity quantity) {
     return program->source[quantity].table.axes != 0;
+}
+
+// The points of such a span differ only in when they end; see knots.h.
+PORTABLE bool spans_are_durations(const Program *program) {
+    return program->span_points && program->along_x == QUANTITY_DURATION;
 }
 
 PORTABLE uint32_t spans_in_a_row(const Program *program) {

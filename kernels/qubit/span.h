@@ -8,7 +8,7 @@
 #include "kernels/qubit/master.h"
 
 typedef struct {
-    Point point;                   // holds the row's timeline
+    Point point;                   // holds the row's timeline, or the span's longest
     real quantity[QUANTITIES];     // of the first point
     real change[FIELD_QUANTITIES]; // from there to the last, where rows are lines
     real from, to, per_width;      // the coordinate at the two ends, and 1/(to − from)
@@ -81,7 +81,15 @@ LANEWISE Span span_holding(const Program *program, MapPoint at) {
     PointIndex start = point_index(at, program->y_points), stop = start;
     stop.along[AXIS_X] = end - 1;
     Span span;
-    set_timeline(&span.point, ALL_LANES, load_timeline(program, start));
+    Timeline longest = load_timeline(program, start), shortest = longest;
+    if (program->along_x == QUANTITY_DURATION) {
+        Timeline other = timeline_at(program, stop);
+        if (other.periods > longest.periods)
+            longest = other;
+        else
+            shortest = other;
+    }
+    set_timeline(&span.point, ALL_LANES, longest);
     load_quantities(program, start, span.quantity);
     UNROLLED
     for (int q = 0; q < FIELD_QUANTITIES; q++)
@@ -95,14 +103,24 @@ LANEWISE Span span_holding(const Program *program, MapPoint at) {
     span.per_width = 1 / (span.to - span.from);
     // The field's reach is convex along a row, so an end needs the most steps.
     Point last = point_in_span(program, &span, last_value);
+    set_timeline(&last, ALL_LANES, shortest);
     span.stepping = master_stepping(program, &span.point);
     Stepping other = master_stepping(program, &last);
     if (any(other.density * other.ratio > span.stepping.density * span.stepping.ratio))
         span.stepping.ratio = other.ratio;
     span.stepping.density = real_max(span.stepping.density, other.density);
+    span.stepping.grading = real_min(span.stepping.grading, other.grading);
+    span.stepping.shortest = real_min(span.stepping.shortest, other.shortest);
     span.errors.period = span.errors.once = span.errors.mean = splat(0);
     span.remembered = periods_remembered(program, &span.point);
     return span;
+}
+
+LANEWISE void store_node_errors(NodeErrors *nodes, int first, MapErrors errors, real magnification) {
+    memcpy(nodes->period + first, &errors.period, sizeof(real));
+    memcpy(nodes->once + first, &errors.once, sizeof(real));
+    memcpy(nodes->mean + first, &errors.mean, sizeof(real));
+    memcpy(nodes->magnification + first, &magnification, sizeof(real));
 }
 
 // The nodes from `first` on, one a lane, into legs[LEGS].
@@ -119,17 +137,14 @@ LANEWISE void integrate_nodes(const Program *program, const Span *span, DampingF
         mask wanted = has_leg(program, &point, (Leg)leg);
         if (!any(wanted))
             continue;
-        BlochMap map = integrate_leg(&system, (Leg)leg, wanted);
+        BlochMap map = integrate_leg(&system, (Leg)leg, leg_start(&point, (Leg)leg), wanted);
         store_nodes(&legs[leg], first, map);
         if (steady)
             relaxed_state(&system, &map, &magnification);
         else if (leg == LEG_PERIOD)
             magnification = transient_magnification(&point, system.remembered, &map, wanted);
     }
-    memcpy(errors->period + first, &system.errors.period, sizeof(real));
-    memcpy(errors->once + first, &system.errors.once, sizeof(real));
-    memcpy(errors->mean + first, &system.errors.mean, sizeof(real));
-    memcpy(errors->magnification + first, &magnification, sizeof(real));
+    store_node_errors(errors, first, system.errors, magnification);
 }
 
 LANEWISE real largest_at_nodes(const scalar *values, real largest) {
@@ -139,19 +154,60 @@ LANEWISE real largest_at_nodes(const scalar *values, real largest) {
     return largest;
 }
 
+// Where a basis turns along the span, the error of interpolating is measured, as the size of the last two
+// terms of each map's Chebyshev series. This is how far that exceeds the foreseen one.
+LANEWISE MapErrors interpolation_excess(const Program *program, const Span *span, const Nodes *legs,
+                                        DampingForm form, bool steady) {
+    const BlochMap zero = zero_map();
+    MapErrors more = {splat(0), splat(0), splat(0)};
+    if (form == FORM_ALIGNED || !program->basis_turns)
+        return more;
+    ROLLED
+    for (int leg = 0; leg < (steady ? 1 : LEGS); leg++) {
+        if (!any(has_leg(program, &span->point, (Leg)leg)))
+            continue;
+        real in_state = splat(-(scalar)program->interpolation_error), in_mean = splat(0);
+        UNROLLED_ON_GPU
+        for (int last = 0; last < 2; last++) {
+            BlochMap term = highest_coefficient(&legs[leg], last);
+            real in_integral;
+            in_state += state_difference(&term, &zero, span->point.relaxation, &in_integral);
+            in_mean += in_integral * weight_in_mean(program, &span->point, (Leg)leg);
+        }
+        if (leg == LEG_PERIOD)
+            more.period = real_max(in_state, more.period);
+        else
+            more.once = real_max(in_state, more.once);
+        more.mean = real_max(in_mean, more.mean);
+    }
+    return more;
+}
+
+// Adds no more than `most` of each.
+LANEWISE MapErrors with_excess(MapErrors errors, MapErrors excess, scalar most) {
+    MapErrors sum = {errors.period + real_min(excess.period, splat(most)),
+                     errors.once + real_min(excess.once, splat(most)),
+                     errors.mean + real_min(excess.mean, splat(most))};
+    return sum;
+}
+
 // Takes the nodes' errors for the span's. Where they are too large, it shortens the steps and returns false.
-LANEWISE bool span_accepts(const Program *program, Span *span, const NodeErrors *nodes) {
+// Shorter steps make room for a small excess from interpolating; a large one leaves points to the second
+// pass.
+LANEWISE bool span_accepts(const Program *program, Span *span, const NodeErrors *nodes, MapErrors excess) {
     const scalar interpolating = (scalar)program->interpolation_error;
     MapErrors measured = {largest_at_nodes(nodes->period, span->errors.period),
                           largest_at_nodes(nodes->once, span->errors.once),
                           largest_at_nodes(nodes->mean, span->errors.mean)};
-    MapErrors in_all = {measured.period + interpolating, measured.once + K(LEGS / 2.0) * interpolating,
-                        measured.mean};
+    MapErrors in_all = scaled_map_errors(measured, splat(node_error_gain(program)));
+    in_all.period += interpolating;
+    in_all.once += K(LEGS / 2.0) * interpolating;
     span->rounding = REAL_EPSILON * period_rounding(program, span->stepping);
-    ErrorBound bound = error_bound(in_all, span->rounding, largest_at_nodes(nodes->magnification, splat(1)));
+    ErrorBound bound = error_bound(with_excess(in_all, excess, interpolating), span->rounding,
+                                   largest_at_nodes(nodes->magnification, splat(1)));
     real factor = refinement_wanted(program, span->stepping, bound);
     bool accepted = !any(factor > 1);
-    span->errors = accepted ? in_all : refined_map_errors(measured, factor);
+    span->errors = accepted ? with_excess(in_all, excess, K(HUGE_VAL)) : refined_map_errors(measured, factor);
     span->stepping = refined_stepping(span->stepping, factor);
     return accepted;
 }
@@ -177,7 +233,8 @@ LANEWISE Answer solve_in_span(const Program *program, const Span *span, const No
     real place = real_clamp((coordinate(program, value) - span->from) * span->per_width, splat(0), splat(1));
     Point point = point_in_span(program, span, value);
     real remembered = damping_varies(program) ? periods_remembered(program, &point) : span->remembered;
-    QubitSystem system = {program,        &point,     form, span->stepping, span->errors,
-                          span->rounding, remembered, true, legs,           place};
+    QubitSystem system = {program,      &point,         form,       span->stepping,
+                          span->errors, span->rounding, remembered, MAPS_INTERPOLATED,
+                          legs,         place,          splat(0)};
     return answer_from(program, read_system(system, steady));
 }

@@ -14,13 +14,14 @@ typedef struct {
 typedef struct {
     uint32_t points; // 0 where each point must be integrated by itself
     double error;    // a bound on what interpolating adds to a leg's map
+    bool basis_turns;
 } SpanLength;
 
 // What changes from one point of a row to the next, where that is most.
 typedef struct {
     double radians; // of the motion over a leg
-    double turning; // of a static basis: the change in one field over the least size of the other
-    double damping; // the rates times a leg, where the basis turns
+    double turning; // of a basis: the change in its field over its least gap
+    double turned;  // the share of a leg's map that follows the basis
 } RowChange;
 
 static Sizes sizes_of(const Program *program, Quantity quantity) {
@@ -81,6 +82,25 @@ static double weight_of(const Program *program, Quantity quantity) {
     }
 }
 
+static bool map_uses_basis(const Program *program, Basis basis) {
+    return program->relaxation_basis == basis || program->dephasing_basis == basis ||
+           (program->mode != MODE_FINAL && program->observable.basis == basis);
+}
+
+// For a unit of row_of. A basis is singular where its gap is zero, which for complex u is where the field
+// along z is ±i times the transverse one. The instantaneous gap may be as small as the transverse field.
+static double turning_of(const Program *program) {
+    bool moves = map_uses_basis(program, BASIS_INSTANTANEOUS);
+    if (!moves && !map_uses_basis(program, BASIS_STATIC))
+        return 0;
+    double slope = 0;
+    for (Quantity q = 0; (int)q < (moves ? FIELD_QUANTITIES : QUANTITY_AMPLITUDE); q++)
+        slope += weight_of(program, q) * slope_of(program, q);
+    double gap = hypot(sizes_of(program, QUANTITY_TRANSVERSE).least,
+                       moves ? 0 : sizes_of(program, QUANTITY_BIAS).least);
+    return slope == 0 ? 0 : gap > 0 ? slope / gap : HUGE_VAL;
+}
+
 static RowChange change_along_row(const Program *program, double longest_leg) {
     double step = widest_step(program), norm = 0;
     if (program->along_x == QUANTITY_FREQUENCY) {
@@ -92,18 +112,11 @@ static RowChange change_along_row(const Program *program, double longest_leg) {
         norm += weight_of(program, q) * slope_of(program, q);
     double time = TWO_PI * longest_leg / sizes_of(program, QUANTITY_FREQUENCY).least;
     RowChange change = {norm * step * time, 0, 0};
-    bool static_basis = program->relaxation_basis == BASIS_STATIC ||
-                        program->dephasing_basis == BASIS_STATIC ||
-                        (program->mode != MODE_FINAL && program->observable.basis == BASIS_STATIC);
-    double bias = slope_of(program, QUANTITY_BIAS), transverse = slope_of(program, QUANTITY_TRANSVERSE);
-    if (static_basis && bias + transverse > 0) {
-        double other = sizes_of(program, bias > 0 ? QUANTITY_TRANSVERSE : QUANTITY_BIAS).least;
-        // The bound in map_error is for one field that changes.
-        change.turning =
-            other > 0 && (bias == 0 || transverse == 0) ? (bias + transverse) * step / other : HUGE_VAL;
-        change.damping =
-            time * (sizes_of(program, QUANTITY_RELAXATION).most + sizes_of(program, QUANTITY_DEPHASING).most);
-    }
+    change.turning = step * turning_of(program);
+    double damping =
+        time * (sizes_of(program, QUANTITY_RELAXATION).most + sizes_of(program, QUANTITY_DEPHASING).most);
+    change.turned =
+        program->mode != MODE_FINAL && program->observable.basis != BASIS_FIXED ? 1 : fmin(damping, 1);
     return change;
 }
 
@@ -113,39 +126,53 @@ static double linear_map_error(double radians) {
     return 4 * pow(radians / 2, SPAN_NODES) / tgamma(SPAN_NODES + 1);
 }
 
-// Of one leg's map. Where it is below M inside the ellipse with foci ±1 whose half axes add up to ρ, the
-// error is below 4Mρ¹⁻ⁿ/(ρ − 1) (Trefethen, Approximation Theory and Approximation Practice, theorem 8.2). A
-// turning basis is singular where the field that changes is ±i times the other. The ellipse stays within 0.7
-// of that, where nnᵀ has a norm below 3 and the damping can grow at twice its rate.
+// Of one leg's map. Where a basis turns, this only foresees what each span will measure: the size of the term
+// of degree m = n − 2 in the map's Chebyshev series. The motion gives it 3(B/2)ᵐ/m!. The basis is singular no
+// nearer than d to the span, which gives it a part that falls as ρ⁻ᵐ, with ρ = d + √(d² + 1). With d ≥ 1, the
+// terms that interpolating leaves out come to less than the last two that it keeps.
 static double map_error(RowChange change, uint32_t points) {
     double half = 0.5 * (points - 1), radians = half * change.radians;
     if (change.turning == 0)
         return linear_map_error(radians);
-    double rho = fmin(fmin(2 * SPAN_NODES / radians, 1.4 / (half * change.turning)), 100);
-    double size = 3 * exp(radians * (rho + 1 / rho) / 2 + 2 * change.damping);
-    return rho > 2 ? 4 * size * pow(rho, 1 - SPAN_NODES) / (rho - 1) : HUGE_VAL;
+    const double degree = SPAN_NODES - 2, distance = 1 / (half * change.turning);
+    if (!(distance >= 1))
+        return HUGE_VAL;
+    return 3 * pow(radians / 2, degree) / tgamma(degree + 1) +
+           4 * change.turned * pow(distance + hypot(distance, 1), -degree);
 }
 
 // False where the maps are not smooth along a row, or its points do not share their legs.
 static bool smooth_along(const Program *program) {
     bool in_the_matrix = program->rows_are_lines || program->along_x < QUANTITY_FREQUENCY ||
                          (program->along_x == QUANTITY_FREQUENCY && !program->uses_time);
-    return in_the_matrix && program->form != FORM_MOVING &&
+    // An instantaneous bath's polarisation is inside the map, and is not linear in the temperature.
+    if (program->along_x == QUANTITY_TEMPERATURE && program->relaxation_basis == BASIS_INSTANTANEOUS)
+        return false;
+    return in_the_matrix &&
            (program->mode != MODE_STEADY || sizes_of(program, QUANTITY_RELAXATION).least > 0);
 }
 
+// For as many spans as a row takes, of equal lengths in whole vectors.
+static uint32_t even_length(const Program *program, uint32_t longest) {
+    uint32_t spans = (program->x_points - 1) / longest + 1;
+    return ((program->x_points - 1) / (spans * WIDEST_VECTOR) + 1) * WIDEST_VECTOR;
+}
+
 static SpanLength span_length(const Program *program, double memory) {
-    if (program->x_points < SHORTEST_SPAN || !smooth_along(program) || !row_is_monotonic(program))
+    bool durations =
+        program->along_x == QUANTITY_DURATION && program->mode != MODE_STEADY && program->skip == 0;
+    if (program->x_points < SHORTEST_SPAN || !(durations || smooth_along(program)) ||
+        !row_is_monotonic(program))
         return (SpanLength){0};
+    if (durations)
+        return (SpanLength){even_length(program, KNOT_SETS * LONGEST_SPAN), 0, false};
     RowChange change = change_along_row(program, program->longest_leg);
     double weight = (memory + 1 + LEGS) * fabs(program->observable_gain);
     for (uint32_t longest = LONGEST_SPAN; longest >= SHORTEST_SPAN; longest -= WIDEST_VECTOR) {
-        // As many spans as that takes, of equal lengths in whole vectors.
-        uint32_t spans = (program->x_points - 1) / longest + 1;
-        uint32_t points = ((program->x_points - 1) / (spans * WIDEST_VECTOR) + 1) * WIDEST_VECTOR;
+        uint32_t points = even_length(program, longest);
         double error = map_error(change, points < program->x_points ? points : program->x_points);
         if (weight * error <= INTERPOLATION_SHARE * program->tolerance)
-            return (SpanLength){points, error};
+            return (SpanLength){points, error, change.turning > 0};
     }
     return (SpanLength){0};
 }
@@ -165,6 +192,7 @@ void program_cut_spans(Program *program, double memory) {
     SpanLength span = span_length(program, memory);
     program->span_points = span.points;
     program->interpolation_error = span.error;
+    program->basis_turns = span.basis_turns;
     if (span.points && program->rows_are_lines)
         fill_places(program, (double *)program->numbers + program->coordinate_offset);
 }

@@ -97,7 +97,7 @@ LANEWISE Vector steady_state(const QubitSystem *system, const BlochMap *period, 
     const Point *point = system->point;
     Vector r = relaxed_state(system, period, magnification);
     mask lasting = point->relaxation == 0, closed = lasting & (point->dephasing == 0);
-    if (system->interpolated || !any(lasting)) // spans always relax
+    if (system->source == MAPS_INTERPOLATED || !any(lasting)) // spans always relax
         return r;
     real if_closed;
     r = choose_vector(closed, closed_state(system, period, start, &if_closed),

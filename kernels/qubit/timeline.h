@@ -34,11 +34,15 @@ PORTABLE double position_after(double phase, double periods, double segments) {
     return position - segments * floor(position / segments);
 }
 
+PORTABLE double periods_at(const Program *program, PointIndex at) {
+    double duration = quantity_at(program, QUANTITY_DURATION, at);
+    return program->uses_time ? snap_to_whole(duration * quantity_at(program, QUANTITY_FREQUENCY, at))
+                              : duration;
+}
+
 PORTABLE Timeline timeline_at(const Program *program, PointIndex at) {
     double segments = program->segments, phase = quantity_at(program, QUANTITY_PHASE, at);
-    double periods = quantity_at(program, QUANTITY_DURATION, at);
-    if (program->uses_time)
-        periods = snap_to_whole(periods * quantity_at(program, QUANTITY_FREQUENCY, at));
+    double periods = periods_at(program, at);
     double skipped = snap_to_whole(program->skip * periods);
     double resume = fmin(ceil(skipped), periods), rest = periods - resume;
 

@@ -113,7 +113,7 @@ static cJSON *qubit_windows(GRand *random) {
 static cJSON *qubit_rows(GRand *random) {
     cJSON *scene = any_qubit_settings(random);
     put(scene, "'units': '%s'", PICK(random, "natural", "natural", "GHz"));
-    put(scene, "'bath': {'basis': '%s'}", PICK(random, "fixed", "static"));
+    put(scene, "'bath': {'basis': '%s'}", PICK(random, "fixed", "static", "instantaneous"));
     set(scene, "delta", spread(random, 3e-3, 2));
     set(scene, "epsilon", g_rand_int_range(random, 0, 6));
     set(scene, "amplitude", spread(random, 0.3, 10));
@@ -121,7 +121,8 @@ static cJSON *qubit_rows(GRand *random) {
     set(scene, "temperature", chance(random, 0.7) ? 0 : spread(random, 0.05, 3));
     double t1 = set(scene, "t1", spread(random, 10, 1e7));
     set(scene, "t2", t1 * spread(random, 0.01, 1.9));
-    const char *x = PICK(random, "epsilon", "epsilon", "epsilon", "amplitude", "delta", "temperature");
+    const char *x =
+        PICK(random, "epsilon", "epsilon", "epsilon", "amplitude", "delta", "temperature", "periods");
     double from = g_rand_int_range(random, 0, 5), width = spread(random, 0.01, 12);
     sweep(scene, 'x', x, from, from + width, g_rand_int_range(random, 64, 1200));
     return scene;

@@ -52,19 +52,47 @@ static void test_each_kind_of_axis(void **device) {
         "'frequency', 'from': 1, 'to': 2",       "'temperature', 'from': 0, 'to': 3",
         "'relaxation', 'from': 0, 'to': 0.5",    "'dephasing', 'from': 1e-4, 'to': 1, 'scale': 'log'",
     };
-    for (size_t i = 0; i < 2 * COUNT_OF(axes); i++) {
+    static const char *const bases[] = {"fixed", "static", "instantaneous"};
+    for (size_t i = 0; i < 3 * COUNT_OF(axes); i++) {
         g_autofree Plan *plan =
             plan_of("{'parameters': {" FRINGES ", 'periods': 20.3}, 'bath': {'basis': '%s'},"
                     "'measure': {'mode': 'mean', 'skip': 0.4},"
                     "'sweep': {'x': {'parameter': %s, 'points': 513}}}",
-                    i % 2 ? "static" : "fixed", axes[i / 2]);
+                    bases[i % 3], axes[i / 3]);
+        if (i % 3 == 2 && (strstr(axes[i / 3], "temperature") || strstr(axes[i / 3], "delta"))) {
+            assert_false(shares_work(plan));
+            continue;
+        }
         assert_true(shares_work(plan));
         SolvedPlan solution = solve_plan(*device, plan);
         assert_true(solution.error_estimate <= plan->tolerance);
         for (uint32_t x = 0; x < solution.count; x += 256)
             assert_near(solution.values[x], plain_qubit_value(plan, (MapPoint){x, 0}, 1e-6), plan->tolerance);
         solution_free(&solution);
-        assert_interpolated_well(*device, plan, axes[i / 2]);
+        assert_interpolated_well(*device, plan, axes[i / 3]);
+    }
+}
+
+static void test_durations_share_their_knots(void **device) {
+    static const char *const axes[] = {"'periods', 'from': 0, 'to': 8", "'periods', 'from': 0.7, 'to': 1e-4",
+                                       "'periods', 'from': 0, 'to': 0",
+                                       "'time', 'from': 1e-3, 'to': 60, 'scale': 'log'"};
+    static const char *const rests[] = {
+        "'measure': {'mode': 'mean'}", "'drive': {'shape': 'square'}, 'measure': {'observable': 'upper'}",
+        "'drive': {'axis': 'x'}, 'measure': {'mode': 'mean', 'observable': 'sy'}",
+        "'bath': {'basis': 'instantaneous'}, 'measure': {'mode': 'mean', 'observable': 'lower'}"};
+    for (size_t i = 0; i < COUNT_OF(axes) * COUNT_OF(rests); i++) {
+        const char *axis = axes[i / COUNT_OF(rests)];
+        g_autofree Plan *plan = plan_of("{'parameters': {" FRINGES ", 'phase': 1}, %s,"
+                                        "'sweep': {'x': {'parameter': %s, 'points': 257}}}",
+                                        rests[i % COUNT_OF(rests)], axis);
+        assert_true(shares_work(plan));
+        SolvedPlan solution = solve_plan(*device, plan);
+        assert_true(solution.error_estimate <= plan->tolerance);
+        for (uint32_t x = 0; x < solution.count; x += 85)
+            assert_near(solution.values[x], plain_qubit_value(plan, (MapPoint){x, 0}, 1e-6), plan->tolerance);
+        solution_free(&solution);
+        assert_interpolated_well(*device, plan, axis);
     }
 }
 
@@ -73,7 +101,8 @@ static void test_rows_that_are_not_smooth_share_nothing(void **device) {
     static const char *const scenes[] = {
         "'parameters': {'delta': 1e-4, 'relaxation': 0.1}, 'bath': {'basis': 'static'}",
         "'parameters': {'delta': 0}, 'measure': {'observable': 'excited', 'mode': 'mean'}",
-        "'parameters': {'delta': 1, 'amplitude': 5, 'relaxation': 0.01}, 'bath': {'basis': 'instantaneous'}",
+        "'parameters': {'delta': 0.01, 'amplitude': 5, 'relaxation': 0.01}, 'bath': {'basis': "
+        "'instantaneous'}",
         "'parameters': {'relaxation': 0}, 'measure': {'mode': 'steady'}",
         "'parameters': {'frequency': 0.01}",
     };
@@ -108,13 +137,12 @@ static void test_an_uncoupled_qubit_stays_exactly_where_it_is(void **device) {
     solution_free(&solution);
 }
 
-static void test_bits_do_not_depend_on_the_tile(void **device) {
+static void assert_same_bits_in_any_tile(void **device, const char *basis, const char *along_x) {
     enum { COLUMNS = 333, ROWS = 5 };
-    g_autofree Plan *plan =
-        plan_of("{'parameters': {" FRINGES ", 'periods': 7.5},"
-                "'sweep': {'x': {'parameter': 'epsilon', 'from': -4, 'to': 4, 'points': %d},"
-                "'y': {'parameter': 'phase', 'from': 0, 'to': 5, 'points': %d}}}",
-                COLUMNS, ROWS);
+    g_autofree Plan *plan = plan_of("{'parameters': {" FRINGES ", 'periods': 7.5}, 'bath': {'basis': '%s'},"
+                                    "'sweep': {'x': {'parameter': %s, 'to': 4, 'points': %d},"
+                                    "'y': {'parameter': 'phase', 'from': 0, 'to': 5, 'points': %d}}}",
+                                    basis, along_x, COLUMNS, ROWS);
     assert_true(shares_work(plan));
     Tile whole = tile_of_plan(plan);
     double estimate, *all = solve_tile(*device, plan, &whole, &estimate);
@@ -139,10 +167,17 @@ static void test_bits_do_not_depend_on_the_tile(void **device) {
     free(all);
 }
 
+static void test_bits_do_not_depend_on_the_tile(void **device) {
+    assert_same_bits_in_any_tile(device, "fixed", "'epsilon', 'from': -4");
+    assert_same_bits_in_any_tile(device, "instantaneous", "'epsilon', 'from': 1");
+    assert_same_bits_in_any_tile(device, "fixed", "'periods', 'from': 0");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_random_scenes),
         cmocka_unit_test(test_each_kind_of_axis),
+        cmocka_unit_test(test_durations_share_their_knots),
         cmocka_unit_test(test_rows_that_are_not_smooth_share_nothing),
         cmocka_unit_test(test_rounding_is_foreseen_with_a_rate_along_x),
         cmocka_unit_test(test_an_uncoupled_qubit_stays_exactly_where_it_is),

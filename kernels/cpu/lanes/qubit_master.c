@@ -1,6 +1,6 @@
 // The master equation, a point a lane.
 #include "kernels/cpu/qubit.h"
-#include "kernels/qubit/span.h"
+#include "kernels/qubit/knots.h"
 
 // What the answers so far come to, lane by lane.
 typedef struct {
@@ -59,7 +59,7 @@ PassReport LANES_NAME(qubit_master)(const Program *program, const Tile *tile, ui
 
 PassReport LANES_NAME(qubit_spans)(const Program *program, const Tile *tile, uint32_t first, uint32_t end,
                                    double *values) {
-    const bool steady = program->mode == MODE_STEADY;
+    const bool steady = program->mode == MODE_STEADY, durations = spans_are_durations(program);
     LaneReport report = {splat(0), no_lanes()};
     for (uint32_t number = first; number < end && !interrupted(program); number++) {
         SpanPart part = span_part(program, tile, number);
@@ -69,12 +69,20 @@ PassReport LANES_NAME(qubit_spans)(const Program *program, const Tile *tile, uin
         Nodes legs[LEGS];
         NodeErrors errors;
         do {
-            for (int node = 0; node < SPAN_NODES; node += LANES)
-                integrate_nodes(program, &span, program->form, steady, node, legs, &errors);
-        } while (!span_accepts(program, &span, &errors) && !interrupted(program));
+            for (int node = 0; node < SPAN_NODES; node += LANES) {
+                if (durations)
+                    integrate_knots(program, &span, program->form, node, legs, &errors);
+                else
+                    integrate_nodes(program, &span, program->form, steady, node, legs, &errors);
+            }
+        } while (!span_accepts(program, &span, &errors,
+                               interpolation_excess(program, &span, legs, program->form, steady)) &&
+                 !interrupted(program));
         for (uint32_t at = 0; at < part.count; at += LANES) {
             Answer answer =
-                solve_in_span(program, &span, legs, &part, tile->x_step, at, program->form, steady);
+                durations
+                    ? solve_from_knots(program, &span, legs, &part, tile->x_step, at, program->form)
+                    : solve_in_span(program, &span, legs, &part, tile->x_step, at, program->form, steady);
             store_answer(program, answer, values + part.index + at, part.count - at, &report);
         }
     }
