@@ -36,17 +36,22 @@ LANEWISE Turn second_tone(const Program *program, const Point *point, real posit
     return turn_of(position * ((scalar)program->harmonic / (scalar)program->segments) + point->phase2);
 }
 
+// With no transverse field, the sign of a cosine that is zero but for rounding would choose the basis.
+LANEWISE real snapped_cosine(const Point *point, Turn tone) {
+    return choose((point->transverse == 0) & (real_abs(tone.cos) <= 2 * REAL_EPSILON), splat(0), tone.cos);
+}
+
 // b_z = bias + amplitude·d(θ) + amplitude2·cos(harmonic·θ + phase2), and its derivative in *slope.
 LANEWISE real field_at(const Program *program, const Point *point, real position, real *slope) {
     real field = straight_field(program, point, position, slope);
     if (program->cosine) {
         Turn tone = turn_of(position);
-        field += point->amplitude * tone.cos;
+        field += point->amplitude * snapped_cosine(point, tone);
         *slope -= K(TWO_PI) * point->amplitude * tone.sin;
     }
     if (program->harmonic) {
         Turn tone = second_tone(program, point, position);
-        field += point->amplitude2 * tone.cos;
+        field += point->amplitude2 * snapped_cosine(point, tone);
         *slope -= drive_rate(program, point) * point->amplitude2 * tone.sin;
     }
     return field;

@@ -178,6 +178,19 @@ static void test_a_value_rounded_past_its_range_keeps_its_bound(void **device) {
     free(plan);
 }
 
+static double never(double x) {
+    (void)x;
+    return 0;
+}
+
+// A sine starts at zero, so there is no gap, and the lower state is |0⟩ whatever the amplitude.
+static void test_start_with_no_gap(void **device) {
+    check_curve(*device,
+                "'parameters': {'delta': 0, 'epsilon': 0}, 'drive': {'shape': 'sine'}, 'initial': 'lower',"
+                "'sweep': {'x': {'parameter': 'amplitude', 'from': -1, 'to': 1, 'points': 4}}",
+                never, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_rabi_oscillation),
@@ -189,6 +202,7 @@ int main(void) {
         cmocka_unit_test(test_steady_state_of_a_closed_qubit),
         cmocka_unit_test(test_steady_state_under_dephasing_alone),
         cmocka_unit_test(test_start_on_a_narrow_crossing),
+        cmocka_unit_test(test_start_with_no_gap),
         cmocka_unit_test(test_a_crossing_is_in_doubt_only_where_a_point_lies_on_it),
         cmocka_unit_test(test_a_value_rounded_past_its_range_keeps_its_bound),
     };
