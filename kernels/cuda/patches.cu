@@ -11,7 +11,7 @@ enum { MOST_TEAMS = 16 };
 template <PassKind kind, bool in_shared>
 static __global__ void __launch_bounds__(MOST_TEAMS *STRIP)
     run_tasks(const __grid_constant__ Pass pass, uint32_t first, uint32_t end, double *memory) {
-    extern __shared__ double shared[];
+    extern __shared__ __align__(16) double shared[];
     const Team crew = {int(threadIdx.x / STRIP), int(blockDim.x / STRIP)},
                team = {int(threadIdx.x % STRIP), STRIP};
     double *of_crew =
@@ -37,8 +37,8 @@ bool pass_on_gpu(Device *device, const Pass *pass, uint32_t tasks, double operat
     const size_t team_bytes =
         (team_doubles(pass) + 2) * sizeof(double); // the two keep a warp's teams in other banks
     int teams = pass->kind == PASS_INTEGRATE ? int(TASK_STRIPS) : int(MOST_TEAMS);
-    const bool in_shared = 4 * team_bytes <= size_t(gpu->most_shared_bytes);
-    while (in_shared && teams > 4 && 2 * teams * team_bytes > size_t(gpu->most_shared_bytes))
+    const bool in_shared = 2 * team_bytes <= size_t(gpu->most_shared_bytes);
+    while (in_shared && teams > 2 && 2 * teams * team_bytes > size_t(gpu->most_shared_bytes))
         teams /= 2;
     const TaskKernel kernel = in_shared ? kernel_of<true>(pass->kind) : kernel_of<false>(pass->kind);
     const size_t shared_bytes = in_shared ? teams * team_bytes : 0;

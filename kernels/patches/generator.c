@@ -203,35 +203,74 @@ static int keep_reached(Writer *writer, bool *reached) {
             for (int t = 0; t < writer->layout->system.terms && !reached[row]; t++)
                 if (term_entry(writer, t, row, writer->kept[done]) != 0)
                     reached[writer->kept[count++] = row] = true;
-    count = 0;
-    for (int c = 0; c <= writer->size; c++)
-        if (c == writer->size || reached[c])
-            writer->kept[count++] = c;
-    return count - 1;
+    writer->kept[count] = writer->size;
+    return count;
 }
 
-// Every row has a line with no waveform, which comes last.
-static void write_line(const Writer *writer, int row, int32_t waveform) {
+// The row's length with waveforms counts for more than that without.
+static int row_length(const Writer *writer, int count, int row) {
+    int length = 0;
+    for (int c = 0; c < count; c++) {
+        bool has[2] = {false, false};
+        for (int t = 0; t < writer->layout->system.terms; t++)
+            has[layout_terms(writer->layout)[t].waveform != NO_WAVEFORM] |=
+                term_entry(writer, t, row, writer->kept[c]) != 0;
+        length += has[0] + has[1] * MOST_COMPONENTS;
+    }
+    return length;
+}
+
+// Rows that are alike share a band, which then needs little padding.
+static void sort_components(Writer *writer, int count) {
+    int length[MOST_COMPONENTS];
+    for (int i = 0; i < count; i++)
+        length[writer->kept[i]] = row_length(writer, count, writer->kept[i]);
+    for (int i = 1; i < count; i++) {
+        int component = writer->kept[i], place = i;
+        for (; place > 0 && length[writer->kept[place - 1]] < length[component]; place--)
+            writer->kept[place] = writer->kept[place - 1];
+        writer->kept[place] = component;
+    }
+}
+
+// Moves `column` on to a row's next entry, and gives its size in each term. False, with zeros, where there is
+// none.
+static bool next_entry(const Writer *writer, int row, int32_t waveform, int *column, double *sizes) {
+    const PatchSystem *system = &writer->layout->system;
+    memset(sizes, 0, (size_t)system->terms * sizeof *sizes);
+    for (bool found = false; row <= system->components && ++*column < system->components;) {
+        for (int t = 0; t < system->terms; t++)
+            if (layout_terms(writer->layout)[t].waveform == waveform)
+                found |= (sizes[t] = term_entry(writer, t, writer->kept[row], writer->kept[*column])) != 0;
+        if (found)
+            return true;
+    }
+    return false;
+}
+
+static void write_block(const Writer *writer, int first_row, int32_t waveform) {
     PatchLayout *layout = writer->layout;
     PatchSystem *system = &layout->system;
     const int first = system->entries;
-    for (int32_t column = 0; column < system->components; column++) {
-        double sizes[MOST_TERMS], total = 0;
-        for (int t = 0; t < system->terms; t++)
-            total += fabs(sizes[t] = layout_terms(layout)[t].waveform == waveform
-                                         ? term_entry(writer, t, writer->kept[row], writer->kept[column])
-                                         : 0);
-        if (total == 0)
-            continue;
-        array_append(&layout->array[PATCH_COLUMNS], &column, sizeof column);
-        array_append(&layout->array[PATCH_ENTRIES], sizes, (size_t)system->terms * sizeof *sizes);
-        system->entries++;
+    int column[BAND] = {-1, -1, -1, -1};
+    for (;; system->entries += BAND) {
+        double sizes[BAND][MOST_TERMS];
+        int32_t place[BAND], found = 0;
+        for (int r = 0; r < BAND; r++)
+            place[r] = next_entry(writer, first_row + r, waveform, &column[r], sizes[r])
+                           ? (found++, column[r] * STRIP)
+                           : 0;
+        if (!found)
+            break;
+        array_append(&layout->array[PATCH_COLUMNS], place, sizeof place);
+        for (int r = 0; r < BAND; r++)
+            array_append(&layout->array[PATCH_ENTRIES], sizes[r], (size_t)system->terms * sizeof(double));
     }
     if (waveform != NO_WAVEFORM && system->entries == first)
         return;
-    array_append(&layout->array[PATCH_LINES],
-                 &(GeneratorLine){waveform, system->entries, waveform == NO_WAVEFORM}, sizeof(GeneratorLine));
-    system->lines++, system->varying_lines += waveform != NO_WAVEFORM;
+    array_append(&layout->array[PATCH_BLOCKS], &(GeneratorBlock){waveform, system->entries},
+                 sizeof(GeneratorBlock));
+    system->blocks++, system->varying_blocks += waveform != NO_WAVEFORM;
 }
 
 static void write_vectors(const Writer *writer, const double *start, const double *observable) {
@@ -261,10 +300,11 @@ bool write_generator(PatchLayout *layout) {
                          !layout->array[PATCH_TERMS].failed;
     if (written) {
         system->components = keep_reached(&writer, reached);
+        sort_components(&writer, system->components);
         system->width = (system->components + STRIP - 1) / STRIP * STRIP;
-        for (int row = 0; row <= system->components; row++)
+        for (int row = 0; row <= system->components; row += BAND)
             for (int waveform = system->waveforms - 1; waveform >= NO_WAVEFORM; waveform--)
-                write_line(&writer, row, waveform);
+                write_block(&writer, row, waveform);
         write_vectors(&writer, start, observable);
     }
     free(writer.matrices.data);

@@ -3,6 +3,6 @@
 
 #include "kernels/patches/layout.h"
 
-// Fills the terms, lines, entries and vectors. False where memory runs out, or a rate or an operator is of a
+// Fills the terms, blocks, entries and vectors. False where memory runs out, or a rate or an operator is of a
 // kind that this cannot hold.
 bool write_generator(PatchLayout *layout);

@@ -125,7 +125,7 @@ static double strip_operations(const PatchLayout *layout, double pieces) {
     const double steps = layout->radians / STEP_RADIANS +
                          fmax(pieces, waveforms_shape(layout->timetables.waveforms).intervals);
     return (14 * steps + 3 * layout->radians) * STRIP *
-           (system->entries + 8 * system->varying_lines + 3 * system->lines);
+           (system->entries + BAND * (8 * system->varying_blocks + 2 * system->blocks));
 }
 
 // In multiply-adds for each point, where the axes have so many nodes in all.
@@ -146,7 +146,7 @@ static double operations_with(const PatchLayout *layout, NodeCounts counts, doub
                                 many[AXIS_X] * (few[AXIS_X] / counts.runs[AXIS_X] + system->components));
     const double interpolating = points[AXIS_Y] * parts * entries * many[AXIS_X] *
                                  (many[AXIS_Y] / counts.runs[AXIS_Y] + points[AXIS_X] / counts.runs[AXIS_X]);
-    return (integrating + multiplying + 1.5 * interpolating) / ((double)points[AXIS_X] * points[AXIS_Y]) +
+    return (integrating + 1.5 * (multiplying + interpolating)) / ((double)points[AXIS_X] * points[AXIS_Y]) +
            layout->point_operations;
 }
 

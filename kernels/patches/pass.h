@@ -17,7 +17,7 @@ typedef enum {
 enum {
     MOST_TASK_ROWS = 4,
     TASK_COLUMNS = 256, // of a patch's points
-    TASK_STRIPS = 4,    // that are integrated
+    TASK_STRIPS = 2,    // that are integrated
     RESIDUALS =
         (MOST_PIECES + 1) * PATCH_AXES, // of a patch: for each piece and then the period, along each axis
 };
@@ -77,7 +77,8 @@ PORTABLE size_t team_doubles(const Pass *pass) {
                               : pays_to_square(system, system->skipped + system->counted) ? 2
                                                                                           : 0;
     switch (pass->kind) {
-    case PASS_INTEGRATE: return (3 * rows + (size_t)system->varying_lines * (size_t)system->history) * STRIP;
+    case PASS_INTEGRATE:
+        return (size_t)(3 * banded_rows(system) + system->varying_blocks * BAND * system->history) * STRIP;
     case PASS_MULTIPLY: return at_once * map_doubles(system) + rows * STRIP;
     case PASS_POINTS:
         return at_once * node_doubles(system, GRID_PERIOD) + spare_maps * map_doubles(system) +

@@ -12,6 +12,7 @@
 
 enum {
     STRIP = 16,      // columns of a map that are worked on together
+    BAND = 4,        // rows of the generator, likewise
     MOST_NODES = 64, // of a patch, along an axis
     MOST_PIECES = 34,
     MOST_PARTS = 3, // the period, and its parts up to where the window opens and where the duration ends
@@ -46,11 +47,11 @@ typedef struct {
     double strength;              // a bound on the radians that a unit of the coefficient makes in a span
 } GeneratorTerm;
 
-// The entries that one row has for one waveform, or for none. Lines are in the order of their rows.
+// The entries that a band of rows has for one waveform, or for none: the first of each row, then the second,
+// and so on. Shorter rows are padded with zeros. A band's block with no waveform is its last.
 typedef struct {
     int32_t waveform, end; // of its entries
-    int32_t ends_row;
-} GeneratorLine;
+} GeneratorBlock;
 
 typedef struct {
     double length;  // in spans
@@ -59,8 +60,8 @@ typedef struct {
 
 typedef enum {
     PATCH_TERMS,
-    PATCH_LINES,
-    PATCH_COLUMNS, // of the entries
+    PATCH_BLOCKS,
+    PATCH_COLUMNS, // of the entries, times STRIP
     PATCH_ENTRIES, // for each entry, its size in each term
     PATCH_VECTORS, // see StateVector
     PATCH_STEPS,
@@ -82,8 +83,8 @@ typedef struct {
 
     // A map has a row for each component and one for the integral. Its columns are padded with zeros.
     int32_t levels, components, width;
-    int32_t terms, lines, entries, waveforms;
-    int32_t varying_lines, history; // those with a waveform, and how many of their past terms a step needs
+    int32_t terms, blocks, entries, waveforms;
+    int32_t varying_blocks, history; // those with a waveform, and how many of their past terms a step needs
 
     int32_t pieces, parts;
     int32_t piece_end[MOST_PIECES];  // among the steps
@@ -126,6 +127,10 @@ PORTABLE size_t place_in_row(const PatchSystem *system, NodeGrid grid, int strip
 PORTABLE size_t place_in_grid(const PatchSystem *system, NodeGrid grid, int strip, int x, int y) {
     return place_in_row(system, grid, strip, x) * (size_t)system->most_nodes[grid][AXIS_Y] +
            (size_t)y * STRIP;
+}
+
+PORTABLE int banded_rows(const PatchSystem *system) {
+    return (system->components / BAND + 1) * BAND;
 }
 
 PORTABLE int map_strips(const PatchSystem *system) {

@@ -19,14 +19,38 @@ LANEWISE void interpolate_rows(const CrewTask *task, NodeGrid grid, int first_st
     crew_wait();
 }
 
-// The maps at a few places along such a row, in the team's memory.
+// Some strips of one place, which share each weight.
+LANEWISE void interpolate_strips(const Stencil *stencil, const double *from, size_t apart, int strips,
+                                 double *to) {
+    Strip sum[STRIPS_AT_ONCE];
+    UNROLLED
+    for (int s = 0; s < STRIPS_AT_ONCE; s++)
+        sum[s] = strip_zero();
+    for (int k = 0, count = stencil->count; k < count; k++, from += STRIP) {
+        const double weight = stencil->weight[k];
+        UNROLLED
+        for (int s = 0; s < STRIPS_AT_ONCE; s++)
+            if (s < strips)
+                sum[s] = strip_add(sum[s], weight, strip_at(from + (size_t)s * apart));
+    }
+    UNROLLED
+    for (int s = 0; s < STRIPS_AT_ONCE; s++)
+        if (s < strips)
+            strip_store(to + s * STRIP, sum[s]);
+}
+
+// The maps at a few places along such a row, in the team's memory. A GPU's team has room for one place.
 LANEWISE void interpolate_maps(const CrewTask *task, NodeGrid grid, int row, int strips,
                                const Stencil *stencil, uint32_t step, int count) {
+    const double *from = task->shared + place_in_row(task->system, grid, row * strips, 0);
+    const size_t apart = place_in_row(task->system, grid, 1, 0);
     team_wait(task->team);
-    for (int s = 0; s < strips; s++)
-        interpolate(stencil, step, count,
-                    task->shared + place_in_row(task->system, grid, row * strips + s, 0), STRIP,
-                    task->own + s * STRIP, (size_t)strips * STRIP);
+    for (int s = 0; s < strips; s += STRIPS_AT_ONCE)
+        if (STRIPS_AT_ONCE > 1)
+            interpolate_strips(stencil, from + (size_t)s * apart, apart, strips - s, task->own + s * STRIP);
+        else
+            interpolate(stencil, step, count, from + (size_t)s * apart, STRIP, task->own + s * STRIP,
+                        (size_t)strips * STRIP);
     team_wait(task->team);
 }
 

@@ -32,6 +32,12 @@ LANEWISE const double *integral_row(const PatchSystem *system, const double *map
     return map + system->components * system->width;
 }
 
+LANEWISE void swap_rows(const CrewTask *task, Spare *spare) {
+    double *old = spare->row;
+    spare->row = spare->other_row, spare->other_row = old;
+    team_wait(task->team);
+}
+
 // row ← row·map, and with `integrates` plus the map's integral. Two sums hide each other's latency.
 LANEWISE void pull_back(const CrewTask *task, Spare *spare, const double *map, bool integrates) {
     const int components = task->system->components, width = task->system->width;
@@ -44,9 +50,27 @@ LANEWISE void pull_back(const CrewTask *task, Spare *spare, const double *map, b
         }
         strip_store(spare->other_row + c, strip_add(even, 1, odd));
     }
-    double *old = spare->row;
-    spare->row = spare->other_row, spare->other_row = old;
-    team_wait(task->team);
+    swap_rows(task, spare);
+}
+
+// The same, so many times, for a map of one strip. A GPU keeps that in its registers.
+LANEWISE void pull_back_narrow(const CrewTask *task, Spare *spare, const double *map, bool integrates,
+                               uint64_t times) {
+    const int components = task->system->components;
+    const Strip integral = integrates ? strip_at(map + components * STRIP) : strip_zero();
+    Strip rows[STRIP];
+    UNROLLED
+    for (int i = 0; i < STRIP; i++)
+        rows[i] = i < components ? strip_at(map + i * STRIP) : strip_zero();
+    for (int left = (int)times; left > 0; left--) {
+        const double *row = (const double *)__builtin_assume_aligned(spare->row, 16);
+        Strip even = integral, odd = strip_zero();
+        UNROLLED
+        for (int i = 0; i < STRIP; i += 2)
+            even = strip_add(even, row[i], rows[i]), odd = strip_add(odd, row[i + 1], rows[i + 1]);
+        strip_store(spare->other_row, strip_add(even, 1, odd));
+        swap_rows(task, spare);
+    }
 }
 
 LANEWISE void pull_through_periods(const CrewTask *task, Spare *spare, const double *map, uint64_t periods,
@@ -61,7 +85,9 @@ LANEWISE void pull_through_periods(const CrewTask *task, Spare *spare, const dou
         team_wait(task->team);
         map = squared;
     }
-    for (; periods > 0; periods--)
+    if (system->width == STRIP && periods > 0)
+        pull_back_narrow(task, spare, map, integrates, periods);
+    for (; system->width > STRIP && periods > 0; periods--)
         pull_back(task, spare, map, integrates);
 }
 

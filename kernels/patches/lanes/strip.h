@@ -6,10 +6,10 @@
 #include "kernels/patches/pass.h"
 
 #ifdef __CUDACC__
-enum { STRIP_REALS = 1 };
+enum { STRIP_REALS = 1, STRIPS_AT_ONCE = 9 };
 #define OWN_COLUMN (threadIdx.x % STRIP)
 #else
-enum { STRIP_REALS = STRIP / LANES };
+enum { STRIP_REALS = STRIP / LANES, STRIPS_AT_ONCE = 1 };
 #define OWN_COLUMN 0
 #endif
 

@@ -24,7 +24,7 @@ LANEWISE double term_coefficient(const PatchSystem *system, int term, PointIndex
 
 LANEWISE NodeGenerator assemble_generator(const CrewTask *task, PointIndex at) {
     const PatchSystem *system = task->system;
-    const GeneratorLine *line = (const GeneratorLine *)system->array[PATCH_LINES];
+    const GeneratorBlock *block = (const GeneratorBlock *)system->array[PATCH_BLOCKS];
     const Team everyone = {task->crew.rank * task->team.size + task->team.rank,
                            task->crew.size * task->team.size};
     double *entry = task->shared, *coefficient = entry + system->entries, *size = coefficient + system->terms;
@@ -41,11 +41,13 @@ LANEWISE NodeGenerator assemble_generator(const CrewTask *task, PointIndex at) {
     crew_wait();
     FOR_EACH_OF(everyone, form, system->waveforms + 1) {
         double largest = 0;
-        for (int l = 0, e = 0; l < system->lines; l++) {
+        for (int row = 0; row < BAND * system->blocks; row++) {
+            const GeneratorBlock *own = block + row / BAND;
             double sum = 0;
-            for (; e < line[l].end; e++)
+            for (int e = (row < BAND ? 0 : own[-1].end) + row % BAND;
+                 own->waveform + 1 == form && e < own->end; e += BAND)
                 sum += fabs(entry[e]);
-            largest = line[l].waveform + 1 == form && sum > largest ? sum : largest;
+            largest = sum > largest ? sum : largest;
         }
         size[form] = largest;
     }
@@ -83,40 +85,79 @@ LANEWISE int terms_needed(const PatchSystem *system, NodeGenerator generator, co
     return m - 1;
 }
 
-// Writes xₘ₊₁ to `next` and adds it to `state`. `past` keeps each varying line's A_f·x, in a ring.
-LANEWISE void next_term(const PatchSystem *system, const double *entry, const TaylorStep *step,
-                        const double *powers, int m, const double *term, double *next, double *state,
-                        double *past) {
-    const GeneratorLine *line = (const GeneratorLine *)system->array[PATCH_LINES];
-    const int32_t *column = (const int32_t *)system->array[PATCH_COLUMNS];
-    const int history = system->history, now = m % history, reach = m < step->degree ? m : step->degree;
-    const double scale = step->length / (m + 1);
-    Strip row = strip_zero();
-    for (int l = 0, e = 0, lines = system->lines; l < lines; l++) {
-        const GeneratorLine own = line[l];
-        Strip sum = strip_zero();
-        for (; e < own.end; e++)
-            sum = strip_add(sum, entry[e], strip_at(term + column[e] * STRIP));
-        if (own.waveform >= 0) {
-            const double *power = powers + own.waveform * SERIES_LENGTH;
-            strip_store(past + now * STRIP, sum);
-            sum = strip_times(power[0], sum);
-            for (int q = 1; q <= reach; q++)
-                sum = strip_add(sum, power[q], strip_at(past + (now - q + (q > now ? history : 0)) * STRIP));
-            past += history * STRIP;
+// One term of a step's series.
+typedef struct {
+    const double *entry, *powers;
+    double scale;         // h/(m + 1)
+    int now, reach;       // xₘ's place in the ring of past terms, and how many before it count
+    const double *term;   // xₘ
+    double *next, *state; // xₘ₊₁, and the sum
+    double *past;         // A_f·x, for each block with a waveform
+} SeriesTerm;
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `row` is declared
+#define EACH_SHARING(row) UNROLLED for (int row = 0; row < SHARING_SUMS; row++)
+
+// sum ← Σ f_q·(its value q terms ago)
+LANEWISE void convolve(const SeriesTerm *at, int history, const double *power, double *past, Strip *sum) {
+    EACH_SHARING(r) {
+        strip_store(past + (at->now * BAND + r) * STRIP, sum[r]);
+        sum[r] = strip_times(power[0], sum[r]);
+    }
+    for (int q = 1; q <= at->reach; q++) {
+        const double *earlier = past + (at->now - q + (q > at->now ? history : 0)) * BAND * STRIP;
+        EACH_SHARING(r) {
+            sum[r] = strip_add(sum[r], power[q], strip_at(earlier + r * STRIP));
         }
-        row = strip_add(row, scale, sum);
-        if (own.ends_row) {
-            strip_store(next, row), strip_store(state, strip_add(strip_at(state), 1, row));
-            next += STRIP, state += STRIP, row = strip_zero();
+    }
+}
+
+// As many rows of each band as fit in the registers, from its row `first`.
+LANEWISE void next_term(const PatchSystem *system, const SeriesTerm *at, int first) {
+    const GeneratorBlock *block = (const GeneratorBlock *)system->array[PATCH_BLOCKS];
+    const int32_t *column = (const int32_t *)system->array[PATCH_COLUMNS] + first;
+    const double *entry = at->entry + first, *term = at->term;
+    double *next = at->next + first * STRIP, *state = at->state + first * STRIP,
+           *past = at->past + first * STRIP;
+    bool begun = false;
+    for (int b = 0, e = 0, blocks = system->blocks; b < blocks; b++) {
+        const GeneratorBlock own = block[b];
+        Strip sum[SHARING_SUMS];
+        EACH_SHARING(r) {
+            sum[r] = strip_zero();
         }
+        for (; e < own.end; e += BAND) {
+            EACH_SHARING(r) {
+                sum[r] = strip_add(sum[r], entry[e + r], strip_at(term + column[e + r]));
+            }
+        }
+        if (own.waveform >= 0)
+            convolve(at, system->history, at->powers + own.waveform * SERIES_LENGTH, past, sum);
+        EACH_SHARING(r) {
+            sum[r] = begun ? strip_add(strip_at(next + r * STRIP), at->scale, sum[r])
+                           : strip_times(at->scale, sum[r]);
+        }
+        EACH_SHARING(r) {
+            strip_store(next + r * STRIP, sum[r]);
+        }
+        if ((begun = own.waveform >= 0)) {
+            past += system->history * BAND * STRIP;
+            continue;
+        }
+        EACH_SHARING(r) {
+            sum[r] = strip_add(strip_at(state + r * STRIP), 1, sum[r]);
+        }
+        EACH_SHARING(r) {
+            strip_store(state + r * STRIP, sum[r]);
+        }
+        next += BAND * STRIP, state += BAND * STRIP;
     }
 }
 
 // Leaves the strip at the start of the team's memory.
 LANEWISE void integrate_strip(const CrewTask *task, NodeGenerator generator, int piece, int first_column) {
     const PatchSystem *system = task->system;
-    const int rows = system->components + 1;
+    const int rows = banded_rows(system);
     double *state = task->own, *term = state + rows * STRIP, *next = term + rows * STRIP,
            *past = next + rows * STRIP;
     for (int r = 0; r < rows; r++)
@@ -130,7 +171,17 @@ LANEWISE void integrate_strip(const CrewTask *task, NodeGenerator generator, int
         for (int r = 0; r < rows; r++)
             strip_store(term + r * STRIP, strip_at(state + r * STRIP));
         for (int m = 0, terms = terms_needed(system, generator, &step, powers); m < terms; m++) {
-            next_term(system, generator.entry, &step, powers, m, term, next, state, past);
+            const SeriesTerm at = {generator.entry,
+                                   powers,
+                                   step.length / (m + 1),
+                                   m % system->history,
+                                   m < step.degree ? m : step.degree,
+                                   term,
+                                   next,
+                                   state,
+                                   past};
+            for (int first = 0; first < BAND; first += SHARING_SUMS)
+                next_term(system, &at, first);
             double *used = term;
             term = next, next = used;
         }
