@@ -9,7 +9,7 @@ enum {
     WIDEST_VECTOR = 16,
     MOST_VECTORS = 64
 }; // the points of a batch are sorted by stage, to fill the lanes
-static const double BATCH_OPERATIONS = 1e9;
+static const double BATCH_OPERATIONS = 2e9;
 
 typedef struct {
     Solver solver;
@@ -37,8 +37,8 @@ static bool run_launch(Stages *stages, const Launch *launch, Error *error) {
     const PropagatorLanes *lanes = builds[two_levels][isa_in_use()][launch->stage >= STAGE_IN_DOUBLE];
     const size_t far =
         far_reals(problem, stage_level(launch->stage), launch->tile.trajectories) * lanes->vector_bytes;
-    char *memory =
-        stages_buffer(stages, BUFFER_SCRATCH, far + near_reals(problem) * lanes->vector_bytes, error);
+    char *memory = stages_buffer(stages, BUFFER_SCRATCH,
+                                 far + near_reals(problem, launch->stage) * lanes->vector_bytes, error);
     if (!memory)
         return false;
     bool flushed = flush_subnormals(true);
@@ -86,8 +86,11 @@ Solver *propagator_solver_on_processors(Device *device, PropagatorSetup *setup,
     PropagatorSolver *solver = calloc(1, sizeof *solver + (size_t)threads * sizeof(Stages *));
     if (!solver)
         return propagator_setup_destroy(setup), error_out_of_memory(error), NULL;
-    const uint32_t vectors =
-        (uint32_t)fmin(fmax(BATCH_OPERATIONS / WIDEST_VECTOR / survey->cost.per_point, 4), MOST_VECTORS);
+    const uint32_t vectors = (uint32_t)fmin(
+        fmax(BATCH_OPERATIONS / WIDEST_VECTOR /
+                 (setup->given ? point_cost(&setup->problem, STAGE_GIVEN, 1) : survey->cost).per_point,
+             4),
+        MOST_VECTORS);
     const size_t cell_bytes = problem_cell_bytes(&setup->problem);
     const Batching master = {
         device, solve_batch, solver, cell_bytes, WIDEST_VECTOR, WIDEST_VECTOR * vectors, 0, 0};

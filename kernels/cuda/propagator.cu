@@ -49,13 +49,14 @@ static bool list_points(Stages *stages, const Launch *launch, uint32_t *points, 
 }
 
 // About a thread for each block of entries in the route's usual product of matrices.
-static int team_size(const Problem *problem) {
+static int team_size(const Problem *problem, int stage) {
     const int levels = problem->levels, entries = levels * levels;
     if (problem_suits_two_levels(problem))
         return 1;
-    const int blocks = problem->route == ROUTE_TRAJECTORIES ? 128
-                       : problem->route == ROUTE_MAP        ? entries * entries / 8
-                                                            : std::max(levels * problem->columns / 8, levels);
+    const int blocks = stage_level(stage) == STAGE_GIVEN      ? (levels + 1) / 2 // Jacobi's pairs
+                       : problem->route == ROUTE_TRAJECTORIES ? 128
+                       : problem->route == ROUTE_MAP          ? entries * entries / 8
+                                                     : std::max(levels * problem->columns / 8, levels);
     int size = 4;
     while (size < blocks && size < MOST_TEAM_THREADS)
         size *= 2;
@@ -63,9 +64,9 @@ static int team_size(const Problem *problem) {
 }
 
 // A team's threads spend much of their time waiting for each other.
-static ThreadWork thread_work(const Problem *problem, double operations, bool in_double) {
-    const int size = team_size(problem);
-    return {size > 1 ? 2 * operations / size : operations, in_double, 0};
+static ThreadWork thread_work(const Problem *problem, double operations, int stage) {
+    const int size = team_size(problem, stage);
+    return {size > 1 ? 2 * operations / size : operations, stage >= STAGE_IN_DOUBLE, 0};
 }
 
 struct Layout {
@@ -80,10 +81,11 @@ static bool lay_out(GpuPropagatorSolver *solver, const Launch *launch, Layout *l
     const Gpu *gpu = gpu_enter(solver->stages.gpu);
     const bool in_double = launch->stage >= STAGE_IN_DOUBLE, two_levels = problem_suits_two_levels(problem);
     const size_t real_bytes = in_double ? sizeof(double) : sizeof(float);
-    TeamLaunch &teams = layout->teams = {*launch, 0, 0, 1, team_size(problem), 0, 0, false, nullptr};
+    TeamLaunch &teams =
+        layout->teams = {*launch, 0, 0, 1, team_size(problem, launch->stage), 0, 0, false, nullptr};
     if (problem->route == ROUTE_TRAJECTORIES)
         teams.parts = (launch->tile.trajectories + MOST_HELD_TRAJECTORIES - 1) / MOST_HELD_TRAJECTORIES;
-    teams.near_reals = two_levels ? 0 : (near_reals(problem) + 3) / 4 * 4;
+    teams.near_reals = two_levels ? 0 : (near_reals(problem, launch->stage) + 3) / 4 * 4;
     teams.far_reals = (far_reals(problem, stage_level(launch->stage), launch->tile.trajectories) + 3) / 4 * 4;
     layout->kernel = two_levels  ? (in_double ? two_level_kernel_64 : two_level_kernel_32)
                      : in_double ? propagator_kernel_64
@@ -118,7 +120,7 @@ static bool run_launch(Stages *stages, const Launch *launch, Error *error) {
     const Cost cost = point_cost(&launch->problem, stage_level(launch->stage), solver->spans);
     ThreadWork work = thread_work(
         &launch->problem, cost.per_point + cost.per_trajectory * launch->tile.trajectories / teams.parts,
-        launch->stage >= STAGE_IN_DOUBLE);
+        launch->stage);
     work.most_running = double(layout.most_blocks) * layout.block;
     const uint32_t in_block = uint32_t(layout.block / teams.team_size), items = launch->count * teams.parts;
     for (; teams.first_item < items; teams.first_item += teams.items) {
@@ -161,7 +163,8 @@ Solver *propagator_solver_on_gpu(Device *device, PropagatorSetup *setup, const P
                                  Error *error) {
     static const StageCalls calls = {list_points, run_launch};
     const Gpu *gpu = gpu_enter(device);
-    if (launch_is_too_long(&gpu->clock, thread_work(&setup->problem, survey->dearest, true))) {
+    if (launch_is_too_long(&gpu->clock, thread_work(&setup->problem, survey->dearest, STAGE_IN_DOUBLE))) {
+        setup->given = nullptr; // which are in the GPU's memory
         Device *processors = device_open_processors(processor_count(), error);
         const size_t cell_bytes = problem_cell_bytes(&setup->problem);
         if (!processors)

@@ -80,7 +80,7 @@ bool branches_compute(Device *device, const Plan *plan, Branches *branches, cons
     if (!branches_create(branches, plan->axis[AXIS_X].points, (int)levels, error))
         return false;
     double *scratch = malloc(levels * (mode_doubles((int)levels) + levels) * sizeof *scratch);
-    Solver *solver = scratch ? propagator_solver_create(device, plan, FOR_BRANCHES, error)
+    Solver *solver = scratch ? propagator_solver_create(device, plan, FOR_BRANCHES, NULL, error)
                              : (error_out_of_memory(error), NULL);
     bool joined =
         solver && join_tiles(device, solver, tile_of_plan(plan),

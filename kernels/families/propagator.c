@@ -26,9 +26,12 @@ static Cost cost(const Plan *plan) {
                                                 : (Cost){.per_point = 1e6, .per_trajectory = 1e4};
 }
 
-Solver *propagator_solver_create(Device *device, const Plan *plan, Purpose purpose, Error *error) {
+Solver *propagator_solver_create(Device *device, const Plan *plan, Purpose purpose,
+                                 const GivenPropagators *given, Error *error) {
     PropagatorSetup *setup = propagator_setup_create(plan, purpose, error);
     PropagatorSurvey survey;
+    if (setup)
+        setup->given = given;
     if (setup && propagator_survey(setup, &survey, error))
         return ON_DEVICE(device, propagator_solver_on_processors, propagator_solver_on_gpu)(device, setup,
                                                                                             &survey, error);
@@ -37,7 +40,7 @@ Solver *propagator_solver_create(Device *device, const Plan *plan, Purpose purpo
 }
 
 static Solver *create_solver_alone(Device *device, const Plan *plan, Error *error) {
-    return propagator_solver_create(device, plan, FOR_VALUES, error);
+    return propagator_solver_create(device, plan, FOR_VALUES, NULL, error);
 }
 
 static Solver *create_solver(Device *device, const Plan *plan, Error *error) {

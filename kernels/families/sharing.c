@@ -1,6 +1,8 @@
 #include "kernels/families/sharing.h"
 
+#include "kernels/families/propagator.h"
 #include "kernels/patches/patch_solver.h"
+#include "kernels/propagator/limits.h"
 
 // Unsolved points that are nearer than this go on together.
 enum { GAP_ON_PROCESSORS = 8, GAP_ON_GPU = 1 << 16 };
@@ -12,6 +14,9 @@ typedef struct {
     PatchSolver *patches;
     SolverMaker *alone;
     Solver *next; // for the points that are left; made when there are some
+    // For the mode `floquet`, the next solver takes every point, with its propagator.
+    DeviceBuffer propagators;
+    GivenPropagators given;
 } SharingSolver;
 
 // An operation in double precision counts as two.
@@ -25,6 +30,8 @@ Cost cost_with_sharing(const Plan *plan, Cost alone) {
                               ? 0
                               : (uint32_t)fmin(axis_patch(&layout->system, AXIS_X, 0)->count, TASK_COLUMNS),
                       .point_by_point = alone.per_point};
+    if (cost.sharing_points && plan->mode == MODE_FLOQUET)
+        cost.per_point += point_cost(&layout->setup->problem, STAGE_GIVEN, 1).per_point;
     patch_layout_destroy(layout);
     return cost;
 }
@@ -83,9 +90,44 @@ static bool run_tile(Solver *base, const Tile *tile, void *cells, double *error_
     return solved;
 }
 
+static Device *gpu_of(const SharingSolver *solver) {
+    return device_info(solver->device)->gpu == HOST_MEMORY ? NULL : solver->device;
+}
+
+// In parts, which bound the memory of their propagators.
+static bool run_tile_of_modes(Solver *base, const Tile *tile, void *cells, double *error_estimate,
+                              const Cancel *cancel, Error *error) {
+    SharingSolver *solver = (SharingSolver *)base;
+    const DeviceInfo *device = device_info(solver->device);
+    const size_t bytes = propagator_doubles(solver->layout->system.levels) * sizeof(double);
+    const double room =
+        gpu_of(solver) ? (double)device->memory_bytes / 64 : device->cores * (double)(16 << 20);
+    const uint32_t most = (uint32_t)fmin(tile->count, room / (double)bytes);
+    double *propagators = buffer_reserve(gpu_of(solver), &solver->propagators, most * bytes, error);
+    if (!propagators || (!solver->next && !(solver->next = propagator_solver_create(
+                                                solver->device, solver->layout->setup->plan, FOR_VALUES,
+                                                &solver->given, error))))
+        return false;
+    *error_estimate = 0;
+    Tile part = *tile;
+    for (uint32_t done = 0; done < tile->count; done += part.count, part.first += part.count) {
+        PatchReport report;
+        double estimate;
+        part.count = tile->count - done < most ? tile->count - done : most;
+        solver->given = (GivenPropagators){propagators, part.first};
+        if (!patch_solver_run(solver->patches, &part, propagators, &report, cancel, error) ||
+            !solver_run(solver->next, &part, (double *)cells + done, &estimate, cancel, error))
+            return false;
+        *error_estimate = fmax(*error_estimate, estimate);
+    }
+    base->cautions = solver_cautions(solver->next);
+    return true;
+}
+
 static void destroy(Solver *base) {
     SharingSolver *solver = (SharingSolver *)base;
     solver_destroy(solver->next);
+    buffer_release(gpu_of(solver), &solver->propagators);
     patch_solver_destroy(solver->patches);
     patch_layout_destroy(solver->layout);
     free(solver);
@@ -97,7 +139,11 @@ static Solver *solver_of_layout(Device *device, PatchLayout *layout, SolverMaker
     if (!solver)
         return patch_layout_destroy(layout), error_out_of_memory(error), NULL;
     *solver = (SharingSolver){
-        {run_tile, destroy, 0}, device, layout, patch_solver_create(device, layout, error), alone, NULL};
+        .solver = {layout->system.mode == MODE_FLOQUET ? run_tile_of_modes : run_tile, destroy, 0},
+        .device = device,
+        .layout = layout,
+        .patches = patch_solver_create(device, layout, error),
+        .alone = alone};
     if (solver->patches)
         return &solver->solver;
     destroy(&solver->solver);

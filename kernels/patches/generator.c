@@ -2,7 +2,7 @@
 // ρ_ab for a > b. So tr(AB) is the plain sum of products.
 #include "kernels/patches/generator.h"
 
-enum { MOST_COMPONENTS = MOST_MAPPED_LEVELS * MOST_MAPPED_LEVELS, MOST_TERMS = 256 };
+enum { MOST_TERMS = 256 };
 
 typedef struct {
     Amplitude at[MOST_MAPPED_LEVELS][MOST_MAPPED_LEVELS];
@@ -78,6 +78,28 @@ static double *add_term(Writer *writer, GeneratorTerm term) {
     return ++writer->layout->system.terms <= MOST_TERMS
                ? array_grow(&writer->matrices, matrix_doubles(writer) * sizeof(double))
                : NULL;
+}
+
+// A wave function's components are its real parts and then its imaginary ones, which −iH mixes.
+static bool add_schroedinger(Writer *writer) {
+    const Problem *problem = writer->problem;
+    const int n = writer->levels;
+    for (int p = 0; p < problem->hamiltonian.count; p++) {
+        const Product *product = problem_products(problem, problem->hamiltonian) + p;
+        const Amplitude *entry =
+            (const Amplitude *)((const double *)problem->array[ARRAY_DOUBLES] + product->matrix);
+        double *matrix = add_term(writer, (GeneratorTerm){{problem->span, product->amplitude, -1, -1},
+                                                          product->waveform,
+                                                          product->norm * problem->energy_scale});
+        if (!matrix)
+            return false;
+        for (int e = 0; e < n * n; e++) {
+            double *upper = matrix + e % n * 2 * n + e / n, *lower = upper + 2 * n * n;
+            upper[0] = lower[n] = problem->energy_scale * entry[e].im;
+            upper[n] = problem->energy_scale * entry[e].re, lower[0] = -upper[n];
+        }
+    }
+    return true;
 }
 
 // −i[H, ρ] is the Hermitian part of H·ρ·(2i)†.
@@ -286,27 +308,47 @@ static void write_vectors(const Writer *writer, const double *start, const doubl
     }
 }
 
-bool write_generator(PatchLayout *layout) {
-    const Problem *problem = &layout->setup->problem;
-    PatchSystem *system = &layout->system;
-    Writer writer = {.layout = layout,
-                     .problem = problem,
-                     .levels = problem->levels,
-                     .size = problem->levels * problem->levels};
+static void write_blocks(const Writer *writer, int components) {
+    PatchSystem *system = &writer->layout->system;
+    system->components = components, system->width = (components + STRIP - 1) / STRIP * STRIP;
+    for (int row = 0; row <= components; row += BAND)
+        for (int waveform = system->waveforms - 1; waveform >= NO_WAVEFORM; waveform--)
+            write_block(writer, row, waveform);
+}
+
+static bool has_terms(const Writer *writer) {
+    return writer->layout->system.terms > 0 && !writer->layout->array[PATCH_TERMS].failed;
+}
+
+static bool write_for_density(Writer *writer) {
     double start[MOST_COMPONENTS], observable[MOST_COMPONENTS] = {0};
     bool reached[MOST_COMPONENTS];
-    const bool written = find_start(&writer, start, reached) && add_hamiltonian(&writer) &&
-                         add_jumps(&writer) && add_observable(&writer, observable) && system->terms > 0 &&
-                         !layout->array[PATCH_TERMS].failed;
-    if (written) {
-        system->components = keep_reached(&writer, reached);
-        sort_components(&writer, system->components);
-        system->width = (system->components + STRIP - 1) / STRIP * STRIP;
-        for (int row = 0; row <= system->components; row += BAND)
-            for (int waveform = system->waveforms - 1; waveform >= NO_WAVEFORM; waveform--)
-                write_block(&writer, row, waveform);
-        write_vectors(&writer, start, observable);
-    }
+    writer->size = writer->levels * writer->levels;
+    if (!find_start(writer, start, reached) || !add_hamiltonian(writer) || !add_jumps(writer) ||
+        !add_observable(writer, observable) || !has_terms(writer))
+        return false;
+    const int components = keep_reached(writer, reached);
+    sort_components(writer, components);
+    write_blocks(writer, components);
+    write_vectors(writer, start, observable);
+    return true;
+}
+
+static bool write_for_wave_function(Writer *writer) {
+    writer->size = 2 * writer->levels;
+    for (int c = 0; c <= writer->size; c++)
+        writer->kept[c] = c;
+    if (!add_schroedinger(writer) || !has_terms(writer))
+        return false;
+    write_blocks(writer, writer->size);
+    return true;
+}
+
+bool write_generator(PatchLayout *layout) {
+    const Problem *problem = &layout->setup->problem;
+    Writer writer = {.layout = layout, .problem = problem, .levels = problem->levels};
+    const bool written =
+        problem->mode == MODE_FLOQUET ? write_for_wave_function(&writer) : write_for_density(&writer);
     free(writer.matrices.data);
     return written;
 }

@@ -1,4 +1,5 @@
-// Lindblad's equation as sparse real matrices, over those components of ρ that the start can reach.
+// Lindblad's equation as sparse real matrices, over those components of ρ that the start can reach; or
+// Schrödinger's.
 #pragma once
 
 #include "kernels/patches/layout.h"

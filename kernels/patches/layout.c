@@ -2,6 +2,7 @@
 
 #include "kernels/patches/axis_patches.h"
 #include "kernels/patches/generator.h"
+#include "kernels/propagator/limits.h"
 #include "kernels/traits.h"
 
 static const double STEP_RADIANS = 8; // a term of the series then reaches 400, which costs three digits
@@ -12,13 +13,22 @@ static const Timetable *timetable_of(const PatchLayout *layout) {
     return (const Timetable *)layout->timetables.headers.data;
 }
 
+// The other quantities of a Floquet mode follow it through the period, which its propagator would not spare.
 static bool suits_patches(const Plan *plan) {
     const Model *model = plan_model(plan);
-    return !plan_samples(plan) && plan->mode != MODE_FLOQUET &&
-           plan->approximation != APPROXIMATION_SECULAR && plan->precision != PRECISION_SINGLE &&
-           plan->refinement <= 1 && model->levels <= MOST_MAPPED_LEVELS && !model->spectra &&
-           model->observed_eigenstate == NO_EIGENSTATE && (model->jumps || plan->mode != MODE_STEADY) &&
+    if (plan_samples(plan) || plan->precision == PRECISION_SINGLE || plan->refinement > 1)
+        return false;
+    if (plan->mode == MODE_FLOQUET)
+        return plan->quantity != FLOQUET_OBSERVABLE && plan->quantity != FLOQUET_LOSS && model->levels > 2 &&
+               2 * model->levels <= MOST_COMPONENTS && plan_points(plan) >= FEWEST_POINTS;
+    return plan->approximation != APPROXIMATION_SECULAR && model->levels <= MOST_MAPPED_LEVELS &&
+           !model->spectra && model->observed_eigenstate == NO_EIGENSTATE &&
+           (model->jumps || plan->mode != MODE_STEADY) &&
            (plan_points(plan) >= FEWEST_POINTS || (plan->mode == MODE_STEADY && model->levels > 4));
+}
+
+static bool has_duration(const PatchSystem *system) {
+    return system->mode == MODE_FINAL || system->mode == MODE_MEAN;
 }
 
 // A fault is left to the solver that takes the plan instead.
@@ -44,7 +54,7 @@ static bool read_plan(PatchLayout *layout, const Plan *plan) {
                                    .skipped = timetable->skipped,
                                    .counted = layout->setup->periodic ? timetable->counted : 1,
                                    .window = timetable->window};
-    return (plan->mode == MODE_STEADY || timetable->window > 0) && write_generator(layout);
+    return (!has_duration(&layout->system) || timetable->window > 0) && write_generator(layout);
 }
 
 static double mean_size(const PatchLayout *layout, int waveform) {
@@ -87,8 +97,8 @@ static double weigh_terms(PatchLayout *layout) {
     return slowest;
 }
 
-// The steady state's memory is only a guess, which each point then tests. Rounding and the waveforms' fits
-// add about 10⁻¹⁴ for each radian.
+// What a steady state or a Floquet mode magnifies is only a guess, which each point then tests. Rounding and
+// the waveforms' fits add about 10⁻¹⁴ for each radian.
 static bool choose_error(PatchLayout *layout, bool finest) {
     PatchSystem *system = &layout->system;
     const double memory = weigh_terms(layout), allowed = system->tolerance / system->norm,
@@ -96,9 +106,11 @@ static bool choose_error(PatchLayout *layout, bool finest) {
     const double least = 20 * rounding, spans = (double)(system->skipped + system->counted);
     system->magnification =
         system->mode == MODE_FINAL ? spans + 1 : (spans + 2) * fmax(2 / system->window, 1);
-    double wanted = system->mode == MODE_STEADY ? allowed / (10 * fmax(memory, 100))
-                                                : allowed / (2 * system->magnification);
-    layout->is_dear_alone = allowed / (system->mode == MODE_STEADY ? memory : fmin(memory, spans)) < 1e-7;
+    double wanted = has_duration(system)
+                        ? allowed / (2 * system->magnification)
+                        : allowed / (system->mode == MODE_STEADY ? 10 * fmax(memory, 100) : 1e4);
+    layout->is_dear_alone = system->mode != MODE_FLOQUET &&
+                            allowed / (system->mode == MODE_STEADY ? memory : fmin(memory, spans)) < 1e-7;
     layout->is_finest = finest || wanted < 4 * least;
     layout->map_error = finest ? least : fmin(fmax(wanted, least), 1e-5);
     system->truncation =
@@ -153,7 +165,8 @@ static double operations_with(const PatchLayout *layout, NodeCounts counts, doub
 static double point_operations(const PatchSystem *system) {
     const double spans = (double)(system->skipped + system->counted), components = system->components;
     const double rows =
-        system->mode == MODE_STEADY
+        system->mode == MODE_FLOQUET ? 1
+        : system->mode == MODE_STEADY
             ? 2 * components
             : fmin(spans, 3 * components) + fmax(log2(spans / (2 * components)), 0) * components;
     return rows * (double)map_doubles(system) + 1000;
@@ -192,6 +205,9 @@ static int choose_pieces(PatchLayout *layout) {
 // and far more where it remembers long. Any steady state may turn out to.
 static bool pays(const PatchLayout *layout) {
     const PatchSystem *system = &layout->system;
+    if (system->mode == MODE_FLOQUET) // in single precision, with steps of about 4 radians
+        return layout->operations <
+               point_cost(&layout->setup->problem, (int)log2(layout->radians / 4 + 8), 1).per_point / 4;
     const double columns = system->mode == MODE_STEADY
                                ? 3.0 * system->components
                                : fmin(timetable_of(layout)->periods, system->components);

@@ -45,7 +45,7 @@ typedef struct {
     double *periods;     // a grid for each slot
     uint64_t *residuals; // RESIDUALS for each slot, as the bits of doubles
     Tile tile;
-    double *cells;
+    double *cells; // values, or for the mode `floquet` as in propagator_doubles
     PatchReport *report;
     const Cancel *cancel; // on processors
 } Pass;

@@ -5,14 +5,17 @@
 // a short piece of the period varies still less. So only the pieces are integrated, at a few of the nodes,
 // and each node multiplies its own interpolated pieces. Each point then takes its own powers, and no value is
 // interpolated.
+//
+// For the mode `floquet` the map is that of the wave function, and a point only hands it on.
 #pragma once
 
 #include "kernels/model/bounds.h"
 #include "kernels/parameter_table.h"
 
 enum {
-    STRIP = 16,      // columns of a map that are worked on together
-    BAND = 4,        // rows of the generator, likewise
+    STRIP = 16, // columns of a map that are worked on together
+    BAND = 4,   // rows of the generator, likewise
+    MOST_COMPONENTS = 64,
     MOST_NODES = 64, // of a patch, along an axis
     MOST_PIECES = 34,
     MOST_PARTS = 3, // the period, and its parts up to where the window opens and where the duration ends

@@ -8,11 +8,17 @@ enum {
     STAGE_FIRST_GUESS = 0, // which only chooses a stage
     STAGE_IN_DOUBLE = 32,  // is added to a level
     STAGE_REFUSED = 1,     // no point has so few steps
+    STAGE_GIVEN = 2,       // which takes no steps, since the launch has each point's U(T)
     STAGE_SOLVED = 255,
 };
 
 PORTABLE int stage_level(int stage) {
     return stage % STAGE_IN_DOUBLE;
+}
+
+// A given U(T) is by columns, with each real part before its imaginary part. A bound on its error follows.
+PORTABLE size_t propagator_doubles(int levels) {
+    return 2 * (size_t)levels * (size_t)levels + 1;
 }
 
 // What the launches tell the host. Each field only rises.
@@ -39,7 +45,8 @@ typedef struct {
     const void *numbers;        // their panels, in the stage's precision
     uint64_t twiddles;          // among those, exp(−2πi·k/2^level) for k below 2^level/2
 
-    uint8_t *stages; // of the tile's points
+    const double *given; // U(T) of the tile's points, or NULL
+    uint8_t *stages;     // of the tile's points
     void *cells;
     LaunchReport *report;
     const Cancel *cancel; // on processors
@@ -68,13 +75,15 @@ enum {
 
 // The reals that a point in flight needs, or a vector of points. Near ones are its matrices, in a GPU's
 // shared memory if they fit. These follow the deepest chain of SCRATCH in each route.
-PORTABLE size_t near_reals(const Problem *problem) {
+PORTABLE size_t near_reals(const Problem *problem, int stage) {
     size_t levels = (size_t)problem->levels, entries = levels * levels, matrix = 2 * entries,
            vectors = 24 * levels;
     size_t stepping = problem->has_one_coupling && problem->route != ROUTE_TRAJECTORIES ? 1 : 4;
     size_t state = problem->observed_eigenstate == NO_EIGENSTATE ? 1 : 2;
     vectors += problem->route == ROUTE_TRAJECTORIES ? MOST_TEAM_THREADS : 0;
     size_t generator = levels <= MOST_MAPPED_LEVELS ? entries * entries : 0;
+    if (stage_level(stage) == STAGE_GIVEN)
+        return vectors + matrix * (state + 3) + entries;
     switch (problem->route) {
     case ROUTE_MODE:
         return vectors + matrix * (state + (problem_needs_rates(problem) ? 6 : 5) + (stepping > 3));

@@ -14,6 +14,8 @@ Cost point_cost(const Problem *problem, int level, double spans) {
             : STAGES * levels * (80 + levels * problem->columns * (problem->has_one_coupling ? 4 : 20));
     const double modes = 20 * product + 2000,
                  samples = steps * (step + (1 + channels) * 2 * product + 100 * problem->spectra * entries);
+    if (level == STAGE_GIVEN)
+        return (Cost){.per_point = 2 * modes};
     switch (problem->route) {
     case ROUTE_TRAJECTORIES:
         return (Cost){.per_point = modes + steps * spans * (step + (2 + 4 * channels) * product),

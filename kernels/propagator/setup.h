@@ -25,9 +25,16 @@ typedef enum {
     FOR_BRANCHES, // every Floquet mode of each point; the plan's mode is `floquet`
 } Purpose;
 
+// U(T) for the points of a lattice from its number `first` on, in the device's memory.
+typedef struct {
+    const double *propagators;
+    uint32_t first;
+} GivenPropagators;
+
 typedef struct {
     const Plan *plan;
-    Problem problem; // with the host's arrays
+    const GivenPropagators *given; // which hold those of every tile that is asked for; or NULL
+    Problem problem;               // with the host's arrays
     GrowingArray array[PROBLEM_ARRAYS];
     Separation separation;
     GrowingArray amplitudes, waveforms; // of Factor

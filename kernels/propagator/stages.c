@@ -94,6 +94,10 @@ bool stages_solve(Stages *stages, const Tile *tile, void *cells, double *error_e
                      .cells = cells,
                      .report = (LaunchReport *)lists,
                      .cancel = cancel};
+    const GivenPropagators *given = stages->timetables.setup->given;
+    if (given)
+        launch.given =
+            given->propagators + (tile->first - given->first) * propagator_doubles(launch.problem.levels);
     LaunchReport report = {.wanted = tile->count > 0};
     for (launch.stage = STAGE_FIRST_GUESS; launch.stage < 2 * STAGE_IN_DOUBLE; launch.stage++) {
         if (!(report.wanted >> launch.stage & 1))

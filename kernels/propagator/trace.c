@@ -29,7 +29,7 @@ bool tracer_begin(PointTracer *tracer, int level, Error *error) {
     const size_t maps = problem->route == ROUTE_MAP ? 2 * entries * entries : 0;
     free(tracer->memory);
     tracer->memory = host_allocate(
-        (far + near_reals(problem) + 2 * entries * TRACE_MATRICES + maps) * sizeof(real), error);
+        (far + near_reals(problem, level) + 2 * entries * TRACE_MATRICES + maps) * sizeof(real), error);
     if (!tracer->memory || !write_timetable(tracer, STAGE_IN_DOUBLE + level, error))
         return false;
     PointWork *work = &tracer->work;

@@ -97,6 +97,36 @@ static void test_a_point_with_many_steady_states_is_solved_alone(void **device) 
     solution_free(&alone);
 }
 
+// With no drive, two of the quasienergies coincide at the last frequency.
+static void test_floquet_modes_from_shared_propagators(void **device) {
+    static const char *const quantities[] = {"overlap", "quasienergy", "gap"};
+    for (size_t q = 0; q < COUNT_OF(quantities); q++) {
+        g_autofree Plan *plan = plan_of(
+            "{'sweep': {" AXIS("x", "frequency", 1.2, 1, 140) ", " AXIS(
+                "y", "amplitude", 0, 0.2,
+                100) "}, 'measure': {'mode': 'floquet', 'quantity': '%s'}, 'solver': {'tolerance': "
+                     "%g}, 'initial': '1',"
+                     "'model': {'hamiltonian': [{'operator': {'diagonal': [0.1, 2.3, 3.3, 5.45]}}, "
+                     "{'operator': [[0, 1, 0, 0], [1, 0, [0, 1.4], 0], [0, [0, -1.4], 0, 1.7], [0, 0, "
+                     "1.7, 0]], 'coefficient': 'amplitude*sin(theta)'}]}}",
+            quantities[q], q ? 1e-3 : 1e-5);
+        assert_true(shares_maps(plan));
+        SolvedPlan shared = solve_plan(*device, plan);
+        assert_true(shared.error_estimate <= plan->tolerance);
+        Tile row = tile_of_plan(plan);
+        row.count = 140, row.row_step = 33;
+        plan->refinement = 4, plan->precision = PRECISION_DOUBLE;
+        assert_false(shares_maps(plan));
+        for (row.first = 0; row.first <= 3 * row.count; row.first += 3 * row.count) {
+            double estimate, *alone = solve_tile(*device, plan, &row, &estimate);
+            for (uint32_t i = 0; i < row.count; i++)
+                assert_near(shared.values[row.first * row.row_step + i], alone[i], plan->tolerance);
+            free(alone);
+        }
+        solution_free(&shared);
+    }
+}
+
 static void test_bits_do_not_depend_on_the_tile(void **device) {
     enum { COLUMNS = 150, ROWS = 2 * 80 };
     g_autofree Plan *plan =
@@ -128,6 +158,7 @@ int main(void) {
         cmocka_unit_test(test_each_mode_and_each_kind_of_axis),
         cmocka_unit_test(test_a_coefficient_that_changes_between_nodes),
         cmocka_unit_test(test_a_point_with_many_steady_states_is_solved_alone),
+        cmocka_unit_test(test_floquet_modes_from_shared_propagators),
         cmocka_unit_test(test_bits_do_not_depend_on_the_tile),
     };
     return run_tests_on_each_device(tests);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/patches/lanes/nodes.h"
+#include "kernels/propagator/launch.h"
 
 typedef struct {
     double value, error, top;
@@ -217,6 +218,17 @@ LANEWISE double write_cell(const CrewTask *task, uint32_t cell, PointValue found
     return solved ? error : 0;
 }
 
+LANEWISE void write_propagator(const CrewTask *task, uint32_t cell, const double *map, double error) {
+    const int levels = task->system->levels;
+    double *to = task->pass->cells + cell * propagator_doubles(levels);
+    FOR_EACH_OF(task->team, e, levels * levels) {
+        const double *entry = map + e % levels * task->system->width + e / levels;
+        to[2 * e] = entry[0], to[2 * e + 1] = entry[levels * task->system->width];
+    }
+    if (task->team.rank == 0)
+        to[2 * levels * levels] = error;
+}
+
 // Columns `first` up to `end` of the tile's lattice, in its row `j`. That is the crew's row number `row`.
 LANEWISE void solve_row(const CrewTask *task, int row, uint32_t j, uint32_t first, uint32_t end,
                         double error) {
@@ -233,9 +245,12 @@ LANEWISE void solve_row(const CrewTask *task, int row, uint32_t j, uint32_t firs
         const Stencil *stencil =
             (const Stencil *)system->array[PATCH_STENCILS + AXIS_X] + tile->x0 + i * tile->x_step;
         interpolate_maps(task, GRID_PERIOD, row, (int)(doubles / STRIP), stencil, tile->x_step, (int)count);
-        for (uint32_t k = 0; k < count; k++)
-            worst = fmax(worst, write_cell(task, row_start + i + k - tile->first,
-                                           point_value(task, spare, task->own + k * doubles, error)));
+        for (uint32_t k = 0, cell = row_start + i - tile->first; k < count; k++, cell++)
+            if (system->mode == MODE_FLOQUET)
+                write_propagator(task, cell, task->own + k * doubles, error);
+            else
+                worst = fmax(
+                    worst, write_cell(task, cell, point_value(task, spare, task->own + k * doubles, error)));
     }
     raise_double_at_once(&task->pass->report->error_estimate, worst);
 }

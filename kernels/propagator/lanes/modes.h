@@ -25,7 +25,7 @@ typedef struct {
 // NOLINTEND(bugprone-macro-parentheses)
 
 LANEWISE bool is_last_precision(const PointWork *work) {
-    return REAL_BITS == 64 || work->problem->precision == PRECISION_SINGLE;
+    return (REAL_BITS == 64 || work->problem->precision == PRECISION_SINGLE) && !takes_no_steps(work);
 }
 
 // In turns, by the fine try.
@@ -60,6 +60,17 @@ LANEWISE_CALLED void period_propagator(const PointWork *work, Room room, Try whi
     work_wait(work);
 }
 
+LANEWISE_CALLED void take_given_propagator(const PointWork *work, Complex *propagator) {
+    for (int lane = 0; lane < LANES; lane++) {
+        const double *given = given_propagator(work, lane);
+        EACH(work, e, ENTRIES(work)) {
+            LANE(propagator[e].re, lane) = (scalar)given[2 * e],
+                                   LANE(propagator[e].im, lane) = (scalar)given[2 * e + 1];
+        }
+    }
+    work_wait(work);
+}
+
 LANEWISE real quasienergy_turns(Complex eigenvalue) {
     real turns;
     SET_LANES(turns, BY_PRECISION(atan2f, atan2)(-LANE(eigenvalue.im, lane), LANE(eigenvalue.re, lane)) *
@@ -67,8 +78,12 @@ LANEWISE real quasienergy_turns(Complex eigenvalue) {
     return choose(turns >= K(0.5), turns - 1, turns);
 }
 
-LANEWISE void measure_drift(const PointWork *work, const Modes *modes, const Complex *images) {
+// Replaces the coarse try's U(T) with its images of the fine try's modes, and finds their drift.
+LANEWISE void apply_to_fine_modes(const PointWork *work, Room room, const Modes *modes, Complex *images) {
     const int levels = LEVELS(work);
+    SCRATCH_MATRIX(work, room, Complex, propagator);
+    copy_entries(work, propagator, images, ENTRIES(work));
+    multiply_square(work, as_it_is(propagator, levels), as_it_is(modes->vectors, levels), images);
     EACH(work, a, levels) {
         Complex eigenvalue = phase_of(-modes->fine_turns[a]);
         real squares = splat(0);
@@ -105,21 +120,22 @@ LANEWISE void part_by_mean_energy(const PointWork *work, Room room, Try which, c
 
 LANEWISE void diagonalise_period(const PointWork *work, Room room, Try which, const Modes *modes) {
     const int levels = LEVELS(work);
-    SCRATCH_MATRIX(work, room, Complex, propagator);
-    period_propagator(work, room, which, propagator);
     SCRATCH_MATRIX(work, room, Complex, images);
-    SCRATCH_VECTOR(work, room, Complex, eigenvalue);
+    if (takes_no_steps(work))
+        take_given_propagator(work, images);
+    else
+        period_propagator(work, room, which, images);
     if (which == TRY_FINE)
         set_identity(work, modes->vectors);
-    multiply_square(work, as_it_is(propagator, levels), as_it_is(modes->vectors, levels), images);
-    if (which == TRY_COARSE)
-        measure_drift(work, modes, images);
+    else
+        apply_to_fine_modes(work, room, modes, images);
+    SCRATCH_VECTOR(work, room, Complex, eigenvalue);
     const Pairing apart = {which == TRY_COARSE ? modes->fine_turns : NULL, modes->coincidence, false};
     diagonalise(work, room, modes->vectors, images, eigenvalue, apart);
     EACH(work, a, levels) {
         modes->turns[a] = quasienergy_turns(eigenvalue[a]);
         if (which == TRY_FINE)
-            modes->fine_turns[a] = modes->turns[a];
+            modes->fine_turns[a] = modes->turns[a], modes->drift[a] = work->rounding;
     }
     work_wait(work);
 }

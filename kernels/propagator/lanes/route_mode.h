@@ -127,15 +127,16 @@ LANEWISE_CALLED void solve_mode(const PointWork *work, Room room, Evidence *evid
     SCRATCH_MODES(work, room, modes);
     SCRATCH_VECTOR(work, room, Complex, vector);
     Followed followed = {splat(0), splat(0), splat(0)};
-    real value[TRIES], floor = splat(0);
+    real value[TRIES] = {0}, floor = splat(0);
     ROLLED
-    for (int which = 0; which < TRIES; which++) {
+    for (int which = 0; which < (takes_no_steps(work) ? 1 : TRIES); which++) {
         find_modes(work, room, (Try)which, &modes);
         if (which == TRY_FINE) {
             followed = most_overlapping(work, room, &modes);
             copy_mode(work, &modes, followed.number, vector);
         }
-        value[which] = quantity_of_mode(work, room, (Try)which, &modes, followed.number, &floor);
+        value[TRY_COARSE] = quantity_of_mode(work, room, (Try)which, &modes, followed.number, &floor);
+        value[which] = value[TRY_COARSE];
     }
     const ModeErrors errors = errors_of_mode(work, room, &modes, followed.number, vector);
     const real difference = value[TRY_FINE] - value[TRY_COARSE];

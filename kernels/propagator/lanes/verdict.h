@@ -45,12 +45,14 @@ LANEWISE int next_stage(const PointWork *work, int lane, double of_steps, double
     const int stage = work->launch->stage, level = stage_level(stage);
     if (of_steps + of_rounding <= 1)
         return STAGE_SOLVED;
-    if (!is_last_precision(work) && !(of_rounding <= 0.5))
+    if (REAL_BITS == 32 && !is_last_precision(work) && (takes_no_steps(work) || !(of_rounding <= 0.5)))
         return stage + STAGE_IN_DOUBLE;
     const Timetable *timetable = work->timetable[lane];
     int first =
         first_level(problem, timetable,
                     motion_at_point(problem, timetable, launch_point(work->launch, work->entry[lane])));
+    if (takes_no_steps(work))
+        return STAGE_IN_DOUBLE + first;
     int most = most_level(problem, timetable, true),
         more = !(of_steps < 500) && isfinite(of_steps) && level < first + 2 ? 1
                : of_steps > 12                                              ? 2

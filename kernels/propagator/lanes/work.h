@@ -102,6 +102,18 @@ LANEWISE bool work_is_cancelled(const PointWork *work) {
 #endif
 }
 
+LANEWISE bool takes_no_steps(const PointWork *work) {
+#ifdef TWO_LEVELS
+    return (void)work, false;
+#else
+    return stage_level(work->launch->stage) == STAGE_GIVEN;
+#endif
+}
+
+LANEWISE const double *given_propagator(const PointWork *work, int lane) {
+    return work->launch->given + work->launch->points[work->entry[lane]] * propagator_doubles(LEVELS(work));
+}
+
 // Sums and maxima of what the team has just written. Every thread gets the same bits.
 LANEWISE real total_of(const PointWork *work, const real *values, int count) {
     work_wait(work);
@@ -208,7 +220,10 @@ LANEWISE_CALLED void work_begin(PointWork *work, const Launch *launch, uint32_t 
         }
         MotionBounds motion = motion_at_point(problem, work->timetable[lane], at);
         int level = stage_level(launch->stage);
-        LANE(work->rounding, lane) = (scalar)span_rounding(motion, level, REAL_BITS == 64);
+        // With no steps, the rounding is that of Jacobi's rotations.
+        LANE(work->rounding, lane) =
+            takes_no_steps(work) ? (scalar)given_propagator(work, lane)[2 * ENTRIES(work)] + 24 * REAL_EPSILON
+                                 : (scalar)span_rounding(motion, level, REAL_BITS == 64);
         LANE(work->step_angle, lane) =
             (scalar)(fastest_motion(motion, work->timetable[lane]) / (double)(1u << level));
     }
