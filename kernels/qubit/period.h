@@ -14,14 +14,14 @@ typedef struct {
     const Program *program;
     const Point *point;
     DampingForm form;
-    Stepping stepping;
-    MapErrors errors; // the largest known so far
-    real rounding;    // of a Bloch vector in a period, at most
-    real remembered;  // periods, at most
     MapSource source;
     const Nodes *nodes; // a span's: those of each leg, or its knots
-    real place;         // between the nodes
-    real knot_spacing;  // in segments
+    Stepping stepping;
+    MapErrors errors;  // the largest known so far
+    real rounding;     // of a Bloch vector in a period, at most
+    real remembered;   // periods, at most
+    real place;        // between the nodes
+    real knot_spacing; // in segments
 } QubitSystem;
 
 LANEWISE QubitSystem system_at(const Program *program, const Point *point, DampingForm form,
@@ -29,12 +29,12 @@ LANEWISE QubitSystem system_at(const Program *program, const Point *point, Dampi
     QubitSystem system = {program,
                           point,
                           form,
+                          MAPS_INTEGRATED,
+                          NULL,
                           stepping,
                           least,
                           REAL_EPSILON * period_rounding(program, stepping),
                           periods_remembered(program, point),
-                          MAPS_INTEGRATED,
-                          NULL,
                           splat(0),
                           splat(0)};
     return system;

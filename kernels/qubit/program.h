@@ -118,8 +118,8 @@ typedef struct {
     double tolerance, refinement;
     double step_budget;         // the error that the steps may make in a component of the Bloch vector
     uint32_t span_points;       // of a row, that share their nodes; 0 where each is integrated by itself
-    double interpolation_error; // a bound on it, in a leg's map
     bool basis_turns;           // along a span, which must then measure what that adds to the bound
+    double interpolation_error; // a bound on it, in a leg's map
     double longest_leg;         // in periods
     // A point that misses the tolerance may be left as NaN for a second pass, which solves only those.
     bool has_second_pass, is_second_pass;

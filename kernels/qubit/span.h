@@ -233,8 +233,8 @@ LANEWISE Answer solve_in_span(const Program *program, const Span *span, const No
     real place = real_clamp((coordinate(program, value) - span->from) * span->per_width, splat(0), splat(1));
     Point point = point_in_span(program, span, value);
     real remembered = damping_varies(program) ? periods_remembered(program, &point) : span->remembered;
-    QubitSystem system = {program,      &point,         form,       span->stepping,
-                          span->errors, span->rounding, remembered, MAPS_INTERPOLATED,
-                          legs,         place,          splat(0)};
+    QubitSystem system = {program,    &point,         form,         MAPS_INTERPOLATED,
+                          legs,       span->stepping, span->errors, span->rounding,
+                          remembered, place,          splat(0)};
     return answer_from(program, read_system(system, steady));
 }

@@ -101,8 +101,7 @@ static void test_rows_that_are_not_smooth_share_nothing(void **device) {
     static const char *const scenes[] = {
         "'parameters': {'delta': 1e-4, 'relaxation': 0.1}, 'bath': {'basis': 'static'}",
         "'parameters': {'delta': 0}, 'measure': {'observable': 'excited', 'mode': 'mean'}",
-        "'parameters': {'delta': 0.01, 'amplitude': 5, 'relaxation': 0.01}, 'bath': {'basis': "
-        "'instantaneous'}",
+        "'parameters': {'delta': 0.01, 'relaxation': 0.01}, 'bath': {'basis': 'instantaneous'}",
         "'parameters': {'relaxation': 0}, 'measure': {'mode': 'steady'}",
         "'parameters': {'frequency': 0.01}",
     };
