@@ -40,6 +40,9 @@ static void add_state(cJSON *frame, const Desk *desk) {
     cJSON_AddStringToObject(frame, "dialog", dialogs[desk->dialog]);
     cJSON_AddStringToObject(frame, "message", desk_message(desk, NULL));
     cJSON_AddStringToObject(frame, "readout", desk->readout);
+    cJSON_AddStringToObject(frame, "probe_readout", desk->probe_readout);
+    const Bounds *coloured = &desk->map[SLOT_MAIN].range.bounds;
+    add_numbers(frame, "coloured_extent", (double[]){coloured->low, coloured->high}, 2);
     add_numbers(frame, "size", (double[]){desk->ui.screen.width, desk->ui.screen.height}, 2);
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/scene/parameters.h"
 #include "sim/scene/probe.h"
 
 enum { NEW_AXIS_POINTS = 384, NEW_FRAMES = 24 };
@@ -117,6 +118,12 @@ static uint32_t points_for(const Plan *plan, int axis) {
                                                                : NEW_AXIS_POINTS;
 }
 
+// The parameter that an axis has let go keeps the probe's value, or the middle one.
+static void keep_leaving_value(Changes *changes, const Scene *scene, int axis) {
+    changes_add(changes, "%s=%.17g", scene->parameter[scene->plan->axis[axis].parameter].name,
+                probe_coordinate(scene, axis));
+}
+
 void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int parameter, Range range) {
     const Plan *plan = scene->plan;
     int other = scene_axis_of(scene, parameter);
@@ -127,16 +134,16 @@ void change_axis_parameter(Changes *changes, const Scene *scene, int axis, int p
         move_axis(changes, axis, scene, other, points_for(plan, axis));
     } else {
         set_axis(changes, axis, scene->parameter[parameter].name, range, points_for(plan, axis));
+        if (axis < plan->axis_count && parameter_partner(parameter) != plan->axis[axis].parameter)
+            keep_leaving_value(changes, scene, axis);
     }
     if (axis != AXIS_Z || other >= 0)
         changes_add(changes, "view.probe=null");
 }
 
 void change_remove_axis(Changes *changes, const Scene *scene, int axis) {
-    // The curve that is left is the cut through the probe, or through the middle.
-    const char *leaving = scene->parameter[scene->plan->axis[axis].parameter].name;
     changes_add(changes, "sweep.%s=null", axis_key(axis));
-    changes_add(changes, "%s=%.17g", leaving, probe_coordinate(scene, axis));
+    keep_leaving_value(changes, scene, axis);
     if (axis != AXIS_Z) {
         changes_add(changes, "view.probe=null");
         changes_add(changes, "view.panels=null");

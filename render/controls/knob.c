@@ -7,20 +7,19 @@
 #include "kernels/sweep.h"
 #include "kernels/traits.h"
 #include "render/controls/changes.h"
+#include "render/figure/labels.h"
 #include "render/figure/tex.h"
 #include "sim/scene/quantity.h"
 
 static const double SLIDER_STEPS = 400; // at least
 static const char *const TRAJECTORIES = "solver.trajectories";
 
-void parameter_label(const ParameterInfo *parameter, char *label, size_t size) {
-    g_autoptr(GString) formula = g_string_new(parameter->symbol);
-    g_string_replace(formula, "_1", "₁", 0);
-    g_string_replace(formula, "_2", "₂", 0);
-    g_string_replace(formula, "_\\varphi", "ᵩ", 0);
-    g_autofree char *symbol = tex_to_plain(formula->str);
-    snprintf(label, size, "%s%s%s", parameter->title ? parameter->title : parameter->name, *symbol ? " " : "",
-             symbol);
+void parameter_label(const Scene *scene, int parameter, char *label, size_t size) {
+    const char *title = scene->parameter[parameter].title;
+    g_autofree char *rest =
+        title ? label_of_slider_symbol(scene, parameter) : label_of_added_parameter(scene, parameter);
+    g_autofree char *plain = tex_to_plain(rest);
+    snprintf(label, size, "%s%s%s", title ? title : "", title ? " " : "", plain);
 }
 
 // The next of 1, 2, 5, 10...
@@ -74,7 +73,7 @@ Knob knob_of_parameter(const Scene *scene, const Scene *original, int parameter,
                  .value = scene->plan->parameter[parameter],
                  .axis = scene_axis_of(scene, parameter)};
     g_strlcpy(knob.path, info->name, sizeof knob.path);
-    parameter_label(info, knob.label, sizeof knob.label);
+    parameter_label(scene, parameter, knob.label, sizeof knob.label);
     if (knob.axis >= 0) {
         const Axis *axis = &scene->plan->axis[knob.axis];
         knob.range = (Range){axis->from, axis->to, axis->logarithmic};
@@ -117,7 +116,10 @@ bool knob_of_noise(const Scene *scene, const Scene *original, int index, Knob *k
     if (!scene_noise_source(scene, index, &source) || scene_formula(scene, source.sigma))
         return false;
     g_autofree char *path = g_strdup_printf("bath.slow.%d.sigma", index);
-    g_autofree char *label = g_strconcat("Noise σ in ", scene->parameter[source.parameter].name, NULL);
+    g_autofree char *name = source.parameter < BUILT_IN_PARAMETERS
+                                ? label_of_slider_symbol(scene, source.parameter)
+                                : label_of_added_parameter(scene, source.parameter);
+    g_autofree char *plain = tex_to_plain(name), *label = g_strconcat("Noise σ in ", plain, NULL);
     *knob = knob_of_setting(scene, path, label, noise_travel(scene, original, source.parameter),
                             "The standard deviation of an offset that is constant during a run");
     knob->unit = unit_name(scene->units, scene->parameter[source.sigma].kind);

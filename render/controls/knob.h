@@ -34,8 +34,8 @@ typedef struct {
 } Knobs;
 void list_knobs(const Scene *scene, const Scene *original, uint32_t frame, Knobs *knobs);
 
-// Such as "Detuning ε".
-void parameter_label(const ParameterInfo *parameter, char *label, size_t size);
+// Such as "Detuning ε", or "Drive frequency ω/2π" in GHz.
+void parameter_label(const Scene *scene, int parameter, char *label, size_t size);
 // The travel that suits a parameter when it is not swept.
 Range parameter_travel(const Scene *scene, const Scene *original, int parameter);
 

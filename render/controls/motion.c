@@ -6,6 +6,10 @@
 #include "kernels/model/model.h"
 
 enum { SAMPLES_A_PERIOD = 96, FEWEST_SAMPLES = 600, MOST_SAMPLES = 4000 };
+enum { MOST_QUBIT_SAMPLES = 1 << 16, LONGEST_TRAIL = 2000 };
+// Radians of the state's precession from one sample to the next.
+static const double SMOOTH_TURN = 0.12, WIDEST_JOINED_TURN = 0.7;
+static const double INVISIBLE_DIFFERENCE = 0.003;
 // A trace is for the eye.
 static const double FINEST_TOLERANCE = 1e-4;
 
@@ -29,14 +33,71 @@ double trace_value(const Trace *trace, const char *column, double moment) {
     return values[before] + (position - before) * (values[before + 1] - values[before]);
 }
 
-void motion_clear(Motion *motion) {
-    trace_free(&motion->master);
+static double length_of(BlochVector r) {
+    return sqrt(r.x * r.x + r.y * r.y + r.z * r.z);
+}
+
+BlochVector motion_state(const Motion *motion, const Trace *trace, bool turning, double moment) {
+    const double *x = trace_column(trace, "sx"), *y = trace_column(trace, "sy"),
+                 *z = trace_column(trace, "sz");
+    double position = CLAMP(moment, 0, 1) * (trace->samples - 1), length = 0;
+    uint32_t before = MIN((uint32_t)position, trace->samples - 2);
+    BlochVector r = {0};
+    for (uint32_t i = before; i <= before + 1; i++) {
+        double weight = 1 - fabs(position - i), angle = turning ? motion->frame_angle[i] : 0;
+        r.x += weight * (x[i] * cos(angle) - y[i] * sin(angle));
+        r.y += weight * (x[i] * sin(angle) + y[i] * cos(angle));
+        r.z += weight * z[i];
+        length += weight * length_of((BlochVector){x[i], y[i], z[i]});
+    }
+    double stretch = length_of(r) > 0 ? length / length_of(r) : 0;
+    return (BlochVector){stretch * r.x, stretch * r.y, stretch * r.z};
+}
+
+// The angle through which a qubit would precess in the whole run, at its largest level splitting.
+static double fastest_turn(const Motion *motion) {
+    const double *epsilon = trace_column(&motion->master, "epsilon"),
+                 *delta = trace_column(&motion->master, "delta");
+    double squared = 0;
+    for (uint32_t i = 0; i < motion->master.samples; i++)
+        squared = fmax(squared, epsilon[i] * epsilon[i] + delta[i] * delta[i]);
+    return motion->scene->plan->energy_scale * sqrt(squared) * motion_duration(motion);
+}
+
+uint32_t motion_trail_samples(const Motion *motion) {
+    double steps = motion->master.samples - 1, duration = motion_duration(motion);
+    if (!(duration > 0) || fastest_turn(motion) > WIDEST_JOINED_TURN * steps)
+        return 0;
+    return (uint32_t)fmin(fmin(motion_period(motion) / duration, 1) * steps, LONGEST_TRAIL);
+}
+
+// The angle is nωt + ∫(ε(t) − ε) dt for the nearest resonance ε = nω. A drive along x turns once a period.
+static void find_frame(Motion *motion) {
+    const Plan *plan = motion->scene->plan;
+    const double *time = motion->master.column[0], *epsilon = trace_column(&motion->master, "epsilon");
+    const double bias = plan->parameter[PARAMETER_EPSILON], frequency = plan->parameter[PARAMETER_FREQUENCY];
+    const double photons =
+        plan->qubit.drive_axis == DRIVE_ALONG_Z ? round(bias / frequency) : copysign(1, bias);
+    double *angle = motion->frame_angle = g_new0(double, motion->master.samples);
+    for (uint32_t i = 1; i < motion->master.samples; i++)
+        angle[i] = angle[i - 1] + plan->energy_scale * (time[i] - time[i - 1]) *
+                                      (photons * frequency + (epsilon[i - 1] + epsilon[i]) / 2 - bias);
+}
+
+static void drop_trajectories(Motion *motion) {
     trace_free(&motion->mean);
+    motion->mean = (Trace){0};
     for (int i = 0; i < SINGLE_TRAJECTORIES; i++) {
         trace_free(&motion->single[i]);
-        if (motion->jump_times[i])
-            g_array_unref(motion->jump_times[i]);
+        motion->single[i] = (Trace){0};
+        g_clear_pointer(&motion->jump_times[i], g_array_unref);
     }
+}
+
+void motion_clear(Motion *motion) {
+    trace_free(&motion->master);
+    drop_trajectories(motion);
+    g_free(motion->frame_angle);
     scene_release(motion->scene);
 }
 
@@ -60,25 +121,51 @@ static void find_levels(Motion *motion) {
     }
 }
 
+static bool find_master(Motion *motion, const Plan *plan, uint32_t samples, const Cancel *cancel,
+                        Error *error) {
+    if (!trace_compute(plan, &(TraceRequest){.samples = samples}, &motion->master, cancel, error))
+        return false;
+    double wanted =
+        plan->model == MODEL_QUBIT ? fmin(fastest_turn(motion) / SMOOTH_TURN, MOST_QUBIT_SAMPLES) : 0;
+    if (wanted <= samples)
+        return true;
+    trace_free(&motion->master);
+    motion->master = (Trace){0};
+    return trace_compute(plan, &(TraceRequest){.samples = (uint32_t)wanted}, &motion->master, cancel, error);
+}
+
+static bool hides_under_master(const Motion *motion, int single) {
+    const Trace *trace = &motion->single[single];
+    for (int c = 1; c < trace->columns; c++)
+        for (uint32_t i = 0; i < trace->samples; i++)
+            if (fabs(trace->column[c][i] - motion->master.column[c][i]) > INVISIBLE_DIFFERENCE)
+                return false;
+    return motion->jump_times[single]->len == 0;
+}
+
 static bool find_traces(Motion *motion, Plan *plan, const Cancel *cancel, Error *error) {
     double periods = plan->uses_time ? plan->parameter[PARAMETER_TIME] / motion_period(motion)
                                      : plan->parameter[PARAMETER_PERIODS];
     uint32_t samples = (uint32_t)CLAMP(periods * SAMPLES_A_PERIOD, FEWEST_SAMPLES, MOST_SAMPLES);
     plan->tolerance = fmax(plan->tolerance, FINEST_TOLERANCE);
     plan->method = METHOD_MASTER;
-    if (!trace_compute(plan, &(TraceRequest){.samples = samples}, &motion->master, cancel, error))
+    if (!find_master(motion, plan, samples, cancel, error))
         return false;
     if (plan_has_spectra(plan) ||
         (plan->model == MODEL_LEVELS && model_level_count(plan) > MAX_SPARSE_LEVELS))
         return true;
     plan->method = METHOD_JUMPS;
     plan->trajectories = MEAN_TRAJECTORIES;
+    bool hidden = true;
     for (uint32_t i = 0; i < SINGLE_TRAJECTORIES; i++) {
         motion->jump_times[i] = g_array_new(FALSE, FALSE, sizeof(double));
-        TraceRequest one = {samples, i, 1, note_jump, motion->jump_times[i], NULL};
+        TraceRequest one = {motion->master.samples, i, 1, note_jump, motion->jump_times[i], NULL};
         if (!trace_compute(plan, &one, &motion->single[i], cancel, error))
             return false;
+        hidden = hidden && hides_under_master(motion, (int)i);
     }
+    if (hidden)
+        return drop_trajectories(motion), true;
     TraceRequest many = {.samples = samples, .trajectories = MEAN_TRAJECTORIES};
     return trace_compute(plan, &many, &motion->mean, cancel, error);
 }
@@ -88,8 +175,8 @@ bool motion_find(Motion *motion, const Cancel *cancel, Error *error) {
     if (!plan)
         return error_set(error, STATUS_FAILED, "out of memory");
     bool found = find_traces(motion, plan, cancel, error);
-    if (found && plan->model != MODEL_QUBIT)
-        find_levels(motion);
+    if (found)
+        (plan->model == MODEL_QUBIT ? find_frame : find_levels)(motion);
     free(plan);
     return found;
 }
@@ -114,5 +201,5 @@ Range crossing_range(const Motion *motion, Bounds swing) {
 
 char *energy_label(const Motion *motion, const char *name) {
     const char *unit = unit_name(motion->scene->units, KIND_ENERGY);
-    return *unit ? g_strdup_printf("%s (%s)", name, unit) : g_strdup(name);
+    return *unit ? g_strdup_printf("%s/$h$ (%s)", name, unit) : g_strdup(name);
 }

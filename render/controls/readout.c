@@ -3,15 +3,14 @@
 #include <math.h>
 
 #include "render/figure/labels.h"
-#include "render/figure/tex.h"
 
 void append_position(GString *text, const Scene *scene, const Grid *grid, const double at[2],
-                     uint32_t index[2]) {
+                     uint32_t index[2], char *(*spell)(const char *label)) {
     for (int axis = AXIS_X; axis <= AXIS_Y && grid_has_axis(grid, axis); axis++) {
         const GridAxis *along = &grid->axis[axis];
         index[axis] = grid_nearest(along, at[axis]);
         g_autofree char *label = label_of_position(scene, along, along->at[index[axis]]);
-        g_autofree char *plain = tex_to_plain(label);
+        g_autofree char *plain = spell(label);
         g_string_append_printf(text, "%s%s", axis == AXIS_Y ? ",  " : "", plain);
     }
 }

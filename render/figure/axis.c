@@ -12,6 +12,7 @@
 #define LABEL_GAP 0.42
 #define BAR_GAP 0.9
 #define BAR_WIDTH 1.0
+#define POINT_HEIGHT 0.55
 #define STEADY_NUMBER_WIDTH 3.2
 
 static Ticks ticks_of(const PlotAxis *axis, double length, const Style *style) {
@@ -92,7 +93,10 @@ void axis_draw(cairo_t *cr, const PlotAxis *axis, Rect area, const Style *style)
         text_draw(cr, (Label){.text = ticks.label[i].text, .size = style->font_size}, anchor);
     }
     Label label = label_of(axis, length, style);
-    double start = fmax(label_start(axis, &ticks, style), axis->label_end - text_measure(label).height);
+    Style close =
+        *style; // a colour bar's spare room lies beyond its label, which must not read as a neighbour's
+    close.steady &= side != SIDE_RIGHT;
+    double start = fmax(label_start(axis, &ticks, &close), axis->label_end - text_measure(label).height);
     Anchor anchor = place(side, area, length / 2, start);
     anchor.along = 0.5;
     anchor.across = side == SIDE_LEFT;
@@ -128,9 +132,29 @@ static void paint_bar(cairo_t *cr, const ColorScale *colors, Rect bar) {
     cairo_surface_destroy(image);
 }
 
+// A point on an end of the bar says that some values lie past it.
+static void draw_point(cairo_t *cr, const ColorScale *colors, int end, Rect bar, const Style *style) {
+    uint32_t table[COLOR_LEVELS];
+    color_scale_table(colors, table);
+    double rule = style_rule(style), base = end ? bar.y - rule / 2 : bar.y + bar.height + rule / 2;
+    cairo_save(cr);
+    cairo_move_to(cr, bar.x - rule / 2, base);
+    cairo_line_to(cr, bar.x + bar.width / 2, base + (end ? -1 : 1) * POINT_HEIGHT * style->font_size);
+    cairo_line_to(cr, bar.x + bar.width + rule / 2, base);
+    set_color(cr, color_of_rgb(table[color_level(end)]), 1);
+    cairo_fill_preserve(cr);
+    set_color(cr, theme_ink(style->theme), 1);
+    cairo_set_line_width(cr, rule);
+    cairo_stroke(cr);
+    cairo_restore(cr);
+}
+
 void colorbar_draw(cairo_t *cr, const ColorScale *colors, const char *label, Rect area, const Style *style) {
     Rect bar = bar_beside(area, style);
     paint_bar(cr, colors, bar);
+    for (int end = 0; end < 2; end++)
+        if (color_scale_overflows(colors, end))
+            draw_point(cr, colors, end, bar, style);
     fill_outline(cr, bar, style_rule(style));
     axis_draw(cr, &(PlotAxis){.side = SIDE_RIGHT, .range = colors->range, .label = label}, bar, style);
 }

@@ -34,12 +34,20 @@ static Range symmetric(double low, double high) {
 }
 
 ColorScale color_scale_of_view(const View *view, Bounds values) {
-    ColorScale scale = {view->colormap, view->reversed, range_of_bounds(values, view->logarithmic)};
+    ColorScale scale = {view->colormap, view->reversed, range_of_bounds(values, view->logarithmic), values};
     if (view->has_range)
         scale.range = (Range){view->range[0], view->range[1], view->logarithmic};
     else if (view->colormap == COLORMAP_DIVERGING && !view->logarithmic)
         scale.range = symmetric(scale.range.from, scale.range.to);
     return scale;
+}
+
+bool color_scale_overflows(const ColorScale *scale, int end) {
+    const Bounds values = scale->values;
+    if (values.lowest_positive == 0 || values.low > values.high)
+        return false;
+    double low = range_fraction(scale->range, values.low), high = range_fraction(scale->range, values.high);
+    return (end ? fmax(low, high) - 1 : -fmin(low, high)) > 1.0 / COLOR_LEVELS;
 }
 
 void color_scale_table(const ColorScale *scale, uint32_t table[COLOR_LEVELS]) {

@@ -10,11 +10,16 @@ typedef struct {
     Colormap colormap;
     bool reversed;
     Range range;
+    Bounds values; // that it colours; all zero where they are not known
 } ColorScale;
 
 // The rule of `view.range`: the view's own range if it has one, else that of the values, which for the
 // diverging map is made symmetric about zero.
 ColorScale color_scale_of_view(const View *view, Bounds values);
+
+// Whether some values lie past the range's `from` (end 0) or `to` (end 1), by enough to deserve another
+// colour.
+bool color_scale_overflows(const ColorScale *scale, int end);
 
 // The colours, as 0xFFRRGGBB, of equal parts of the range from its `from` to its `to`: a value takes entry
 // floor(COLOR_LEVELS * range_fraction), clamped. Reversal, and the diverging map's centre at zero, are in it.

@@ -50,6 +50,22 @@ static void put_text(FILE *stream, const char *before, const char *text, const c
     fprintf(stream, "%s%s%s", before, escaped, after);
 }
 
+static void put_notes(FILE *stream, const char *notes) {
+    g_autofree char *marked = tex_to_scripts(notes);
+    const char *closing = "";
+    fputs("<p>", stream);
+    for (const char *at = marked; *at;) {
+        g_autofree char *part = g_strndup(at, strcspn(at, TEX_SCRIPT_MARKS));
+        put_text(stream, "", part, closing);
+        at += strlen(part);
+        bool lowered = *at == *TEX_SUBSCRIPT, raised = *at == *TEX_SUPERSCRIPT;
+        fputs(lowered ? "<sub>" : raised ? "<sup>" : "", stream);
+        closing = lowered ? "</sub>" : raised ? "</sup>" : "";
+        at += *at != 0;
+    }
+    fputs("</p>", stream);
+}
+
 static char *title_of(const Scene *scene) {
     return tex_to_plain(*scene->title ? scene->title : "qfringe");
 }
@@ -93,7 +109,8 @@ static bool put_figure(FILE *stream, const Result *result, const Cancel *cancel,
     fprintf(stream, "<article data-measured=\"%s\">", data);
     put_text(stream, "<h1>", title, "</h1>\n");
     fprintf(stream, "<img alt=\"The computed figure\" src=\"data:image/png;base64,%s\">\n", picture);
-    put_text(stream, "<p>", scene->notes, "</p></article>\n");
+    put_notes(stream, scene->notes);
+    fputs("</article>\n", stream);
     return true;
 }
 
@@ -109,7 +126,11 @@ static bool put_page(FILE *stream, const Result *const *results, size_t count, c
                      Error *error) {
     const char *rest = put_template(stream, page_template, "<!--head-->");
     for (size_t i = 0; i < count; i++) {
-        g_autofree char *stamp = result_file_scene_stamp(results[i]->scene);
+        const Scene *carried = result_scene_to_carry(results[i], results[i]->scene, error);
+        if (!carried)
+            return false;
+        g_autofree char *stamp = result_file_scene_stamp(carried);
+        scene_release(carried);
         put_text(stream, "<meta name=\"scene\" content=\"", stamp, "\">\n");
     }
     g_autofree char *title = title_of(results[0]->scene);

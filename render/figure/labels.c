@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "render/figure/numeral.h"
+#include "render/figure/tex.h"
 #include "sim/process/process.h"
 
 // Symbols in this file are TeX without the dollar signs.
@@ -36,18 +37,74 @@ static char *quantity_label(const char *title, const char *symbol, const char *u
                            *unit ? ")" : "");
 }
 
+static const char *control_label(const Scene *scene, const char *name) {
+    for (const Control *control = scene->control; control < scene->control + scene->control_count; control++)
+        if (strcmp(control->path, name) == 0 && control->label && *control->label &&
+            strcmp(control->label, name) != 0)
+            return control->label;
+    return NULL;
+}
+
+// The scene's own label for the drawn axis of this name, less a unit in brackets; or NULL.
+static char *own_axis_name(const Scene *scene, const char *name) {
+    const char *labels[] = {scene->view.x_label, scene->view.y_label};
+    if (!labels[AXIS_X] && !labels[AXIS_Y])
+        return NULL;
+    Grid raw = grid_of_scene(scene), drawn = {0};
+    Error impossible; // the scene's steps were checked as it was read
+    process_grid((Steps){scene->step, scene->step_count}, &raw, &drawn, &impossible);
+    const char *label = NULL;
+    for (int a = AXIS_X; a <= AXIS_Y; a++)
+        label = grid_has_axis(&drawn, a) && strcmp(drawn.axis[a].name, name) == 0 ? labels[a] : label;
+    grid_free(&raw);
+    grid_free(&drawn);
+    if (!label || !*label)
+        return NULL;
+    const char *bracket = g_str_has_suffix(label, ")") ? strrchr(label, '(') : NULL;
+    return bracket && bracket > label + 1 && bracket[-1] == ' '
+               ? g_strndup(label, (size_t)(bracket - 1 - label))
+               : g_strdup(label);
+}
+
+char *label_of_added_parameter(const Scene *scene, int parameter) {
+    const char *name = scene->parameter[parameter].name, *label = control_label(scene, name);
+    char *own = label ? g_strdup(label) : own_axis_name(scene, name);
+    return own ? own : g_strdup(name);
+}
+
+char *label_of_slider_symbol(const Scene *scene, int parameter) {
+    const ParameterInfo *info = &scene->parameter[parameter];
+    if (!info->symbol || parameter == PARAMETER_TEMPERATURE) // which is shown in kelvin
+        return g_strdup(info->symbol ? info->symbol : "");
+    g_autofree char *symbol = symbol_in_units(scene, info->name);
+    return quantity_label("", symbol, "");
+}
+
 char *label_of_axis(const Scene *scene, const GridAxis *axis) {
     int parameter = scene_find_parameter(scene, axis->name);
+    if (parameter >= BUILT_IN_PARAMETERS && !*axis->unit && control_label(scene, axis->name))
+        return g_strdup(control_label(scene, axis->name));
     const char *title = parameter < 0 ? "Fourier variable" : scene->parameter[parameter].title;
     g_autofree char *symbol = symbol_in_units(scene, axis->name);
     return quantity_label(title ? title : "", symbol, axis->unit);
 }
 
+static bool mentions(const char *label, const char *symbol) {
+    g_autofree char *formula = quantity_label("", symbol, "");
+    g_autofree char *words = tex_to_plain(label), *word = tex_to_plain(formula);
+    for (const char *at = words; *word && (at = strstr(at, word)); at++)
+        if ((at == words || !g_ascii_isalpha(at[-1])) && !g_ascii_isalpha(at[strlen(word)]))
+            return true;
+    return false;
+}
+
+// A symbol that its axis's label does not have would mean nothing to the reader, so the label stands for it.
 static char *equation(const Scene *scene, const char *name, const char *number, const char *unit) {
-    g_autofree char *symbol = symbol_in_units(scene, name);
+    g_autofree char *symbol = symbol_in_units(scene, name), *bare = symbol_of_name(scene, name);
+    g_autofree char *own = own_axis_name(scene, name), *formula = quantity_label("", symbol, "");
     bool reciprocal = g_str_has_prefix(unit, "1/");
-    return g_strdup_printf("$%s$\u00A0=\u00A0%s%s%s", symbol, number, *unit ? "\u00A0" : "",
-                           unit + reciprocal);
+    return g_strdup_printf("%s\u00A0=\u00A0%s%s%s", own && !mentions(own, bare) ? own : formula, number,
+                           *unit ? "\u00A0" : "", unit + reciprocal);
 }
 
 static bool is_multiple(double value, double unit) {
@@ -232,7 +289,7 @@ char *label_of_value_symbol(const Scene *scene) {
 }
 
 char *label_of_quasienergy(const Scene *scene) {
-    return label_of_measured("Quasienergy", unit_name(scene->units, KIND_ENERGY));
+    return g_strdup(scene->units == UNITS_GHZ ? "Quasienergy/$h$ (GHz)" : "Quasienergy");
 }
 
 char *label_of_errors(const Scene *scene) {

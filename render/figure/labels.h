@@ -19,6 +19,10 @@ char *label_of_errors(const Scene *scene);
 char *label_of_trace_column(const Scene *scene, const char *name);
 // Such as "$\Delta$ = 0.3 GHz".
 char *label_of_parameter_value(const Scene *scene, int parameter, double value);
+// What a slider's value is the value of, such as "$\omega/2\pi$" in GHz. Empty for an added parameter.
+char *label_of_slider_symbol(const Scene *scene, int parameter);
+// What the scene calls one of its own parameters, in `controls` or on an axis; or else its name.
+char *label_of_added_parameter(const Scene *scene, int parameter);
 // Such as "0.312 ± 0.014", or the value alone where the error is not above 0.
 char *label_of_estimate(double value, double standard_error);
 // The values of fit.free, with their errors unless the covariance is NULL.

@@ -148,10 +148,18 @@ void overlay_guides(cairo_t *cr, const Plot *plot, const Scene *scene, const Gri
 
 void overlay_probe(cairo_t *cr, const Plot *plot, ProbeMarks marks) {
     begin(cr, plot);
-    if (marks.cut_x)
-        add_horizontal(cr, plot, marks.y);
-    if (marks.cut_y)
-        add_vertical(cr, plot, marks.x, plot->area.height);
+    const Rect area = plot->area;
+    const double tick = 0.7 * plot->style.font_size;
+    for (int far = 0; far < 2; far++) {
+        if (marks.cut_x) {
+            cairo_move_to(cr, area.x + far * (area.width - tick), plot_y(plot, marks.y));
+            cairo_rel_line_to(cr, tick, 0);
+        }
+        if (marks.cut_y) {
+            cairo_move_to(cr, plot_x(plot, marks.x), area.y + far * (area.height - tick));
+            cairo_rel_line_to(cr, 0, tick);
+        }
+    }
     if (marks.point) {
         cairo_new_sub_path(cr);
         cairo_arc(cr, plot_x(plot, marks.x), plot_y(plot, marks.y), 0.42 * plot->style.font_size, 0, TWO_PI);

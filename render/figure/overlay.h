@@ -12,8 +12,9 @@ enum { PROBE_COLOR = 1 }; // of theme_series, for its marks and its cuts
 
 typedef struct {
     double x, y;
-    bool cut_x, cut_y; // a line along x through y, and one along y through x
-    bool point;        // a ring
+    bool cut_x,
+        cut_y;  // strokes at both ends of the row at y, and of the column at x; a line would hide a stripe
+    bool point; // a ring
 } ProbeMarks;
 
 void overlay_probe(cairo_t *cr, const Plot *plot, ProbeMarks marks);

@@ -3,6 +3,7 @@
 #include "render/figure/labels.h"
 #include "render/figure/map_image.h"
 #include "render/figure/sheet_plan.h"
+#include "sim/result/result_file.h"
 
 // One page's panels, while it is drawn.
 typedef struct {
@@ -146,9 +147,11 @@ bool sheet_write(const Scene *const *scenes, const Result *const *results, size_
     Sheet sheet;
     bool written =
         sheet_plan(&sheet, scenes, count, format, error) && sheet_attach(&sheet, results, cancel, error);
-    Figure figure = {scenes[0], sheet.page, sheet.frames, draw_sheet, &sheet, .cancel = cancel};
-    written = written && (format_is_numbered(format) ? figure_write_frames(&figure, format.write, path, error)
+    const Scene *carried = written ? result_scene_to_carry(results[0], scenes[0], error) : NULL;
+    Figure figure = {carried, sheet.page, sheet.frames, draw_sheet, &sheet, .cancel = cancel};
+    written = carried && (format_is_numbered(format) ? figure_write_frames(&figure, format.write, path, error)
                                                      : format.write(&figure, path, error));
+    scene_release(carried);
     sheet_free(&sheet);
     return written;
 }

@@ -135,8 +135,9 @@ static void share_colors(Sheet *sheet) {
         const Subject *subject = &sheet->slot[i].subject;
         for (leader[i] = 0; leader[i] < i && !can_share_colors(&sheet->slot[leader[i]].subject, subject);)
             leader[i]++;
-        Range *shared = &sheet->slot[leader[i]].subject.scale.range;
-        *shared = union_of(*shared, subject->scale.range);
+        ColorScale *shared = &sheet->slot[leader[i]].subject.scale;
+        shared->range = union_of(shared->range, subject->scale.range);
+        bounds_include(&shared->values, (double[]){subject->scale.values.low, subject->scale.values.high}, 2);
         sheet->one_colorbar &= leader[i] == 0;
     }
     bool same_label = true;

@@ -124,11 +124,17 @@ static void place_marks(Subject *subject, bool processed) {
 static void plan_trace(Subject *subject) {
     const Scene *scene = subject->scene;
     GString *caption = g_string_new(NULL);
+    Grid swept = grid_of_scene(scene);
     for (int a = 0; a < MIN(scene->plan->axis_count, AXIS_Z); a++) {
-        g_autofree char *part =
-            label_of_parameter_value(scene, scene->plan->axis[a].parameter, probe_coordinate(scene, a));
+        const GridAxis *axis = &swept.axis[a];
+        double at = probe_coordinate(scene, a), nearest = axis->at[grid_nearest(axis, at)];
+        bool on_point = fabs(at - nearest) <= 1e-5 * fabs(at); // and so written as a cut through it is
+        g_autofree char *part = on_point
+                                    ? label_of_position(scene, axis, nearest)
+                                    : label_of_parameter_value(scene, scene->plan->axis[a].parameter, at);
         g_string_append_printf(caption, "%s%s", a ? ", " : "", part);
     }
+    grid_free(&swept);
     subject->caption = g_string_free(caption, caption->len == 0);
     subject->form = FORM_TRACE;
     subject->x_label = label_of_trace_column(scene, "time");

@@ -180,7 +180,8 @@ bool subject_find_scale(Subject *subject, const Cancel *cancel, Error *error) {
     bool is_spectrum = subject->panel == PANEL_FOURIER && subject->form == FORM_MAP;
     double reach[2] = {0};
     Bounds bounds = bounds_empty();
-    for (uint32_t frame = 0; !view->has_range && frame < subject->field->grid.axis[AXIS_Z].points; frame++) {
+    bool needs_bounds = !view->has_range || subject->form == FORM_MAP; // whose bar marks what lies past it
+    for (uint32_t frame = 0; needs_bounds && frame < subject->field->grid.axis[AXIS_Z].points; frame++) {
         Series series;
         if (!subject_fetch(subject, frame, &series, cancel, error))
             return false;

@@ -270,32 +270,68 @@ void tex_free(Tex *tex) {
     g_array_unref(tex->formulas);
 }
 
-// A power of ten stays raised, or it would read as another number. The runs are in the order of the text.
-static void raise_exponents(Tex *tex) {
-    static const char *const raised[][2] = {{"0", "⁰"}, {"1", "¹"}, {"2", "²"}, {"3", "³"},
-                                            {"4", "⁴"}, {"5", "⁵"}, {"6", "⁶"}, {"7", "⁷"},
-                                            {"8", "⁸"}, {"9", "⁹"}, {"−", "⁻"}};
-    const TexRun *runs = (const TexRun *)(const void *)tex->runs->data;
-    for (guint last = tex->runs->len, first; last > 0; last = MIN(first, last - 1)) {
-        first = last;
-        while (first > 0 && runs[first - 1].look.rise > 0 &&
-               (first == last || runs[first - 1].span.end == runs[first].span.start))
-            first--;
-        guint start = first < last ? runs[first].span.start : 0, length = runs[last - 1].span.end - start;
-        if (start < 2 || strncmp(tex->text->str + start - 2, "10", 2) != 0)
+// The text with the marks of tex.h. The runs are in the order of the text.
+static GString *mark_scripts(const char *label) {
+    Tex tex = tex_parse(label);
+    GString *marked = g_string_new(tex.text->str);
+    for (guint i = tex.runs->len; i-- > 0;) {
+        const TexRun *run = &g_array_index(tex.runs, TexRun, i);
+        if (run->look.rise == 0)
             continue;
-        g_autoptr(GString) exponent = g_string_new_len(tex->text->str + start, length);
-        for (size_t i = 0; i < G_N_ELEMENTS(raised); i++)
-            g_string_replace(exponent, raised[i][0], raised[i][1], 0);
-        g_string_insert(g_string_erase(tex->text, start, length), start, exponent->str);
+        g_string_insert(marked, run->span.end, TEX_BASELINE);
+        g_string_insert(marked, run->span.start, run->look.rise < 0 ? TEX_SUBSCRIPT : TEX_SUPERSCRIPT);
     }
+    tex_free(&tex);
+    g_string_replace(marked, TEX_SPACER, "", 0);
+    return marked;
 }
 
 char *tex_to_plain(const char *label) {
-    Tex tex = tex_parse(label);
-    raise_exponents(&tex);
-    g_string_replace(tex.text, TEX_SPACER, "", 0);
-    char *plain = g_strdup(tex.text->str);
-    tex_free(&tex);
-    return plain;
+    static const char *const scripts[][3] = {
+        {"0", "₀", "⁰"}, {"1", "₁", "¹"}, {"2", "₂", "²"}, {"3", "₃", "³"}, {"4", "₄", "⁴"},
+        {"5", "₅", "⁵"}, {"6", "₆", "⁶"}, {"7", "₇", "⁷"}, {"8", "₈", "⁸"}, {"9", "₉", "⁹"},
+        {"−", "₋", "⁻"}, {"+", "₊", "⁺"}, {"φ", "ᵩ", "ᵠ"}};
+    GString *text = mark_scripts(label);
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
+        for (int raised = 0; raised < 2; raised++) {
+            g_autofree char *marked =
+                g_strconcat(raised ? TEX_SUPERSCRIPT : TEX_SUBSCRIPT, scripts[i][0], TEX_BASELINE, NULL);
+            g_string_replace(text, marked, scripts[i][1 + raised], 0);
+        }
+    for (const char *mark = TEX_SCRIPT_MARKS; *mark; mark++)
+        g_string_replace(text, (char[]){*mark, 0}, "", 0);
+    return g_string_free(text, FALSE);
+}
+
+static void bind_operators(GString *text) {
+    static const char *const operators[] = {"=", "≈", "<", ">", "≤", "≥", "+", "−", "±", "×", "/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
+        g_autofree char *loose = g_strconcat(" ", operators[i], " ", NULL);
+        g_autofree char *bound = g_strconcat("\u00A0", operators[i], "\u00A0", NULL);
+        g_string_replace(text, loose, bound, 0);
+    }
+    g_string_replace(text, ") sin(", ")\u00A0sin(", 0);
+    g_string_replace(text, ") cos(", ")\u00A0cos(", 0);
+    g_string_replace(text, ") exp(", ")\u00A0exp(", 0);
+}
+
+char *tex_to_scripts(const char *text) {
+    GString *result = g_string_new(NULL);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    for (const char *at = valid; *at; at++) {
+        const char *close = *at == '$' ? formula_end(at) : NULL;
+        if (close) {
+            g_autofree char *formula = g_strdup_printf("%.*s", (int)(close + 1 - at), at);
+            g_autoptr(GString) marked = mark_scripts(formula);
+            g_string_replace(marked, " ", "\u00A0", 0);
+            g_string_replace(marked, thin_space, "\u00A0", 0);
+            g_string_append(result, marked->str);
+            at = close;
+        } else if (!strchr(TEX_SCRIPT_MARKS, *at)) {
+            at += at[0] == '\\' && at[1] == '$';
+            g_string_append_c(result, *at);
+        }
+    }
+    bind_operators(result);
+    return g_string_free(result, FALSE);
 }

@@ -41,5 +41,15 @@ typedef struct {
 Tex tex_parse(const char *label);
 void tex_free(Tex *tex);
 
-// The label's characters alone, for g_free.
+// The label's characters alone, for g_free. Scripts are lowered or raised where Unicode has the characters.
 char *tex_to_plain(const char *label);
+
+// Each mark sets the text that follows it.
+#define TEX_SUBSCRIPT "\x01"
+#define TEX_SUPERSCRIPT "\x02"
+#define TEX_BASELINE "\x03"
+#define TEX_SCRIPT_MARKS TEX_SUBSCRIPT TEX_SUPERSCRIPT TEX_BASELINE
+
+// Running text of any length with those marks, for g_free. No line may break inside a formula, nor around an
+// operator in the plain text.
+char *tex_to_scripts(const char *text);

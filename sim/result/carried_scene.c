@@ -30,6 +30,12 @@ char *result_file_scene_stamp(const Scene *scene) {
     return g_strconcat(STAMP, encoded, "\n", NULL);
 }
 
+const Scene *result_scene_to_carry(const Result *result, const Scene *scene, Error *error) {
+    static const char *const edits[] = {"view.value_label=null", "view.colormap=null", "view.range=auto"};
+    return result->derived ? scene_edit(scene, (Edits){.text = edits, .count = COUNT_OF(edits)}, error)
+                           : scene_retain(scene);
+}
+
 static bool is_base64(char c) {
     return g_ascii_isalnum(c) || c == '+' || c == '/' || c == '=';
 }

@@ -36,3 +36,7 @@ const Scene *result_file_scene(const char *path, const char *name, Edits edits, 
 
 // The line of text that a figure holds for result_file_scene_text to find, for g_free.
 char *result_file_scene_stamp(const Scene *scene);
+
+// The scene for a figure of the result to carry, for scene_release. Computing it never gives derived values,
+// such as a difference, so it loses their label and colours.
+const Scene *result_scene_to_carry(const Result *result, const Scene *scene, Error *error);

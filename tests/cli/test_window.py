@@ -135,12 +135,22 @@ def test_the_pointer_reads_out_and_a_click_pins_the_probe(view, solve):
     pinned = window.settle(lambda state: "sphere" in state["targets"])
     assert pinned["scene"]["view"]["probe"] == [1, 3]
     assert {"cut x", "cut y", "levels", "history"} <= set(pinned["targets"])
+    assert not pinned["modified"]
+    assert float(pinned["probe_readout"].split()[-3]) == pytest.approx(solved["values"][10, 25], abs=0.0051)
 
     window.point("map", 30.5 / 41, 1 - 15.5 / 21)
     place, value = window.settle(lambda state: "2.0," in state["readout"])["readout"].split("\n")
     assert [float(part.split("=")[1]) for part in place.split(",")] == [2, 4]
     shown = [float(number) for number in value.split("±")]
     assert shown == pytest.approx([solved["values"][15, 30], solved["stderr"][15, 30]], abs=0.0051)
+
+    x, y, width, _ = window.state["targets"]["map"]
+    # The first pixel whose middle is in a column, of those columns that begin inside that pixel.
+    column = next(n for n in range(3, 20) if 0.1 < n * width / 41 % 1 < 0.4)
+    window.xdotool("mousemove", int(x + column * width / 41), int(y + 20), "click", 1)
+    moved = window.settle(lambda state: state["scene"]["view"]["probe"][0] < 0)
+    assert moved["scene"]["view"]["probe"][0] == pytest.approx(column / 5 - 4)
+    assert moved["probe_readout"].split(":")[0] == moved["readout"].split("\n")[0]
 
     window.click("history", 0.5)
     window.wait(lambda state: abs(state["moment"] - 0.5) < 0.01)
@@ -151,6 +161,20 @@ def test_the_pointer_reads_out_and_a_click_pins_the_probe(view, solve):
     window.wait(lambda state: state["moment"] > 0.52)
     window.key("Escape")
     window.settle(lambda state: "sphere" not in state["targets"] and not state["modified"])
+
+    window.key("2")
+    few = window.settle(lambda state: "error" in state["map"]["label"])["map"]["extent"]
+    window.click("solver.trajectories value")
+    window.enter("400")
+    many = window.settle(lambda state: state["map"]["trajectories"] == 400)
+    assert many["coloured_extent"] == few and many["map"]["extent"][1] < few[1] / 2
+
+    window.key("1", "f")
+    window.settle(lambda state: "side_map" in state)
+    window.click("side map")
+    assert "probe" not in window.settle(lambda state: "cut x" in state["targets"])["scene"]["view"]
+    window.key("Escape")
+    window.wait(lambda state: "cut x" not in state["targets"])
 
 
 def test_each_view_holds_what_it_says(view, solve):
@@ -330,9 +354,21 @@ def test_an_export_holds_the_comparison_that_is_shown(view, solve, tmp_path):
         assert json.loads(str(compared["scene"]))["view"]["value_label"] == window.settle()["map"]["label"]
     assert json.loads(str(compared["info"]))["derived"]
 
+    seen = []
+    window.key("Next")
+    window.wait(lambda state: state["name"] != "scene.json")
+    window.key("Prior")
+    window.settle(lambda state: state["name"] == "scene.json", seen)
+    back = next(state for state in seen if state["name"] == "scene.json")
+    assert back["frame"] == 1 and back["map"]["extent"] == extent(live[1])
+
     window.drop(tmp_path / "4.npz")
     opened = window.settle(lambda state: state["stored"])["map"]
     assert opened["label"] == "Live − held" and opened["extent"] == extent(live[0] - held)
+    window.drop(export(window, tmp_path, "4.png"))
+    assert "Population" in window.settle(lambda state: state["name"] == "4.png")["map"]["label"]
+    window.key("Prior")
+    window.settle(lambda state: state["stored"])
     window.click("delta", 0.1)
     assert "Population" in window.settle(lambda state: not state["stored"])["map"]["label"]
 

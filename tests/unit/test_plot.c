@@ -22,10 +22,10 @@ static void assert_plain(const char *label, const char *expected) {
 
 static void reads_tex(void **state) {
     (void)state;
-    assert_plain("$\\varepsilon_0 / \\omega$ (GHz)", "ε0/ω (GHz)");
+    assert_plain("$\\varepsilon_0 / \\omega$ (GHz)", "ε₀/ω (GHz)");
     assert_plain("5×$10^{9}$ ± 2×$10^{-12}$", "5×10⁹ ± 2×10⁻¹²");
     assert_plain("$x=-1$", "x = −1");
-    assert_plain("$\\langle\\sigma_z^2\\rangle$", "⟨σz2⟩");
+    assert_plain("$\\langle\\sigma_z^2\\rangle$", "⟨σz²⟩");
     assert_plain("$\\frac{\\omega}{2\\pi}$ $\\frac{1}{\\hbar\\omega}$", "ω/2π 1/(ħω)");
     assert_plain("$\\ket{1}_\\text{a b}$", "|1⟩a b");
 
@@ -106,7 +106,7 @@ static void makes_default_labels(void **state) {
     assert_label(label_of_axis(scene, &grid.axis[AXIS_X]), "Detuning ε/h (GHz)");
     assert_label(label_of_axis(scene, &grid.axis[AXIS_Y]), "Drive frequency ω/2π (GHz)");
     assert_label(label_of_position(scene, &grid.axis[AXIS_X], -0.5), "ε/h\u00A0=\u00A0−0.50\u00A0GHz");
-    assert_label(label_of_values(scene, false), "Mean population P1");
+    assert_label(label_of_values(scene, false), "Mean population P₁");
     assert_label(label_of_values(scene, true), "Derivative ∂P1/∂ε (GHz−1)");
     grid_free(&grid);
     scene_release(scene);

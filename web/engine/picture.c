@@ -6,6 +6,7 @@
 #include "render/figure/axis_cells.h"
 #include "render/figure/colormap.h"
 #include "render/figure/labels.h"
+#include "render/figure/tex.h"
 #include "sim/evaluator/accuracy.h"
 #include "sim/evaluator/cautions.h"
 #include "sim/text/phrase.h"
@@ -23,6 +24,7 @@ static struct {
     Panel panel;
     LayerValues layer;
     double done;
+    Bounds held; // of the first finished map of errors, so that more trajectories make it darker
 } shown;
 
 // The point that each pixel along an axis shows, for g_free.
@@ -75,11 +77,14 @@ static void paint_map(cJSON *map) {
     const size_t points = grid_frame_points(&field->grid);
     const View view = layer_view(shown.scene, shown.panel);
     Bounds bounds = bounds_empty();
-    if (!view.has_range) {
-        bounds_include(&bounds, field->values, points);
-        bounds_include(&bounds, data, data ? points : 0);
-    }
-    const ColorScale scale = color_scale_of_view(&view, bounds);
+    bounds_include(&bounds, field->values, points);
+    bounds_include(&bounds, data, data ? points : 0);
+    ColorScale scale = color_scale_of_view(&view, shown.held.high > shown.held.low ? shown.held : bounds);
+    scale.values = bounds;
+    if (shown.panel == PANEL_STDERR && shown.done == 1 && !(shown.held.high > shown.held.low))
+        shown.held = bounds;
+    cJSON_AddBoolToObject(map, "under", color_scale_overflows(&scale, 0));
+    cJSON_AddBoolToObject(map, "over", color_scale_overflows(&scale, 1));
     uint32_t colours[COLOR_LEVELS];
     canvas_colours(&scale, colours);
     g_autofree char *label = layer_value_label(shown.scene, shown.panel);
@@ -116,7 +121,10 @@ static void paint_line(cJSON *to, const char *name, int axis, uint32_t through, 
     ChartReply chart = chart_begin(to, name, title, range_of_cells(along), x_label);
     if (shown.layer.data)
         cJSON_AddTrueToObject(chart_add(&chart, (ChartCurve){NULL, x, data, count, 0}), "dots");
-    cJSON *curve = chart_add(&chart, (ChartCurve){NULL, x, y, count, shown.layer.data != NULL});
+    cJSON *curve = chart_add(&chart, (ChartCurve){NULL, x, y, count,
+                                                  shown.layer.data ? 1
+                                                  : title          ? SERIES_IN_INK
+                                                                   : 0});
     cJSON_AddBoolToObject(curve, "dots", shown.panel == PANEL_DATA || shown.panel == PANEL_RESIDUAL);
     if (field->errors)
         reply_doubles(curve, "errors", errors, count);
@@ -187,6 +195,8 @@ bool call_paint(const Exchange *exchange, Error *error) {
     layer_free(&shown.layer);
     scene_release(shown.scene);
     shown.scene = scene_retain(exhibit.scene);
+    if (shown.panel != exhibit.panel)
+        shown.held = (Bounds){0};
     shown.panel = exhibit.panel;
     shown.layer = layer;
     shown.done = done;
@@ -210,7 +220,7 @@ bool call_read(const Exchange *exchange, Error *error) {
     if (shown.scene) {
         const double at[2] = {request_number(exchange, "x"), request_number(exchange, "y")};
         uint32_t index[2] = {0, 0};
-        append_position(text, shown.scene, &shown.layer.field.grid, at, index);
+        append_position(text, shown.scene, &shown.layer.field.grid, at, index, tex_to_plain);
         g_string_append(text, "\n");
         append_point(text,
                      (size_t)index[AXIS_Y] * shown.layer.field.grid.axis[AXIS_X].points + index[AXIS_X]);

@@ -4,6 +4,7 @@
 #include "render/controls/motion.h"
 #include "render/figure/fullest_levels.h"
 #include "render/figure/labels.h"
+#include "render/figure/tex.h"
 #include "sim/text/phrase.h"
 #include "web/engine/calls.h"
 #include "web/engine/chart.h"
@@ -51,12 +52,12 @@ static void reply_crossing(cJSON *reply, const Motion *motion, const char *y_lab
         }
         cJSON_AddTrueToObject(
             chart_add(&chart, (ChartCurve){NULL, x, diabatic, LEVEL_SAMPLES, SERIES_IN_GREY}), "dashed");
-        chart_add(&chart, (ChartCurve){NULL, x, adiabatic, LEVEL_SAMPLES, level});
+        chart_add(&chart, (ChartCurve){NULL, x, adiabatic, LEVEL_SAMPLES, SERIES_IN_INK});
         for (size_t i = 0; i < samples; i++) {
             energies[i] = sign * upper_level(motion, driven[i]);
             populations[i] = level ? upper[i] : 1 - upper[i];
         }
-        reply_disc(discs, (ChartCurve){NULL, driven, energies, samples, level}, populations);
+        reply_disc(discs, (ChartCurve){NULL, driven, energies, samples, SERIES_IN_INK}, populations);
     }
     chart_end(&chart, false, y_label);
     cJSON_AddNumberToObject(reply, "cycle", motion_duration(motion));
@@ -67,7 +68,7 @@ static void reply_spectrum(cJSON *reply, const Motion *motion, const char *y_lab
     ChartReply chart = begin_against_time(reply, "levels", "Energy levels", motion, cycle);
     cJSON *discs = cJSON_AddArrayToObject(reply, "discs");
     for (int level = 0; level < motion->level_count; level++) {
-        ChartCurve curve = {NULL, motion->level_time, motion->level[level], LEVEL_SAMPLES, level};
+        ChartCurve curve = {NULL, motion->level_time, motion->level[level], LEVEL_SAMPLES, SERIES_IN_INK};
         chart_add(&chart, curve);
         reply_disc(discs, curve, NULL);
     }
@@ -75,15 +76,19 @@ static void reply_spectrum(cJSON *reply, const Motion *motion, const char *y_lab
     cJSON_AddNumberToObject(reply, "cycle", cycle);
 }
 
+// A model's colours belong to its levels, so its trajectories do without.
 static void add_trajectories(ChartReply *chart, const Motion *motion, const char *column) {
+    const bool is_model = motion->level_count > 0;
     for (int i = SINGLE_TRAJECTORIES - 1; i >= 0; i--) { // the first is drawn last
-        cJSON *curve = chart_add(
-            chart, against_time(i ? "another" : "one", &motion->single[i], column, SINGLE_COLOUR + i));
+        const char *name = is_model ? (i ? NULL : "single") : i ? "another" : "one";
+        cJSON *curve = chart_add(chart, against_time(name, &motion->single[i], column,
+                                                     is_model ? SERIES_IN_GREY : SINGLE_COLOUR + i));
         reply_doubles(curve, "jumps", (const double *)(const void *)motion->jump_times[i]->data,
                       motion->jump_times[i]->len);
     }
-    chart_add(chart,
-              against_time(phrase("mean of %d", MEAN_TRAJECTORIES).text, &motion->mean, column, MEAN_COLOUR));
+    cJSON *mean = chart_add(chart, against_time(phrase("mean of %d", MEAN_TRAJECTORIES).text, &motion->mean,
+                                                column, is_model ? SERIES_IN_INK : MEAN_COLOUR));
+    cJSON_AddBoolToObject(mean, "dashed", is_model);
 }
 
 static void reply_history(cJSON *reply, const Motion *motion) {
@@ -104,8 +109,9 @@ static void reply_populations(cJSON *reply, const Motion *motion) {
     const DrawnLevels drawn = fullest_levels(&motion->master);
     for (int level = motion->level_count - 1; level >= 0; level--) { // the legend starts with the last
         const char *column = motion->master.name[1 + level];
+        g_autofree char *symbol = label_of_trace_column(motion->scene, column), *name = tex_to_plain(symbol);
         if (drawn.has_column[1 + level])
-            chart_add(&chart, against_time(column, &motion->master, column, level));
+            chart_add(&chart, against_time(name, &motion->master, column, level));
     }
     bounds_include(&chart.bounds, (double[]){0, 1}, 2);
     chart_end(&chart, false, "Population");
@@ -131,6 +137,8 @@ static void reply_motion(cJSON *reply, const Motion *motion) {
         if (motion_has_trajectories(motion))
             reply_state(states, &motion->single[0], SINGLE_COLOUR);
         reply_state(states, &motion->master, SERIES_IN_INK);
+        reply_doubles(reply, "frameAngles", motion->frame_angle, motion->master.samples);
+        cJSON_AddNumberToObject(reply, "trail", motion_trail_samples(motion));
     }
     cJSON_AddNumberToObject(reply, "duration", motion_duration(motion));
     cJSON_AddNumberToObject(reply, "period", motion_period(motion));

@@ -4,7 +4,7 @@ import { TITLE_HEIGHT } from "./chart.ts";
 import { clamp } from "./dom.ts";
 import { plain, type Sheet } from "./sheet.ts";
 
-const CIRCLE_STEPS = 48, TRAIL_STEPS = 64;
+const CIRCLE_STEPS = 48;
 
 type Vector = [number, number, number];
 const POLES: Record<string, Vector> = { "|0⟩": [0, 0, 1], "|1⟩": [0, 0, -1], x: [1, 0, 0], y: [0, 1, 0] };
@@ -14,6 +14,23 @@ export function sample(values: Float64Array, moment: number): number {
   const position = clamp(moment, 0, 1) * (values.length - 1),
     before = Math.min(Math.floor(position), values.length - 2);
   return values[before] + (position - before) * (values[before + 1] - values[before]);
+}
+
+/** Between samples the state keeps its length. `angles` turn it about z. */
+function stateAt({ x, y, z }: BlochPath, moment: number, angles?: Float64Array): Vector {
+  const position = clamp(moment, 0, 1) * (x.length - 1),
+    before = Math.min(Math.floor(position), x.length - 2);
+  const state: Vector = [0, 0, 0];
+  let length = 0;
+  for (const i of [before, before + 1]) {
+    const weight = 1 - Math.abs(position - i), angle = angles?.[i] ?? 0;
+    state[0] += weight * (x[i] * Math.cos(angle) - y[i] * Math.sin(angle));
+    state[1] += weight * (x[i] * Math.sin(angle) + y[i] * Math.cos(angle));
+    state[2] += weight * z[i];
+    length += weight * Math.hypot(x[i], y[i], z[i]);
+  }
+  const stretch = length / Math.hypot(...state) || 0;
+  return state.map((part) => stretch * part) as Vector;
 }
 
 export class Sphere {
@@ -26,8 +43,8 @@ export class Sphere {
     this.tilt = clamp(this.tilt + down, -Math.PI / 2, Math.PI / 2);
   }
 
-  /** The last path leaves a trail, which lasts this share of the whole time. */
-  draw(sheet: Sheet, paths: BlochPath[], moment: number, trail: number): void {
+  /** The last path leaves a trail, of this many samples. With `angles`, the frame turns with the drive. */
+  draw(sheet: Sheet, paths: BlochPath[], moment: number, trail: number, angles?: Float64Array): void {
     const { em, look } = sheet, { cos, sin } = Math, height = sheet.height - TITLE_HEIGHT * em;
     const radius = Math.max(Math.min(sheet.width, height) / 2 - 1.3 * em, 1),
       middle = [sheet.width / 2, sheet.height - height / 2];
@@ -61,14 +78,16 @@ export class Sphere {
     }
     for (const path of paths) {
       const colour = sheet.colour(path.colour),
-        step = path === paths.at(-1) ? Math.min(trail, moment) / TRAIL_STEPS : 0;
-      const state = (ago: number) =>
-        [path.x, path.y, path.z].map((values) => sample(values, moment - ago * step)) as Vector;
-      for (let ago = 0; step > 0 && ago < TRAIL_STEPS; ago++) {
-        piece(state(ago), state(ago + 1), colour, 1.3, 0.8 * (1 - ago / TRAIL_STEPS));
+        steps = path.x.length - 1,
+        now = stateAt(path, moment, angles);
+      let later = now;
+      for (let ago = 0; path === paths.at(-1) && ago < trail && ago <= moment * steps; ago++) {
+        const earlier = stateAt(path, (Math.floor(moment * steps) - ago) / steps, angles);
+        piece(earlier, later, colour, 1.1, 0.7 * (1 - ago / trail));
+        later = earlier;
       }
-      sheet.line([place([0, 0, 0]), place(state(0))], colour, 2);
-      sheet.disc(...place(state(0)), 0.3 * em, colour);
+      sheet.line([place([0, 0, 0]), place(now)], colour, 2);
+      sheet.disc(...place(now), 0.3 * em, colour);
     }
   }
 }

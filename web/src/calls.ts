@@ -96,6 +96,9 @@ export interface HeatMap {
   y: Axis;
   scale: Axis;
   colours: Bytes;
+  /** Whether values lie past the scale's start, and past its end. */
+  under: boolean;
+  over: boolean;
   pixels: Bytes;
   /** The measured map on the same scale, where this is the theory for one. */
   data?: Bytes;
@@ -128,6 +131,9 @@ export interface Motion {
   history: Chart;
   populations?: Chart;
   states?: BlochPath[];
+  /** How far the drive's frame has turned at each of their samples, and how many of those a trail spans. */
+  frameAngles?: Float64Array;
+  trail?: number;
   cycle: number;
   duration: number;
   period: number;

@@ -9,9 +9,11 @@ export const TITLE_HEIGHT = 1.3; // in units of the font's size
 function drawHeading(sheet: Sheet, chart: Chart): void {
   const { em } = sheet, y = 0.7 * em;
   let x = sheet.write(chart.title, 0, y, { along: 0, room: sheet.width });
-  for (const { name, colour } of chart.curves.filter((curve) => curve.name).reverse()) {
+  for (const { name, colour, dashed } of chart.curves.filter((curve) => curve.name).reverse()) {
     if (x + 1.7 * em + sheet.widthOf(plain(name)) > sheet.width) return;
-    sheet.line([[x + 0.7 * em, y], [x + 1.4 * em, y]], sheet.colour(colour), 3);
+    for (const [from, to] of dashed ? [[0.7, 0.9], [1.2, 1.4]] : [[0.7, 1.4]]) {
+      sheet.line([[x + from * em, y], [x + to * em, y]], sheet.colour(colour), 3);
+    }
     x += 1.7 * em + sheet.write(plain(name), x + 1.7 * em, y, { along: 0, colour: sheet.look.muted });
   }
 }

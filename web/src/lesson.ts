@@ -9,7 +9,7 @@ import { fromBase64, sceneOfStamp } from "./stamp.ts";
 interface Figure {
   stamp: string;
   title: string;
-  notes: string;
+  notes: HTMLElement;
   picture: string;
   measured: string;
   state: State;
@@ -20,7 +20,7 @@ function figuresInFile(): Figure[] {
   return Array.from(document.querySelectorAll<HTMLElement>("#still article"), (article, scene) => ({
     stamp: stamps[scene].content,
     title: article.querySelector("h1")!.textContent ?? "",
-    notes: article.querySelector("p")!.textContent ?? "",
+    notes: article.querySelector("p")!,
     picture: article.querySelector("img")?.src ?? "data:,",
     measured: article.dataset.measured ?? "",
     state: { scene, edits: [] },

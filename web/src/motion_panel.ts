@@ -46,6 +46,7 @@ export class MotionPanel {
   constructor(kit: Kit, private redraw: () => void) {
     this.remote = new Remote(kit);
     byId("play").onclick = () => this.play(this.playedAt === undefined);
+    byId("rotating").onchange = redraw;
     this.track.oninput = () => {
       this.play(false);
       this.moment = thumbFraction(this.track);
@@ -128,6 +129,7 @@ export class MotionPanel {
   draw(look: Look): void {
     const { motion } = this;
     if (byId("probe").hidden) return;
+    byId("frame-choice").hidden = !motion?.states;
     if (motion) this.advance(motion);
     placeThumb(this.track, this.moment);
     if (!motion) {
@@ -147,7 +149,8 @@ export class MotionPanel {
         new Sheet(byId("state"), look),
         motion.states,
         this.moment,
-        motion.period / motion.duration,
+        motion.trail ?? 0,
+        byId<HTMLInputElement>("rotating").checked ? motion.frameAngles : undefined,
       );
     }
   }

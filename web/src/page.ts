@@ -103,7 +103,7 @@ export class Page implements Listener {
   private open(description: Description): void {
     const { title, notes, picture } = this.lesson.figure;
     document.title = title;
-    byId("notes").textContent = notes;
+    byId("notes").replaceChildren(...notes.cloneNode(true).childNodes);
     Object.assign(byId("poster"), {
       src: picture,
       hidden: description.edits.length > 0 || description.job === this.job.number,

@@ -17,6 +17,8 @@ export function takeTicksFrom(source: Engine): void {
 interface Bar {
   scale: Axis;
   colours: CanvasImageSource;
+  under: boolean;
+  over: boolean;
 }
 
 export interface Layout {
@@ -146,6 +148,13 @@ export class Plot {
     pen.drawImage(this.bar.colours, left, -bottom, width, this.height);
     pen.restore();
     this.outline(left, width);
+    const point = (base: number, height: number) =>
+      this.sheet.line(
+        [[left, base], [left + width / 2, base + height], [left + width, base]],
+        this.sheet.look.ink,
+      );
+    if (this.bar.under) point(bottom, 0.5 * em);
+    if (this.bar.over) point(this.top, -0.5 * em);
     this.drawUpright(this.barTicks!, this.bar.scale.label, left + width, 1);
   }
 }

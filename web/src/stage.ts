@@ -108,7 +108,7 @@ export class Stage {
 
   private drawMaps(sheet: Sheet, map: HeatMap): Plot[] {
     const { em } = sheet, x = this.axis("x", map.x), y = this.axis("y", map.y);
-    const bar = { scale: map.scale, colours: this.colours };
+    const bar = { scale: map.scale, colours: this.colours, under: map.under, over: map.over };
     const plots = map.data && sheet.width >= ROOM_FOR_TWO * em
       ? sideBySide(sheet, x, y, { bar, headroom: TITLE_HEIGHT * em })
       : [new Plot(sheet, x, y, { bar })];

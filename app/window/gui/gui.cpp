@@ -356,7 +356,11 @@ static ImFont *glyphs(Font font) {
 }
 
 void gui_text(Font font, ScreenPoint at, Rgba colour, const char *text) {
-    sheet()->AddText(glyphs(font), (float)face.font_size[font], vector(at.x, at.y), colour, text);
+    gui_small_text(font, 1, at, colour, text);
+}
+
+void gui_small_text(Font font, double size, ScreenPoint at, Rgba colour, const char *text) {
+    sheet()->AddText(glyphs(font), (float)(size * face.font_size[font]), vector(at.x, at.y), colour, text);
 }
 
 ScreenPoint gui_text_size(Font font, const char *text) {

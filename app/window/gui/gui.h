@@ -80,6 +80,8 @@ void gui_ring(ScreenPoint centre, double radius, Rgba colour, double thickness);
 // `part` is in 0..1, and may run backwards.
 void gui_image(unsigned texture, bool opaque, Rect place, Rect part);
 void gui_text(Font font, ScreenPoint at, Rgba colour, const char *text);
+// `size` is a share of the font's own.
+void gui_small_text(Font font, double size, ScreenPoint at, Rgba colour, const char *text);
 ScreenPoint gui_text_size(Font font, const char *text);
 // The bytes of the text's first line when it is wrapped to this width.
 size_t gui_line_length(Font font, const char *text, double width);

@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "kernels/clock.h"
+#include "render/figure/tex.h"
 
 #define RGBA(rgb, alpha) ((Rgba)(alpha) << 24 | ((rgb)&0xFF) << 16 | ((rgb)&0xFF00) | ((rgb) >> 16 & 0xFF))
 #define RGB(rgb) RGBA(rgb, 255)
 
-static const double HINT_DELAY_SECONDS = 0.55, HINT_WIDTH = 300;
+static const double HINT_DELAY_SECONDS = 0.55, HINT_WIDTH = 300, SCRIPT_SIZE = 0.75;
 
 static const Palette PALETTES[] = {
     [THEME_LIGHT] = {.stage = RGB(0xFFFFFF),
@@ -55,6 +56,7 @@ void ui_destroy(Ui *ui) {
 void ui_begin_frame(Ui *ui, Rect screen, Theme theme, double scale, Triangles *triangles) {
     const Palette *colour = ui->colour = &PALETTES[theme];
     ui->screen = screen;
+    ui->dock = (Rect){0};
     ui->theme = theme;
     ui->scale = scale;
     ui->wait = INFINITY;
@@ -140,9 +142,26 @@ Rgba faded(Rgba colour, double opacity) {
     return (colour & 0xFFFFFF) | (Rgba)lround((colour >> 24) * opacity) << 24;
 }
 
+// Returns the width, and draws unless `colour` is NULL.
+static double set_line(Font font, ScreenPoint at, const Rgba *colour, const char *text) {
+    double width = 0, height = gui_text_size(font, "").y;
+    for (char mark = 0;; mark = *text++) {
+        g_autofree char *part = g_strndup(text, strcspn(text, TEX_SCRIPT_MARKS));
+        bool lowered = mark == *TEX_SUBSCRIPT;
+        double size = lowered || mark == *TEX_SUPERSCRIPT ? SCRIPT_SIZE : 1;
+        if (colour)
+            gui_small_text(font, size, (ScreenPoint){at.x + width, at.y + (lowered ? 0.38 * height : 0)},
+                           *colour, part);
+        width += size * gui_text_size(font, part).x;
+        text += strlen(part);
+        if (!*text)
+            return width;
+    }
+}
+
 double ui_text_width(Ui *ui, Font font, const char *text) {
     fonts_notice(ui->fonts, text);
-    return ceil(gui_text_size(font, text).x);
+    return ceil(set_line(font, (ScreenPoint){0}, NULL, text));
 }
 
 void ui_text(Ui *ui, Font font, Rect place, Align align, Rgba colour, const char *text) {
@@ -153,11 +172,11 @@ void ui_text(Ui *ui, Font font, Rect place, Align align, Rgba colour, const char
     double width = ui_text_width(ui, font, line);
     for (char *end = line + strlen(line); width > place.width && (end = g_utf8_find_prev_char(line, end));) {
         memcpy(end, "…", sizeof "…");
-        width = gui_text_size(font, line).x;
+        width = set_line(font, (ScreenPoint){0}, NULL, line);
     }
     ScreenPoint at = {place.x + (place.width - width) * align / 2,
                       place.y + (place.height - gui_text_size(font, "").y) / 2};
-    gui_text(font, (ScreenPoint){round(at.x), floor(at.y)}, colour, line);
+    set_line(font, (ScreenPoint){round(at.x), floor(at.y)}, &colour, line);
 }
 
 // ImGui sets wrapped lines solid, so they are broken here and given some air.
@@ -173,7 +192,7 @@ static double set_paragraph(Ui *ui, Font font, Rect room, const Rgba *colour, co
         char *end = line + gui_line_length(font, line, room.width), following = *end;
         *end = '\0';
         if (colour)
-            gui_text(font, (ScreenPoint){room.x, room.y + lines * pitch}, *colour, line);
+            set_line(font, (ScreenPoint){room.x, room.y + lines * pitch}, colour, line);
         *end = following;
         line = end + strspn(end, " ");
         line += *line == '\n';
@@ -193,18 +212,32 @@ void ui_segment(ScreenPoint from, ScreenPoint to, Rgba colour, double thickness)
     gui_line((ScreenPoint[]){from, to}, 2, colour, thickness);
 }
 
+static void draw_box(Ui *ui, Rect box, Rect inside, Rgba outline, const char *text) {
+    gui_draw_on_top(true);
+    gui_fill(box, ui->colour->raised, px(ui, 6));
+    gui_outline(box, outline, px(ui, 6), 1);
+    ui_paragraph(ui, FONT_BODY, &inside, ui->colour->text, text);
+    gui_draw_on_top(false);
+}
+
+void ui_docked_text(Ui *ui, const char *text, Rgba outline) {
+    Rect box = ui->dock;
+    double width = box.width - px(ui, 20), height = ui_paragraph_height(ui, FONT_BODY, width, text);
+    box.height = fmax(box.height, height + px(ui, 8));
+    draw_box(ui, box, centred(box, width, height - px(ui, 3)), outline, text);
+}
+
 void ui_bubble(Ui *ui, Rect anchor, const char *text) {
+    if (ui->dock.width > 0) {
+        ui_docked_text(ui, text, ui->colour->faint);
+        return;
+    }
     double pad = px(ui, 8), width = fmin(ui_text_width(ui, FONT_BODY, text) + 1, px(ui, HINT_WIDTH));
     Rect box = {anchor.x, anchor.y + anchor.height + pad / 2, width + 2 * pad,
                 ui_paragraph_height(ui, FONT_BODY, width, text) + px(ui, 11)};
     box.x = round(fmax(fmin(box.x, ui->screen.width - box.width - pad), 0));
     box.y = round(box.y + box.height > ui->screen.height ? anchor.y - box.height - pad / 2 : box.y);
-    gui_draw_on_top(true);
-    gui_fill(box, ui->colour->raised, px(ui, 6));
-    gui_outline(box, ui->colour->faint, px(ui, 6), 1);
-    Rect room = inset(box, pad, px(ui, 7));
-    ui_paragraph(ui, FONT_BODY, &room, ui->colour->text, text);
-    gui_draw_on_top(false);
+    draw_box(ui, box, inset(box, pad, px(ui, 7)), ui->colour->faint, text);
 }
 
 void ui_mark(Ui *ui, const char *name, Rect place) {

@@ -22,6 +22,7 @@ typedef struct {
     const Palette *colour;
     double scale;
     Rect screen;
+    Rect dock; // where it has a width, bubbles go here and not beside the pointer
     Fonts *fonts;
     GArray *marks; // where this frame's targets are, for scripted input
 
@@ -62,6 +63,7 @@ Rgba faded(Rgba colour, double opacity);
 
 typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Align;
 
+// All text may have the marks of tex_to_scripts.
 // One line, in the middle of the place's height, cut short with … where it is too long.
 void ui_text(Ui *ui, Font font, Rect place, Align align, Rgba colour, const char *text);
 double ui_text_width(Ui *ui, Font font, const char *text);
@@ -72,6 +74,9 @@ void ui_segment(ScreenPoint from, ScreenPoint to, Rgba colour, double thickness)
 
 // Text in a box over everything else, beside `anchor` and on the screen.
 void ui_bubble(Ui *ui, Rect anchor, const char *text);
+
+// Fills the dock, and grows downwards only for a text that needs more.
+void ui_docked_text(Ui *ui, const char *text, Rgba outline);
 
 // `hint`, which may be NULL, shows when the pointer rests there.
 Touch ui_target(Ui *ui, const char *name, Rect place, const char *hint);

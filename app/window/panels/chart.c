@@ -69,7 +69,12 @@ void caption(Ui *ui, Rect *place, const char *title, const LegendEntry *legend, 
         double width = ui_text_width(ui, FONT_SMALL, legend[i].name);
         if (dash + gap / 2 + width > row.width)
             return;
-        gui_fill(centred(cut_left(&row, dash), dash, px(ui, 3)), legend[i].colour, 0);
+        Rect key = centred(cut_left(&row, dash), dash, px(ui, 3));
+        if (legend[i].dashed) {
+            gui_fill(cut_right(&key, px(ui, 4)), legend[i].colour, 0);
+            key.width = px(ui, 4);
+        }
+        gui_fill(key, legend[i].colour, 0);
         cut_left(&row, gap / 2);
         ui_text(ui, FONT_SMALL, cut_left(&row, width + gap), ALIGN_LEFT, ui->colour->muted, legend[i].name);
     }

@@ -4,7 +4,7 @@
 #include "app/window/panels/panels.h"
 
 // For theme_series, in every panel of the probe's motion. Single trajectories count on from theirs.
-enum { MEAN_COLOUR = 0, SINGLE_COLOUR = 1, MASTER_COLOUR = 6 };
+enum { MEAN_COLOUR = 0, SINGLE_COLOUR = 1, MASTER_COLOUR = 6, GREY_COLOUR = 7 };
 // And wherever measured points lie over a curve.
 enum { THEORY_COLOUR = 1, DATA_COLOUR = 0 };
 
@@ -26,6 +26,7 @@ char *slot_axis_label(const Session *session, int slot, int axis);
 typedef struct {
     const char *name;
     Rgba colour;
+    bool dashed;
 } LegendEntry;
 
 // A small panel's title and legend, off the top of its place.

@@ -31,7 +31,7 @@ static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, P
     const Slot *shown = &session->maps.slot[line.slot];
     uint32_t count = layer ? layer->grid.axis[line.axis].points : 0;
     g_autofree double *values = g_new0(double, 4 * (size_t)count + 1);
-    Series series = {.y = values, .count = count};
+    Series series = {.y = values, .count = count, .color = line.small ? MASTER_COLOUR : 0};
     if (layer) {
         const GridAxis *along = &layer->grid.axis[line.axis];
         double *errors = values + count,
@@ -66,9 +66,13 @@ static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, P
     }
     if (plain && scene->view.has_range && line.small) // so that the scale holds still while the probe moves
         bounds_include(&bounds, scene->view.range, 2);
-    spec.y = plain && scene->view.has_range && !line.small
-                 ? layer_colours(&shown->now, QUANTITY_VALUE, &scene->view).range
-                 : range_for_curves(bounds, plain && scene->view.logarithmic);
+    const RangeHold *hold = &desk->map[line.slot].range;
+    if (line.small && hold->held)
+        bounds_include(&bounds, (double[]){hold->bounds.low, hold->bounds.high}, 2);
+    spec.y =
+        plain && scene->view.has_range && !line.small
+            ? layer_colours(&shown->now, QUANTITY_VALUE, &scene->view).range
+            : range_for_curves(bounds, plain ? scene->view.logarithmic : shown->quantity == QUANTITY_FOURIER);
     spec.series = both;
     spec.series_count = (layer != NULL) + (data != NULL);
     cairo_t *cr = chart_draw(&desk->ui, chart, &spec, !line.small);
@@ -90,17 +94,20 @@ static void line_chart(Desk *desk, Chart *chart, Rect place, Line line) {
     g_string_printf(subject, "%s\n%s\n%d %u %u %d %d %d", x_label, y_label ? y_label : "", line.slot,
                     layer ? layer->version : 0, line.through, view->has_range, view->guide_resonances,
                     view->guide_edge);
-    g_string_append_printf(subject, " %u", session->maps.slot[SLOT_DATA].now.version);
+    g_string_append_printf(subject, " %u %d", session->maps.slot[SLOT_DATA].now.version,
+                           desk->map[line.slot].range.held);
     describe_range(subject, spec.x);
     describe_range(subject, (Range){view->range[0], view->range[1], view->logarithmic});
     if (chart_is_stale(&desk->ui, chart, place, subject->str))
         draw_line(desk, chart, line, layer, spec);
     canvas_show(&chart->canvas);
-    if (view->probe_count > line.axis && shown->on_swept_axes)
-        mark_x(&desk->ui, &chart->plot, view->probe[line.axis]);
+    double at[2];
+    if (probe_on_slot(desk, line.slot, at))
+        mark_x(&desk->ui, &chart->plot, at[line.axis]);
 }
 
 void curve_panel(Desk *desk, int slot, Rect place) {
+    probe_caption(desk, slot, &place);
     line_chart(desk, &desk->map[slot].chart, place, (Line){slot, AXIS_X, 0, false});
     navigate(desk, slot);
 }
@@ -114,18 +121,21 @@ void cut_panel(Desk *desk, int slot, int axis, Rect place) {
     const GridAxis *across =
         &(slot_fitting(shown, &shown->now) ? &shown->now.grid : &shown->grid)->axis[other];
     double at[2] = {probe_coordinate(scene, AXIS_X), probe_coordinate(scene, AXIS_Y)};
+    if (!shown->on_swept_axes)
+        probe_on_slot(desk, slot, at);
     uint32_t through = grid_nearest(across, at[other]);
     g_autofree char *position = label_of_position(scene, across, across->at[through]);
-    g_autofree char *plain = tex_to_plain(position), *title = g_strconcat("Cut at ", plain, NULL);
-    const LegendEntry legend[] = {{"Data", series_colour(ui, DATA_COLOUR)},
-                                  {"Theory", series_colour(ui, THEORY_COLOUR)}};
+    g_autofree char *plain = tex_to_scripts(position), *whole = g_strconcat("Cut at ", plain, NULL);
+    const char *title = ui_text_width(ui, FONT_SMALL, whole) + px(ui, 12) > place.width ? plain : whole;
+    const LegendEntry legend[] = {{"Data", series_colour(ui, DATA_COLOUR), false},
+                                  {"Theory", series_colour(ui, THEORY_COLOUR), false}};
     bool has_room = place.width > ui_text_width(ui, FONT_SMALL, title) + px(ui, 160);
     caption(ui, &place, title, legend, session_shows_data(session) && has_room ? 2 : 0);
     Chart *chart = &desk->cut[axis];
     line_chart(desk, chart, place, (Line){slot, axis, through, true});
     if (ui_target(ui, axis == AXIS_X ? "cut x" : "cut y", chart->plot.area, NULL).held) {
-        at[axis] = plot_value_x(&chart->plot, gui_pointer().x);
-        session_pin_probe(session, at[AXIS_X], at[AXIS_Y]);
+        at[axis] = plot_value_x(&chart->plot, gui_pointer().x + 0.5);
+        pin_on_slot(desk, slot, at);
     }
 }
 
@@ -141,7 +151,7 @@ void number_panel(Desk *desk, Rect place) {
     append_value(text, value, has_error ? error : (double)NAN);
     g_strlcpy(desk->readout, text->str, sizeof desk->readout);
     g_autofree char *label = quantity_label(session->maps.selection.scene, shown->quantity),
-                    *plain = tex_to_plain(label);
+                    *plain = tex_to_scripts(label);
     place = centred(place, place.width, px(ui, 100));
     ui_text(ui, FONT_BODY, cut_top(&place, px(ui, 26)), ALIGN_CENTRE, ui->colour->muted, plain);
     ui_text(ui, FONT_TITLE, cut_top(&place, px(ui, 34)), ALIGN_CENTRE, ui->colour->text, text->str);

@@ -41,7 +41,7 @@ static void parameter_row(Desk *desk, Rect *room, int axis, AxisMeaning meaning)
             choices.chosen = choices.count;
         else if (!can_be_set(scene, p))
             continue;
-        parameter_label(&scene->parameter[p], text[p], sizeof text[p]);
+        parameter_label(scene, p, text[p], sizeof text[p]);
         label[choices.count] = text[p];
         parameter[choices.count++] = p;
     }

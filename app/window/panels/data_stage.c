@@ -126,8 +126,8 @@ static char *title_of(const Desk *desk, int slot) {
 static void titled(Desk *desk, int slot, Rect place) {
     bool curve = !grid_has_axis(&desk->session->maps.slot[slot].grid, AXIS_Y);
     g_autofree char *title = title_of(desk, slot);
-    const LegendEntry legend[] = {{"Data", series_colour(&desk->ui, DATA_COLOUR)},
-                                  {"Theory", series_colour(&desk->ui, THEORY_COLOUR)}};
+    const LegendEntry legend[] = {{"Data", series_colour(&desk->ui, DATA_COLOUR), false},
+                                  {"Theory", series_colour(&desk->ui, THEORY_COLOUR), false}};
     caption(&desk->ui, &place, title, legend, curve && slot == SLOT_MAIN ? 2 : 0);
     (curve ? curve_panel : map_panel)(desk, slot, place);
 }
@@ -144,6 +144,8 @@ static void stacked_cuts(Desk *desk, Rect place) {
 void data_panels(Desk *desk, Rect room) {
     if (desk->session->maps.slot[SLOT_MAIN].quantity != QUANTITY_MODEL)
         return;
+    if (session_scene(desk->session)->view.probe_count)
+        probe_reading(desk, SLOT_MAIN, cut_top(&room, px(&desk->ui, 18)));
     if (!grid_has_axis(&desk->session->maps.slot[SLOT_MAIN].grid, AXIS_Y)) {
         titled(desk, SLOT_MAIN, cut_top(&room, round(0.62 * room.height)));
         titled(desk, SLOT_RESIDUAL, room);

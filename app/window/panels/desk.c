@@ -64,8 +64,10 @@ static double choose_scale(const Desk *desk, DisplaySize size) {
 }
 
 static void forget_magnification(Desk *desk) {
-    for (int slot = 0; slot < SLOT_COUNT; slot++)
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
         desk->map[slot].navigation = (Navigation){0};
+        desk->map[slot].range = (RangeHold){0};
+    }
 }
 
 void desk_reset_axes(Desk *desk) {
@@ -104,9 +106,12 @@ void desk_lay_out(Desk *desk, DisplaySize size, Triangles *triangles) {
     Chart *charts[] = PROBE_CHARTS(desk);
     for (size_t i = 0; i < COUNT_OF(charts); i++)
         canvas_collect(&charts[i]->canvas);
-    desk->readout[0] = '\0';
+    desk->readout[0] = desk->probe_readout[0] = '\0';
+    desk->slider_moves = false;
     if (desk->presenting) {
-        presenter_title(desk, cut_top(&room, px(ui, 46)));
+        presenter_title(desk, cut_top(&room, px(ui, 36)));
+        presenter_conditions(desk, cut_top(&room, px(ui, 18)));
+        ui->dock = (Rect){px(ui, 6), px(ui, 2), room.width - px(ui, 150), room.y - px(ui, 2)};
         stage(desk, room);
     } else {
         toolbar(desk, cut_top(&room, px(ui, 46)));

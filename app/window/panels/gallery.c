@@ -71,7 +71,7 @@ void gallery_dialog(Desk *desk) {
     gui_fill(cut_top(&below, px(ui, 1)), ui->colour->border, 0);
     cut_top(&below, px(ui, 10));
     g_autofree char *notes =
-        tex_to_plain(hovered ? hovered->notes : "Point at a scene to read about it, and click to open it.");
+        tex_to_scripts(hovered ? hovered->notes : "Point at a scene to read about it, and click to open it.");
     double top = below.y;
     ui_paragraph(ui, FONT_BODY, &below, ui->colour->muted, notes);
     gui_end_panel(top);

@@ -3,6 +3,7 @@
 #include <SDL.h>
 #include <math.h>
 
+#include "app/window/panels/navigation.h"
 #include "app/window/state/exports.h"
 #include "app/window/state/files.h"
 #include "app/window/state/playback.h"
@@ -120,6 +121,8 @@ static void back_out(Desk *desk, int unused) {
     Session *session = desk->session;
     if (desk->dialog != DIALOG_NONE)
         desk_cancel_dialog(desk);
+    else if (forget_cuts(desk))
+        return;
     else if (session_scene(session)->view.probe_count)
         session_set(session, "view.probe=null");
     else

@@ -4,8 +4,6 @@
 #include "app/window/panels/chart.h"
 #include "render/figure/labels.h"
 
-enum { LOWER_COLOUR = 0, UPPER_COLOUR = 1, DIABATIC_COLOUR = 7 };
-
 static void draw_crossing(Desk *desk, const Motion *motion) {
     Bounds swing = bounds_empty();
     bounds_include(&swing, trace_column(&motion->master, driven_column(motion)), motion->master.samples);
@@ -21,7 +19,7 @@ static void draw_crossing(Desk *desk, const Motion *motion) {
     Series series[4];
     Bounds bounds = bounds_empty();
     for (int i = 0; i < 4; i++) {
-        int colour = i < 2 ? DIABATIC_COLOUR : i == 2 ? LOWER_COLOUR : UPPER_COLOUR;
+        int colour = i < 2 ? GREY_COLOUR : MASTER_COLOUR;
         series[i] = (Series){.x = x, .y = level[i], .count = LEVEL_SAMPLES, .color = colour, .dashed = i < 2};
         bounds_include_series(&bounds, &series[i]);
     }
@@ -47,9 +45,9 @@ static void mark_crossing(Desk *desk, const Motion *motion, double moment) {
     double upper = trace_value(&motion->master, "upper", moment), energy = upper_level(motion, driven);
     mark_x(ui, plot, driven);
     mark_point(ui, plot, driven, -energy, 9 * ui->scale * sqrt(fmax(1 - upper, 0)),
-               series_colour(ui, LOWER_COLOUR));
+               series_colour(ui, MASTER_COLOUR));
     mark_point(ui, plot, driven, energy, 9 * ui->scale * sqrt(fmax(upper, 0)),
-               series_colour(ui, UPPER_COLOUR));
+               series_colour(ui, MASTER_COLOUR));
 }
 
 static void draw_spectrum(Desk *desk, const Motion *motion) {
@@ -57,7 +55,7 @@ static void draw_spectrum(Desk *desk, const Motion *motion) {
     Bounds bounds = bounds_empty(), times = bounds_empty();
     for (int i = 0; i < motion->level_count; i++) {
         series[i] = (Series){
-            .x = motion->level_time, .y = motion->level[i], .count = LEVEL_SAMPLES, .color = LOWER_COLOUR};
+            .x = motion->level_time, .y = motion->level[i], .count = LEVEL_SAMPLES, .color = MASTER_COLOUR};
         bounds_include_series(&bounds, &series[i]);
     }
     bounds_include(&times, motion->level_time, LEVEL_SAMPLES);

@@ -5,7 +5,6 @@
 #include "app/window/panels/navigation.h"
 #include "app/window/state/data_colours.h"
 #include "render/figure/overlay.h"
-#include "sim/scene/probe.h"
 
 static void draw_frame(Desk *desk, int slot, Rect place, const ColorScale *colours) {
     const Session *session = desk->session;
@@ -23,8 +22,8 @@ static void draw_frame(Desk *desk, int slot, Rect place, const ColorScale *colou
                      .colors = colours,
                      .color_label = label};
     g_autoptr(GString) subject = g_string_new(NULL);
-    g_string_printf(subject, "%s\n%s\n%s\n%d %d", x_label, y_label, label, colours->colormap,
-                    colours->reversed);
+    g_string_printf(subject, "%s\n%s\n%s\n%d %d %d %d", x_label, y_label, label, colours->colormap,
+                    colours->reversed, color_scale_overflows(colours, 0), color_scale_overflows(colours, 1));
     describe_range(subject, spec.x);
     describe_range(subject, spec.y);
     describe_range(subject, colours->range);
@@ -73,18 +72,20 @@ static void draw_guides(Desk *desk, int slot) {
     canvas_show(&view->guides);
 }
 
-// White on black shows against any colour.
-static void draw_probe(Ui *ui, const Plot *plot, const Scene *scene) {
+// White on black shows against any colour. Lines across the map would hide the stripe that is probed.
+static void draw_probe(Ui *ui, const Plot *plot, const double probe[2]) {
     const Rgba white = 0xFFFFFFFF, black = 0xFF000000;
     Rect area = plot->area;
-    ScreenPoint at = {floor(plot_x(plot, probe_coordinate(scene, AXIS_X))),
-                      floor(plot_y(plot, probe_coordinate(scene, AXIS_Y)))};
-    double line = px(ui, 1), radius = px(ui, 6);
+    ScreenPoint at = {floor(plot_x(plot, probe[AXIS_X])), floor(plot_y(plot, probe[AXIS_Y]))};
+    double line = px(ui, 1), radius = px(ui, 6), tick = px(ui, 10);
     gui_push_clip(area);
-    const Rect hairs[] = {{area.x, at.y, area.width, line}, {at.x, area.y, line, area.height}};
+    const Rect hairs[] = {{area.x, at.y, tick, line},
+                          {area.x + area.width - tick, at.y, tick, line},
+                          {at.x, area.y, line, tick},
+                          {at.x, area.y + area.height - tick, line, tick}};
     for (size_t i = 0; i < COUNT_OF(hairs); i++) {
-        gui_fill(inset(hairs[i], -line, -line), faded(black, 0.25), 0);
-        gui_fill(hairs[i], faded(white, 0.7), 0);
+        gui_fill(inset(hairs[i], -line, -line), faded(black, 0.6), 0);
+        gui_fill(hairs[i], white, 0);
     }
     if (contains(area, at)) {
         at = (ScreenPoint){at.x + line / 2, at.y + line / 2};
@@ -144,17 +145,38 @@ static void draw_divided_data(Desk *desk, const Plot *plot, const ColorScale *co
                  3, ui->colour->stage, 1.5 * ui->scale);
 }
 
+// A range that followed a slider would hide what the slider does. For noise, whose size is the whole point,
+// it stays held until another view is chosen.
+static ColorScale steady_colours(Desk *desk, int slot, const Layer *layer) {
+    const Session *session = desk->session;
+    const Playback *playback = &session->playback;
+    const MapQuantity quantity = session->maps.slot[slot].quantity;
+    const Bounds now =
+        layer_is_empty(layer) || layer->recipe.quantity != quantity ? bounds_empty() : layer->bounds;
+    RangeHold *hold = &desk->map[slot].range;
+    bool moves = desk->slider_moves || playback->slow_trajectories ||
+                 (playback->knob_plays && playback->knob.axis < 0);
+    bool is_noise = quantity == QUANTITY_ERROR || quantity == QUANTITY_JUMPS_MINUS_MASTER;
+    hold->held = hold->quantity == quantity && hold->bounds.high > hold->bounds.low &&
+                 (moves || (hold->held && is_noise));
+    if (!hold->held)
+        *hold = (RangeHold){quantity, now, false};
+    View view = quantity_view(quantity, &session->maps.selection.scene->view);
+    ColorScale colours = color_scale_of_view(&view, hold->bounds);
+    colours.values = now;
+    return colours;
+}
+
 void map_panel(Desk *desk, int slot, Rect place) {
     Session *session = desk->session;
     Slot *shown = &session->maps.slot[slot];
-    const View *view = &session->maps.selection.scene->view;
     const Plot *plot = &desk->map[slot].chart.plot;
     bool old_on_top = slot_prefers_before(shown);
     Layer *layers[] = {old_on_top ? &shown->now : &shown->before, old_on_top ? &shown->before : &shown->now};
     bool with_data = session_shows_data(session), divided = with_data && slot == SLOT_MAIN && desk->divides;
-    ColorScale colours =
-        with_data ? data_colours(session, slot) : layer_colours(layers[1], shown->quantity, view);
+    ColorScale colours = with_data ? data_colours(session, slot) : steady_colours(desk, slot, layers[1]);
     ColorScale bar = divided ? data_colours(session, SLOT_DATA) : colours;
+    probe_caption(desk, slot, &place);
     draw_frame(desk, slot, place, &bar);
     for (int i = 0; i < 2; i++)
         if (slot_fitting(shown, layers[i]))
@@ -162,8 +184,9 @@ void map_panel(Desk *desk, int slot, Rect place) {
     if (divided)
         draw_divided_data(desk, plot, &bar);
     draw_guides(desk, slot);
-    if (shown->on_swept_axes && view->probe_count == 2)
-        draw_probe(&desk->ui, plot, session->maps.selection.scene);
+    double probe[2];
+    if (probe_on_slot(desk, slot, probe))
+        draw_probe(&desk->ui, plot, probe);
     if (slot == SLOT_MAIN)
         draw_badge(desk, plot->area);
     navigate(desk, slot);

@@ -1,9 +1,11 @@
 #include "app/window/panels/navigation.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "app/window/panels/chart.h"
 #include "render/controls/readout.h"
+#include "render/figure/tex.h"
 
 static const double ZOOM_A_NOTCH = 1.25;
 // At a scale of 1. A press that moves no further than this is a click.
@@ -99,21 +101,61 @@ static void zoom(Desk *desk, int slot, ScreenPoint pointer, double notches) {
         bring_into_view(desk, slot, (const Range *[]){fx >= 0 ? &x : NULL, fy >= 0 ? &y : NULL}, "zoom");
 }
 
+// At the middle of the pointer's pixel, for the read-out and for a click alike.
+static void values_under(const Plot *plot, ScreenPoint pointer, double at[2]) {
+    at[AXIS_X] = plot_value_x(plot, pointer.x + 0.5);
+    at[AXIS_Y] = plot_value_y(plot, pointer.y + 0.5);
+}
+
+bool probe_on_slot(const Desk *desk, int slot, double at[2]) {
+    const Slot *shown = &desk->session->maps.slot[slot];
+    const Navigation *navigation = &desk->map[slot].navigation;
+    const View *view = &desk->session->maps.selection.scene->view;
+    int axes = grid_has_axis(&shown->grid, AXIS_X) + grid_has_axis(&shown->grid, AXIS_Y);
+    memcpy(at, shown->on_swept_axes ? view->probe : navigation->cuts_at, sizeof view->probe);
+    return axes > 0 && (shown->on_swept_axes ? view->probe_count >= axes : navigation->has_cuts && axes == 2);
+}
+
+bool forget_cuts(Desk *desk) {
+    bool shown = false;
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        double at[2];
+        shown |= !desk->session->maps.slot[slot].on_swept_axes && probe_on_slot(desk, slot, at);
+        desk->map[slot].navigation.has_cuts = false;
+    }
+    return shown;
+}
+
+void pin_on_slot(Desk *desk, int slot, const double at[2]) {
+    const Slot *shown = &desk->session->maps.slot[slot];
+    Navigation *navigation = &desk->map[slot].navigation;
+    forget_cuts(desk);
+    if (shown->on_swept_axes) {
+        session_pin_probe(desk->session, at[AXIS_X], at[AXIS_Y]);
+    } else if (grid_has_axis(&shown->grid, AXIS_Y)) {
+        navigation->has_cuts = true;
+        for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
+            navigation->cuts_at[axis] =
+                shown->grid.axis[axis].at[grid_nearest(&shown->grid.axis[axis], at[axis])];
+    } else {
+        session_say(desk->session, "The probe goes on the map as it was computed, whose axes are parameters");
+    }
+}
+
 static bool grips_probe(const Desk *desk, int slot, ScreenPoint pointer) {
-    const View *view = &session_scene(desk->session)->view;
     const Plot *plot = &desk->map[slot].chart.plot;
-    if (!view->probe_count || !desk->session->maps.slot[slot].on_swept_axes)
+    double at[2];
+    if (!probe_on_slot(desk, slot, at))
         return false;
-    double dy = view->probe_count > 1 ? plot_y(plot, view->probe[AXIS_Y]) - pointer.y : 0;
-    return hypot(plot_x(plot, view->probe[AXIS_X]) - pointer.x, dy) <= px(&desk->ui, PROBE_GRIP_PIXELS);
+    bool is_map = grid_has_axis(&desk->session->maps.slot[slot].grid, AXIS_Y);
+    double dy = is_map ? plot_y(plot, at[AXIS_Y]) - pointer.y : 0;
+    return hypot(plot_x(plot, at[AXIS_X]) - pointer.x, dy) <= px(&desk->ui, PROBE_GRIP_PIXELS);
 }
 
 static void pin(Desk *desk, int slot, ScreenPoint pointer) {
-    const Plot *plot = &desk->map[slot].chart.plot;
-    if (desk->session->maps.slot[slot].on_swept_axes)
-        session_pin_probe(desk->session, plot_value_x(plot, pointer.x), plot_value_y(plot, pointer.y));
-    else
-        session_say(desk->session, "The probe goes on the map as it was computed, whose axes are parameters");
+    double at[2];
+    values_under(&desk->map[slot].chart.plot, pointer, at);
+    pin_on_slot(desk, slot, at);
 }
 
 static void append_data_values(GString *text, const Session *session, const uint32_t index[2]) {
@@ -130,29 +172,60 @@ static void append_data_values(GString *text, const Session *session, const uint
     }
 }
 
-static void read_out(Desk *desk, int slot, ScreenPoint pointer) {
+// Of the nearest point: its position, the joint and its value. False while the map has not come.
+static bool append_point(GString *text, const Desk *desk, int slot, const double at[2], const char *joint) {
     const Session *session = desk->session;
     const Slot *shown = &session->maps.slot[slot];
-    const Plot *plot = &desk->map[slot].chart.plot;
     const Layer *layer = slot_fitting(shown, &shown->now);
     if (!layer || !same_grid(&layer->grid, &shown->grid))
-        return;
-    double at[2] = {plot_value_x(plot, pointer.x + 0.5), plot_value_y(plot, pointer.y + 0.5)};
+        return false;
     uint32_t index[2] = {0, 0};
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_position(text, session->maps.selection.scene, &layer->grid, at, index);
+    append_position(text, session->maps.selection.scene, &layer->grid, at, index, tex_to_scripts);
     double value, error;
     bool has_error =
         layer_read(layer, session->painter, index[AXIS_X], index[AXIS_Y], AXIS_X, 1, &value, &error);
-    g_string_append_c(text, '\n');
+    g_string_append(text, joint);
     if (session_shows_data(session))
         append_data_values(text, session, index);
     else
         append_value(text, value, has_error ? error : (double)NAN);
     if (layer->recipe.done < 1)
         g_string_append(text, "  (so far)");
+    return true;
+}
+
+void probe_caption(Desk *desk, int slot, Rect *place) {
+    Ui *ui = &desk->ui;
+    double at[2];
+    if (session_shows_data(desk->session) || !probe_on_slot(desk, slot, at))
+        return;
+    Rect row = inset(cut_top(place, px(ui, 18)), px(ui, 6), 0);
+    probe_reading(desk, slot, row);
+}
+
+void probe_reading(Desk *desk, int slot, Rect row) {
+    Ui *ui = &desk->ui;
+    double at[2];
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!probe_on_slot(desk, slot, at) || !append_point(text, desk, slot, at, ":  "))
+        return;
+    if (slot == SLOT_MAIN)
+        g_strlcpy(desk->probe_readout, text->str, sizeof desk->probe_readout);
+    bool fits = ui_text_width(ui, FONT_STRONG, text->str) <= row.width; // the cuts give the position too
+    ui_text(ui, FONT_STRONG, row, ALIGN_CENTRE, ui->colour->text,
+            fits ? text->str : g_strrstr(text->str, ":  ") + 1);
+}
+
+static void read_out(Desk *desk, int slot, ScreenPoint pointer) {
+    double at[2];
+    values_under(&desk->map[slot].chart.plot, pointer, at);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!append_point(text, desk, slot, at, "\n"))
+        return;
     g_strlcpy(desk->readout, text->str, sizeof desk->readout);
     double reach = px(&desk->ui, 14);
+    if (desk->presenting && *desk_message(desk, NULL)) // they share one place
+        return;
     ui_bubble(&desk->ui, (Rect){pointer.x + reach, pointer.y - reach, 0, 2 * reach}, desk->readout);
 }
 

@@ -37,9 +37,20 @@ typedef struct {
     // Where the axes are not the sweep's, a zoom only magnifies: these parts of each end are out of view.
     bool magnified[2];
     double hidden[2][2];
+    // On such axes a click only places the two cuts.
+    bool has_cuts;
+    double cuts_at[2];
 } Navigation;
 
+// The values that an automatic colour range is made for. They hold still while a slider moves.
 typedef struct {
+    MapQuantity quantity;
+    Bounds bounds;
+    bool held;
+} RangeHold;
+
+typedef struct {
+    RangeHold range;
     Chart chart;
     Canvas guides;
     Navigation navigation;
@@ -47,6 +58,7 @@ typedef struct {
 
 typedef struct {
     double turn, tilt; // radians
+    bool turning;      // with the drive
     ScreenPoint last;
 } Sphere;
 
@@ -71,9 +83,10 @@ typedef struct {
     bool divides;   // the data and the theory share one map
     double divider; // how far across that map they meet, from 0 to 1
     char last_knob[64];
+    bool slider_moves; // in this frame
     Dialog dialog;
     bool quits_after_saving, quits;
-    char readout[256];
+    char readout[256], probe_readout[256];
     ScreenPoint left_pointer; // where it lay when the map changed under it; no read-out until it moves
 
     const Document *laid_out; // with `laid_out_on`, what the magnification and the plot's pixels belong to
@@ -107,6 +120,7 @@ bool desk_present_knob(const Desk *desk, Knob *knob);
 
 void toolbar(Desk *desk, Rect place);
 void presenter_title(Desk *desk, Rect place);
+void presenter_conditions(Desk *desk, Rect place);
 void status_line(Desk *desk, Rect place);
 void workers_menu(Desk *desk, Rect anchor);
 void sidebar(Desk *desk, Rect place);

@@ -20,6 +20,15 @@ static bool can_sweep(const Scene *scene, int axis, int parameter) {
     return scene->plan->model == MODEL_QUBIT || scene_uses_parameter(scene, parameter);
 }
 
+static void tell_fixed_value(Session *session, const char *name) {
+    const Scene *scene = session_scene(session);
+    int parameter = scene_find_parameter(scene, name);
+    if (parameter < 0 || scene_axis_of(scene, parameter) >= 0 || !scene_uses_parameter(scene, parameter))
+        return;
+    Knob knob = knob_of_parameter(scene, scene, parameter, 0);
+    session_say(session, "%s is now fixed at %s", knob.label, knob_text(&knob).shown);
+}
+
 static void axis_menu(Desk *desk, Rect *room, int axis) {
     static const char *const rows[] = {"Along x", "Along y", "Frames"};
     const Scene *scene = session_scene(desk->session);
@@ -37,7 +46,7 @@ static void axis_menu(Desk *desk, Rect *room, int axis) {
             continue;
         if (scene_axis_of(scene, i) == axis)
             choices.chosen = choices.count;
-        parameter_label(&scene->parameter[i], text[i], sizeof text[i]);
+        parameter_label(scene, i, text[i], sizeof text[i]);
         label[choices.count] = text[i];
         parameter[choices.count++] = i;
     }
@@ -54,7 +63,10 @@ static void axis_menu(Desk *desk, Rect *room, int axis) {
         change_axis_parameter(changes, scene, axis, parameter[picked],
                               parameter_travel(desk->session->document->scene,
                                                desk->session->document->original, parameter[picked]));
-    session_change(desk->session, changes, NULL);
+    int leaving = axis < plan->axis_count ? plan->axis[axis].parameter : -1;
+    g_autofree char *left = leaving < 0 ? NULL : g_strdup(scene->parameter[leaving].name);
+    if (session_change(desk->session, changes, NULL) && left)
+        tell_fixed_value(desk->session, left);
 }
 
 static void axis_field(Desk *desk, Rect place, int axis, const char *key, double value, const char *hint) {

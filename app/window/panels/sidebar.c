@@ -8,6 +8,9 @@
 static void list_session_knobs(const Session *session, Knobs *knobs) {
     list_knobs(session_scene(session), session->document->original, session->frame, knobs);
     suit_knobs_to_data(session_scene(session), knobs);
+    for (Knob *knob = knobs->knob; knob < knobs->knob + knobs->count; knob++)
+        if (session->playback.slow_trajectories && strcmp(knob->path, "solver.trajectories") == 0)
+            knob->value = playback_trajectories(session);
 }
 
 bool desk_present_knob(const Desk *desk, Knob *knob) {
@@ -36,11 +39,12 @@ static void solver_switch(Desk *desk, Rect *room) {
                                         "Average quantum-jump trajectories (J)"};
     Ui *ui = &desk->ui;
     Session *session = desk->session;
-    Choices choices = {labels, 2, (int)session_scene(session)->plan->method, hints};
+    Choices choices = {labels, 2, session_has_jumps(session), hints};
     int method = segments(ui, labelled_row(ui, room, "Solver"), choices);
-    if (method >= 0)
-        session_set(session, "solver.method=%s",
-                    scene_keywords(session_scene(session), "solver.method")[method]);
+    if (method < 0)
+        return;
+    session->playback.slow_trajectories = 0;
+    session_set(session, "solver.method=%s", scene_keywords(session_scene(session), "solver.method")[method]);
 }
 
 static void slow_motion_switch(Desk *desk, Rect *room) {

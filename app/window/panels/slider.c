@@ -26,7 +26,17 @@ static void slider_value(Desk *desk, Rect *line, const Knob *knob) {
     if (!typed)
         return;
     g_autofree char *text = knob_typed_value(knob, typed);
+    desk->slider_moves = true;
     session_type_knob(desk->session, knob, text);
+}
+
+// Where room is short, the symbol at the end matters more than this first word.
+static void slider_label(Ui *ui, Rect place, const char *label) {
+    bool shortens = g_str_has_prefix(label, "Drive ") && ui_text_width(ui, FONT_BODY, label) > place.width;
+    g_autofree char *text = g_strdup(label + (shortens ? sizeof "Drive" : 0));
+    if (shortens)
+        text[0] = g_ascii_toupper(text[0]);
+    ui_text(ui, FONT_BODY, place, ALIGN_LEFT, ui->colour->muted, text);
 }
 
 void slider(Desk *desk, Rect *room, const Knob *knob) {
@@ -43,7 +53,7 @@ void slider(Desk *desk, Rect *room, const Knob *knob) {
     g_autofree char *play_name = g_strconcat(knob->path, " play", NULL);
     slider_value(desk, &line, knob);
     ui_target(ui, label_name, line, help);
-    ui_text(ui, FONT_BODY, line, ALIGN_LEFT, ui->colour->muted, knob->label);
+    slider_label(ui, line, knob->label);
 
     bool plays = playback_plays_knob(session, knob);
     bool toggles = icon_button(ui, play_name, cut_right(&below, px(ui, 20)), plays ? ICON_PAUSE : ICON_PLAY,
@@ -56,6 +66,10 @@ void slider(Desk *desk, Rect *room, const Knob *knob) {
         playback_toggle_knob(session, knob);
     if (dragged && knob_value_at(knob, fraction) != knob->value)
         session_turn_knob(session, knob, knob_value_at(knob, fraction));
+    if (dragged && knob->axis < 0)
+        desk->slider_moves = true;
+    if (desk->slider_moves)
+        ui->wait = 0; // the colour range is let go in the frame after the last move
     if (dragged || toggles)
         g_strlcpy(desk->last_knob, knob->path, sizeof desk->last_knob);
 }

@@ -33,7 +33,7 @@ static void parameter_menu(Desk *desk, Rect *room, int index) {
             choices.chosen = choices.count;
         else if (!scene_uses_parameter(scene, i))
             continue;
-        parameter_label(&scene->parameter[i], text[i], sizeof text[i]);
+        parameter_label(scene, i, text[i], sizeof text[i]);
         label[choices.count] = text[i];
         parameter[choices.count++] = i;
     }

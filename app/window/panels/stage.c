@@ -2,7 +2,7 @@
 // largest.
 #include <math.h>
 
-#include "app/window/panels/panels.h"
+#include "app/window/panels/navigation.h"
 #include "render/figure/tex.h"
 
 static const double NARROW_CONTROLS = 220, WIDE_CONTROLS = 240; // a presenter's, on 4:3 and on wider screens
@@ -16,12 +16,13 @@ static void notes(Desk *desk, Rect *stage_room) {
     const Scene *scene = session_scene(desk->session);
     if (!desk->shows_notes || !*scene->notes)
         return;
-    g_autofree char *text = tex_to_plain(scene->notes);
+    g_autofree char *text = tex_to_scripts(scene->notes);
     double pad = px(ui, 10), margin = px(ui, desk->presenting ? 16 : 22);
     double width = fmin(stage_room->width - 2 * margin, px(ui, 1300));
     double height =
         fmin(ui_paragraph_height(ui, FONT_BODY, width, text) + 2 * pad, round(0.3 * stage_room->height));
-    if ((scene_has_probe(scene) || session_shows_data(desk->session)) &&
+    bool has_side = desk->session->maps.slot[SLOT_SIDE].quantity != QUANTITY_NONE;
+    if ((scene_has_probe(scene) || has_side || session_shows_data(desk->session)) &&
         stage_room->height - height < px(ui, LEAST_HEIGHT_WITH_PROBE))
         return;
     Rect place = cut_bottom(stage_room, height);
@@ -49,26 +50,33 @@ static void frame_slider(Desk *desk, Rect *room) {
     slider(desk, &place, &knob);
 }
 
-// The slot whose picture the probe cuts, or -1.
-static int probed_slot(const Session *session) {
-    for (int slot = 0; slot < SLOT_COUNT && session_scene(session)->view.probe_count == 2; slot++)
-        if (session->maps.slot[slot].on_swept_axes && grid_has_axis(&session->maps.slot[slot].grid, AXIS_Y))
-            return slot;
-    return -1;
+// The slot whose picture is cut, or -1. Cuts on other axes than the sweep's were placed after the probe.
+static int probed_slot(const Desk *desk) {
+    int probed = -1;
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        const Slot *shown = &desk->session->maps.slot[slot];
+        double at[2];
+        if (probe_on_slot(desk, slot, at) && grid_has_axis(&shown->grid, AXIS_Y) &&
+            (probed < 0 || !shown->on_swept_axes))
+            probed = slot;
+    }
+    return probed;
 }
 
 static void side_column(Desk *desk, Rect *room) {
     bool has_side = desk->session->maps.slot[SLOT_SIDE].quantity != QUANTITY_NONE;
-    int probed = probed_slot(desk->session);
+    int probed = probed_slot(desk);
     if (!has_side && probed < 0)
         return;
-    if (probed < 0 && room->width < STACKING_ASPECT * room->height) {
-        map_panel(desk, SLOT_SIDE, cut_bottom(room, round(0.44 * room->height)));
-        return;
+    bool stacks = has_side && room->width < STACKING_ASPECT * room->height, in_column = has_side && !stacks;
+    Rect column = {0};
+    if (in_column || probed >= 0) {
+        column = cut_right(room, round(room->width * (probed < 0 ? 0.44 : in_column ? 0.38 : 0.3)));
+        cut_right(room, px(&desk->ui, GAP));
     }
-    Rect column = cut_right(room, round(room->width * (probed < 0 ? 0.44 : has_side ? 0.38 : 0.3)));
-    cut_right(room, px(&desk->ui, GAP));
-    if (has_side)
+    if (stacks)
+        map_panel(desk, SLOT_SIDE, cut_bottom(room, round(0.44 * room->height)));
+    if (in_column)
         map_panel(desk, SLOT_SIDE, probed < 0 ? column : cut_top(&column, round(0.44 * column.height)));
     if (probed >= 0) {
         cut_panel(desk, probed, AXIS_X, cut_top(&column, round(column.height / 2)));
@@ -107,6 +115,12 @@ static void message(Desk *desk, Rect over) {
     g_autofree char *text = g_strdup(desk_message(desk, &is_problem));
     if (!*text)
         return;
+    if (ui->dock.width > 0) { // on a projector nothing covers the data
+        ui_docked_text(ui, text, is_problem ? ui->colour->problem : ui->colour->accent);
+        if (ui_target(ui, "message", ui->dock, NULL).clicked)
+            desk->session->message.text[0] = '\0';
+        return;
+    }
     double pad = px(ui, 12),
            width = fmin(ui_text_width(ui, FONT_BODY, text) + 1, fmin(over.width - 6 * pad, px(ui, 620)));
     double height = fmin(ui_paragraph_height(ui, FONT_BODY, width, text), over.height / 2) + px(ui, 18);

@@ -27,7 +27,7 @@ static void page_turner(Desk *desk, Rect place) {
 static void title(Desk *desk, Rect room) {
     Ui *ui = &desk->ui;
     const Document *document = desk->session->document;
-    g_autofree char *text = tex_to_plain(*document->scene->title ? document->scene->title : document->name);
+    g_autofree char *text = tex_to_scripts(*document->scene->title ? document->scene->title : document->name);
     double width = ui_text_width(ui, FONT_TITLE, text);
     ui_text(ui, FONT_TITLE, room, ALIGN_LEFT, ui->colour->text, text);
     cut_left(&room, width + px(ui, 10));

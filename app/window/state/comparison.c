@@ -45,7 +45,8 @@ void comparison_describe(const ViewSelection *selection, Changes *changes) {
 
     g_autofree char *label = quantity_label(selection->scene, quantity);
     g_autoptr(GString) notes = g_string_new(NULL);
-    g_string_printf(notes, "The values are a comparison that was exported from the window: %s.", label);
+    g_string_printf(notes, "This scene comes from a comparison that was exported from the window: %s.",
+                    label);
     if (quantity == QUANTITY_MASKED)
         g_string_append_printf(notes, " The thresholds are %g (live) and %g (held).", selection->threshold[0],
                                selection->threshold[1]);

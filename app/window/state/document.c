@@ -1,5 +1,6 @@
 #include "app/window/state/document.h"
 
+#include <cJSON.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -81,6 +82,7 @@ static void forget(GQueue *scenes) {
 }
 
 void document_close(Document *document) {
+    feed_stop(&document->finished);
     forget(&document->past);
     forget(&document->future);
     scene_release(document->scene);
@@ -102,6 +104,29 @@ static bool same_scene(const Scene *a, const Scene *b) {
     return strcmp(first, second) == 0;
 }
 
+// For cJSON_free.
+static char *json_without_probe(const Scene *scene) {
+    g_autofree char *text = scene_to_json(scene);
+    cJSON *json = cJSON_Parse(text), *view = cJSON_GetObjectItem(json, "view");
+    cJSON_DeleteItemFromObject(view, "probe");
+    if (cJSON_GetArraySize(view) == 0)
+        cJSON_DeleteItemFromObject(json, "view");
+    char *rest = cJSON_PrintUnformatted(json);
+    cJSON_Delete(json);
+    return rest;
+}
+
+// Pinning a probe is a way of looking, and nothing that the user would mind losing.
+static bool is_modified(const Document *document) {
+    if (!plan_equal(document->scene->plan, document->original->plan))
+        return true;
+    char *now = json_without_probe(document->scene), *then = json_without_probe(document->original);
+    bool differs = g_strcmp0(now, then) != 0;
+    cJSON_free(now);
+    cJSON_free(then);
+    return differs;
+}
+
 void document_end_gesture(Document *document) {
     g_clear_pointer(&document->gesture, g_free);
 }
@@ -119,7 +144,7 @@ static void advance(Document *document, const Scene *scene, const char *gesture)
         g_free(document->gesture);
         document->gesture = g_strdup(gesture);
     }
-    document->modified = !same_scene(document->scene, document->original);
+    document->modified = is_modified(document);
 }
 
 bool document_edit(Document *document, const Changes *changes, const char *gesture, Error *error) {
@@ -152,7 +177,7 @@ static void travel(Document *document, GQueue *from, GQueue *to) {
         return;
     g_queue_push_head(to, (void *)document->scene);
     document->scene = g_queue_pop_head(from);
-    document->modified = !same_scene(document->scene, document->original);
+    document->modified = is_modified(document);
     document_end_gesture(document);
 }
 

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "app/window/state/feed.h"
 #include "app/window/state/measurement.h"
 #include "app/window/state/stored.h"
 
@@ -13,13 +14,16 @@ typedef struct {
     const Scene *scene;
     const Scene *original; // as last read or saved
     Stored *stored;        // the values in the file that was last read, or NULL
-    bool modified;         // `scene` differs from `original`
+    bool modified;         // `scene` differs from `original`, in more than its probe
     GQueue past, future;
     char *gesture;      // edits of the same gesture make one step to undo
     char *file_version; // when it was last looked at
     char *file_problem; // why that version cannot be read, or NULL
     bool is_guess;      // its scene was made up for a measured file, and the user has not been told so yet
     GPtrArray *fits;    // each Fit that has finished, the newest last
+    // While another document is shown:
+    Feed finished; // its map, if that was complete
+    uint32_t frame;
 } Document;
 
 // `source` is scene_load's. The preset's texts must outlast the document; any `data` in it serves this once.

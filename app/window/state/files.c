@@ -21,18 +21,34 @@ static void watch_document(Session *session) {
     session->file_touched = true; // it may have changed while nobody watched
 }
 
+// The finished map waits with its document, unless it would hold on to much memory.
+static void put_aside(Session *session) {
+    const size_t most_points = 1 << 21;
+    Maps *maps = &session->maps;
+    session->document->frame = session->frame;
+    if (maps->live_scene && feed_is_complete(&maps->live, maps->live_scene, session->frame) &&
+        grid_frame_points(&maps->live.snapshot->raw.grid) <= most_points) {
+        session->document->finished = maps->live;
+        maps->live = (Feed){0};
+    }
+}
+
 void session_select(Session *session, Document *document) {
     if (document == session->document)
         return;
+    if (session->document)
+        put_aside(session);
     session->document = document;
     session->quantity = document->scene->data ? QUANTITY_MODEL : QUANTITY_VALUE;
-    session->frame = 0;
+    session->frame = document->frame;
     session->playback = (Playback){.moment = 1};
     g_clear_pointer(&session->held, scene_release);
     g_clear_pointer(&session->newer_on_disk, scene_release);
     probe_stop(&session->probe);
     // Another scene's map must not stand under this one's title, however briefly.
     maps_forget(&session->maps);
+    session->maps.live = document->finished;
+    document->finished = (Feed){0};
     watch_document(session);
     const char *warning = document->scene->warnings[0];
     const char *guess = "What the axes mean is a guess. Check it under Fit, and then press Run fit";

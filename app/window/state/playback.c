@@ -124,3 +124,10 @@ void playback_toggle_motion(Session *session) {
     if (playback->moment >= 1)
         playback->moment = 0;
 }
+
+uint32_t playback_trajectories(const Session *session) {
+    const Snapshot *live = session->maps.slot[SLOT_MAIN].now.recipe.live;
+    if (!session->playback.slow_trajectories)
+        return session_scene(session)->plan->trajectories;
+    return live && plan_samples(live->scene->plan) ? live->trajectories : session->playback.slow_trajectories;
+}

@@ -10,3 +10,5 @@ bool playback_plays_knob(const Session *session, const Knob *knob);
 void playback_toggle_knob(Session *session, const Knob *knob);
 void playback_toggle_slow_motion(Session *session);
 void playback_toggle_motion(Session *session);
+// Those of the scene, or in slow motion those of the map on the screen.
+uint32_t playback_trajectories(const Session *session);
