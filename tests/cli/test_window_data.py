@@ -151,7 +151,7 @@ def test_saying_what_the_axes_are(view, measured):
     window.choose("y scale", "Linear")
     delayed = window.wait(lambda state: "duration0" in free(state))
     assert free(delayed) == {**first, "duration0": (-5.6, 4)} and parameter(delayed, "duration_slope") == 1
-    window.choose("y sets", "Drive amplitude A")
+    window.choose("y sets", "Drive amplitude A/h")
     driven = window.wait(lambda state: state["scene"]["measure"]["mode"] == "steady")
     assert parameter(driven, "amplitude") == "reach*(duration - duration0)" and "t2" in free(driven)
     window.choose("y scale", "dBm")
@@ -170,7 +170,7 @@ def test_saying_what_the_axes_are(view, measured):
     window.click("by row")
     held = window.wait(lambda state: state["scene"]["fit"].get("background") == ["rows"])
     assert "bend" not in free(held)
-    window.choose("x sets", "Drive amplitude A")
+    window.choose("x sets", "Drive amplitude A/h")
     swapped = window.settle(lambda state: "gate" in parameter(state, "amplitude"))
     assert "duration" in parameter(swapped, "epsilon") and "residual_map" in swapped
     assert free(swapped)["duration0"] == (4, 60) and "top" not in free(swapped)

@@ -107,7 +107,7 @@ static void makes_default_labels(void **state) {
     assert_label(label_of_axis(scene, &grid.axis[AXIS_Y]), "Drive frequency ω/2π (GHz)");
     assert_label(label_of_position(scene, &grid.axis[AXIS_X], -0.5), "ε/h\u00A0=\u00A0−0.50\u00A0GHz");
     assert_label(label_of_values(scene, false), "Mean population P₁");
-    assert_label(label_of_values(scene, true), "Derivative ∂P1/∂ε (GHz−1)");
+    assert_label(label_of_values(scene, true), "Derivative ∂P₁/∂ε (GHz⁻¹)");
     grid_free(&grid);
     scene_release(scene);
 }
