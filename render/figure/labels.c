@@ -103,8 +103,9 @@ static char *equation(const Scene *scene, const char *name, const char *number, 
     g_autofree char *symbol = symbol_in_units(scene, name), *bare = symbol_of_name(scene, name);
     g_autofree char *own = own_axis_name(scene, name), *formula = quantity_label("", symbol, "");
     bool reciprocal = g_str_has_prefix(unit, "1/");
-    return g_strdup_printf("%s\u00A0=\u00A0%s%s%s", own && !mentions(own, bare) ? own : formula, number,
-                           *unit ? "\u00A0" : "", unit + reciprocal);
+    return g_strdup_printf("%s\u00A0=\u00A0%s%s%s",
+                           own && (g_str_has_prefix(bare, "\\text") || !mentions(own, bare)) ? own : formula,
+                           number, *unit ? "\u00A0" : "", unit + reciprocal);
 }
 
 static bool is_multiple(double value, double unit) {

@@ -10,6 +10,7 @@
 #define RGB(rgb) RGBA(rgb, 255)
 
 static const double HINT_DELAY_SECONDS = 0.55, HINT_WIDTH = 300, SCRIPT_SIZE = 0.75;
+static const double DOCKED_HINT_SECONDS = 5; // a pointer that is left lying must not hide the title for good
 
 static const Palette PALETTES[] = {
     [THEME_LIGHT] = {.stage = RGB(0xFFFFFF),
@@ -74,8 +75,11 @@ void ui_end_frame(Ui *ui) {
         ui->hint.owner[0] = '\0';
     else if (left > 0)
         ui->wait = fmin(ui->wait, left);
-    else
+    else if (ui->dock.width == 0 || left > -DOCKED_HINT_SECONDS) {
         ui_bubble(ui, ui->hint.anchor, ui->hint.text);
+        if (ui->dock.width > 0)
+            ui->wait = fmin(ui->wait, left + DOCKED_HINT_SECONDS);
+    }
     if (!ui->entry.seen)
         ui->entry.owner[0] = '\0';
     gui_end_frame();
@@ -223,7 +227,12 @@ static void draw_box(Ui *ui, Rect box, Rect inside, Rgba outline, const char *te
 void ui_docked_text(Ui *ui, const char *text, Rgba outline) {
     Rect box = ui->dock;
     double width = box.width - px(ui, 20), height = ui_paragraph_height(ui, FONT_BODY, width, text);
-    box.height = fmax(box.height, height + px(ui, 8));
+    double line = ui_text_width(ui, FONT_BODY, text) + 1;
+    if (!strchr(text, '\n') && line < width / 2) { // which leaves the title in view
+        box = cut_right(&box, line + px(ui, 20));
+        width = line;
+    }
+    box.height = height + px(ui, 10);
     draw_box(ui, box, centred(box, width, height - px(ui, 3)), outline, text);
 }
 

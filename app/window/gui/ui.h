@@ -75,7 +75,7 @@ void ui_segment(ScreenPoint from, ScreenPoint to, Rgba colour, double thickness)
 // Text in a box over everything else, beside `anchor` and on the screen.
 void ui_bubble(Ui *ui, Rect anchor, const char *text);
 
-// Fills the dock, and grows downwards only for a text that needs more.
+// In a box that is as high as the text needs.
 void ui_docked_text(Ui *ui, const char *text, Rgba outline);
 
 // `hint`, which may be NULL, shows when the pointer rests there.

@@ -29,6 +29,13 @@ static char *plain_estimate(double value, double error, const char *unit) {
     return g_strconcat(plain, *unit ? " " : "", unit, NULL);
 }
 
+// An added parameter keeps the name that the expressions beside the table use.
+static Phrase short_name(const Scene *scene, int free) {
+    g_autofree char *symbol = label_of_slider_symbol(scene, scene->fit.free[free].parameter);
+    g_autofree char *plain = tex_to_plain(symbol);
+    return phrase("%s", *plain ? plain : fit_parameter_name(scene, free));
+}
+
 // `errors` may be NULL. Takes its width off the left of the room.
 static void value_table(Ui *ui, Rect *room, const Scene *scene, const double *errors, Rgba ink) {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
@@ -37,7 +44,7 @@ static void value_table(Ui *ui, Rect *room, const Scene *scene, const double *er
         int parameter = scene->fit.free[i].parameter;
         g_ptr_array_add(texts, plain_estimate(scene->plan->parameter[parameter], errors ? errors[i] : 0,
                                               unit_name(scene->units, scene->parameter[parameter].kind)));
-        names = fmax(names, ui_text_width(ui, FONT_SMALL, fit_parameter_name(scene, i)));
+        names = fmax(names, ui_text_width(ui, FONT_SMALL, short_name(scene, i).text));
         values = fmax(values, ui_text_width(ui, FONT_SMALL, texts->pdata[i]));
     }
     Rect table = cut_left(room, names + values + 2 * px(ui, 10)), row = cut_top(&table, px(ui, ROW_HEIGHT));
@@ -46,7 +53,7 @@ static void value_table(Ui *ui, Rect *room, const Scene *scene, const double *er
     for (int i = 0; i < scene->fit.free_count; i++) {
         row = cut_top(&table, px(ui, ROW_HEIGHT));
         ui_text(ui, FONT_SMALL, cut_left(&row, names + px(ui, 10)), ALIGN_LEFT, ui->colour->muted,
-                fit_parameter_name(scene, i));
+                short_name(scene, i).text);
         ui_text(ui, FONT_SMALL, row, ALIGN_LEFT, ink, texts->pdata[i]);
     }
 }
@@ -57,7 +64,7 @@ static void correlation_table(Ui *ui, Rect *room, const Fit *fit, Rgba ink) {
     for (int column = 0; column + 1 < fit->count; column++) {
         Rect cells = cut_left(room, floor(width));
         ui_text(ui, FONT_SMALL, cut_top(&cells, px(ui, ROW_HEIGHT)), ALIGN_CENTRE, ui->colour->muted,
-                fit_parameter_name(fit->scene, column));
+                short_name(fit->scene, column).text);
         cut_top(&cells, (column + 1) * px(ui, ROW_HEIGHT));
         for (int row = column + 1; row < fit->count; row++) {
             Rect cell = inset(cut_top(&cells, px(ui, ROW_HEIGHT)), px(ui, 1), px(ui, 1));

@@ -220,7 +220,7 @@ static void read_out(Desk *desk, int slot, ScreenPoint pointer) {
     double at[2];
     values_under(&desk->map[slot].chart.plot, pointer, at);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!append_point(text, desk, slot, at, "\n"))
+    if (!append_point(text, desk, slot, at, desk->presenting ? ":  " : "\n"))
         return;
     g_strlcpy(desk->readout, text->str, sizeof desk->readout);
     double reach = px(&desk->ui, 14);

@@ -47,8 +47,10 @@ void slider(Desk *desk, Rect *room, const Knob *knob) {
     const char *role = knob->axis == AXIS_Z ? ". Here it chooses the frame"
                        : knob->axis >= 0    ? ". Here it moves the probe"
                                             : "";
-    g_autofree char *help = g_strconcat(knob->help ? knob->help : "", knob->help ? "\n" : "",
-                                        "In a scene: ", knob->path, role, NULL);
+    g_autofree char *help = desk->presenting
+                                ? NULL
+                                : g_strconcat(knob->help ? knob->help : "", knob->help ? "\n" : "",
+                                              "In a scene: ", knob->path, role, NULL);
     g_autofree char *label_name = g_strconcat(knob->path, " label", NULL);
     g_autofree char *play_name = g_strconcat(knob->path, " play", NULL);
     slider_value(desk, &line, knob);
