@@ -15,7 +15,7 @@ typedef struct {
 
 static const ModelCase cases[] = {
     {"two-qubits", "scenes/14-two-qubits.json", 1}, {"diamonds", "scenes/13-diamonds.json", 1},
-    {"damped", "assets/bench/damped.json", 1},      {"transmon", "assets/bench/transmon.json", 8},
+    {"damped", "assets/bench/damped.json", 1},      {"transmon", "assets/bench/transmon.json", 1},
     {"ohmic", "assets/bench/ohmic.json", 4},
 };
 

@@ -25,10 +25,10 @@ Cost cost_with_sharing(const Plan *plan, Cost alone) {
     Cost cost = alone;
     if (layout && (!plan->point_by_point || layout->is_dear_alone))
         cost = (Cost){.per_point = 2 * layout->operations,
-                      .sharing_points =
-                          layout->is_dear_alone
-                              ? 0
-                              : (uint32_t)fmin(axis_patch(&layout->system, AXIS_X, 0)->count, TASK_COLUMNS),
+                      .sharing_points = layout->is_dear_alone
+                                            ? 0
+                                            : (uint32_t)fmin(axis_patch(&layout->system, AXIS_X, 0)->count,
+                                                             MOST_TASK_COLUMNS),
                       .point_by_point = alone.per_point};
     if (cost.sharing_points && plan->mode == MODE_FLOQUET)
         cost.per_point += point_cost(&layout->setup->problem, STAGE_GIVEN, 1).per_point;

@@ -311,9 +311,13 @@ static void write_vectors(const Writer *writer, const double *start, const doubl
 static void write_blocks(const Writer *writer, int components) {
     PatchSystem *system = &writer->layout->system;
     system->components = components, system->width = (components + STRIP - 1) / STRIP * STRIP;
-    for (int row = 0; row <= components; row += BAND)
+    for (int row = 0; row <= components; row += BAND) {
+        array_append(&writer->layout->array[PATCH_BANDS],
+                     &(GeneratorBand){system->blocks, system->entries, system->varying_blocks},
+                     sizeof(GeneratorBand));
         for (int waveform = system->waveforms - 1; waveform >= NO_WAVEFORM; waveform--)
             write_block(writer, row, waveform);
+    }
 }
 
 static bool has_terms(const Writer *writer) {

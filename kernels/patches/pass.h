@@ -16,8 +16,9 @@ typedef enum {
 
 enum {
     MOST_TASK_ROWS = 4,
-    TASK_COLUMNS = 256, // of a patch's points
-    TASK_STRIPS = 2,    // that are integrated
+    PROPAGATORS_AT_ONCE = 4,
+    MOST_TASK_COLUMNS = 256,
+    TASK_STRIPS = 4, // that are integrated
     RESIDUALS =
         (MOST_PIECES + 1) * PATCH_AXES, // of a patch: for each piece and then the period, along each axis
 };
@@ -40,7 +41,7 @@ typedef struct {
     PassKind kind;
     const PatchJob *jobs;
     uint32_t tasks_a_job, column_tasks;
-    int32_t task_rows, points_at_once;
+    int32_t task_rows, task_columns, points_at_once;
     double *pieces;      // a grid for each job
     double *periods;     // a grid for each slot
     uint64_t *residuals; // RESIDUALS for each slot, as the bits of doubles
@@ -61,15 +62,14 @@ PORTABLE size_t crew_doubles(const Pass *pass) {
     case PASS_INTEGRATE:
         return whole_strips((size_t)system->entries + (size_t)system->terms + (size_t)system->waveforms + 1);
     case PASS_MULTIPLY:
-        return (size_t)(pass->task_rows *
-                        (system->most_nodes[GRID_PIECES][AXIS_X] + system->most_nodes[GRID_PERIOD][AXIS_X])) *
+        return (size_t)(pass->task_rows * (system->most_nodes[GRID_PIECES][AXIS_X] + pass->task_columns)) *
                map_doubles(system);
     case PASS_POINTS: return (size_t)pass->task_rows * grid_row_doubles(system, GRID_PERIOD);
     default: return 0;
     }
 }
 
-// That of each team.
+// That of each team. Those that integrate all work in the first one's.
 PORTABLE size_t team_doubles(const Pass *pass) {
     const PatchSystem *system = &pass->system;
     const size_t rows = (size_t)system->components + 1, at_once = (size_t)pass->points_at_once;
@@ -81,8 +81,10 @@ PORTABLE size_t team_doubles(const Pass *pass) {
         return (size_t)(3 * banded_rows(system) + system->varying_blocks * BAND * system->history) * STRIP;
     case PASS_MULTIPLY: return at_once * map_doubles(system) + rows * STRIP;
     case PASS_POINTS:
-        return at_once * node_doubles(system, GRID_PERIOD) + spare_maps * map_doubles(system) +
-               3 * (size_t)system->width;
+        return system->mode == MODE_FLOQUET
+                   ? (size_t)PROPAGATORS_AT_ONCE * STRIP
+                   : at_once * node_doubles(system, GRID_PERIOD) + spare_maps * map_doubles(system) +
+                         3 * (size_t)system->width;
     default: return STRIP;
     }
 }

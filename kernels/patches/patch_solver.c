@@ -48,21 +48,39 @@ static bool run_pass(PatchSolver *solver, PassKind kind, uint32_t jobs, uint32_t
         solver->device, &solver->pass, jobs * tasks_a_job, operations, &solver->buffer[BUFFER_TASKS], error);
 }
 
-static bool find_maps(PatchSolver *solver, const PatchJob *jobs, uint32_t count, Error *error) {
+static bool integrate(PatchSolver *solver, uint32_t jobs, Error *error) {
+    Pass *pass = &solver->pass;
+    const PatchSystem *system = &pass->system;
+    const int32_t *few = system->most_nodes[GRID_PIECES];
+    pass->column_tasks = parts_of((uint32_t)(system->pieces * system->width / STRIP), TASK_STRIPS);
+    return run_pass(solver, PASS_INTEGRATE, jobs, (uint32_t)(few[AXIS_X] * few[AXIS_Y]) * pass->column_tasks,
+                    solver->layout->strip_operations * TASK_STRIPS / system->pieces, error);
+}
+
+// A row is cut only where there are too few, since each part interpolates it again.
+static bool multiply(PatchSolver *solver, uint32_t jobs, Error *error) {
     Pass *pass = &solver->pass;
     const PatchSystem *system = &pass->system;
     const int32_t *few = system->most_nodes[GRID_PIECES], *many = system->most_nodes[GRID_PERIOD];
-    pass->pieces = buffer_reserve(solver->gpu, &solver->buffer[BUFFER_PIECES],
-                                  count * grid_doubles(system, GRID_PIECES) * sizeof(double), error);
-    pass->column_tasks = parts_of((uint32_t)(system->pieces * system->width / STRIP), TASK_STRIPS);
-    pass->task_rows = rows_a_task(solver, count * (uint32_t)many[AXIS_Y]);
-    const double row = (double)grid_row_doubles(system, GRID_PIECES) *
-                       (few[AXIS_Y] + many[AXIS_X] * (1.0 + (double)system->components / few[AXIS_X]));
-    return pass->pieces && publish_jobs(solver, jobs, count, error) &&
-           run_pass(solver, PASS_INTEGRATE, count, (uint32_t)(few[AXIS_X] * few[AXIS_Y]) * pass->column_tasks,
-                    solver->layout->strip_operations * TASK_STRIPS / system->pieces, error) &&
-           run_pass(solver, PASS_MULTIPLY, count, parts_of((uint32_t)many[AXIS_Y], (uint32_t)pass->task_rows),
-                    row * pass->task_rows, error) &&
+    const uint32_t rows = jobs * (uint32_t)many[AXIS_Y],
+                   cuts = parts_of(2 * (uint32_t)device_info(solver->device)->cores, rows);
+    pass->task_rows = rows_a_task(solver, rows);
+    pass->task_columns = (int32_t)(8 * parts_of((uint32_t)many[AXIS_X], 8 * cuts));
+    pass->column_tasks = parts_of((uint32_t)many[AXIS_X], (uint32_t)pass->task_columns);
+    const double a_row =
+        (double)node_doubles(system, GRID_PIECES) *
+        (few[AXIS_X] * few[AXIS_Y] + pass->task_columns * (few[AXIS_X] + system->components));
+    return run_pass(solver, PASS_MULTIPLY, jobs,
+                    parts_of((uint32_t)many[AXIS_Y], (uint32_t)pass->task_rows) * pass->column_tasks,
+                    a_row * pass->task_rows, error);
+}
+
+static bool find_maps(PatchSolver *solver, const PatchJob *jobs, uint32_t count, Error *error) {
+    const PatchSystem *system = &solver->pass.system;
+    solver->pass.pieces = buffer_reserve(solver->gpu, &solver->buffer[BUFFER_PIECES],
+                                         count * grid_doubles(system, GRID_PIECES) * sizeof(double), error);
+    return solver->pass.pieces && publish_jobs(solver, jobs, count, error) &&
+           integrate(solver, count, error) && multiply(solver, count, error) &&
            run_pass(solver, PASS_CHECK, count, (uint32_t)(system->pieces + 1) * PATCH_AXES,
                     2.0 * (double)grid_doubles(system, GRID_PERIOD), error);
 }
@@ -109,13 +127,13 @@ static bool run_jobs(PatchSolver *solver, Error *error) {
     for (uint32_t j = 0; j < count; rows += jobs[j++].count[AXIS_Y])
         for (int a = 0; a < PATCH_AXES; a++)
             most[a] = jobs[j].count[a] > most[a] ? jobs[j].count[a] : most[a];
-    pass->column_tasks = parts_of(most[AXIS_X], TASK_COLUMNS);
+    pass->column_tasks = parts_of(most[AXIS_X], MOST_TASK_COLUMNS);
     pass->task_rows = rows_a_task(solver, rows * pass->column_tasks);
     const double point =
         solver->layout->point_operations + (double)grid_row_doubles(&pass->system, GRID_PERIOD);
     return run_pass(solver, PASS_POINTS, count,
                     parts_of(most[AXIS_Y], (uint32_t)pass->task_rows) * pass->column_tasks,
-                    point * pass->task_rows * fmin(most[AXIS_X], TASK_COLUMNS), error);
+                    point * pass->task_rows * fmin(most[AXIS_X], MOST_TASK_COLUMNS), error);
 }
 
 // The first place on a lattice that is at `point` or after it.

@@ -57,12 +57,18 @@ typedef struct {
 } GeneratorBlock;
 
 typedef struct {
+    int32_t first_block, first_entry;
+    int32_t varying_before; // blocks with a waveform
+} GeneratorBand;
+
+typedef struct {
     double length;  // in spans
     int32_t degree; // of the waveforms' polynomials
 } TaylorStep;
 
 typedef enum {
     PATCH_TERMS,
+    PATCH_BANDS,
     PATCH_BLOCKS,
     PATCH_COLUMNS, // of the entries, times STRIP
     PATCH_ENTRIES, // for each entry, its size in each term

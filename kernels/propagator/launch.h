@@ -16,7 +16,7 @@ PORTABLE int stage_level(int stage) {
     return stage % STAGE_IN_DOUBLE;
 }
 
-// A given U(T) is by columns, with each real part before its imaginary part. A bound on its error follows.
+// A given U(T) has its real part by rows, and then its imaginary part. A bound on its error follows.
 PORTABLE size_t propagator_doubles(int levels) {
     return 2 * (size_t)levels * (size_t)levels + 1;
 }

@@ -10,7 +10,21 @@ CORE = ["text", "expression", "process", "scene", "evaluator", "fit", "library"]
 BEYOND_THE_CORE = ["result", "matrix", "measured", "job", "cluster"]
 # Each may include only the files of its layer itself and the folders before it.
 FOLDERS = {
-    "kernels": ["math", "qubit", "model", "propagator", "patches", "noise", "matrix", "frame", "plain", "cpu", "cuda", "families", "baseline"],
+    "kernels": [
+        "math",
+        "qubit",
+        "model",
+        "propagator",
+        "patches",
+        "noise",
+        "matrix",
+        "frame",
+        "plain",
+        "cpu",
+        "cuda",
+        "families",
+        "baseline",
+    ],
     "sim": CORE + BEYOND_THE_CORE,
     "render": ["figure", "controls", "gl"],
     "app": ["bench", "window/gui", "window/state", "window/panels", "window", "commands", "main.c"],

@@ -72,26 +72,33 @@ LANEWISE void append_piece(const CrewTask *task, int piece, const double *map, d
                     strip_at(product + s * STRIP));
 }
 
+LANEWISE int at_most(int count, int most) {
+    return count < most ? count : most;
+}
+
 LANEWISE void multiply_pieces(const CrewTask *task, uint32_t number) {
     const PatchSystem *system = task->system;
-    const int most_rows = task->pass->task_rows, first_row = (int)number * most_rows,
-              left = task->along[AXIS_Y]->nodes[GRID_PERIOD] - first_row;
-    const int rows = left < most_rows ? left : most_rows, strips = map_strips(system);
-    const int at_once = task->pass->points_at_once, nodes = task->along[AXIS_X]->nodes[GRID_PERIOD],
-              groups = (nodes + at_once - 1) / at_once;
-    double *products = task->shared + place_in_row(system, GRID_PIECES, most_rows * strips, 0);
-    for (int piece = 0; rows > 0 && piece < system->pieces && !task_is_cancelled(task); piece++) {
+    const Pass *pass = task->pass;
+    const int first_row = (int)(number / pass->column_tasks) * pass->task_rows,
+              first_column = (int)(number % pass->column_tasks) * pass->task_columns;
+    const int rows = at_most(task->along[AXIS_Y]->nodes[GRID_PERIOD] - first_row, pass->task_rows);
+    const int columns = at_most(task->along[AXIS_X]->nodes[GRID_PERIOD] - first_column, pass->task_columns);
+    const int strips = map_strips(system), at_once = pass->points_at_once,
+              groups = (columns + at_once - 1) / at_once;
+    double *products = task->shared + place_in_row(system, GRID_PIECES, pass->task_rows * strips, 0);
+    for (int piece = 0; rows > 0 && columns > 0 && piece < system->pieces && !task_is_cancelled(task);
+         piece++) {
         interpolate_rows(task, GRID_PIECES, piece * strips, strips,
                          task->along[AXIS_Y]->from_pieces + first_row, 1, rows);
         FOR_EACH_OF(task->crew, item, rows * groups) {
             const int row = item / groups, first = item % groups * at_once,
-                      count = nodes - first < at_once ? nodes - first : at_once;
-            interpolate_maps(task, GRID_PIECES, row, strips, task->along[AXIS_X]->from_pieces + first, 1,
-                             count);
+                      count = at_most(columns - first, at_once);
+            interpolate_maps(task, GRID_PIECES, row, strips,
+                             task->along[AXIS_X]->from_pieces + first_column + first, 1, count);
             for (int i = 0; i < count; i++)
                 append_piece(task, piece, task->own + (size_t)i * map_doubles(system),
-                             products + (size_t)(row * nodes + first + i) * map_doubles(system), first + i,
-                             first_row + row);
+                             products + (size_t)(row * columns + first + i) * map_doubles(system),
+                             first_column + first + i, first_row + row);
         }
         crew_wait();
     }

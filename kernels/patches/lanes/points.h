@@ -218,39 +218,73 @@ LANEWISE double write_cell(const CrewTask *task, uint32_t cell, PointValue found
     return solved ? error : 0;
 }
 
-LANEWISE void write_propagator(const CrewTask *task, uint32_t cell, const double *map, double error) {
-    const int levels = task->system->levels;
-    double *to = task->pass->cells + cell * propagator_doubles(levels);
-    FOR_EACH_OF(task->team, e, levels * levels) {
-        const double *entry = map + e % levels * task->system->width + e / levels;
-        to[2 * e] = entry[0], to[2 * e + 1] = entry[levels * task->system->width];
-    }
-    if (task->team.rank == 0)
-        to[2 * levels * levels] = error;
-}
+// Some points of one row of the tile's lattice.
+typedef struct {
+    int row; // among the crew's
+    uint32_t first_cell;
+    int count;
+    const Stencil *stencil;
+    double error; // of their maps
+} RowPart;
 
-// Columns `first` up to `end` of the tile's lattice, in its row `j`. That is the crew's row number `row`.
-LANEWISE void solve_row(const CrewTask *task, int row, uint32_t j, uint32_t first, uint32_t end,
-                        double error) {
-    const PatchSystem *system = task->system;
+// Of columns `first` up to `end` in the lattice's row `j`, those that are in the tile.
+LANEWISE RowPart part_of_row(const CrewTask *task, int row, uint32_t j, uint32_t first, uint32_t end,
+                             double error) {
     const Tile *tile = &task->pass->tile;
-    const uint32_t at_once = (uint32_t)task->pass->points_at_once, row_start = j * tile->columns;
-    const size_t doubles = node_doubles(system, GRID_PERIOD);
-    double *rest = task->own + at_once * doubles, worst = 0;
-    const Spare spare = {rest, rest + system->width, rest + 2 * system->width, rest + 3 * system->width};
+    const uint32_t row_start = j * tile->columns;
     first = row_start + first < tile->first ? tile->first - row_start : first;
     end = row_start + end > tile->first + tile->count ? tile->first + tile->count - row_start : end;
-    FOR_EACH_OF(task->crew, group, end > first ? (int)((end - first + at_once - 1) / at_once) : 0) {
-        const uint32_t i = first + (uint32_t)group * at_once, count = end - i < at_once ? end - i : at_once;
-        const Stencil *stencil =
-            (const Stencil *)system->array[PATCH_STENCILS + AXIS_X] + tile->x0 + i * tile->x_step;
-        interpolate_maps(task, GRID_PERIOD, row, (int)(doubles / STRIP), stencil, tile->x_step, (int)count);
-        for (uint32_t k = 0, cell = row_start + i - tile->first; k < count; k++, cell++)
-            if (system->mode == MODE_FLOQUET)
-                write_propagator(task, cell, task->own + k * doubles, error);
-            else
-                worst = fmax(
-                    worst, write_cell(task, cell, point_value(task, spare, task->own + k * doubles, error)));
+    const RowPart part = {row, row_start + first - tile->first, end > first ? (int)(end - first) : 0,
+                          (const Stencil *)task->system->array[PATCH_STENCILS + AXIS_X] + tile->x0 +
+                              (size_t)first * tile->x_step,
+                          error};
+    return part;
+}
+
+// Only the map's first columns are needed, which are those of U(T). A strip's nodes stay in the cache for all
+// the points.
+LANEWISE void write_propagators(const CrewTask *task, RowPart part) {
+    const PatchSystem *system = task->system;
+    const int levels = system->levels, across = (levels + STRIP - 1) / STRIP;
+    const size_t doubles = propagator_doubles(levels);
+    const uint32_t step = task->pass->tile.x_step;
+    double *cells = task->pass->cells + part.first_cell * doubles;
+    FOR_EACH_OF(task->crew, strip, 2 * levels * across) {
+        const int row = strip / across, column = strip % across * STRIP;
+        const double *from =
+            task->shared +
+            place_in_row(system, GRID_PERIOD,
+                         part.row * map_strips(system) + (row * system->width + column) / STRIP, 0);
+        for (int first = 0; first < part.count; first += PROPAGATORS_AT_ONCE) {
+            const int count = at_most(part.count - first, PROPAGATORS_AT_ONCE);
+            interpolate(part.stencil + (size_t)first * step, step, count, from, STRIP, task->own, STRIP);
+            for (int k = 0; k < count; k++)
+                FOR_EACH_OF(task->team, c, at_most(levels - column, STRIP)) {
+                    cells[(size_t)(first + k) * doubles + (size_t)(row * levels + column + c)] =
+                        task->own[k * STRIP + c];
+                }
+        }
+    }
+    FOR_EACH_OF(task->team, k, task->crew.rank == 0 ? part.count : 0) {
+        cells[(size_t)(k + 1) * doubles - 1] = part.error;
+    }
+}
+
+LANEWISE void write_values(const CrewTask *task, RowPart part) {
+    const PatchSystem *system = task->system;
+    const int at_once = task->pass->points_at_once;
+    const size_t doubles = node_doubles(system, GRID_PERIOD);
+    const uint32_t step = task->pass->tile.x_step;
+    double *rest = task->own + (size_t)at_once * doubles, worst = 0;
+    const Spare spare = {rest, rest + system->width, rest + 2 * system->width, rest + 3 * system->width};
+    FOR_EACH_OF(task->crew, group, (part.count + at_once - 1) / at_once) {
+        const int first = group * at_once, count = at_most(part.count - first, at_once);
+        interpolate_maps(task, GRID_PERIOD, part.row, (int)(doubles / STRIP),
+                         part.stencil + (size_t)first * step, step, count);
+        for (int k = 0; k < count; k++)
+            worst = fmax(worst,
+                         write_cell(task, part.first_cell + (uint32_t)(first + k),
+                                    point_value(task, spare, task->own + (size_t)k * doubles, part.error)));
     }
     raise_double_at_once(&task->pass->report->error_estimate, worst);
 }
@@ -260,18 +294,24 @@ LANEWISE void solve_rows(const CrewTask *task, uint32_t number) {
     const Pass *pass = task->pass;
     const PatchJob *job = task->job;
     const uint32_t row = number / pass->column_tasks * (uint32_t)pass->task_rows,
-                   column = number % pass->column_tasks * TASK_COLUMNS;
+                   column = number % pass->column_tasks * MOST_TASK_COLUMNS;
     if (row >= job->count[AXIS_Y] || column >= job->count[AXIS_X])
         return;
     const uint32_t j = job->first[AXIS_Y] + row, left = job->count[AXIS_Y] - row;
     const uint32_t end =
-        job->count[AXIS_X] - column < TASK_COLUMNS ? job->count[AXIS_X] : column + TASK_COLUMNS;
+        job->count[AXIS_X] - column < MOST_TASK_COLUMNS ? job->count[AXIS_X] : column + MOST_TASK_COLUMNS;
     const int rows = left < (uint32_t)pass->task_rows ? (int)left : pass->task_rows;
     const Stencil *stencil = (const Stencil *)system->array[PATCH_STENCILS + AXIS_Y] +
                              (pass->tile.row0 + j * pass->tile.row_step) % system->y_points;
     interpolate_rows(task, GRID_PERIOD, 0, system->parts * map_strips(system), stencil, pass->tile.row_step,
                      rows);
     const double error = patch_error(task);
-    for (int r = 0; r < rows && !task_is_cancelled(task); r++)
-        solve_row(task, r, j + (uint32_t)r, job->first[AXIS_X] + column, job->first[AXIS_X] + end, error);
+    for (int r = 0; r < rows && !task_is_cancelled(task); r++) {
+        const RowPart part = part_of_row(task, r, j + (uint32_t)r, job->first[AXIS_X] + column,
+                                         job->first[AXIS_X] + end, error);
+        if (system->mode == MODE_FLOQUET)
+            write_propagators(task, part);
+        else
+            write_values(task, part);
+    }
 }

@@ -112,17 +112,17 @@ LANEWISE void convolve(const SeriesTerm *at, int history, const double *power, d
     }
 }
 
-// As many rows of each band as fit in the registers, from its row `first`.
+// As many rows of a band as fit in the registers, from the generator's row `first`.
 LANEWISE void next_term(const PatchSystem *system, const SeriesTerm *at, int first) {
-    const GeneratorBlock *block = (const GeneratorBlock *)system->array[PATCH_BLOCKS];
-    const int32_t *column = (const int32_t *)system->array[PATCH_COLUMNS] + first;
-    const double *entry = at->entry + first, *term = at->term;
-    double *next = at->next + first * STRIP, *state = at->state + first * STRIP,
-           *past = at->past + first * STRIP;
-    bool begun = false;
-    for (int b = 0, e = 0, blocks = system->blocks; b < blocks; b++) {
-        const GeneratorBlock own = block[b];
-        Strip sum[SHARING_SUMS];
+    const GeneratorBand band = ((const GeneratorBand *)system->array[PATCH_BANDS])[first / BAND];
+    const GeneratorBlock *block = (const GeneratorBlock *)system->array[PATCH_BLOCKS] + band.first_block;
+    const int32_t *column = (const int32_t *)system->array[PATCH_COLUMNS] + first % BAND;
+    const double *entry = at->entry + first % BAND, *term = at->term;
+    double *past = at->past + (band.varying_before * system->history * BAND + first % BAND) * STRIP;
+    Strip sum[SHARING_SUMS];
+    for (int e = band.first_entry;; block++, past += system->history * BAND * STRIP) {
+        const GeneratorBlock own = *block;
+        const bool adds_on = e > band.first_entry;
         EACH_SHARING(r) {
             sum[r] = strip_zero();
         }
@@ -134,42 +134,42 @@ LANEWISE void next_term(const PatchSystem *system, const SeriesTerm *at, int fir
         if (own.waveform >= 0)
             convolve(at, system->history, at->powers + own.waveform * SERIES_LENGTH, past, sum);
         EACH_SHARING(r) {
-            sum[r] = begun ? strip_add(strip_at(next + r * STRIP), at->scale, sum[r])
-                           : strip_times(at->scale, sum[r]);
+            sum[r] = adds_on ? strip_add(strip_at(at->next + (first + r) * STRIP), at->scale, sum[r])
+                             : strip_times(at->scale, sum[r]);
         }
         EACH_SHARING(r) {
-            strip_store(next + r * STRIP, sum[r]);
+            strip_store(at->next + (first + r) * STRIP, sum[r]);
         }
-        if ((begun = own.waveform >= 0)) {
-            past += system->history * BAND * STRIP;
-            continue;
-        }
-        EACH_SHARING(r) {
-            sum[r] = strip_add(strip_at(state + r * STRIP), 1, sum[r]);
-        }
-        EACH_SHARING(r) {
-            strip_store(state + r * STRIP, sum[r]);
-        }
-        next += BAND * STRIP, state += BAND * STRIP;
+        if (own.waveform < 0)
+            break;
+    }
+    EACH_SHARING(r) {
+        sum[r] = strip_add(strip_at(at->state + (first + r) * STRIP), 1, sum[r]);
+    }
+    EACH_SHARING(r) {
+        strip_store(at->state + (first + r) * STRIP, sum[r]);
     }
 }
 
-// Leaves the strip at the start of the team's memory.
+// The crew's teams share out the rows, and leave the strip at the start of their memory.
 LANEWISE void integrate_strip(const CrewTask *task, NodeGenerator generator, int piece, int first_column) {
     const PatchSystem *system = task->system;
     const int rows = banded_rows(system);
     double *state = task->own, *term = state + rows * STRIP, *next = term + rows * STRIP,
            *past = next + rows * STRIP;
-    for (int r = 0; r < rows; r++)
+    FOR_EACH_OF(task->crew, r, rows) {
         strip_store(state + r * STRIP,
                     r < system->components ? strip_of_identity(r, first_column) : strip_zero());
+    }
     for (int s = piece ? system->piece_end[piece - 1] : 0;
          s < system->piece_end[piece] && !task_is_cancelled(task); s++) {
         const TaylorStep step = ((const TaylorStep *)system->array[PATCH_STEPS])[s];
         const double *powers = (const double *)system->array[PATCH_POWERS] +
                                (size_t)s * (size_t)system->waveforms * SERIES_LENGTH;
-        for (int r = 0; r < rows; r++)
+        FOR_EACH_OF(task->crew, r, rows) {
             strip_store(term + r * STRIP, strip_at(state + r * STRIP));
+        }
+        crew_wait();
         for (int m = 0, terms = terms_needed(system, generator, &step, powers); m < terms; m++) {
             const SeriesTerm at = {generator.entry,
                                    powers,
@@ -180,8 +180,10 @@ LANEWISE void integrate_strip(const CrewTask *task, NodeGenerator generator, int
                                    next,
                                    state,
                                    past};
-            for (int first = 0; first < BAND; first += SHARING_SUMS)
-                next_term(system, &at, first);
+            FOR_EACH_OF(task->crew, part, rows / SHARING_SUMS) {
+                next_term(system, &at, part * SHARING_SUMS);
+            }
+            crew_wait();
             double *used = term;
             term = next, next = used;
         }
@@ -199,14 +201,13 @@ LANEWISE void integrate_pieces(const CrewTask *task, uint32_t number) {
         return;
     const PointIndex at = {{task->along[AXIS_X]->node[x], task->along[AXIS_Y]->node[y], task->job->frame}};
     const NodeGenerator generator = assemble_generator(task, at);
-    FOR_EACH_OF(task->crew, s, strips - first < TASK_STRIPS ? strips - first : TASK_STRIPS) {
-        const int piece = (first + s) / across;
-        integrate_strip(task, generator, piece, (first + s) % across * STRIP);
-        for (int r = 0; r <= system->components; r++)
+    for (int s = first; s < strips && s < first + TASK_STRIPS; s++) {
+        integrate_strip(task, generator, s / across, s % across * STRIP);
+        FOR_EACH_OF(task->crew, r, system->components + 1) {
             strip_store(task->pieces +
                             place_in_grid(system, GRID_PIECES,
-                                          piece * map_strips(system) + r * across + (first + s) % across, x,
-                                          y),
+                                          s / across * map_strips(system) + r * across + s % across, x, y),
                         strip_at(task->own + r * STRIP));
+        }
     }
 }

@@ -16,14 +16,31 @@ LANEWISE real wrapped_turns(real turns) {
     return turns - real_round(turns);
 }
 
+// Each of a team's threads starts at a row of its own, which keeps them in different banks of a GPU's shared
+// memory.
+LANEWISE int staggered_row(const PointWork *work, int pair, int i) {
+#if defined(__CUDACC__) && !defined(TWO_LEVELS)
+    i += LEVELS(work) % 2 ? 0 : pair;
+    return i < LEVELS(work) ? i : i - LEVELS(work);
+#else
+    return (void)work, (void)pair, i;
+#endif
+}
+
 // The pair's block of V†AV is a number plus h·σ/2, with a complex vector h. The best rotation takes the real
 // axis that is nearest to h on to z: Re(h·e^(−iα)), with 2α = arg(h·h). Returns whether any lane needed it.
-LANEWISE bool rotate_pair(const PointWork *work, Complex *vectors, Complex *images, Complex *value, int p,
-                          int q, mask allowed) {
+LANEWISE bool rotate_pair(const PointWork *work, Complex *vectors, Complex *images, Complex *value, int pair,
+                          int p, int q, mask allowed) {
     const int levels = LEVELS(work);
     Complex *vp = vectors + p * levels, *vq = vectors + q * levels, *wp = images + p * levels,
             *wq = images + q * levels;
-    Complex upper = inner_product(vp, wq, levels), lower = inner_product(vq, wp, levels);
+    Complex upper = complex_zero(), lower = complex_zero();
+    IN_TURN
+    for (int turn = 0; turn < levels; turn++) {
+        const int i = staggered_row(work, pair, turn);
+        upper = plus_product(upper, conjugate(vp[i]), wq[i]),
+        lower = plus_product(lower, conjugate(vq[i]), wp[i]);
+    }
     Complex hx = complex_sum(upper, lower), hy = complex_of(lower.im - upper.im, upper.re - lower.re),
             hz = complex_difference(value[p], value[q]);
     Complex s = plus_product(plus_product(complex_product(hx, hx), hy, hy), hz, hz);
@@ -42,7 +59,8 @@ LANEWISE bool rotate_pair(const PointWork *work, Complex *vectors, Complex *imag
     cos = choose(needed, cos, splat(1));
     Complex back = complex_of(-sin.re, sin.im);
     IN_TURN
-    for (int i = 0; i < levels; i++) {
+    for (int turn = 0; turn < levels; turn++) {
+        const int i = staggered_row(work, pair, turn);
         Complex a = vp[i], b = vq[i], c = wp[i], d = wq[i];
         vp[i] = plus_product(complex_scaled(cos, a), sin, b),
         vq[i] = plus_product(complex_scaled(cos, b), back, a);
@@ -83,7 +101,7 @@ LANEWISE_CALLED void diagonalise(const PointWork *work, Room room, Complex *vect
                         real_abs(wrapped_turns(pairing.turns[p] - pairing.turns[q])) < pairing.coincidence;
                 if (pairing.turns && !pairing.coincident)
                     allowed = mask_not(allowed);
-                if (any(allowed) && rotate_pair(work, vectors, images, value, p, q, allowed))
+                if (any(allowed) && rotate_pair(work, vectors, images, value, k, p, q, allowed))
                     rotated[k] = splat(1);
             }
             work_wait(work);

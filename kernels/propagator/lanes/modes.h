@@ -64,8 +64,9 @@ LANEWISE_CALLED void take_given_propagator(const PointWork *work, Complex *propa
     for (int lane = 0; lane < LANES; lane++) {
         const double *given = given_propagator(work, lane);
         EACH(work, e, ENTRIES(work)) {
-            LANE(propagator[e].re, lane) = (scalar)given[2 * e],
-                                   LANE(propagator[e].im, lane) = (scalar)given[2 * e + 1];
+            Complex *entry = propagator + mirrored_entry(e, LEVELS(work));
+            LANE(entry->re, lane) = (scalar)given[e],
+                            LANE(entry->im, lane) = (scalar)given[ENTRIES(work) + e];
         }
     }
     work_wait(work);
