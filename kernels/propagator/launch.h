@@ -83,7 +83,7 @@ PORTABLE size_t near_reals(const Problem *problem, int stage) {
     vectors += problem->route == ROUTE_TRAJECTORIES ? MOST_TEAM_THREADS : 0;
     size_t generator = levels <= MOST_MAPPED_LEVELS ? entries * entries : 0;
     if (stage_level(stage) == STAGE_GIVEN)
-        return vectors + matrix * (state + 3) + entries;
+        return vectors / 2 + matrix * (state + 2);
     switch (problem->route) {
     case ROUTE_MODE:
         return vectors + matrix * (state + (problem_needs_rates(problem) ? 6 : 5) + (stepping > 3));

@@ -6,20 +6,18 @@
 #include "sim/measured/attributes.h"
 #include "sim/measured/shared_library.h"
 
+// clang-format off
 #define HDF5_SYMBOLS(X)                                                                                      \
-    X(H5open)                                                                                                \
-    X(H5Eset_auto2)                                                                                          \
-    X(H5PLset_loading_state)                                                                                 \
-    X(H5Fopen)                                                                                               \
-    X(H5Iget_type) X(H5Oopen) X(H5Oclose) X(H5Gget_info) X(H5Lget_name_by_idx) X(H5Lget_info)                \
-        X(H5Dget_create_plist) X(H5Dget_space) X(H5Dget_type) X(H5Dread) X(H5Pget_layout)                    \
-            X(H5Pget_external_count) X(H5Pget_nfilters) X(H5Pget_filter2) X(H5Pclose) X(H5Zfilter_avail)     \
-                X(H5Sget_simple_extent_ndims) X(H5Sget_simple_extent_dims) X(H5Sget_simple_extent_npoints)   \
-                    X(H5Tget_class) X(H5Tget_size) X(H5Tis_variable_str) X(H5Tget_nmembers)                  \
-                        X(H5Tget_member_name) X(H5Tget_member_type) X(H5Tget_member_class)                   \
-                            X(H5Tget_member_index) X(H5Tcreate) X(H5Tinsert) X(H5Tvlen_create) X(H5Aexists)  \
-                                X(H5Aopen) X(H5Aget_type) X(H5Aget_space) X(H5Aread) X(H5Rget_name)          \
-                                    X(H5T_NATIVE_DOUBLE_g) X(H5T_STD_REF_OBJ_g)
+    X(H5open) X(H5Eset_auto2) X(H5PLset_loading_state) X(H5Fopen) X(H5Iget_type) X(H5Oopen) X(H5Oclose)      \
+    X(H5Gget_info) X(H5Lget_name_by_idx) X(H5Lget_info) X(H5Dget_create_plist) X(H5Dget_space)               \
+    X(H5Dget_type) X(H5Dread) X(H5Pget_layout) X(H5Pget_external_count) X(H5Pget_nfilters)                   \
+    X(H5Pget_filter2) X(H5Pclose) X(H5Zfilter_avail) X(H5Sget_simple_extent_ndims)                           \
+    X(H5Sget_simple_extent_dims) X(H5Sget_simple_extent_npoints) X(H5Tget_class) X(H5Tget_size)              \
+    X(H5Tis_variable_str) X(H5Tget_nmembers) X(H5Tget_member_name) X(H5Tget_member_type)                     \
+    X(H5Tget_member_class) X(H5Tget_member_index) X(H5Tcreate) X(H5Tinsert) X(H5Tvlen_create)                \
+    X(H5Aexists) X(H5Aopen) X(H5Aget_type) X(H5Aget_space) X(H5Aread) X(H5Rget_name)                         \
+    X(H5T_NATIVE_DOUBLE_g) X(H5T_STD_REF_OBJ_g)
+// clang-format on
 
 typedef struct {
     HDF5_SYMBOLS(SYMBOL_POINTER)

@@ -6,13 +6,11 @@
 #include "sim/measured/shared_library.h"
 #include "sim/text/phrase.h"
 
+// clang-format off
 #define MATIO_SYMBOLS(X)                                                                                     \
-    X(Mat_Open)                                                                                              \
-    X(Mat_LogInitFunc)                                                                                       \
-    X(Mat_VarReadNextInfo)                                                                                   \
-    X(Mat_VarRead)                                                                                           \
-    X(Mat_VarGetNumberOfFields) X(Mat_VarGetStructFieldnames) X(Mat_VarGetStructFieldByIndex)                \
-        X(Mat_VarGetCell)
+    X(Mat_Open) X(Mat_LogInitFunc) X(Mat_VarReadNextInfo) X(Mat_VarRead) X(Mat_VarGetNumberOfFields)         \
+    X(Mat_VarGetStructFieldnames) X(Mat_VarGetStructFieldByIndex) X(Mat_VarGetCell)
+// clang-format on
 
 enum { DEEPEST_STRUCTURE = 8, MOST_CELLS = 64 };
 

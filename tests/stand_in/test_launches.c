@@ -83,7 +83,7 @@ static const char *const heavy_scenes[] = {
     SLOW_DRIVE(0.5, double, MAP(3001, 2999)), // in spans
     JUMPS(100, 1000, MAP(101, 99)),
     JUMPS(1000, 1000001, MAP(3, 2)),
-    MODEL("", MAP(151, 149)),
+    MODEL("'precision': 'single'", MAP(151, 149)), // which shares no maps
     MODEL("'method': 'jumps', 'trajectories': 300001", MAP(3, 2)),
 };
 

@@ -19,10 +19,10 @@ LANEWISE void store_modes(const PointWork *work, Room room, const Modes *modes, 
     SCRATCH_MATRIX(work, room, Complex, energy);
     const Wanted wanted = {energy, true, NULL, NULL};
     sample_period(work, room, TRY_FINE, modes->vectors, wanted);
-    SCRATCH_MATRIX(work, room, real, start);
-    start_in_modes(work, room, modes, start);
+    SCRATCH_VECTOR(work, room, real, overlap);
+    find_overlaps(work, modes, overlap);
     EACH(work, a, levels) {
-        store_of_mode(work, a, OF_MODE_OVERLAP, start[a * (levels + 1)]);
+        store_of_mode(work, a, OF_MODE_OVERLAP, overlap[a]);
         store_of_mode(work, a, OF_MODE_QUASIENERGY, modes->turns[a] * work->frequency);
         store_of_mode(work, a, OF_MODE_VALUE, value[a]);
         store_of_mode(work, a, OF_MODE_ENERGY, energy[a * (levels + 1)].re);

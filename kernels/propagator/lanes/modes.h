@@ -149,6 +149,19 @@ LANEWISE_CALLED void find_modes(const PointWork *work, Room room, Try which, con
         part_by_mean_energy(work, room, which, modes);
 }
 
+// ⟨u_a(0)|ρ(0)|u_a(0)⟩ for each mode.
+LANEWISE_CALLED void find_overlaps(const PointWork *work, const Modes *modes, real *overlap) {
+    const int levels = LEVELS(work);
+    EACH(work, a, levels) {
+        const Complex *mode = modes->vectors + a * levels;
+        real sum = splat(0);
+        for (int j = 0; j < levels; j++)
+            sum += complex_product(inner_product(mode, work->start + j * levels, levels), mode[j]).re;
+        overlap[a] = sum;
+    }
+    work_wait(work);
+}
+
 // The start in the basis of the modes, packed.
 LANEWISE_CALLED void start_in_modes(const PointWork *work, Room room, const Modes *modes, real *state) {
     SCRATCH_MATRIX(work, room, Complex, matrix);

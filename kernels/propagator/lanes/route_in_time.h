@@ -172,14 +172,14 @@ LANEWISE void weigh_modes(const PointWork *work, Room room, const Modes *modes, 
                           real periods, Evidence *evidence) {
     const int levels = LEVELS(work);
     const bool open = work->problem->route == ROUTE_MAP;
-    SCRATCH_MATRIX(work, room, real, start);
+    SCRATCH_VECTOR(work, room, real, overlap);
     SCRATCH_VECTOR(work, room, real, rounding);
     SCRATCH_VECTOR(work, room, real, unsure);
-    start_in_modes(work, room, modes, start);
+    find_overlaps(work, modes, overlap);
     EACH(work, a, levels) {
         Sensitivity found = mode_sensitivity(
             work, modes, a, work->problem->mode == MODE_STEADY ? splat(0) : 1 / periods, open ? decay : NULL);
-        real weight = open ? splat(1 / (scalar)levels) : real_abs(start[a * (levels + 1)]);
+        real weight = open ? splat(1 / (scalar)levels) : real_abs(overlap[a]);
         rounding[a] = weight * work->rounding * found.magnification,
         unsure[a] = weight * one_where(found.unsure);
     }

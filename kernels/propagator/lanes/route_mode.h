@@ -9,11 +9,11 @@ typedef struct {
 } Followed;
 
 LANEWISE Followed most_overlapping(const PointWork *work, Room room, const Modes *modes) {
-    SCRATCH_MATRIX(work, room, real, start);
-    start_in_modes(work, room, modes, start);
-    Followed followed = {splat(0), start[0], splat(0)};
+    SCRATCH_VECTOR(work, room, real, overlaps);
+    find_overlaps(work, modes, overlaps);
+    Followed followed = {splat(0), overlaps[0], splat(0)};
     for (int a = 1; a < LEVELS(work); a++) {
-        real overlap = start[a * (LEVELS(work) + 1)];
+        real overlap = overlaps[a];
         followed.number = choose(overlap > followed.overlap, splat((scalar)a), followed.number);
         followed.runner_up = real_max(followed.runner_up, real_min(overlap, followed.overlap));
         followed.overlap = real_max(overlap, followed.overlap);
@@ -70,12 +70,14 @@ LANEWISE real quantity_of_mode(const PointWork *work, Room room, Try which, cons
         return gap_of_mode(work, room, modes, number);
     if (quantity == FLOQUET_LOSS)
         return loss_of_mode(work, room, which, modes, number, floor);
+    if (quantity == FLOQUET_OVERLAP) {
+        SCRATCH_VECTOR(work, room, real, overlaps);
+        find_overlaps(work, modes, overlaps);
+        return of_mode(work, overlaps, 1, number);
+    }
     SCRATCH_MATRIX(work, room, Complex, matrix);
     const Wanted wanted = {matrix, false, NULL, NULL};
-    if (quantity == FLOQUET_OVERLAP)
-        enter_basis(work, room, modes->vectors, work->start, matrix);
-    else
-        sample_period(work, room, which, modes->vectors, wanted);
+    sample_period(work, room, which, modes->vectors, wanted);
     return of_mode(work, &matrix[0].re, 2 * (LEVELS(work) + 1), number);
 }
 

@@ -84,9 +84,8 @@ LANEWISE_CALLED void settle_modes(const PointWork *work, Room room, const Modes 
     SCRATCH_MATRIX(work, room, real, used);
     SCRATCH_VECTOR(work, room, real, population);
     SCRATCH_FOR(work, room, real, values, 2 * SETTLED_KINDS, SETTLED_KINDS * levels);
-    start_in_modes(work, room, modes, used);
+    find_overlaps(work, modes, population);
     EACH(work, a, levels) {
-        population[a] = used[a * (levels + 1)];
         values[SETTLED_VALUE * levels + a] = mean[a * (levels + 1)].re;
         values[SETTLED_TOP * levels + a] = squared_size(modes->vectors[a * levels + levels - 1]);
         values[SETTLED_PROBE * levels + a] =
