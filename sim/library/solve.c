@@ -173,8 +173,10 @@ qf_status qf_solve(qf_evaluator *evaluator, const qf_scene *scene, const qf_para
                    size_t parameter_count, size_t points, double *values, double *standard_errors,
                    qf_error *error) {
     Call call = call_begin();
-    Request request = {
-        .owner = evaluator, .given = parameters, .points = points, .solution = {values, standard_errors, 0}};
+    Request request = {.owner = evaluator,
+                       .given = parameters,
+                       .points = points,
+                       .solution = {values, standard_errors, 0, 0}};
     bool done = begin_computing(evaluator, scene, &call.error) &&
                 take_parameters(&request, scene->scene, parameter_count, &call.error) &&
                 (points == 0 || solve(&request, scene->scene, &call));
