@@ -11,9 +11,9 @@
 
 // The first is the one meant where none is named.
 static const Command *const commands[] = {
-    &view_command,   &run_command,     &trace_command, &spectrum_command, &fit_command,
-    &render_command, &page_command,    &check_command, &data_command,     &matrix_command,
-    &scenes_command, &devices_command, &bench_command,
+    &view_command,   &run_command,    &trace_command,   &spectrum_command, &animate_command,
+    &fit_command,    &render_command, &page_command,    &check_command,    &data_command,
+    &matrix_command, &scenes_command, &devices_command, &bench_command,
 };
 
 // Of the command named, or else of them all.

@@ -221,10 +221,26 @@ Result *compute_at_terminal(const Arguments *arguments, Runner *runner, const Sc
 typedef struct {
     Display display;
     double started_at;
-} FitDisplay;
+} TimedDisplay;
+
+// Each map has a clock of its own, so the bar goes by the movie's.
+static bool show_movie_progress(void *context, JobProgress progress) {
+    TimedDisplay *shown = context;
+    draw_bar(&shown->display, clock_seconds() - shown->started_at, progress.done, "");
+    return false;
+}
+
+bool slider_movie_at_terminal(const Arguments *arguments, SliderMovie movie, const char *path, Error *error) {
+    TimedDisplay shown = {display_for(arguments), clock_seconds()};
+    movie.request.on_progress = show_movie_progress;
+    movie.request.context = &shown;
+    bool written = slider_movie_write(&movie, path, error);
+    clear_bar(&shown.display);
+    return written;
+}
 
 static void show_fit_progress(void *context, const FitProgress *progress) {
-    FitDisplay *shown = context;
+    TimedDisplay *shown = context;
     Phrase remark = phrase(", %s, %d maps", progress->stage == FIT_SEARCHING ? "searching" : "refining",
                            progress->solves);
     if (progress->improvements > 0)
@@ -249,7 +265,7 @@ Fit *fit_at_terminal(const Arguments *arguments, Runner *runner, const Scene *sc
     RunnerOptions options;
     if (!runner_options_read(arguments, &options, error))
         return NULL;
-    FitDisplay shown = {display_for(arguments), clock_seconds()};
+    TimedDisplay shown = {display_for(arguments), clock_seconds()};
     g_autofree double *points = g_new0(double, runner_worker_count(runner));
     RunnerSolver solver = {.runner = runner, .points_of_worker = points};
     FitRequest request = {.scene = scene,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "app/command.h"
+#include "render/movies/movies.h"
 #include "sim/fit/fit.h"
 #include "sim/job/compute.h"
 
@@ -26,5 +27,6 @@ bool wait_at_terminal(const Arguments *arguments, Runner *runner, Job *job, cons
 // `checkpoint` may be NULL.
 Result *compute_at_terminal(const Arguments *arguments, Runner *runner, const Scene *scene,
                             const char *checkpoint, Error *error);
+bool slider_movie_at_terminal(const Arguments *arguments, SliderMovie movie, const char *path, Error *error);
 // A signal ends it with the best so far, where there is one.
 Fit *fit_at_terminal(const Arguments *arguments, Runner *runner, const Scene *scene, Error *error);

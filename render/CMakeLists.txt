@@ -1,7 +1,7 @@
 pkg_check_modules(FIGURE_LIBRARIES REQUIRED IMPORTED_TARGET ${NEEDS_CAIRO} ${NEEDS_PANGO} ${NEEDS_LIBPNG})
 
 # Figures link no GL, so that they need no display.
-find_sources(figure_sources figure/*.c controls/*.c)
+find_sources(figure_sources figure/*.c controls/*.c movies/*.c)
 add_library(figure STATIC ${figure_sources})
 target_link_libraries(figure PUBLIC sim PkgConfig::FIGURE_LIBRARIES)
 if(PAGE_TEMPLATE)

@@ -3,5 +3,6 @@
 
 #include "app/command.h"
 
-extern const Command view_command, run_command, trace_command, spectrum_command, fit_command, render_command,
-    page_command, check_command, matrix_command, data_command, scenes_command, devices_command, bench_command;
+extern const Command view_command, run_command, trace_command, spectrum_command, animate_command, fit_command,
+    render_command, page_command, check_command, matrix_command, data_command, scenes_command,
+    devices_command, bench_command;

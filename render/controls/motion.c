@@ -26,6 +26,12 @@ double motion_period(const Motion *motion) {
     return TWO_PI / (plan->energy_scale * plan->parameter[PARAMETER_FREQUENCY]);
 }
 
+double motion_playing_seconds(const Motion *motion) {
+    const double seconds_a_period = 2.5, shortest = 6, longest = 90;
+    const double seconds = seconds_a_period * motion_duration(motion) / motion_period(motion);
+    return CLAMP(seconds, shortest, longest);
+}
+
 double trace_value(const Trace *trace, const char *column, double moment) {
     const double *values = trace_column(trace, column);
     double position = CLAMP(moment, 0, 1) * (trace->samples - 1);

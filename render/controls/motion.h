@@ -36,6 +36,8 @@ void motion_clear(Motion *motion);
 
 double motion_duration(const Motion *motion);
 double motion_period(const Motion *motion);
+// How long it takes to play, at a pace that the eye can follow.
+double motion_playing_seconds(const Motion *motion);
 // A column of a trace, between its samples. `moment` runs from 0 to 1.
 double trace_value(const Trace *trace, const char *column, double moment);
 

@@ -19,6 +19,18 @@ void bounds_include_series(Bounds *bounds, const Series *series) {
                        2);
 }
 
+int series_of_formulas(const Scene *scene, const FormulaCurves *curves, Series *series) {
+    const int count = curves ? curves->count : 0;
+    for (int i = 0; i < count; i++)
+        series[i] = (Series){.x = curves->x,
+                             .y = curves->y[i],
+                             .count = FORMULA_SAMPLES,
+                             .name = scene->drawn_formula[i].label,
+                             .color = formula_color(i),
+                             .dashed = true};
+    return count;
+}
+
 Range range_for_curves(Bounds bounds, bool logarithmic) {
     return range_widen(range_of_bounds(bounds, logarithmic), 0.05);
 }

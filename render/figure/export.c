@@ -128,6 +128,21 @@ bool export_check(const Scene *scene, const char *const *paths, size_t count, Er
     return true;
 }
 
+const FigureFormat *export_movie_format(const Scene *scene, const char *path, Error *error) {
+    const Format *format = format_of(path, true, error);
+    if (!format || !format->figure.animated) {
+        error_set(error, STATUS_BAD_INPUT,
+                  "cannot write %s: a movie is an .mp4, a .gif, or numbered frames such as frame%%03d.png",
+                  path);
+        return NULL;
+    }
+    g_autofree char *first_frame = format_is_numbered(format->figure) ? frame_path(path, 0) : NULL;
+    bool sound = export_spares_data(scene, path, error) &&
+                 output_check(first_frame ? first_frame : path, error) &&
+                 (first_frame || movie_check_ffmpeg(error));
+    return sound ? &format->figure : NULL;
+}
+
 typedef bool (*SheetCheck)(const Scene *scene, FigureFormat format, Error *error);
 
 static bool check_stills(const Scene *scene, const char *const *paths, size_t count, const char *what,

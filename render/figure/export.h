@@ -11,6 +11,7 @@
 #pragma once
 
 #include "kernels/trace.h"
+#include "render/figure/sheet.h"
 #include "sim/evaluator/spectrum.h"
 #include "sim/measured/measured_file.h"
 #include "sim/result/result.h"
@@ -27,6 +28,9 @@ bool export_spares_data(const Scene *scene, const char *path, Error *error);
 bool export_check_panels(const Scene *const *scenes, size_t scene_count, const char *path, Error *error);
 bool export_panels(const Result *const *results, size_t count, const char *path, const Cancel *cancel,
                    Error *error);
+
+// For a movie that is not of z: an .mp4, a .gif or numbered frames. NULL where that cannot be written.
+const FigureFormat *export_movie_format(const Scene *scene, const char *path, Error *error);
 
 // `scene` is the one that the file should carry, and gives the style and the units.
 bool export_check_trace(const Scene *scene, const char *const *paths, size_t count, Error *error);

@@ -28,3 +28,11 @@ bool figure_paint(const Figure *figure, cairo_surface_t *surface, double scale, 
     cairo_surface_flush(surface);
     return painted;
 }
+
+cairo_surface_t *figure_image(const Figure *figure, uint32_t frame, Error *error) {
+    cairo_surface_t *image = figure_create_image(figure);
+    if (figure_paint(figure, image, 1, frame, error))
+        return image;
+    cairo_surface_destroy(image);
+    return NULL;
+}

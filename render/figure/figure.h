@@ -26,6 +26,8 @@ Style figure_style(const Figure *figure);
 bool figure_paint(const Figure *figure, cairo_surface_t *surface, double scale, uint32_t frame, Error *error);
 // An image of the page's size; figure_paint reports it if there was no memory.
 cairo_surface_t *figure_create_image(const Figure *figure);
+// One frame as such an image, or NULL on failure.
+cairo_surface_t *figure_image(const Figure *figure, uint32_t frame, Error *error);
 
 bool figure_write_png(const Figure *figure, const char *path, Error *error);
 bool figure_write_svg(const Figure *figure, const char *path, Error *error);

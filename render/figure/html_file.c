@@ -32,7 +32,7 @@ bool html_check_template(Error *error) {
 // For free().
 static char *draw_picture(const Result *result, double side, size_t *size, const Cancel *cancel,
                           Error *error) {
-    cairo_surface_t *image = sheet_image(result, side, cancel, error);
+    cairo_surface_t *image = sheet_image(&result, 1, side, cancel, error);
     if (!image)
         return NULL;
     char *png = NULL;

@@ -139,3 +139,10 @@ bool page_plan(const View *view, PageContent content, Medium medium, Page *page,
                                           : default_font_size(page, content.panels, for_screen);
     return check_size(page, view->bare, error);
 }
+
+void page_scale_to(Page *page, double side) {
+    double scale = side / fmax(page->width, page->height);
+    page->width = ceil(page->width * scale);
+    page->height = ceil(page->height * scale);
+    page->font_size *= scale;
+}

@@ -20,5 +20,8 @@ typedef struct {
     Medium medium;
 } Page;
 
+// Makes the longer side so many dots, and the rest in proportion.
+void page_scale_to(Page *page, double side);
+
 // Refuses a size that is too small to draw on or too large to make.
 bool page_plan(const View *view, PageContent content, Medium medium, Page *page, Error *error);

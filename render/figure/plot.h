@@ -8,6 +8,7 @@
 #pragma once
 
 #include "render/figure/colormap.h"
+#include "render/figure/formula_curves.h"
 #include "render/figure/style.h"
 
 typedef struct {
@@ -64,6 +65,9 @@ double plot_x(const Plot *plot, double value);
 double plot_y(const Plot *plot, double value);
 double plot_value_x(const Plot *plot, double position);
 double plot_value_y(const Plot *plot, double position);
+
+// Fills in a dashed series for each of the curves, which may be NULL, and returns their number.
+int series_of_formulas(const Scene *scene, const FormulaCurves *curves, Series *series);
 
 // Adds the series' values and bands to the bounds.
 void bounds_include_series(Bounds *bounds, const Series *series);

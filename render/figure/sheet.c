@@ -8,7 +8,8 @@
 // One page's panels, while it is drawn.
 typedef struct {
     PlotSpec spec[MAX_PLOTS];
-    Series series[MAX_PLOTS][2]; // the values, and any data over them
+    Series series[MAX_PLOTS][2 + MAX_DRAWN_FORMULAS]; // the values, and any data and formulas over them
+    FormulaCurves *formulas[MAX_PLOTS];
     Plot plot[MAX_PLOTS];
     uint32_t frame[MAX_PLOTS];
     GStringChunk *texts;
@@ -83,6 +84,18 @@ static void drop_repeated_labels(PlotSpec *specs, int count, int columns) {
             specs[i].y_label = NULL;
 }
 
+// They are in the units of the plain values.
+static void add_formulas(Panels *panels, int panel, const Subject *subject) {
+    if (subject->form != FORM_CURVE || subject->with_data || subject->result->derived ||
+        subject->panel == PANEL_STDERR || subject->panel == PANEL_FOURIER)
+        return;
+    PlotSpec *spec = &panels->spec[panel];
+    DrawnLine line = {&subject->grid, AXIS_X, 0, panels->frame[panel], subject->panel != PANEL_RAW};
+    panels->formulas[panel] = formula_curves(subject->scene, line, spec->x);
+    spec->series_count += series_of_formulas(subject->scene, panels->formulas[panel],
+                                             panels->series[panel] + spec->series_count);
+}
+
 static bool describe_all(Panels *panels, Sheet *sheet, uint32_t frame, const Cancel *cancel, Error *error) {
     for (int i = 0; i < sheet->count; i++) {
         SheetSlot *slot = &sheet->slot[i];
@@ -91,6 +104,7 @@ static bool describe_all(Panels *panels, Sheet *sheet, uint32_t frame, const Can
             return false;
         panels->series[i][1] = subject_points(&slot->subject);
         panels->spec[i] = describe(&slot->subject, panels->series[i], panels->texts);
+        add_formulas(panels, i, &slot->subject);
         panels->spec[i].title = compose_title(slot, panels->frame[i], panels->texts);
         if (sheet->count > 1)
             panels->spec[i].tag =
@@ -132,6 +146,8 @@ static bool draw_sheet(const Figure *figure, cairo_t *cr, uint32_t frame, Error 
     bool drawn = describe_all(&panels, figure->content, frame, figure->cancel, error) &&
                  draw_panels(&panels, figure, cr, error);
     g_string_chunk_free(panels.texts);
+    for (int i = 0; i < MAX_PLOTS; i++)
+        g_free(panels.formulas[i]);
     return drawn;
 }
 
@@ -149,28 +165,51 @@ bool sheet_write(const Scene *const *scenes, const Result *const *results, size_
         sheet_plan(&sheet, scenes, count, format, error) && sheet_attach(&sheet, results, cancel, error);
     const Scene *carried = written ? result_scene_to_carry(results[0], scenes[0], error) : NULL;
     Figure figure = {carried, sheet.page, sheet.frames, draw_sheet, &sheet, .cancel = cancel};
-    written = carried && (format_is_numbered(format) ? figure_write_frames(&figure, format.write, path, error)
-                                                     : format.write(&figure, path, error));
+    written = carried && figure_write(&figure, format, path, error);
     scene_release(carried);
     sheet_free(&sheet);
     return written;
 }
 
-cairo_surface_t *sheet_image(const Result *result, double side, const Cancel *cancel, Error *error) {
+cairo_surface_t *sheet_image(const Result *const *results, size_t count, double side, const Cancel *cancel,
+                             Error *error) {
+    const Scene *scenes[MAX_PLOTS] = {0};
+    for (size_t i = 0; i < count; i++)
+        scenes[i] = results[i]->scene;
     Sheet sheet;
     cairo_surface_t *image = NULL;
-    if (sheet_plan(&sheet, &result->scene, 1, (FigureFormat){.medium = MEDIUM_PIXELS}, error) &&
-        sheet_attach(&sheet, &result, cancel, error)) {
-        Page *page = &sheet.page;
-        double scale = side / fmax(page->width, page->height);
-        page->width = ceil(page->width * scale);
-        page->height = ceil(page->height * scale);
-        page->font_size *= scale;
-        Figure figure = {result->scene, *page, 1, draw_sheet, &sheet, .cancel = cancel};
-        image = figure_create_image(&figure);
-        if (!figure_paint(&figure, image, 1, 0, error))
-            g_clear_pointer(&image, cairo_surface_destroy);
+    if (sheet_plan(&sheet, scenes, count, (FigureFormat){.medium = MEDIUM_PIXELS}, error) &&
+        sheet_attach(&sheet, results, cancel, error)) {
+        page_scale_to(&sheet.page, side);
+        image =
+            figure_image(&(Figure){scenes[0], sheet.page, 1, draw_sheet, &sheet, .cancel = cancel}, 0, error);
     }
     sheet_free(&sheet);
     return image;
+}
+
+static bool draw_to_and_fro(const Figure *figure, cairo_t *cr, uint32_t frame, Error *error) {
+    Figure step = *figure;
+    step.content = (Sheet *)figure->content + MIN(frame, figure->frames - frame);
+    return draw_sheet(&step, cr, 0, error);
+}
+
+bool sheet_write_to_and_fro(const Scene *scene, const SheetStep *steps, uint32_t count, FigureFormat format,
+                            const char *path, const Cancel *cancel, Error *error) {
+    g_autofree Sheet *sheets = g_new0(Sheet, count);
+    bool going = true;
+    for (uint32_t i = 0; going && i < count; i++) {
+        going = sheet_plan(&sheets[i], &steps[i].scene, 1, (FigureFormat){.medium = format.medium}, error) &&
+                sheet_attach(&sheets[i], &steps[i].result, cancel, error);
+        g_free(sheets[i].slot[0].name);
+        sheets[i].slot[0].name = g_strdup(steps[i].caption);
+    }
+    if (going) {
+        sheets_share_ranges(sheets, count);
+        Figure figure = {scene, sheets->page, 2 * count - 2, draw_to_and_fro, sheets, .cancel = cancel};
+        going = figure_write(&figure, format, path, error);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        sheet_free(&sheets[i]);
+    return going;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "render/figure/equations.h"
 #include "render/figure/labels.h"
 
 enum { MOST_FRAMES_ON_A_PAGE = 12, MOST_NAMED_DIFFERENCES = 3 };
@@ -71,6 +72,12 @@ static void name_results(Sheet *sheet, const Scene *const *scenes, size_t count)
     }
 }
 
+// Of the first scene. Each other result's title says how it differs.
+static void add_parameter_values(Sheet *sheet, const Scene *scene) {
+    g_autofree char *title = sheet->heading, *values = label_of_parameters(scene);
+    sheet->heading = title && *title ? g_strconcat(title, "\n", values, NULL) : g_strdup(values);
+}
+
 // A result with no z stands still beside the others.
 static bool count_frames(Sheet *sheet, const Scene *const *scenes, size_t count, Error *error) {
     sheet->frames = 0;
@@ -97,6 +104,8 @@ bool sheet_plan(Sheet *sheet, const Scene *const *scenes, size_t count, FigureFo
         if (!add_slots(sheet, scenes[i], i, count == 1, error))
             return false;
     name_results(sheet, scenes, count);
+    if (scenes[0]->view.show_parameters)
+        add_parameter_values(sheet, scenes[0]);
     const Subject *first = &sheet->slot[0].subject;
     PageContent content = {.panels = sheet->count};
     for (int a = AXIS_X; a <= AXIS_Y && sheet->count == 1 && first->form == FORM_MAP; a++)
@@ -176,6 +185,16 @@ bool sheet_attach(Sheet *sheet, const Result *const *results, const Cancel *canc
     share_colors(sheet);
     add_fitted_values(sheet);
     return true;
+}
+
+void sheets_share_ranges(Sheet *sheets, uint32_t count) {
+    for (int panel = 0; panel < sheets->count; panel++) {
+        Range range = sheets->slot[panel].subject.scale.range;
+        for (uint32_t i = 1; i < count; i++)
+            range = union_of(range, sheets[i].slot[panel].subject.scale.range);
+        for (uint32_t i = 0; i < count; i++)
+            sheets[i].slot[panel].subject.scale.range = range;
+    }
 }
 
 void sheet_free(Sheet *sheet) {

@@ -24,4 +24,6 @@ typedef struct {
 bool sheet_plan(Sheet *sheet, const Scene *const *scenes, size_t count, FigureFormat format, Error *error);
 // Finds the ranges, and gives maps of one quantity the same colours.
 bool sheet_attach(Sheet *sheet, const Result *const *results, const Cancel *cancel, Error *error);
+// For sheets with the same panels: each panel gets one range for all of them.
+void sheets_share_ranges(Sheet *sheets, uint32_t count);
 void sheet_free(Sheet *sheet);

@@ -15,10 +15,10 @@
 #include "sim/text/unicode.h"
 
 // Up to max, these are in the order of Operation.
-static const char *const function_names[] = {"sin",   "cos",  "tan",  "exp", "log",   "sqrt", "abs",
-                                             "tanh",  "sign", "step", "erf", "sinh",  "cosh", "atan",
-                                             "floor", "min",  "max",  "mod", "ohmic", NULL};
-enum { FUNCTION_MOD = OPERATION_MAX - OPERATION_SIN + 1, FUNCTION_OHMIC };
+static const char *const function_names[] = {"sin",   "cos",  "tan",  "exp", "log",   "sqrt",    "abs",
+                                             "tanh",  "sign", "step", "erf", "sinh",  "cosh",    "atan",
+                                             "floor", "min",  "max",  "mod", "ohmic", "besselj", NULL};
+enum { FUNCTION_MOD = OPERATION_MAX - OPERATION_SIN + 1, FUNCTION_OHMIC, FUNCTION_BESSEL };
 
 static const char imaginary_advice[] =
     "a coefficient is real, so write exp(ix)·A + exp(−ix)·A† as two terms, cos(x) on the operator A + A† and "
@@ -229,17 +229,20 @@ static int parse_call(Parser *parser, const char *start, int function) {
     const char *name = function_names[function];
     const Operation operation = (Operation)(OPERATION_SIN + function);
     const bool several = operation == OPERATION_MIN || operation == OPERATION_MAX,
-               two = function == FUNCTION_MOD;
+               two = function == FUNCTION_MOD || function == FUNCTION_BESSEL;
     if (!take(parser, '('))
         return fail(parser, start, phrase("%s with no bracket after it", name), "");
     if (function == FUNCTION_OHMIC && parser->vocabulary->scope != SCOPE_SPECTRUM)
         return fail(parser, start, phrase("%s", name), "only a spectrum in bath.spectra may use it");
+    if (function == FUNCTION_BESSEL && parser->vocabulary->scope != SCOPE_DRAWN)
+        return fail(parser, start, phrase("%s", name), "only a formula in view.formulas may use it");
     int result = parse_sum(parser), count = 1;
     for (; result != FAILED && take(parser, ','); count++) {
         int next = parse_sum(parser);
-        result = several ? add_operation(parser, start, operation, result, next)
-                 : two   ? add_remainder(parser, start, result, next)
-                         : next;
+        result = several                       ? add_operation(parser, start, operation, result, next)
+                 : function == FUNCTION_BESSEL ? add_operation(parser, start, OPERATION_BESSEL, result, next)
+                 : two                         ? add_remainder(parser, start, result, next)
+                                               : next;
     }
     if (result == FAILED)
         return FAILED;
@@ -300,6 +303,9 @@ static int parse_name(Parser *parser) {
                     "a spectrum cannot change in time, and is written with w and the parameters");
     if (is_time && vocabulary->scope == SCOPE_PARAMETER)
         return fail(parser, start, spelt, "a parameter cannot change in time, as a model's coefficient can");
+    if (is_time && vocabulary->scope == SCOPE_DRAWN)
+        return fail(parser, start, spelt,
+                    "a drawn formula is written with the parameters, and the duration is time");
     if (strcmp(name, "t") == 0)
         return add_leaf(parser, start, OPERATION_TIME, 0);
     if (equal_any_case(name, "theta"))

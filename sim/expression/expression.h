@@ -11,7 +11,11 @@ typedef enum {
     SCOPE_PARAMETER,   // nothing
     SCOPE_SPECTRUM,    // w, and the function ohmic
     SCOPE_QUBIT,       // theta and samples, in what the program itself writes
+    SCOPE_DRAWN,       // the function besselj, in what is only drawn
 } Scope;
+
+// Jₙ(x), of n and x. No solver meets it, so `operate` does not know it.
+#define OPERATION_BESSEL ((Operation)(OPERATION_OHMIC + 1))
 
 typedef struct {
     int count;

@@ -199,9 +199,10 @@ bool check_unused_parameters(SceneDocument *document, bool axes_may_idle, Error 
         used |= document->used[p] ? parameter_bit(p) : 0;
     document->read = used;
     used |= sigma_parameters(document);
-    uint64_t named = with_their_inputs(
-        document, used | noisy_parameters(document) | (is_qubit ? parameter_bit(BUILT_IN_PARAMETERS) - 1 : 0),
-        UINT64_MAX);
+    uint64_t named = with_their_inputs(document,
+                                       used | noisy_parameters(document) | document->drawn_inputs |
+                                           (is_qubit ? parameter_bit(BUILT_IN_PARAMETERS) - 1 : 0),
+                                       UINT64_MAX);
     for (int a = 0; axes_may_idle && a < document->plan->axis_count; a++)
         used |= document->plan->axis[a].parameter >= BUILT_IN_PARAMETERS
                     ? axis_parameters(&document->plan->axis[a])

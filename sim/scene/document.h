@@ -7,6 +7,7 @@
 
 #include "kernels/model/levels.h"
 #include "kernels/slow_noise.h"
+#include "sim/expression/expression.h"
 #include "sim/scene/keys.h"
 #include "sim/scene/parameters.h"
 #include "sim/scene/read_data.h"
@@ -29,6 +30,8 @@ typedef struct {
     const char *formula[MAX_PARAMETERS];  // the expression in `parameters`, or NULL; the JSON holds it
     uint64_t inputs[MAX_PARAMETERS];      // the parameters that it names
     uint64_t read;                        // the parameters that a solver reads, and not only a formula
+    Listing *drawn;                       // the instructions of `view.formulas`, or NULL
+    uint64_t drawn_inputs;                // the parameters that those name
     int noise_count;
     NoiseSource noise[MAX_NOISE_SOURCES];                                       // as `bath.slow` lists them
     const char *level_names[MAX_LEVELS + 3], *population_names[MAX_LEVELS + 1]; // a model's keywords
@@ -38,6 +41,7 @@ typedef struct {
 bool read_parameters(SceneDocument *document, Error *error);
 bool read_sweep(SceneDocument *document, Error *error);
 bool read_formulas(SceneDocument *document, Error *error);
+bool read_drawn_formulas(SceneDocument *document, Error *error);
 bool read_solver(SceneDocument *document, Error *error);
 bool read_qubit(SceneDocument *document, Error *error);
 bool read_steps(SceneDocument *document, Error *error);
@@ -45,6 +49,7 @@ bool follow_edits(SceneDocument *document, const SceneDocument *unedited, Edits 
 bool read_view(SceneDocument *document, Error *error);
 bool read_controls(SceneDocument *document, Error *error);
 bool read_fit(SceneDocument *document, Error *error);
+void read_questions(SceneDocument *document);
 // Rewrites `parameters` in the table's order, with the defaults of those that have an effect.
 void write_parameters(SceneDocument *document);
 

@@ -9,15 +9,16 @@
 #include "sim/text/ascii.h"
 #include "sim/text/unicode.h"
 
-// A name that a key yields to parameters means the key before an object, and before null unless the scene,
-// which may be NULL, has such a parameter.
+// A name that a key yields to parameters means the key before an object or a list, and before null unless the
+// scene, which may be NULL, has such a parameter.
 static bool means_key(const cJSON *scene, const char *name, const char *equals) {
     const Key *key = key_member(&scene_key, name);
     if (!key || !key->yields_name || !*equals)
         return key && !key->yields_name;
     Phrase value = trimmed_phrase(equals + 1, strlen(equals + 1));
-    return *value.text == '{' || (strcmp(value.text, "null") == 0 &&
-                                  !cJSON_GetObjectItemCaseSensitive(json_find(scene, "parameters"), name));
+    return *value.text == '{' || *value.text == '[' ||
+           (strcmp(value.text, "null") == 0 &&
+            !cJSON_GetObjectItemCaseSensitive(json_find(scene, "parameters"), name));
 }
 
 // The path before the equals sign, with "parameters." before a bare name that is no top-level key.

@@ -225,6 +225,10 @@ bool formulas_mention(const cJSON *scene, const char *name) {
         if (text_mentions(json_find(each, "spectrum"), name))
             return true;
     }
+    cJSON_ArrayForEach(each, json_find(scene, "view.formulas")) {
+        if (text_mentions(json_find(each, "expression"), name))
+            return true;
+    }
     return text_mentions(json_find(scene, "measure.observable.coefficient"), name);
 }
 

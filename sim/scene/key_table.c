@@ -214,6 +214,14 @@ static const Key guide = {.type = KEYWORD("resonances", "edge")};
 static const Key panel = {
     .type = KEYWORD("map", "raw", "stderr", "fourier", "cut_x", "cut_y", "trace", "data", "residual")};
 
+static const Key drawn_keys[] = {
+    {"expression", KEY_TEXT, .required = true,
+     .help = "An expression of the parameters, which may use besselj(n, x)"},
+    {"label", KEY_TEXT, .help = "Its name in the legend; the expression if left out"},
+    {0},
+};
+static const Key drawn_formula = {.type = OBJECT(drawn_keys)};
+
 static const Key view_keys[] = {
     {"colormap", // each in the order of Colormap, then its reverse
      KEYWORD("viridis", "viridis_r", "magma", "magma_r", "inferno", "inferno_r", "cividis", "cividis_r",
@@ -233,6 +241,9 @@ static const Key view_keys[] = {
     {"columns", WHOLE(1, 256), .help = "Panels in each row of a figure"},
     {"theme", KEYWORD("light", "dark"), .fallback = "\"light\"", .help = "The figure's background"},
     {"bare", KEY_FLAG, .fallback = "false", .help = "The map alone, with no frame"},
+    {"show_parameters", KEY_FLAG, .help = "Prints the parameters' values under the figure's title"},
+    {"formulas", LIST(drawn_formula, 0, MAX_DRAWN_FORMULAS),
+     .help = "Formulas that are drawn as dashed lines over each cut or curve"},
     {"guides", LIST(guide, 0, 8), .help = "Lines at the resonances ε = nω and at the edge A = |ε|"},
     {"probe", LIST(quantity, 1, 2),
      .help = "The point [x, y] of the sweep at which cuts and traces are taken"},
@@ -291,11 +302,20 @@ static const Key data_keys[] = {
     {0},
 };
 
+static const Key question_keys[] = {
+    {"question", KEY_TEXT, .required = true, .help = "What the class is asked"},
+    {"answer", KEY_TEXT, .required = true, .help = "What is revealed afterwards"},
+    {0},
+};
+static const Key question = {.type = OBJECT(question_keys)};
+
 static const Key top_keys[] = {
     {"$schema", KEY_TEXT, .help = "Where an editor finds the JSON Schema of scenes"},
     {"version", WHOLE(1, 1), .fallback = "1", .help = "The version of the scene format"},
     {"title", KEY_TEXT, .help = "Shown above the map"},
     {"notes", KEY_TEXT, .help = "What to look for, shown in the window"},
+    {"questions", LIST(question, 0, MAX_QUESTIONS), .yields_name = true,
+     .help = "Questions for a class, whose answers stay hidden until they are asked for"},
     {"units", KEYWORD("natural", "GHz"), .fallback = "\"natural\"",
      .help = "Numbers as they enter the equations, or GHz, ns and 1/ns"},
     {"parameters", KEY_PARAMETERS, .fallback = "{}",

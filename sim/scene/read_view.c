@@ -83,6 +83,7 @@ bool read_view(SceneDocument *document, Error *error) {
         .columns = (int)resolved_number(&node, "columns"),
         .theme = resolved_keyword(&node, "theme"),
         .bare = cJSON_IsTrue(json_find(node.json, "bare")),
+        .show_parameters = cJSON_IsTrue(json_find(node.json, "show_parameters")),
     };
     FOR_EACH_ITEM(guide, &guides) {
         *(strcmp(guide.json->valuestring, "edge") == 0 ? &view->guide_edge : &view->guide_resonances) = true;

@@ -117,7 +117,7 @@ static bool check_edit(SceneDocument *document, const char *edit, bool may_set_s
 static bool read_stages(SceneDocument *document, const Scene *unedited, Edits edits, Error *error) {
     document->may_vary = edits.may_vary;
     if (!read_parameters(document, error) || !read_sweep(document, error) || !read_sigmas(document, error) ||
-        !read_formulas(document, error))
+        !read_formulas(document, error) || !read_drawn_formulas(document, error))
         return false;
     for (size_t i = 0; i < edits.count; i++)
         if (!check_edit(document, edits.text[i], edits.may_set_swept, error))
@@ -135,6 +135,7 @@ static bool read_stages(SceneDocument *document, const Scene *unedited, Edits ed
         return false;
     if (!read_view(document, error) || !read_controls(document, error) || !read_fit(document, error))
         return false;
+    read_questions(document);
     write_parameters(document);
 
     return plan_check_limits(document->plan, error);
@@ -211,6 +212,7 @@ void scene_release(const Scene *scene) {
     cJSON_Delete(document->root.json);
     scene_data_clear(&document->data);
     warnings_clear(&document->warnings);
+    free(document->drawn);
     free(document->plan);
     free(document);
 }

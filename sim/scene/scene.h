@@ -11,7 +11,7 @@
 #include "sim/scene/fit_settings.h"
 #include "sim/scene/view.h"
 
-enum { MAX_CONTROLS = 32 };
+enum { MAX_CONTROLS = 32, MAX_QUESTIONS = 16, MAX_DRAWN_FORMULAS = 4 };
 
 typedef enum { UNITS_NATURAL, UNITS_GHZ } Units;
 typedef enum { KIND_NUMBER, KIND_ENERGY, KIND_TIME, KIND_RATE, KIND_ANGLE } Kind;
@@ -34,6 +34,16 @@ typedef struct {
     bool logarithmic;
 } Control;
 
+typedef struct {
+    const char *question, *answer;
+} Question;
+
+// An item of `view.formulas`.
+typedef struct {
+    const char *label;
+    int root; // for scene_drawn_values
+} DrawnFormula;
+
 typedef struct Scene {
     const char *title, *notes; // never NULL
     Units units;
@@ -47,6 +57,9 @@ typedef struct Scene {
     int control_count;
     Control control[MAX_CONTROLS];
     FitSettings fit;
+    int question_count, drawn_formula_count;
+    Question question[MAX_QUESTIONS];
+    DrawnFormula drawn_formula[MAX_DRAWN_FORMULAS];
     const char *const *warnings; // ends with NULL
 } Scene;
 
@@ -91,6 +104,8 @@ int scene_axis_of(const Scene *scene, int parameter);
 bool scene_only_sweeps(const Scene *scene, int parameter);
 // The expression that gives a parameter, or NULL. The plan has its value at the first point.
 const char *scene_formula(const Scene *scene, int parameter);
+// Each of `view.formulas`, given all the parameters at a point.
+void scene_drawn_values(const Scene *scene, const double *parameter, double values[MAX_DRAWN_FORMULAS]);
 // Whether a parameter has an effect: not the unused one of a pair, nor one that a model ignores.
 bool scene_uses_parameter(const Scene *scene, int parameter);
 // All that the values depend on, if the parameters in `given` had numbers in place of their expressions.

@@ -45,7 +45,7 @@ typedef struct {
     double fps;
     int columns;
     Theme theme;
-    bool bare;
+    bool bare, show_parameters;
     bool guide_resonances, guide_edge;
     int probe_count; // 0, or the coordinates given
     double probe[2];

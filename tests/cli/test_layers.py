@@ -26,7 +26,7 @@ FOLDERS = {
         "baseline",
     ],
     "sim": CORE + BEYOND_THE_CORE,
-    "render": ["figure", "controls", "gl"],
+    "render": ["figure", "controls", "movies", "gl"],
     "app": ["bench", "window/gui", "window/state", "window/panels", "window", "commands", "main.c"],
 }
 FIGURES_AND_UP = ("render/", "app/")

@@ -17,7 +17,7 @@ ChartReply chart_begin(cJSON *to, const char *name, const char *title, Range x, 
 
 cJSON *chart_add(ChartReply *chart, ChartCurve curve) {
     cJSON *json = reply_add(chart->curves, NULL, cJSON_CreateObject());
-    reply_text(json, "name", curve.name);
+    reply_label(json, "name", curve.name);
     reply_doubles(json, "x", curve.x, curve.count);
     reply_doubles(json, "y", curve.y, curve.count);
     cJSON_AddNumberToObject(json, "colour", curve.colour);

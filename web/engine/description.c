@@ -3,13 +3,19 @@
 
 #include "render/controls/knob.h"
 #include "render/controls/motion.h"
+#include "render/figure/equations.h"
 #include "sim/scene/probe.h"
-#include "web/engine/equation.h"
 #include "web/engine/exchange.h"
 #include "web/engine/exhibit.h"
 #include "web/engine/guides.h"
 #include "web/engine/layers.h"
 #include "web/engine/work.h"
+
+static void reply_equations(cJSON *lines, const Scene *scene) {
+    g_autofree char *text = equations_of_scene(scene);
+    for (char *rest = text; rest;)
+        reply_label(lines, NULL, strsep(&rest, "\n"));
+}
 
 static void describe_knob(cJSON *list, const Knob *knob, const char *group) {
     cJSON *item = reply_add(list, NULL, cJSON_CreateObject());
@@ -38,7 +44,16 @@ static void describe_knobs(cJSON *list, const Scene *scene) {
             describe_knob(list, &knobs.knob[i], i < knobs.controls || !knobs.controls ? "first" : "other");
 }
 
+static void describe_questions(cJSON *list, const Scene *scene) {
+    for (int i = 0; i < scene->question_count; i++) {
+        cJSON *item = reply_add(list, NULL, cJSON_CreateObject());
+        reply_label(item, "question", scene->question[i].question);
+        reply_label(item, "answer", scene->question[i].answer);
+    }
+}
+
 static void describe_texts(cJSON *reply, const Scene *scene) {
+    describe_questions(cJSON_AddArrayToObject(reply, "questions"), scene);
     reply_label(reply, "title", scene->title);
     reply_equations(cJSON_AddArrayToObject(reply, "equations"), scene);
     cJSON *warnings = cJSON_AddArrayToObject(reply, "warnings"),

@@ -5,6 +5,7 @@
 #include "render/controls/readout.h"
 #include "render/figure/axis_cells.h"
 #include "render/figure/colormap.h"
+#include "render/figure/formula_curves.h"
 #include "render/figure/labels.h"
 #include "render/figure/tex.h"
 #include "sim/evaluator/accuracy.h"
@@ -96,6 +97,23 @@ static void paint_map(cJSON *map) {
         paint_values(map, "data", data, &scale);
 }
 
+// They are in the units of the plain values, and leave the range to those.
+static void add_formulas(ChartReply *chart, int axis, uint32_t through) {
+    if ((shown.panel != PANEL_MAP && shown.panel != PANEL_RAW) ||
+        layer_goes_with_data(shown.scene, shown.panel))
+        return;
+    const Grid *grid = &shown.layer.field.grid;
+    const DrawnLine line = {grid, axis, through, exhibit.frame, shown.panel == PANEL_MAP};
+    g_autofree FormulaCurves *curves = formula_curves(shown.scene, line, range_of_cells(&grid->axis[axis]));
+    const Bounds of_values = chart->bounds;
+    for (int i = 0; curves && i < curves->count; i++) {
+        ChartCurve curve = {shown.scene->drawn_formula[i].label, curves->x, curves->y[i], FORMULA_SAMPLES,
+                            formula_color(i)};
+        cJSON_AddTrueToObject(chart_add(chart, curve), "dashed");
+    }
+    chart->bounds = of_values;
+}
+
 // Along an axis, through a point of the other. A cut has a title, and the curve of a scene with one axis
 // none.
 static void paint_line(cJSON *to, const char *name, int axis, uint32_t through, const char *title) {
@@ -128,6 +146,7 @@ static void paint_line(cJSON *to, const char *name, int axis, uint32_t through, 
     cJSON_AddBoolToObject(curve, "dots", shown.panel == PANEL_DATA || shown.panel == PANEL_RESIDUAL);
     if (field->errors)
         reply_doubles(curve, "errors", errors, count);
+    add_formulas(&chart, axis, through);
     if (view.has_range) // so that the scale holds still while a slider or the probe moves
         bounds_include(&chart.bounds, view.range, 2);
     chart_end(&chart, view.logarithmic, y_label);

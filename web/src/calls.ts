@@ -49,6 +49,7 @@ export interface Guide {
 export interface Description {
   title: Label;
   equations: Label[];
+  questions: { question: Label; answer: Label }[];
   warnings: string[];
   /** As after --set: they turn the page's scene into the one on show. */
   edits: string[];
@@ -73,7 +74,7 @@ export interface Description {
 
 /** `colour` counts through the palette, and is −1 for ink. */
 export interface Curve {
-  name: string;
+  name: Label;
   x: Float64Array;
   y: Float64Array;
   colour: number;

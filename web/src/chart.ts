@@ -1,7 +1,7 @@
 // Curves over two axes, with a title and a legend.
 import type { Chart, Curve } from "./calls.ts";
 import { Plot } from "./plot.ts";
-import { plain, type Sheet } from "./sheet.ts";
+import type { Sheet } from "./sheet.ts";
 
 export const TITLE_HEIGHT = 1.3; // in units of the font's size
 
@@ -9,12 +9,12 @@ export const TITLE_HEIGHT = 1.3; // in units of the font's size
 function drawHeading(sheet: Sheet, chart: Chart): void {
   const { em } = sheet, y = 0.7 * em;
   let x = sheet.write(chart.title, 0, y, { along: 0, room: sheet.width });
-  for (const { name, colour, dashed } of chart.curves.filter((curve) => curve.name).reverse()) {
-    if (x + 1.7 * em + sheet.widthOf(plain(name)) > sheet.width) return;
+  for (const { name, colour, dashed } of chart.curves.filter((curve) => curve.name.length).reverse()) {
+    if (x + 1.7 * em + sheet.widthOf(name) > sheet.width) return;
     for (const [from, to] of dashed ? [[0.7, 0.9], [1.2, 1.4]] : [[0.7, 1.4]]) {
       sheet.line([[x + from * em, y], [x + to * em, y]], sheet.colour(colour), 3);
     }
-    x += 1.7 * em + sheet.write(plain(name), x + 1.7 * em, y, { along: 0, colour: sheet.look.muted });
+    x += 1.7 * em + sheet.write(name, x + 1.7 * em, y, { along: 0, colour: sheet.look.muted });
   }
 }
 
@@ -40,9 +40,8 @@ function drawCurve(plot: Plot, curve: Curve): void {
 }
 
 export function drawChart(sheet: Sheet, chart: Chart): Plot {
-  const plot = new Plot(sheet, chart.x, chart.y, {
-    headroom: chart.title.length ? TITLE_HEIGHT * sheet.em : 0,
-  });
+  const hasHeading = chart.title.length > 0 || chart.curves.some((curve) => curve.name.length);
+  const plot = new Plot(sheet, chart.x, chart.y, { headroom: hasHeading ? TITLE_HEIGHT * sheet.em : 0 });
   drawHeading(sheet, chart);
   plot.clipped(() => {
     if (chart.shaded) {

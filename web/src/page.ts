@@ -6,6 +6,7 @@ import { download, pictureFile, sceneFile, tableFile } from "./downloads.ts";
 import { Lesson } from "./lesson.ts";
 import { MapPanel } from "./map_panel.ts";
 import { MotionPanel } from "./motion_panel.ts";
+import { Questions } from "./questions.ts";
 import type { Kit } from "./remote.ts";
 import { type Look, lookOfPage } from "./sheet.ts";
 import { Sliders, stopPlaying } from "./sliders.ts";
@@ -25,6 +26,7 @@ export class Page implements Listener {
   private map: MapPanel;
   private motion: MotionPanel;
   private sliders: Sliders;
+  private questions = new Questions();
   private looks?: { map: Look; motion: Look };
   private stale = new Set<"map" | "motion">();
   private job = { number: -1, start: 0, milliseconds: 0 };
@@ -134,6 +136,7 @@ export class Page implements Listener {
     const choose = (method: string) => this.computation.change("set", { edits: [`solver.method=${method}`] });
     offerChoices(byId("methods"), description.methods.map(named), description.method, choose);
     this.showHeading(description);
+    this.questions.describe(description);
     this.sliders.describe(description.knobs, cause);
     this.map.describe(description, cause);
     this.motion.describe(description);

@@ -236,6 +236,12 @@ void gui_end_panel(double bottom) {
     ImGui::EndChild();
 }
 
+void gui_scroll_to(Rect place) {
+    double top = (double)ImGui::GetWindowPos().y, bottom = top + (double)ImGui::GetWindowHeight();
+    double shift = SDL_min(place.y - top, SDL_max(place.y + place.height - bottom, 0));
+    ImGui::SetScrollY(ImGui::GetScrollY() + (float)shift);
+}
+
 void gui_open_menu(const char *name) {
     ImGui::OpenPopup(name);
 }
@@ -344,7 +350,8 @@ void gui_disc(ScreenPoint centre, double radius, Rgba colour) {
 }
 
 void gui_ring(ScreenPoint centre, double radius, Rgba colour, double thickness) {
-    sheet()->AddCircle(vector(centre.x, centre.y), (float)radius, colour, 0, (float)thickness);
+    sheet()->AddCircle(vector(centre.x, centre.y), (float)radius, colour, radius > 100 ? 128 : 0,
+                       (float)thickness);
 }
 
 void gui_image(unsigned texture, bool opaque, Rect place, Rect part) {

@@ -47,6 +47,8 @@ void gui_render(Triangles *triangles);
 // if `bottom`, where they end, lies outside.
 Rect gui_begin_panel(const char *name, Rect place, Rgba background, double rounding);
 void gui_end_panel(double bottom);
+// Scrolls the present panel as far as is needed to show the place.
+void gui_scroll_to(Rect place);
 
 // A menu closes at a click elsewhere. End it only where begin returned true.
 void gui_open_menu(const char *name);

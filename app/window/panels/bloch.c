@@ -2,83 +2,59 @@
 #include <math.h>
 
 #include "app/window/panels/chart.h"
-
-enum { CIRCLE_STEPS = 64 };
+#include "render/controls/sphere.h"
 
 typedef struct {
     Ui *ui;
-    ScreenPoint centre;
-    double radius, turn, tilt;
-} Camera;
+    double unit; // a thin line's width, which grows with a large sphere
+} Brush;
 
-// `depth` is positive on the near side.
-static ScreenPoint project(const Camera *camera, BlochVector v, double *depth) {
-    double near = v.x * cos(camera->turn) - v.y * sin(camera->turn);
-    double right = v.x * sin(camera->turn) + v.y * cos(camera->turn);
-    double up = v.z * cos(camera->tilt) - near * sin(camera->tilt);
-    *depth = near * cos(camera->tilt) + v.z * sin(camera->tilt);
-    return (ScreenPoint){camera->centre.x + camera->radius * right, camera->centre.y - camera->radius * up};
+static void brush_line(void *context, const double from[2], const double to[2], int colour, double opacity,
+                       double width) {
+    const Brush *brush = context;
+    ui_segment((ScreenPoint){from[0], from[1]}, (ScreenPoint){to[0], to[1]},
+               faded(series_colour(brush->ui, colour), opacity), width * brush->unit);
 }
 
-static ScreenPoint place_of(const Camera *camera, BlochVector v) {
-    double depth;
-    return project(camera, v, &depth);
+static void brush_dot(void *context, const double at[2], int colour, double radius) {
+    const Brush *brush = context;
+    gui_disc((ScreenPoint){at[0], at[1]}, radius * brush->unit, series_colour(brush->ui, colour));
 }
 
-// What lies behind the centre is fainter.
-static void draw_piece(const Camera *camera, BlochVector from, BlochVector to, Rgba colour,
-                       double thickness) {
-    double depth;
-    ScreenPoint start = project(camera, from, &depth);
-    ui_segment(start, place_of(camera, to), faded(colour, depth < 0 ? 0.4 : 1),
-               thickness * camera->ui->scale);
+static void brush_label(void *context, const double at[2], const char *text) {
+    const Brush *brush = context;
+    Ui *ui = brush->ui;
+    const double half = px(ui, 16);
+    ui_text(ui, brush->unit > ui->scale ? FONT_TITLE : FONT_SMALL,
+            (Rect){at[0] - half, at[1] - half, 2 * half, 2 * half}, ALIGN_CENTRE, ui->colour->muted, text);
 }
 
-static BlochVector on_great_circle(int normal, int step) {
-    double c = cos(TWO_PI * step / CIRCLE_STEPS), s = sin(TWO_PI * step / CIRCLE_STEPS);
-    return normal == 0   ? (BlochVector){0, c, s}
-           : normal == 1 ? (BlochVector){c, 0, s}
-                         : (BlochVector){c, s, 0};
-}
-
-static void draw_globe(const Camera *camera) {
-    static const struct {
-        const char *name;
-        BlochVector at;
-    } poles[] = {{"|0⟩", {0, 0, 1}}, {"|1⟩", {0, 0, -1}}, {"x", {1, 0, 0}}, {"y", {0, 1, 0}}};
-    Ui *ui = camera->ui;
-    gui_disc(camera->centre, camera->radius, faded(ui->colour->accent, 0.07));
-    gui_ring(camera->centre, camera->radius, ui->colour->faint, ui->scale);
-    for (int normal = 0; normal < 3; normal++)
-        for (int step = 0; step < CIRCLE_STEPS; step++)
-            draw_piece(camera, on_great_circle(normal, step), on_great_circle(normal, step + 1),
-                       faded(ui->colour->faint, normal == 2 ? 1 : 0.6), 1);
-    double beyond = 1 + px(ui, 11) / camera->radius, half = px(ui, 16);
-    for (size_t i = 0; i < COUNT_OF(poles); i++) {
-        BlochVector at = poles[i].at;
-        draw_piece(camera, at, (BlochVector){0, 0, 0}, ui->colour->faint, 1);
-        ScreenPoint label = place_of(camera, (BlochVector){beyond * at.x, beyond * at.y, beyond * at.z});
-        ui_text(ui, FONT_SMALL, (Rect){label.x - half, label.y - half, 2 * half, 2 * half}, ALIGN_CENTRE,
-                ui->colour->muted, poles[i].name);
-    }
-}
-
-// Through the trace's own samples, which follow the precession.
-static void draw_trail(const Camera *camera, const Motion *motion, bool turning, double moment, Rgba colour) {
-    const double steps = motion->master.samples - 1, length = motion_trail_samples(motion);
-    BlochVector later = motion_state(motion, &motion->master, turning, moment);
-    for (uint32_t ago = 0; ago < length && ago <= moment * steps; ago++) {
-        BlochVector earlier =
-            motion_state(motion, &motion->master, turning, (floor(moment * steps) - ago) / steps);
-        draw_piece(camera, earlier, later, faded(colour, 0.7 * (1 - ago / length)), 1.1);
-        later = earlier;
-    }
-}
-
-static void draw_state(const Camera *camera, BlochVector state, Rgba colour) {
-    ScreenPoint tip = place_of(camera, state);
-    ui_segment(camera->centre, tip, colour, 2 * camera->ui->scale);
-    gui_disc(tip, 4 * camera->ui->scale, colour);
+// The second probe is shown at the same time, or at its end.
+static void draw_sphere(Desk *desk, const Motion *motion, ScreenPoint centre, double radius) {
+    Ui *ui = &desk->ui;
+    const Sphere *sphere = &desk->sphere;
+    const Motion *second = probe_motion(&desk->session->second_probe.probe);
+    const double moment = desk->session->playback.moment;
+    Brush brush = {ui, fmax(ui->scale, radius / 130)};
+    const SpherePen pen = {brush_line,
+                           brush_dot,
+                           brush_label,
+                           &brush,
+                           {centre.x, centre.y},
+                           radius,
+                           fmax(px(ui, 11), 0.07 * radius),
+                           sphere->turn,
+                           sphere->tilt,
+                           sphere->turning};
+    gui_disc(centre, radius, faded(ui->colour->accent, 0.07));
+    gui_ring(centre, radius, ui->colour->faint, brush.unit);
+    sphere_draw_globe(&pen);
+    if (second && second->level_count == 0)
+        sphere_draw_master(&pen, second, fmin(moment * motion_duration(motion) / motion_duration(second), 1),
+                           SECOND_PROBE_COLOUR);
+    else
+        sphere_draw_trajectory(&pen, motion, moment);
+    sphere_draw_master(&pen, motion, moment, MASTER_COLOUR);
 }
 
 static void frame_switch(Ui *ui, Sphere *sphere, Rect row) {
@@ -92,12 +68,12 @@ static void frame_switch(Ui *ui, Sphere *sphere, Rect row) {
 }
 
 void bloch_panel(Desk *desk, const Motion *motion, Rect place) {
+    offer_pane(desk, PANE_SPHERE, place);
     Ui *ui = &desk->ui;
     Sphere *sphere = &desk->sphere;
     frame_switch(ui, sphere, cut_top(&place, px(ui, 20)));
-    Camera camera = {ui, middle_of(place), fmin(place.width, place.height) / 2 - px(ui, 18), sphere->turn,
-                     sphere->tilt};
-    if (camera.radius < 1)
+    const double half = fmin(place.width, place.height) / 2, radius = half - fmax(px(ui, 18), 0.1 * half);
+    if (radius < 1)
         return;
     Touch touch =
         ui_target(ui, "sphere", place,
@@ -105,17 +81,10 @@ void bloch_panel(Desk *desk, const Motion *motion, Rect place) {
                   "the mean of many, sinks inside");
     ScreenPoint pointer = gui_pointer();
     if ((touch.held || touch.released) && !touch.pressed) {
-        sphere->turn += (pointer.x - sphere->last.x) / camera.radius;
-        sphere->tilt += (pointer.y - sphere->last.y) / camera.radius;
+        sphere->turn += (pointer.x - sphere->last.x) / radius;
+        sphere->tilt += (pointer.y - sphere->last.y) / radius;
         sphere->tilt = CLAMP(sphere->tilt, -PI / 2, PI / 2);
     }
     sphere->last = pointer;
-    draw_globe(&camera);
-    double moment = desk->session->playback.moment;
-    Rgba ink = series_colour(ui, MASTER_COLOUR);
-    draw_trail(&camera, motion, sphere->turning, moment, ink);
-    if (motion_has_trajectories(motion))
-        draw_state(&camera, motion_state(motion, &motion->single[0], sphere->turning, moment),
-                   series_colour(ui, SINGLE_COLOUR));
-    draw_state(&camera, motion_state(motion, &motion->master, sphere->turning, moment), ink);
+    draw_sphere(desk, motion, middle_of(place), radius);
 }

@@ -11,7 +11,8 @@ bool chart_is_stale(const Ui *ui, Chart *chart, Rect place, const char *subject)
 }
 
 bool motion_chart_is_stale(const Desk *desk, Chart *chart, Rect place) {
-    g_autofree char *subject = g_strdup_printf("%u", desk->session->probe.version);
+    g_autofree char *subject =
+        g_strdup_printf("%u %u", desk->session->probe.version, desk->session->second_probe.probe.version);
     return chart_is_stale(&desk->ui, chart, place, subject);
 }
 
@@ -31,6 +32,11 @@ cairo_t *chart_draw(const Ui *ui, Chart *chart, const PlotSpec *spec, bool pans)
     cairo_t *cr = canvas_begin(&chart->canvas, spec->colors ? chart->plot.area : (Rect){0});
     plot_draw(cr, &chart->plot);
     return cr;
+}
+
+PlotPaper chart_paper(const Ui *ui, Chart *chart) {
+    return (PlotPaper){canvas_begin(&chart->canvas, (Rect){0}), chart->canvas.place,
+                       chart_style(ui, chart, false), false};
 }
 
 void canvas_show(const Canvas *canvas) {

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "app/window/panels/panels.h"
+#include "render/controls/motion_plots.h"
 
-// For theme_series, in every panel of the probe's motion. Single trajectories count on from theirs.
-enum { MEAN_COLOUR = 0, SINGLE_COLOUR = 1, MASTER_COLOUR = 6, GREY_COLOUR = 7 };
-// And wherever measured points lie over a curve.
+// For theme_series, wherever measured points lie over a curve.
 enum { THEORY_COLOUR = 1, DATA_COLOUR = 0 };
 
 // Whether the chart must be drawn again. `subject` describes all that it shows, apart from the style.
@@ -18,6 +17,8 @@ Style chart_style(const Ui *ui, const Chart *chart, bool pans);
 // Lays the plot out and draws it. One that `pans` keeps its place whatever its ticks say. The caller may add
 // to the drawing, and ends with canvas_end.
 cairo_t *chart_draw(const Ui *ui, Chart *chart, const PlotSpec *spec, bool pans);
+// The same start, for one of the motion's plots.
+PlotPaper chart_paper(const Ui *ui, Chart *chart);
 void canvas_show(const Canvas *canvas);
 
 // The scene's own label for an axis of the main map, or the default one. For g_free.

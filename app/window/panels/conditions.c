@@ -1,6 +1,7 @@
 // A presenter's second line: the solver, and the parameters that no slider or axis on the screen gives.
 #include "app/window/panels/panels.h"
 #include "app/window/state/playback.h"
+#include "render/figure/equations.h"
 #include "render/figure/labels.h"
 #include "render/figure/tex.h"
 
@@ -51,15 +52,6 @@ static bool has_slider(const Scene *scene, int parameter) {
     return scene->control_count == 0;
 }
 
-// A built-in parameter that is 0, or a duration that the map does not depend on, would only be clutter.
-static bool is_worth_naming(const Scene *scene, int parameter) {
-    const Plan *plan = scene->plan;
-    if (parameter == PARAMETER_PERIODS || parameter == PARAMETER_TIME)
-        return plan->mode != MODE_STEADY && plan->mode != MODE_FLOQUET;
-    return plan->parameter[parameter] != 0 || parameter == PARAMETER_DELTA ||
-           parameter == PARAMETER_EPSILON || parameter >= BUILT_IN_PARAMETERS;
-}
-
 void presenter_conditions(Desk *desk, Rect place) {
     Ui *ui = &desk->ui;
     const Session *session = desk->session;
@@ -70,7 +62,7 @@ void presenter_conditions(Desk *desk, Rect place) {
         append_held(text, scene, session->held);
     const char *joint = "  ·  Fixed:  ";
     for (int p = 0; p < scene->parameter_count; p++)
-        if (is_fixed(scene, p) && !has_slider(scene, p) && is_worth_naming(scene, p))
+        if (parameter_is_worth_naming(scene, p) && !has_slider(scene, p))
             append_parameter(text, &joint, scene, p);
     ui_text(ui, FONT_SMALL, inset(place, 2 * px(ui, GAP), 0), ALIGN_LEFT, ui->colour->muted, text->str);
 }

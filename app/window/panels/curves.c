@@ -45,18 +45,18 @@ static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, P
             axis_cells_sort(&cells, values + column * count);
         axis_cells_free(&cells);
     }
-    bool plain = shown->quantity == QUANTITY_VALUE;
+    bool plain = shown->quantity == QUANTITY_VALUE || shown->quantity == QUANTITY_HELD;
     Bounds bounds = bounds_empty();
     series.dots = shown->quantity == QUANTITY_RESIDUAL;
     series.small = count * px(&desk->ui, 12) > chart->canvas.place.width;
     bounds_include_series(&bounds, &series);
-    Series both[] = {series,
-                     {.x = series.x,
-                      .y = values + 3 * count,
-                      .count = count,
-                      .color = DATA_COLOUR,
-                      .dots = true,
-                      .small = series.small}};
+    Series both[2 + MAX_DRAWN_FORMULAS] = {series,
+                                           {.x = series.x,
+                                            .y = values + 3 * count,
+                                            .count = count,
+                                            .color = DATA_COLOUR,
+                                            .dots = true,
+                                            .small = series.small}};
     const Layer *data = data_under(session, layer); // whose axes rise, and need no sorting
     if (data) {
         layer_read(data, session->painter, line.axis == AXIS_X ? 0 : line.through,
@@ -75,6 +75,12 @@ static void draw_line(Desk *desk, Chart *chart, Line line, const Layer *layer, P
             : range_for_curves(bounds, plain ? scene->view.logarithmic : shown->quantity == QUANTITY_FOURIER);
     spec.series = both;
     spec.series_count = (layer != NULL) + (data != NULL);
+    DrawnLine drawn = {layer ? &layer->grid : NULL, line.axis, line.through, session->frame, plain};
+    g_autofree FormulaCurves *formulas =
+        layer && (shown->quantity == QUANTITY_VALUE || shown->quantity == QUANTITY_RAW)
+            ? formula_curves(scene, drawn, spec.x)
+            : NULL;
+    spec.series_count += series_of_formulas(scene, formulas, both + spec.series_count);
     cairo_t *cr = chart_draw(&desk->ui, chart, &spec, !line.small);
     if (!line.small)
         overlay_guides(cr, &chart->plot, scene, &shown->grid, session->maps.selection.frame);
@@ -96,17 +102,22 @@ static void line_chart(Desk *desk, Chart *chart, Rect place, Line line) {
                     view->guide_edge);
     g_string_append_printf(subject, " %u %d", session->maps.slot[SLOT_DATA].now.version,
                            desk->map[line.slot].range.held);
+    if (scene->drawn_formula_count)
+        g_string_append_printf(subject, " %u", session->maps.selection_count);
     describe_range(subject, spec.x);
     describe_range(subject, (Range){view->range[0], view->range[1], view->logarithmic});
     if (chart_is_stale(&desk->ui, chart, place, subject->str))
         draw_line(desk, chart, line, layer, spec);
     canvas_show(&chart->canvas);
+    if (session->second_probe.is_kept && shown->on_swept_axes && !line.small)
+        mark_x(&desk->ui, &chart->plot, session->second_probe.at[line.axis]);
     double at[2];
     if (probe_on_slot(desk, line.slot, at))
         mark_x(&desk->ui, &chart->plot, at[line.axis]);
 }
 
 void curve_panel(Desk *desk, int slot, Rect place) {
+    offer_pane(desk, (Pane)(PANE_MAP + slot), place);
     probe_caption(desk, slot, &place);
     line_chart(desk, &desk->map[slot].chart, place, (Line){slot, AXIS_X, 0, false});
     navigate(desk, slot);
@@ -117,6 +128,7 @@ void cut_panel(Desk *desk, int slot, int axis, Rect place) {
     Session *session = desk->session;
     const Scene *scene = session->maps.selection.scene;
     const Slot *shown = &session->maps.slot[slot];
+    offer_pane(desk, (Pane)(PANE_CUT_X + axis), place);
     int other = 1 - axis;
     const GridAxis *across =
         &(slot_fitting(shown, &shown->now) ? &shown->now.grid : &shown->grid)->axis[other];

@@ -2,6 +2,7 @@
 
 #include "app/window/panels/panels.h"
 #include "app/window/state/files.h"
+#include "render/controls/sphere.h"
 
 // Up to a window of this size the type has its plain size; beyond, it grows with the window.
 static const double PLAIN_WIDTH = 1700, PLAIN_HEIGHT = 1000;
@@ -20,7 +21,7 @@ void desk_init(Desk *desk, Session *session) {
                    .theme = {THEME_DARK, THEME_LIGHT},
                    .text_size = 1,
                    .divider = 0.5,
-                   .sphere = {.turn = -0.45, .tilt = 0.3}};
+                   .sphere = {.turn = USUAL_TURN, .tilt = USUAL_TILT}};
     ui_init(&desk->ui);
     Chart *charts[] = PROBE_CHARTS(desk);
     for (size_t i = 0; i < COUNT_OF(charts); i++)
@@ -47,6 +48,10 @@ void desk_destroy(Desk *desk) {
     canvas_free(&desk->populations.canvas);
     canvas_free(&desk->quasienergies.canvas);
     canvas_free(&desk->close_up.canvas);
+    canvas_free(&desk->equations);
+    canvas_free(&desk->question);
+    preview_stop(&desk->picker.preview);
+    canvas_free(&desk->picker.preview.canvas);
     picker_destroy(&desk->picker);
     ui_destroy(&desk->ui);
 }
@@ -80,6 +85,9 @@ static void follow_session(Desk *desk) {
     if (desk->laid_out != session->document) {
         desk->laid_out = session->document;
         desk->last_knob[0] = '\0';
+        desk->question_step = 0;
+        second_probe_drop(&session->second_probe);
+        desk->knob_has_keyboard = false;
         session->probe.chosen = PROBE_AS_SUITS;
         desk->left_pointer = gui_pointer();
         forget_magnification(desk);
@@ -95,6 +103,8 @@ static void follow_session(Desk *desk) {
         desk->dialog = DIALOG_RELOAD;
     if (!session->newer_on_disk && desk->dialog == DIALOG_RELOAD)
         desk->dialog = DIALOG_NONE;
+    if (desk->dialog != DIALOG_EXPORT && desk->dialog != DIALOG_REPLACE)
+        preview_stop(&desk->picker.preview);
     session->wants_thumbnails = desk->dialog == DIALOG_GALLERY;
 }
 
@@ -108,7 +118,10 @@ void desk_lay_out(Desk *desk, DisplaySize size, Triangles *triangles) {
         canvas_collect(&charts[i]->canvas);
     desk->readout[0] = desk->probe_readout[0] = '\0';
     desk->slider_moves = false;
-    if (desk->presenting) {
+    if (desk->blanked) {
+        gui_fill(room, 0xFF000000, 0);
+        desk->blanked = !ui_target(ui, "blank", room, NULL).clicked;
+    } else if (desk->presenting || desk->panes.filling) {
         presenter_title(desk, cut_top(&room, px(ui, 36)));
         presenter_conditions(desk, cut_top(&room, px(ui, 18)));
         ui->dock = (Rect){px(ui, 6), px(ui, 2), room.width - px(ui, 150), room.y - px(ui, 2)};
@@ -119,6 +132,8 @@ void desk_lay_out(Desk *desk, DisplaySize size, Triangles *triangles) {
         sidebar(desk, cut_left(&room, px(ui, room.width < px(ui, 1200) ? 264 : 296)));
         stage(desk, room);
     }
+    if (desk->dialog != DIALOG_NONE) // which the dock would cover
+        ui->dock = (Rect){0};
     dialogs(desk);
     follow_session(desk);
     ui_end_frame(ui);

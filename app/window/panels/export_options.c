@@ -5,7 +5,6 @@
 #include "app/window/state/exports.h"
 
 static const char *const ENDINGS[] = {"png", "pdf", "svg", "html", "npz", "csv", "txt", "mp4", "gif"};
-enum { MOVIE_ENDINGS = 2 };
 
 static const char *const SIZES[] = {"As in the scene", "One column, 86 mm", "Two columns, 178 mm",
                                     "A slide, 1920 × 1080"};
@@ -17,18 +16,62 @@ static const char *const SIZE_EDITS[][2] = {
 };
 
 // The figure of a fit has its cut already.
-static bool offers_probe(const Session *session) {
-    return session_scene(session)->view.probe_count && !session_shows_data(session);
+static bool offers_probe(const Desk *desk) {
+    const Session *session = desk->session;
+    return export_order(desk).subject != EXPORT_MOTION && session_scene(session)->view.probe_count &&
+           !session_shows_data(session);
+}
+
+static bool names_a_movie(const Picker *picker) {
+    return g_regex_match_simple("\\.(mp4|gif)$", picker->name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static bool offers_movie(const Desk *desk, ExportSubject subject) {
+    const Scene *scene = session_scene(desk->session);
+    Knob knob;
+    return subject == EXPORT_VALUES   ? scene->plan->axis_count > AXIS_Z
+           : subject == EXPORT_MOTION ? scene_has_probe(scene)
+                                      : desk_present_knob(desk, &knob);
+}
+
+ExportOrder export_order(const Desk *desk) {
+    ExportOrder order = {.subject = EXPORT_VALUES, .turning = desk->sphere.turning};
+    if (!names_a_movie(&desk->picker))
+        return order;
+    if (offers_movie(desk, desk->picker.movie))
+        order.subject = desk->picker.movie;
+    while (order.subject < EXPORT_SLIDER && !offers_movie(desk, order.subject))
+        order.subject++;
+    return order.subject != EXPORT_SLIDER || desk_present_knob(desk, &order.knob) ? order : (ExportOrder){0};
+}
+
+static void movie_row(Desk *desk, Rect *room) {
+    Knob knob = {0};
+    desk_present_knob(desk, &knob);
+    g_autofree char *slider = g_strconcat("The slider ", knob.label, NULL);
+    const char *const all[] = {"The frames of z", "The motion at the probe", slider}, *labels[COUNT_OF(all)];
+    ExportSubject subjects[COUNT_OF(all)], present = export_order(desk).subject;
+    Choices choices = {.label = labels, .chosen = -1};
+    for (ExportSubject subject = EXPORT_VALUES; subject <= EXPORT_SLIDER; subject++) {
+        if (!offers_movie(desk, subject))
+            continue;
+        choices.chosen = subject == present ? choices.count : choices.chosen;
+        subjects[choices.count] = subject;
+        labels[choices.count++] = all[subject];
+    }
+    int picked = menu(&desk->ui, "movie", labelled_row(&desk->ui, room, "Movie of"), all[present], choices,
+                      "The slider is the one that was moved last. The motion needs a pinned probe");
+    if (picked >= 0)
+        desk->picker.movie = subjects[picked];
 }
 
 double export_options_height(const Desk *desk) {
-    return px(&desk->ui, offers_probe(desk->session) ? 126 : 96);
+    return px(&desk->ui, 96 + 30 * offers_probe(desk) + 32 * names_a_movie(&desk->picker));
 }
 
 static void format_row(Desk *desk, Rect *room) {
     Picker *picker = &desk->picker;
-    bool has_frames = session_scene(desk->session)->plan->axis_count > AXIS_Z;
-    Choices choices = {ENDINGS, (int)COUNT_OF(ENDINGS) - (has_frames ? 0 : MOVIE_ENDINGS), -1, NULL};
+    Choices choices = {ENDINGS, COUNT_OF(ENDINGS), -1, NULL};
     const char *dot = strrchr(picker->name, '.');
     for (int i = 0; dot && i < choices.count; i++)
         choices.chosen = g_ascii_strcasecmp(dot + 1, ENDINGS[i]) == 0 ? i : choices.chosen;
@@ -43,13 +86,15 @@ static void format_row(Desk *desk, Rect *room) {
 void export_options(Desk *desk, Rect room) {
     Ui *ui = &desk->ui;
     Picker *picker = &desk->picker;
-    const Session *session = desk->session;
+    const bool has_probe = offers_probe(desk), is_movie = names_a_movie(picker); // as the room was measured
     format_row(desk, &room);
+    if (is_movie)
+        movie_row(desk, &room);
     int size = menu(ui, "figure size", labelled_row(ui, &room, "Figure size"), SIZES[picker->size],
                     (Choices){SIZES, COUNT_OF(SIZES), picker->size, NULL}, NULL);
     picker->size = size >= 0 ? size : picker->size;
     picker->dark ^= switch_row(ui, &room, "Dark background", picker->dark, NULL);
-    if (offers_probe(session))
+    if (has_probe)
         picker->with_probe ^=
             switch_row(ui, &room, "With the probe's cuts and trace", picker->with_probe, NULL);
 }

@@ -6,7 +6,7 @@
 void keys_dialog(Desk *desk) {
     enum { GROUPS_IN_A_COLUMN = 2 };
     Ui *ui = &desk->ui;
-    Rect place = begin_dialog(desk, "Keys", px(ui, 820), px(ui, 610));
+    Rect place = begin_dialog(desk, "Keys", px(ui, 820), px(ui, 720));
     Rect room = gui_begin_panel("keys", place, 0, 0);
     double width = floor((room.width - px(ui, 24)) / 2);
     Rect columns[] = {cut_left(&room, width), cut_right(&room, width)}, *column = columns;

@@ -78,11 +78,36 @@ static void make_room_for_probe(Session *session) {
         session_show(session, QUANTITY_VALUE);
 }
 
-enum { HOLD, SIDE, TINT, MOTION, SLOW_MOTION, DATA, FIT, PRESENTING, NOTES, THEME };
+enum {
+    FILL,
+    EQUATIONS,
+    QUESTION,
+    BLANK,
+    HOLD,
+    HELD_BESIDE,
+    SECOND_PROBE,
+    SIDE,
+    TINT,
+    MOTION,
+    SLOW_MOTION,
+    DATA,
+    FIT,
+    PRESENTING,
+    NOTES,
+    THEME
+};
 
 static void toggle(Desk *desk, int what) {
     Session *session = desk->session;
     switch (what) {
+    case FILL: desk_fill_next_pane(desk); break;
+    case EQUATIONS:
+        desk->panes.filling = desk->panes.filling == PANE_EQUATIONS ? PANE_NONE : PANE_EQUATIONS;
+        break;
+    case QUESTION: desk_step_question(desk); break;
+    case BLANK: desk->blanked = true; break;
+    case HELD_BESIDE: session_toggle_held_beside(session); break;
+    case SECOND_PROBE: session_toggle_second_probe(session); break;
     case HOLD: session_toggle_hold(session); break;
     case SIDE: session_toggle_side(session); break;
     case TINT: session->tinted ^= true; break;
@@ -116,11 +141,32 @@ static void toggle_quasienergies(Desk *desk, int unused) {
     }
 }
 
+static int stride_of_arrows(const Desk *desk) {
+    return desk->shifted ? 10 : 1;
+}
+
+static void steer_across(Desk *desk, int step) {
+    desk_steer(desk, AXIS_X, step * stride_of_arrows(desk));
+}
+
+static void steer_upwards(Desk *desk, int step) {
+    desk_steer(desk, AXIS_Y, step * stride_of_arrows(desk));
+}
+
+static void focus_slider(Desk *desk, int unused) {
+    (void)unused;
+    desk_focus_next_knob(desk, desk->shifted ? -1 : 1);
+}
+
 static void back_out(Desk *desk, int unused) {
     (void)unused;
     Session *session = desk->session;
     if (desk->dialog != DIALOG_NONE)
         desk_cancel_dialog(desk);
+    else if (desk->panes.filling)
+        desk->panes.filling = PANE_NONE;
+    else if (desk->knob_has_keyboard)
+        desk->knob_has_keyboard = false;
     else if (forget_cuts(desk))
         return;
     else if (session_scene(session)->view.probe_count)
@@ -133,8 +179,14 @@ const KeyBinding key_bindings[] = {
     {"Explore", "Drag", "Pan the map", 0, false, NULL, 0},
     {NULL, "Wheel", "Zoom; over an axis, that axis alone", 0, false, NULL, 0},
     {NULL, "Click", "Pin the probe", 0, false, NULL, 0},
+    {NULL, "Arrows", "Move the probe; with Shift, further", SDLK_LEFT, false, steer_across, -1},
+    {NULL, NULL, NULL, SDLK_RIGHT, false, steer_across, 1},
+    {NULL, NULL, NULL, SDLK_DOWN, false, steer_upwards, -1},
+    {NULL, NULL, NULL, SDLK_UP, false, steer_upwards, 1},
+    {NULL, "Tab", "Give the arrows to the next slider", SDLK_TAB, false, focus_slider, 0},
     {NULL, "Home", "Go back to the scene's own ranges", SDLK_HOME, false, reset_axes, 0},
     {NULL, "K", "Play the motion at the probe", SDLK_k, false, toggle, MOTION},
+    {NULL, "X", "Keep this probe, to compare two", SDLK_x, false, toggle, SECOND_PROBE},
     {NULL, "Q", "Quasienergies along the probe's row", SDLK_q, false, toggle_quasienergies, 0},
     {NULL, "J", "Quantum jumps or master equation", SDLK_j, false, switch_solver, 0},
     {NULL, "[  ]", "Previous and next frame", SDLK_LEFTBRACKET, false, step_frame, -1},
@@ -150,6 +202,7 @@ const KeyBinding key_bindings[] = {
     {NULL, "4  5  6", "Minus, times, or masked with the held", SDLK_4, false, show, QUANTITY_MINUS_HELD},
     {NULL, NULL, NULL, SDLK_5, false, show, QUANTITY_TIMES_HELD},
     {NULL, NULL, NULL, SDLK_6, false, show, QUANTITY_MASKED},
+    {NULL, "7", "The held map beside the live one", SDLK_7, false, toggle, HELD_BESIDE},
     {NULL, "F", "Fourier transform beside the map", SDLK_f, false, toggle, SIDE},
     {NULL, "C", "Next colour map", SDLK_c, false, change_colours, true},
     {NULL, "L", "Logarithmic colours", SDLK_l, false, change_colours, false},
@@ -162,6 +215,11 @@ const KeyBinding key_bindings[] = {
     {NULL, "G", "Gallery", SDLK_g, false, open_dialog, DIALOG_GALLERY},
     {NULL, "Space", "Play the last slider to and fro", SDLK_SPACE, false, play_slider, 0},
     {NULL, "S", "Slow motion: 1 to 1,000 trajectories", SDLK_s, false, toggle, SLOW_MOTION},
+    {NULL, "Z", "Fill the screen with a panel, or the next", SDLK_z, false, toggle, FILL},
+    {NULL, "E", "The equations, with their values", SDLK_e, false, toggle, EQUATIONS},
+    {NULL, "A", "Ask a question, then answer it", SDLK_a, false, toggle, QUESTION},
+    {NULL, "B  .", "Blank the screen", SDLK_b, false, toggle, BLANK},
+    {NULL, NULL, NULL, SDLK_PERIOD, false, toggle, BLANK},
     {NULL, "N", "Notes", SDLK_n, false, toggle, NOTES},
     {NULL, "T", "Light or dark", SDLK_t, false, toggle, THEME},
     {NULL, "Ctrl +  −", "Larger and smaller type", SDLK_EQUALS, true, resize_text, 1},
@@ -198,13 +256,14 @@ static bool gets_through(const Desk *desk, const KeyBinding *binding) {
 
 // A key that is held down goes on stepping, but does not flicker a switch or fill a folder.
 static bool repeats(const KeyBinding *binding) {
-    return binding->act == step_frame || binding->act == travel || binding->act == resize_text;
+    return binding->act == step_frame || binding->act == travel || binding->act == resize_text ||
+           binding->act == steer_across || binding->act == steer_upwards;
 }
 
 static SDL_Keycode plain_key(SDL_Keysym key) {
     if (key.sym == SDLK_z && key.mod & KMOD_CTRL && key.mod & KMOD_SHIFT)
         return SDLK_y;
-    bool is_digit = key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_6; // unshifted or not
+    bool is_digit = key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_7; // unshifted or not
     return is_digit ? SDLK_1 + (SDL_Keycode)(key.scancode - SDL_SCANCODE_1) : key.sym;
 }
 
@@ -212,6 +271,11 @@ void keys_press(Desk *desk, const SDL_Event *event) {
     SDL_Keysym key = event->key.keysym;
     if (key.mod & (KMOD_LALT | KMOD_GUI))
         return;
+    desk->shifted = key.mod & KMOD_SHIFT;
+    if (desk->blanked) { // any key brings the picture back, and does nothing else
+        desk->blanked = event->key.repeat;
+        return;
+    }
     for (const KeyBinding *binding = key_bindings; binding < key_bindings + key_binding_count; binding++) {
         if (binding->act && binding->key == plain_key(key) && binding->control == !!(key.mod & KMOD_CTRL) &&
             (!event->key.repeat || repeats(binding)) && gets_through(desk, binding)) {

@@ -73,8 +73,8 @@ static void draw_guides(Desk *desk, int slot) {
 }
 
 // White on black shows against any colour. Lines across the map would hide the stripe that is probed.
-static void draw_probe(Ui *ui, const Plot *plot, const double probe[2]) {
-    const Rgba white = 0xFFFFFFFF, black = 0xFF000000;
+static void draw_probe(Ui *ui, const Plot *plot, const double probe[2], Rgba ink) {
+    const Rgba black = 0xFF000000;
     Rect area = plot->area;
     ScreenPoint at = {floor(plot_x(plot, probe[AXIS_X])), floor(plot_y(plot, probe[AXIS_Y]))};
     double line = px(ui, 1), radius = px(ui, 6), tick = px(ui, 10);
@@ -85,12 +85,12 @@ static void draw_probe(Ui *ui, const Plot *plot, const double probe[2]) {
                           {at.x, area.y + area.height - tick, line, tick}};
     for (size_t i = 0; i < COUNT_OF(hairs); i++) {
         gui_fill(inset(hairs[i], -line, -line), faded(black, 0.6), 0);
-        gui_fill(hairs[i], white, 0);
+        gui_fill(hairs[i], ink, 0);
     }
     if (contains(area, at)) {
         at = (ScreenPoint){at.x + line / 2, at.y + line / 2};
         gui_ring(at, radius, faded(black, 0.7), 4 * ui->scale);
-        gui_ring(at, radius, white, 2 * ui->scale);
+        gui_ring(at, radius, ink, 2 * ui->scale);
     }
     gui_pop_clip();
 }
@@ -145,6 +145,16 @@ static void draw_divided_data(Desk *desk, const Plot *plot, const ColorScale *co
                  3, ui->colour->stage, 1.5 * ui->scale);
 }
 
+// Side by side, the live and the held map have the same colours.
+static Bounds bounds_with_twin(const Desk *desk, int slot, Bounds bounds) {
+    const Slot *slots = desk->session->maps.slot;
+    if (slots[SLOT_SIDE].quantity == QUANTITY_HELD && slots[SLOT_MAIN].quantity == QUANTITY_VALUE) {
+        const Bounds twin = desk->map[slot == SLOT_MAIN ? SLOT_SIDE : SLOT_MAIN].range.bounds;
+        bounds_include(&bounds, (double[]){twin.low, twin.high, twin.lowest_positive}, 3);
+    }
+    return bounds;
+}
+
 // A range that followed a slider would hide what the slider does. For noise, whose size is the whole point,
 // it stays held until another view is chosen.
 static ColorScale steady_colours(Desk *desk, int slot, const Layer *layer) {
@@ -162,12 +172,13 @@ static ColorScale steady_colours(Desk *desk, int slot, const Layer *layer) {
     if (!hold->held)
         *hold = (RangeHold){quantity, now, false};
     View view = quantity_view(quantity, &session->maps.selection.scene->view);
-    ColorScale colours = color_scale_of_view(&view, hold->bounds);
+    ColorScale colours = color_scale_of_view(&view, bounds_with_twin(desk, slot, hold->bounds));
     colours.values = now;
     return colours;
 }
 
 void map_panel(Desk *desk, int slot, Rect place) {
+    offer_pane(desk, (Pane)(PANE_MAP + slot), place);
     Session *session = desk->session;
     Slot *shown = &session->maps.slot[slot];
     const Plot *plot = &desk->map[slot].chart.plot;
@@ -185,8 +196,10 @@ void map_panel(Desk *desk, int slot, Rect place) {
         draw_divided_data(desk, plot, &bar);
     draw_guides(desk, slot);
     double probe[2];
+    if (session->second_probe.is_kept && shown->on_swept_axes)
+        draw_probe(&desk->ui, plot, session->second_probe.at, series_colour(&desk->ui, SECOND_PROBE_COLOUR));
     if (probe_on_slot(desk, slot, probe))
-        draw_probe(&desk->ui, plot, probe);
+        draw_probe(&desk->ui, plot, probe, 0xFFFFFFFF);
     if (slot == SLOT_MAIN)
         draw_badge(desk, plot->area);
     navigate(desk, slot);

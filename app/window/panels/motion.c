@@ -33,6 +33,8 @@ static void transport(Desk *desk, Rect row) {
 }
 
 static void motion_panels(Desk *desk, const Motion *motion, Rect place) {
+    if (filled_motion_pane(desk, motion, place))
+        return;
     levels_panel(desk, motion, cut_left(&place, round(0.29 * place.width)));
     if (motion->level_count)
         populations_panel(desk, motion, cut_right(&place, round(place.width / 2)));
@@ -61,6 +63,10 @@ static void probe_bar(Desk *desk, Rect row) {
         session_set(session, "view.probe=null");
     if (session_scene(session)->plan->axis_count)
         subject_switch(desk, &row);
+    if (session_scene(session)->view.probe_count && session->probe.subject != PROBE_SPECTRUM &&
+        toggle_chip(ui, "second probe", cut_right(&row, ui_text_width(ui, FONT_SMALL, "Keep") + px(ui, 16)),
+                    "Keep", session->second_probe.is_kept, "Keep a probe here, to compare two points (X)"))
+        session_toggle_second_probe(session);
     if (session->probe.subject != PROBE_SPECTRUM)
         transport(desk, row);
     else

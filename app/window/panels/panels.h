@@ -62,6 +62,17 @@ typedef struct {
     ScreenPoint last;
 } Sphere;
 
+// All zero is an idle one.
+typedef struct {
+    char *subject; // all that the picture depends on
+    ExportTask *task;
+    cairo_surface_t *image;
+    unsigned version;
+    bool failed;
+    Error error;
+    Canvas canvas;
+} Preview;
+
 typedef struct {
     char *folder;
     GPtrArray *entries; // names, with a slash after a folder's
@@ -71,7 +82,32 @@ typedef struct {
     Dialog purpose; // DIALOG_OPEN, DIALOG_SAVE or DIALOG_EXPORT
     int size;       // of an exported figure
     bool dark, with_probe;
+    ExportSubject movie; // that is preferred
+    Preview preview;
 } Picker;
+
+// The panels that can fill the screen. The first four are in the order of the slots.
+typedef enum {
+    PANE_NONE,
+    PANE_MAP,
+    PANE_SIDE,
+    PANE_DATA,
+    PANE_RESIDUAL,
+    PANE_CUT_X,
+    PANE_CUT_Y,
+    PANE_LEVELS,
+    PANE_HISTORY,
+    PANE_SPHERE,
+    PANE_POPULATIONS,
+    PANE_SPECTRUM,
+    PANE_EQUATIONS,
+    PANE_COUNT,
+} Pane;
+
+typedef struct {
+    Pane filling;
+    Rect place[PANE_COUNT]; // when all were last on show; empty for one that was not
+} Panes;
 
 typedef struct {
     Session *session;
@@ -83,7 +119,12 @@ typedef struct {
     bool divides;   // the data and the theory share one map
     double divider; // how far across that map they meet, from 0 to 1
     char last_knob[64];
-    bool slider_moves; // in this frame
+    bool slider_moves;                    // in this frame
+    bool knob_has_keyboard, reveals_knob; // that slider takes the arrows, and is to be scrolled into view
+    bool blanked;
+    bool shifted;      // at the last key
+    int question_step; // 0 for none, then 1 for the first question, 2 for its answer, and so on
+    Panes panes;
     Dialog dialog;
     bool quits_after_saving, quits;
     char readout[256], probe_readout[256];
@@ -93,6 +134,7 @@ typedef struct {
     Rect laid_out_on;
     MapView map[SLOT_COUNT];
     Chart cut[2], levels, history, populations, quasienergies, close_up;
+    Canvas equations, question;
     Sphere sphere;
     Picker picker;
 } Desk;
@@ -118,6 +160,15 @@ const char *desk_message(const Desk *desk, bool *is_problem);
 // The slider that was last moved, or else the first.
 bool desk_present_knob(const Desk *desk, Knob *knob);
 
+// The sliders of the first tab, which for a presenter are the scene's own.
+void list_shown_knobs(const Desk *desk, Knobs *knobs);
+void desk_focus_next_knob(Desk *desk, int step);
+// Moves the slider that has the keyboard, or else the probe along an axis.
+void desk_steer(Desk *desk, int axis, int steps);
+void desk_step_question(Desk *desk);
+// The panel under the pointer, then each later one, and at last all of them again.
+void desk_fill_next_pane(Desk *desk);
+
 void toolbar(Desk *desk, Rect place);
 void presenter_title(Desk *desk, Rect place);
 void presenter_conditions(Desk *desk, Rect place);
@@ -134,6 +185,9 @@ void display_tab(Desk *desk, Rect *room);
 void fit_tab(Desk *desk, Rect *room);
 void data_axis_rows(Desk *desk, Rect *room, int axis);
 void slider(Desk *desk, Rect *room, const Knob *knob);
+void question_button(Desk *desk, Rect *room);
+// A presenter's get smaller type, rather than reach below `bottom`.
+void equation_rows(Desk *desk, Rect *room, double bottom);
 void spectral_bath_rows(Desk *desk, Rect *room);
 // Returns the text once a new one is entered, or NULL.
 const char *number_field(Ui *ui, const char *name, Rect place, double value, const char *hint);
@@ -159,6 +213,19 @@ void history_panel(Desk *desk, const Motion *motion, Rect place);
 void populations_panel(Desk *desk, const Motion *motion, Rect place);
 void bloch_panel(Desk *desk, const Motion *motion, Rect place);
 
+void frame_slider(Desk *desk, Rect *room);
+// The slot whose picture is cut, or -1. Cuts on other axes than the sweep's were placed after the probe.
+int probed_slot(const Desk *desk);
+void equations_panel(Desk *desk, Rect place);
+// Off the bottom of the room. False while no question is on show.
+bool question_strip(Desk *desk, Rect *stage_room);
+
+// Each panel calls this before it takes the pointer.
+void offer_pane(Desk *desk, Pane pane, Rect place);
+void filled_pane(Desk *desk, Rect place);
+// False where no panel fills the screen.
+bool filled_motion_pane(Desk *desk, const Motion *motion, Rect place);
+
 // The dialogs.
 // Starts a dialog's box, with its title, and returns the room inside. End it with gui_end_panel.
 Rect begin_dialog(Desk *desk, const char *title, double width, double height);
@@ -175,3 +242,7 @@ void picker_destroy(Picker *picker);
 double export_options_height(const Desk *desk);
 void export_options(Desk *desk, Rect room);
 Changes *export_changes(const Desk *desk);
+// With no path yet.
+ExportOrder export_order(const Desk *desk);
+void export_preview(Desk *desk, Rect room);
+void preview_stop(Preview *preview);

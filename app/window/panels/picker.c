@@ -1,4 +1,5 @@
 // The file picker, for opening, saving and exporting.
+#include <math.h>
 #include <string.h>
 
 #include "app/window/panels/panels.h"
@@ -61,6 +62,9 @@ void picker_start(Desk *desk, Dialog purpose) {
     picker->name[0] = '\0';
     if (purpose != DIALOG_OPEN)
         g_snprintf(picker->name, sizeof picker->name, "%s.%s", stem, purpose == DIALOG_SAVE ? "json" : "png");
+    picker->movie = desk->session->playback.knob_plays     ? EXPORT_SLIDER
+                    : desk->session->playback.motion_plays ? EXPORT_MOTION
+                                                           : EXPORT_VALUES;
     picker->dark = document->scene->view.theme == THEME_DARK;
     bool beside_own = own_folder && (purpose == DIALOG_SAVE || !picker->folder);
     enter_folder(picker, beside_own ? own_folder : picker->folder ? picker->folder : ".");
@@ -97,8 +101,10 @@ static void conclude(Desk *desk, bool succeeded) {
 void picker_write(Desk *desk) {
     g_autofree char *path = picker_path(&desk->picker);
     g_autoptr(Changes) changes = export_changes(desk);
+    ExportOrder order = export_order(desk);
+    order.path = path;
     conclude(desk, desk->picker.purpose == DIALOG_SAVE ? session_save(desk->session, path)
-                                                       : session_export(desk->session, path, changes));
+                                                       : session_export(desk->session, order, changes));
 }
 
 // A stack's figures are numbered where the name is such as frame%03d.png, and any of them may be there
@@ -163,8 +169,12 @@ void picker_dialog(Desk *desk) {
                              exports ? "Export"
                              : opens ? "Open a scene, measured file, result or figure"
                                      : "Save the scene",
-                             px(ui, 640), px(ui, exports ? 600 : 500));
+                             px(ui, exports ? 1100 : 640), px(ui, exports ? 640 : 500));
     double top = room.y, gap = px(ui, GAP);
+    if (exports) {
+        export_preview(desk, cut_right(&room, round(fmin(0.46 * room.width, room.width - px(ui, 450)))));
+        cut_right(&room, 2 * gap);
+    }
     ui_text(ui, FONT_SMALL, cut_top(&room, px(ui, 24)), ALIGN_LEFT, ui->colour->muted, picker->folder);
     Rect row = cut_bottom(&room, px(ui, 30));
     cut_bottom(&room, gap);

@@ -152,10 +152,14 @@ static void close_up(Desk *desk, const Spectrum *spectrum, Rect place) {
 }
 
 void quasienergy_panels(Desk *desk, const Spectrum *spectrum, Rect place) {
+    offer_pane(desk, PANE_SPECTRUM, place);
     Ui *ui = &desk->ui;
-    const bool under_map = lies_under_map(desk->session, &spectrum->grid.axis[AXIS_X]);
+    const bool fills = desk->panes.filling;
+    const bool under_map = !fills && lies_under_map(desk->session, &spectrum->grid.axis[AXIS_X]);
     const Rect map = desk->map[SLOT_MAIN].chart.canvas.place;
-    branches_chart(desk, spectrum, cut_left(&place, map.x + map.width - place.x), under_map);
+    branches_chart(desk, spectrum,
+                   cut_left(&place, fills ? round(0.68 * place.width) : map.x + map.width - place.x),
+                   under_map);
     cut_left(&place, px(ui, GAP));
     if (place.width >= px(ui, LEAST_CLOSE_UP_WIDTH))
         close_up(desk, spectrum, place);

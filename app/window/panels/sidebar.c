@@ -13,6 +13,12 @@ static void list_session_knobs(const Session *session, Knobs *knobs) {
             knob->value = playback_trajectories(session);
 }
 
+void list_shown_knobs(const Desk *desk, Knobs *knobs) {
+    list_session_knobs(desk->session, knobs);
+    if (desk->presenting && knobs->controls)
+        knobs->count = knobs->controls;
+}
+
 bool desk_present_knob(const Desk *desk, Knob *knob) {
     const Session *session = desk->session;
     const Plan *plan = session_scene(session)->plan;
@@ -74,9 +80,7 @@ static void formula_rows(Desk *desk, Rect *room) {
 static void parameters_tab(Desk *desk, Rect *room) {
     Ui *ui = &desk->ui;
     Knobs knobs;
-    list_session_knobs(desk->session, &knobs);
-    if (desk->presenting && knobs.controls)
-        knobs.count = knobs.controls;
+    list_shown_knobs(desk, &knobs);
     if (!desk->presenting) {
         cut_top(room, px(ui, GAP));
         solver_switch(desk, room);
@@ -113,5 +117,9 @@ void sidebar(Desk *desk, Rect place) {
     room.width = place.width; // the scroll bar lies in the margin
     room = inset(room, margin, 0);
     tabs[tab](desk, &room);
+    if (tab == TAB_SLIDERS) {
+        question_button(desk, &room);
+        equation_rows(desk, &room, place.y + place.height - px(ui, GAP));
+    }
     gui_end_panel(room.y + px(ui, GAP));
 }

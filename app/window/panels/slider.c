@@ -44,6 +44,14 @@ void slider(Desk *desk, Rect *room, const Knob *knob) {
     Session *session = desk->session;
     Rect line = cut_top(room, px(ui, 24)), below = cut_top(room, px(ui, 18));
     cut_top(room, px(ui, 3));
+    if (desk->knob_has_keyboard && g_str_equal(desk->last_knob, knob->path)) {
+        Rect both = inset((Rect){line.x, line.y, line.width, line.height + below.height}, -px(ui, 5), 0);
+        ui_mark(ui, "focus", both);
+        gui_outline(both, ui->colour->accent, px(ui, ROUNDING), px(ui, 1.5));
+        if (desk->reveals_knob)
+            gui_scroll_to(both);
+        desk->reveals_knob = false;
+    }
     const char *role = knob->axis == AXIS_Z ? ". Here it chooses the frame"
                        : knob->axis >= 0    ? ". Here it moves the probe"
                                             : "";

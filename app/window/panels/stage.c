@@ -34,7 +34,7 @@ static void notes(Desk *desk, Rect *stage_room) {
     gui_end_panel(room.y);
 }
 
-static void frame_slider(Desk *desk, Rect *room) {
+void frame_slider(Desk *desk, Rect *room) {
     Ui *ui = &desk->ui;
     const Session *session = desk->session;
     const Plan *plan = session_scene(session)->plan;
@@ -50,8 +50,7 @@ static void frame_slider(Desk *desk, Rect *room) {
     slider(desk, &place, &knob);
 }
 
-// The slot whose picture is cut, or -1. Cuts on other axes than the sweep's were placed after the probe.
-static int probed_slot(const Desk *desk) {
+int probed_slot(const Desk *desk) {
     int probed = -1;
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
         const Slot *shown = &desk->session->maps.slot[slot];
@@ -63,7 +62,20 @@ static int probed_slot(const Desk *desk) {
     return probed;
 }
 
+// The two maps are of one size, and take the room of the cuts.
+static void held_map(Desk *desk, Rect *room) {
+    const bool is_map = grid_has_axis(&desk->session->maps.slot[SLOT_SIDE].grid, AXIS_Y);
+    const bool stacks = room->width < (is_map ? STACKING_ASPECT : 2 * STACKING_ASPECT) * room->height;
+    (is_map ? map_panel : curve_panel)(desk, SLOT_SIDE,
+                                       stacks ? cut_bottom(room, round(room->height / 2))
+                                              : cut_right(room, round(room->width / 2)));
+}
+
 static void side_column(Desk *desk, Rect *room) {
+    if (desk->session->maps.slot[SLOT_SIDE].quantity == QUANTITY_HELD) {
+        held_map(desk, room);
+        return;
+    }
     bool has_side = desk->session->maps.slot[SLOT_SIDE].quantity != QUANTITY_NONE;
     int probed = probed_slot(desk);
     if (!has_side && probed < 0)
@@ -136,6 +148,12 @@ static void message(Desk *desk, Rect over) {
 }
 
 void stage(Desk *desk, Rect place) {
+    if (desk->panes.filling) {
+        filled_pane(desk, place);
+        message(desk, place);
+        return;
+    }
+    desk->panes = (Panes){0};
     Ui *ui = &desk->ui;
     const Scene *scene = session_scene(desk->session);
     bool with_data = session_shows_data(desk->session);
@@ -143,7 +161,7 @@ void stage(Desk *desk, Rect place) {
     double report = fmin(fit_report_height(desk), round(0.3 * place.height));
     if (report > 0)
         fit_report(desk, cut_bottom(&place, report));
-    else
+    else if (!question_strip(desk, &place))
         notes(desk, &place);
     if (!desk->presenting)
         view_bar(desk, cut_top(&place, px(ui, 42)));

@@ -78,8 +78,8 @@ void toolbar(Desk *desk, Rect place) {
 void presenter_title(Desk *desk, Rect place) {
     Ui *ui = &desk->ui;
     Rect room = bar_row(ui, place);
-    if (icon_button(ui, "stop presenting", cut_right(&room, room.height), ICON_CLOSE, false,
-                    "Stop presenting (Esc)"))
+    if (desk->presenting && icon_button(ui, "stop presenting", cut_right(&room, room.height), ICON_CLOSE,
+                                        false, "Stop presenting (Esc)"))
         desk->presenting = false;
     page_turner(desk, cut_right(&room, px(ui, 104)));
     title(desk, inset(room, px(ui, GAP), 0));

@@ -51,6 +51,9 @@ static void held_part(Desk *desk, Rect *room) {
         quantity_segments(desk, room, (Choices){labels, COUNT_OF(labels), -1, hints}, quantities);
     if (session->quantity == QUANTITY_MASKED)
         threshold_tracks(desk, *room);
+    else if (session->held && toggle_button(&desk->ui, room, "Beside", session->held_beside,
+                                            "Show the held map beside the live one (7)"))
+        session_toggle_held_beside(session);
 }
 
 void view_bar(Desk *desk, Rect place) {

@@ -5,8 +5,10 @@
 
 #include "app/window/state/comparison.h"
 #include "render/figure/export.h"
+#include "render/movies/movies.h"
 #include "sim/job/compute.h"
 #include "sim/result/output.h"
+#include "sim/scene/probe.h"
 
 static const double WATCH_SECONDS = 0.05;
 
@@ -17,7 +19,9 @@ struct ExportTask {
     const Scene *beside;                              // the live map's panel in a figure of that, or NULL
     const Snapshot *live_at_hand, *reference_at_hand; // complete, or NULL
     double *covariance;                               // of the fit that gave the values, or NULL
-    char *path;
+    ExportOrder order;
+    char *path; // the order's
+    cairo_surface_t *image;
     _Atomic double done;
 };
 
@@ -65,6 +69,14 @@ static bool find_reference(ExportTask *task, uint32_t frame, const Cancel *cance
     return task->reference_at_hand != NULL;
 }
 
+static bool deliver(ExportTask *task, const Result *const *results, size_t count, const Cancel *cancel,
+                    Error *error) {
+    if (task->path)
+        return export_panels(results, count, task->path, cancel, error);
+    task->image = sheet_image(results, count, task->order.preview_side, cancel, error);
+    return task->image != NULL;
+}
+
 static bool write_comparison(ExportTask *task, const Result *live, const Cancel *cancel, Error *error) {
     Result *compared = result_create(task->compared, error);
     if (!compared)
@@ -81,20 +93,47 @@ static bool write_comparison(ExportTask *task, const Result *live, const Cancel 
     task->done = 1;
     Result beside = *live;
     beside.scene = task->beside;
-    going = going && export_panels((const Result *[]){compared, &beside}, task->beside ? 2 : 1, task->path,
-                                   cancel, error);
+    going =
+        going && deliver(task, (const Result *[]){compared, &beside}, task->beside ? 2 : 1, cancel, error);
     result_free(compared);
     return going;
 }
 
+static bool write_motion(ExportTask *task, const Cancel *cancel, Error *error) {
+    MotionMovie movie = {.point = scene_at_probe(task->selection.scene, task->selection.frame, error),
+                         .turning = task->order.turning};
+    if (movie.point && !task->path)
+        task->image = motion_movie_image(movie, task->order.preview_side, cancel, error);
+    bool written = movie.point &&
+                   (task->path ? motion_movie_write(movie, task->path, cancel, error) : task->image != NULL);
+    scene_release(movie.point);
+    return written;
+}
+
+static bool write_slider(ExportTask *task, const Cancel *cancel, Error *error) {
+    SliderMovie movie = {.knob = task->order.knob,
+                         .z_frame = task->selection.frame,
+                         .runner = task->selection.source.runner,
+                         .request = {.scene = task->selection.scene,
+                                     .priority = PRIORITY_EXPORT,
+                                     .cancel = cancel,
+                                     .on_progress = note_progress,
+                                     .context = task}};
+    return slider_movie_write(&movie, task->path, error);
+}
+
 static bool compute_and_write(void *context, const Cancel *cancel, Error *error) {
     ExportTask *task = context;
+    if (task->order.subject == EXPORT_MOTION)
+        return write_motion(task, cancel, error);
+    if (task->order.subject == EXPORT_SLIDER && task->path)
+        return write_slider(task, cancel, error);
     Result *live = live_result(task, cancel, error);
     note_progress(task, (JobProgress){.done = 1});
     if (live && task->covariance && !task->reference)
         result_set_covariance(live, task->covariance);
     bool written = live && (task->reference ? write_comparison(task, live, cancel, error)
-                                            : export_result(live, task->path, cancel, error));
+                                            : deliver(task, (const Result *[]){live}, 1, cancel, error));
     result_free(live);
     return written;
 }
@@ -109,6 +148,7 @@ static void dispose(void *context) {
     snapshot_release(task->reference_at_hand);
     g_free(task->covariance);
     g_free(task->path);
+    cairo_surface_destroy(task->image);
     g_free(task);
 }
 
@@ -128,22 +168,35 @@ static bool plan_comparison(ExportTask *task, Error *error) {
     change_panels(compared, selection->scene,
                   PANEL_BIT(PANEL_RAW) | PANEL_BIT(PANEL_STDERR) | PANEL_BIT(PANEL_FOURIER), 0);
     change_panels(beside, selection->scene, ~0u, side_panel[selection->quantity[SLOT_SIDE]]);
-    bool has_side = selection->quantity[SLOT_SIDE] != QUANTITY_NONE && is_figure(task->path);
+    bool has_side = selection->quantity[SLOT_SIDE] != QUANTITY_NONE &&
+                    selection->quantity[SLOT_SIDE] != QUANTITY_HELD && (!task->path || is_figure(task->path));
     return (task->reference = selection_reference_scene(selection, selection->scene, error)) &&
            (task->compared = changes_apply(compared, selection->scene, error)) &&
            (!has_side || (task->beside = changes_apply(beside, selection->scene, error)));
 }
 
+// The movies are of the plain values.
+static bool plan_export(ExportTask *task, Error *error) {
+    const ViewSelection *selection = &task->selection;
+    if (task->order.subject != EXPORT_VALUES)
+        return !task->path || export_movie_format(selection->scene, task->path, error);
+    if (quantity_needs_reference(selection->quantity[SLOT_MAIN]) && !plan_comparison(task, error))
+        return false;
+    return !task->path ||
+           export_check_panels(
+               (const Scene *[]){task->compared ? task->compared : selection->scene, task->beside},
+               task->beside ? 2 : 1, task->path, error);
+}
+
 ExportTask *export_task_start(const ViewSelection *selection, const Maps *maps, const Fit *fit,
-                              const char *path, Error *error) {
+                              ExportOrder order, Error *error) {
     ExportTask *task = g_new0(ExportTask, 1);
     selection_assign(&task->selection, selection);
-    task->path = g_strdup(path);
+    task->order = order;
+    task->order.path = task->path = g_strdup(order.path);
+    task->order.knob.help = NULL; // the scene that owns it may go
     task->covariance = fit ? g_memdup2(fit->covariance, sizeof fit->covariance) : NULL;
-    if ((quantity_needs_reference(selection->quantity[SLOT_MAIN]) && !plan_comparison(task, error)) ||
-        !export_check_panels(
-            (const Scene *[]){task->compared ? task->compared : selection->scene, task->beside},
-            task->beside ? 2 : 1, path, error)) {
+    if (!plan_export(task, error)) {
         dispose(task);
         return NULL;
     }
@@ -163,6 +216,10 @@ void export_task_release(ExportTask *task) {
 
 const char *export_task_path(const ExportTask *task) {
     return task->path;
+}
+
+cairo_surface_t *export_task_image(const ExportTask *task) {
+    return task->image;
 }
 
 double export_task_done(const ExportTask *task) {

@@ -19,15 +19,34 @@ void session_add_export_panels(const Session *session, Changes *changes, unsigne
                   panels | (errors ? PANEL_BIT(PANEL_STDERR) : 0));
 }
 
-bool session_export(Session *session, const char *path, Changes *changes) {
-    Error error;
+// The points of processed values and of data are part of their meaning.
+static void thin_for_preview(const Session *session, const Scene *scene, Changes *changes) {
+    const uint32_t most_points = 128;
+    const bool at_hand = scene->plan->axis_count <= AXIS_Z && feed_is_complete(&session->maps.live, scene, 0);
+    if (at_hand || scene->data || scene->step_count || scene->plan->axis_count < 2 ||
+        stored_holds(session->document->stored, scene))
+        return;
+    for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
+        if (scene->plan->axis[axis].points > most_points)
+            change_axis_points(changes, scene, axis, most_points);
+}
+
+ExportTask *session_start_export(Session *session, ExportOrder order, Changes *changes, Error *error) {
     ViewSelection selection = session_selection(session);
     selection_change_solver(&selection, changes);
-    selection.scene = changes_apply(changes, selection.scene, &error);
+    if (!order.path)
+        thin_for_preview(session, selection.scene, changes);
+    selection.scene = changes_apply(changes, selection.scene, error);
     const Fit *fit = selection.trajectories ? NULL : document_present_fit(session->document);
     ExportTask *task =
-        selection.scene ? export_task_start(&selection, &session->maps, fit, path, &error) : NULL;
+        selection.scene ? export_task_start(&selection, &session->maps, fit, order, error) : NULL;
     scene_release(selection.scene);
+    return task;
+}
+
+bool session_export(Session *session, ExportOrder order, Changes *changes) {
+    Error error;
+    ExportTask *task = session_start_export(session, order, changes, &error);
     if (task)
         g_ptr_array_add(session->exports, task);
     else
@@ -50,7 +69,7 @@ void session_export_quickly(Session *session) {
         if (!session_will_find_file(session, path)) {
             g_autoptr(Changes) changes = changes_new();
             session_add_export_panels(session, changes, 0);
-            session_export(session, path, changes);
+            session_export(session, (ExportOrder){.path = path}, changes);
             return;
         }
     }

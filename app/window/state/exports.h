@@ -9,7 +9,9 @@ bool session_will_find_file(const Session *session, const char *path);
 // shown.
 void session_add_export_panels(const Session *session, Changes *changes, unsigned panels);
 // Of what is shown. The changes, which it adds to, apply to the file alone.
-bool session_export(Session *session, const char *path, Changes *changes);
+bool session_export(Session *session, ExportOrder order, Changes *changes);
+// The same, as a task for the caller to keep. A preview that must be solved gets fewer points.
+ExportTask *session_start_export(Session *session, ExportOrder order, Changes *changes, Error *error);
 // A PNG in the working folder, under a name that no file has.
 void session_export_quickly(Session *session);
 

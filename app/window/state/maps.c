@@ -30,12 +30,14 @@ void maps_destroy(Maps *maps) {
 
 static void take_selection(Maps *maps, const ViewSelection *selection) {
     selection_assign(&maps->selection, selection);
+    maps->selection_count++;
     release_scenes(maps);
     maps->live_scene = selection_live_scene(selection, &maps->problem);
     maps->has_problem = !maps->live_scene;
     if (!maps->live_scene)
         maps->live_scene = scene_retain(selection->scene);
-    if (!maps->has_problem && quantity_needs_reference(selection->quantity[SLOT_MAIN])) {
+    if (!maps->has_problem &&
+        (quantity_needs_reference(selection->quantity[SLOT_MAIN]) || selection_needs_held(selection))) {
         maps->reference_scene = selection_reference_scene(selection, maps->live_scene, &maps->problem);
         maps->has_problem = !maps->reference_scene;
     }
@@ -50,6 +52,10 @@ static bool make_recipe(const Maps *maps, MapQuantity quantity, Recipe *recipe) 
     if (quantity == QUANTITY_DATA) {
         *recipe = (Recipe){.quantity = quantity, .measured = maps->live_scene, .done = 1};
         return true;
+    }
+    if (quantity == QUANTITY_HELD) {
+        *recipe = (Recipe){.quantity = quantity, .live = reference, .done = maps->reference.done};
+        return reference != NULL;
     }
     if (quantity == QUANTITY_NONE || !live || (quantity == QUANTITY_ERROR && !live->raw.errors))
         return false;

@@ -8,6 +8,7 @@
 typedef struct {
     MapPainter *painter;
     ViewSelection selection;
+    unsigned selection_count;                  // so far
     const Scene *live_scene, *reference_scene; // what is really computed; the second may be NULL
     Feed live, reference;
     Slot slot[SLOT_COUNT];

@@ -12,8 +12,6 @@ static const double TO_AND_FRO_SECONDS = 14;
 static const double KNOB_PATIENCE_SECONDS = 0.15;
 static const double SLOW_STAGE_SECONDS = 2;
 static const uint32_t SLOW_LAST_STAGE = 1000;
-// The probe's motion shows one period of the drive in this time, within limits for the whole.
-static const double PERIOD_SECONDS = 2.5, SHORTEST_MOTION_SECONDS = 6, LONGEST_MOTION_SECONDS = 90;
 
 static double advance_knob(Session *session, double now) {
     Playback *playback = &session->playback;
@@ -67,8 +65,7 @@ static double advance_motion(Session *session, double now) {
     playback->motion_plays = scene_has_probe(session_scene(session)) &&
                              probe_subject(&session->probe, session_scene(session)) == PROBE_MOTION;
     if (motion) {
-        double seconds = PERIOD_SECONDS * motion_duration(motion) / motion_period(motion);
-        seconds = CLAMP(seconds, SHORTEST_MOTION_SECONDS, LONGEST_MOTION_SECONDS);
+        double seconds = motion_playing_seconds(motion);
         playback->moment = fmod(playback->moment + (now - playback->moment_moved_at) / seconds, 1);
     }
     playback->moment_moved_at = now;

@@ -8,6 +8,7 @@
 View quantity_view(MapQuantity quantity, const View *view) {
     switch (quantity) {
     case QUANTITY_VALUE:
+    case QUANTITY_HELD:
     case QUANTITY_MASKED: return *view;
     case QUANTITY_JUMPS_MINUS_MASTER:
     case QUANTITY_RESIDUAL:
@@ -30,6 +31,7 @@ char *quantity_label(const Scene *scene, MapQuantity quantity) {
                                        : label_of_measured(scene->data->name, scene->data->unit);
     case QUANTITY_RESIDUAL: return label_of_measured("Residual", scene->data->unit);
     case QUANTITY_JUMPS_MINUS_MASTER: return g_strdup("Jumps − master equation");
+    case QUANTITY_HELD: return g_strdup("Held map");
     case QUANTITY_MINUS_HELD: return g_strdup("Live − held");
     case QUANTITY_TIMES_HELD: return g_strdup("Live × held");
     case QUANTITY_MASKED: return g_strdup("Live, where either map is above its threshold");
@@ -72,7 +74,7 @@ Picture picture_of_snapshot(const Snapshot *snapshot, MapQuantity quantity) {
     const Field *raw = &snapshot->raw, *processed = &snapshot->processed;
     if (quantity == QUANTITY_ERROR)
         return (Picture){&raw->grid, raw->errors, NULL, snapshot->gpu, snapshot->error_extent, 0};
-    if (quantity == QUANTITY_VALUE && processed->values)
+    if (quantity != QUANTITY_RAW && processed->values)
         return (Picture){&processed->grid, processed->values,          NULL,
                          snapshot->gpu,    snapshot->processed_extent, 0};
     return (Picture){&raw->grid, raw->values, raw->errors, snapshot->gpu, snapshot->raw_extent, 0};

@@ -11,6 +11,7 @@ typedef enum {
     QUANTITY_VALUE, // after the scene's `process`
     QUANTITY_RAW,
     QUANTITY_ERROR,
+    QUANTITY_HELD, // the held scene's value
     // The rest are computed from snapshots, on the device that holds them.
     QUANTITY_FOURIER, // of the value
     // These three are in the units of the scene's data.

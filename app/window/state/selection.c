@@ -101,7 +101,7 @@ const Scene *selection_live_scene(const ViewSelection *selection, Error *error) 
 // The held physics is computed over the live axes, so that the comparison follows a pan or a zoom.
 const Scene *selection_reference_scene(const ViewSelection *selection, const Scene *live, Error *error) {
     g_autoptr(Changes) changes = changes_new();
-    if (!quantity_needs_held(selection->quantity[SLOT_MAIN])) {
+    if (!selection_needs_held(selection)) {
         changes_add(changes, "solver.method=master");
         return changes_apply(changes, live, error);
     }
@@ -122,5 +122,5 @@ const Scene *selection_reference_scene(const ViewSelection *selection, const Sce
 }
 
 uint32_t selection_reference_frame(const ViewSelection *selection, uint32_t frame) {
-    return quantity_needs_held(selection->quantity[SLOT_MAIN]) ? selection->held_frame : frame;
+    return selection_needs_held(selection) ? selection->held_frame : frame;
 }

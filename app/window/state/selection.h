@@ -23,6 +23,11 @@ typedef struct {
 void selection_assign(ViewSelection *to, const ViewSelection *from);
 bool selection_equal(const ViewSelection *a, const ViewSelection *b);
 
+static inline bool selection_needs_held(const ViewSelection *selection) {
+    return quantity_needs_held(selection->quantity[SLOT_MAIN]) ||
+           selection->quantity[SLOT_SIDE] == QUANTITY_HELD;
+}
+
 // The solver of slow motion, if that is on.
 void selection_change_solver(const ViewSelection *selection, Changes *changes);
 // The scene as it is solved for the screen.

@@ -31,6 +31,7 @@ void session_destroy(Session *session) {
     g_ptr_array_unref(session->exports);
     thumbnails_destroy(&session->thumbnails);
     probe_stop(&session->probe);
+    second_probe_drop(&session->second_probe);
     maps_destroy(&session->maps);
     scene_release(session->held);
     scene_release(session->newer_on_disk);
@@ -58,6 +59,10 @@ static bool needs_jumps(MapQuantity quantity) {
 
 static MapQuantity side_quantity(const Session *session, bool has_jumps) {
     const Scene *scene = session_scene(session);
+    if (session->held && session->held_beside && scene->plan->axis_count &&
+        session->quantity != QUANTITY_MODEL &&
+        session->quantity != QUANTITY_JUMPS_MINUS_MASTER) // which needs the reference for itself
+        return QUANTITY_HELD;
     if (scene->plan->axis_count < 2 || session->quantity == QUANTITY_MODEL)
         return QUANTITY_NONE;
     if (view_has_panel(&scene->view, PANEL_FOURIER) && session_side_panel(session) == PANEL_FOURIER)
@@ -111,6 +116,8 @@ double session_update(Session *session) {
     else
         wait = fmin(wait,
                     probe_follow(&session->probe, session->sources.runner, selection.scene, selection.frame));
+    wait = fmin(wait, second_probe_follow(&session->second_probe, session->sources.runner, selection.scene,
+                                          selection.frame));
     if (session->wants_thumbnails)
         thumbnails_follow(&session->thumbnails, &session->sources, session->painter);
     else
@@ -122,6 +129,8 @@ bool session_is_behind(const Session *session) {
     const ViewSelection *selection = &session->maps.selection;
     return selection->scene != session_scene(session) ||
            selection->quantity[SLOT_MAIN] != session->quantity ||
+           selection->quantity[SLOT_SIDE] != side_quantity(session, session_has_jumps(session)) ||
+           (session->second_probe.is_kept && !session->second_probe.probe.source) ||
            selection->pixels[AXIS_X] != session->pixels[AXIS_X] ||
            selection->pixels[AXIS_Y] != session->pixels[AXIS_Y] ||
            (session->probe.source &&
@@ -132,7 +141,7 @@ bool session_is_settled(const Session *session) {
     const Thumbnails *thumbnails = &session->thumbnails;
     return !session_is_behind(session) && !session->opening.job && !session->fitting.task &&
            (maps_are_complete(&session->maps) || maps_problem(&session->maps)) &&
-           probe_is_settled(&session->probe) &&
+           probe_is_settled(&session->probe) && probe_is_settled(&session->second_probe.probe) &&
            (!session->wants_thumbnails || (thumbnails->item && thumbnails->finished == thumbnails->count));
 }
 
@@ -280,6 +289,7 @@ void session_toggle_side(Session *session) {
 void session_toggle_hold(Session *session) {
     if (session->held) {
         g_clear_pointer(&session->held, scene_release);
+        session->held_beside = false;
         return;
     }
     session->held = scene_retain(session_scene(session));
@@ -287,7 +297,27 @@ void session_toggle_hold(Session *session) {
     session->quantity = QUANTITY_VALUE;
     Range values = session_value_range(session);
     session->threshold[0] = session->threshold[1] = knob_value_at(&(Knob){.range = values}, 0.5);
-    session_say(session, "Held. Now change something, and press 4, 5 or 6 to compare the two");
+    session_say(session, "Held. Now change something, and press 4, 5, 6 or 7 to compare the two");
+}
+
+void session_toggle_held_beside(Session *session) {
+    if (!session->held) {
+        session_toggle_hold(session);
+        session_say(session, "Held, beside the live map. Now change something");
+    }
+    session->held_beside ^= true;
+}
+
+void session_toggle_second_probe(Session *session) {
+    if (session->second_probe.is_kept) {
+        second_probe_drop(&session->second_probe);
+    } else if (session_scene(session)->view.probe_count) {
+        second_probe_keep(&session->second_probe, session_scene(session));
+        session->probe.chosen = PROBE_MOTION;
+        session_say(session, "This probe stays here. Click elsewhere to compare two points");
+    } else {
+        session_say(session, "Click on the map first, to pin a probe");
+    }
 }
 
 Range session_value_range(const Session *session) {

@@ -9,7 +9,7 @@
 #include "app/window/state/fit_task.h"
 #include "app/window/state/maps.h"
 #include "app/window/state/opening.h"
-#include "app/window/state/probe.h"
+#include "app/window/state/second_probe.h"
 #include "app/window/state/thumbnails.h"
 #include "app/window/state/watch.h"
 #include "kernels/traits.h"
@@ -60,6 +60,7 @@ typedef struct {
     uint32_t frame;
     const Scene *held;
     uint32_t held_frame;
+    bool held_beside; // the live map
     double threshold[2];
     uint32_t pixels[2];
     bool tinted;
@@ -67,6 +68,7 @@ typedef struct {
 
     Maps maps;
     Probe probe;
+    SecondProbe second_probe;
     Thumbnails thumbnails;
     GPtrArray *exports;
     Opening opening;
@@ -125,5 +127,8 @@ void session_show(Session *session, MapQuantity quantity);
 Panel session_side_panel(const Session *session);
 void session_toggle_side(Session *session);
 void session_toggle_hold(Session *session);
+// Holds the map first, if none is held.
+void session_toggle_held_beside(Session *session);
+void session_toggle_second_probe(Session *session);
 // The colour range of the plain value, whatever is shown.
 Range session_value_range(const Session *session);
