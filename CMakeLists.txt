@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(qfringe VERSION 0.1.0 LANGUAGES C DESCRIPTION "Interference maps of a driven qubit")
+project(qfringe VERSION 0.2.0 LANGUAGES C DESCRIPTION "Interference maps of a driven qubit")
 
 option(QFRINGE_PROGRAM "Build the program, and not only the library" ON)
 option(QFRINGE_CUDA "Use CUDA where version 12 or newer is installed" ON)

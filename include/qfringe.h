@@ -20,7 +20,7 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
-/* Such as "0.1.0". */
+/* Such as "0.2.0". */
 const char *qf_version(void);
 
 /* ---- Errors ---- */
