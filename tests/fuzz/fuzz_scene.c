@@ -25,9 +25,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *rest = feed ? g_strndup(feed + 1, size - scene_size - 1) : g_strdup("");
     g_auto(GStrv) edits = g_strsplit(rest, "\f", -1);
     Error error;
-    const Scene *scene =
-        scene_parse(text, scene_size, "input",
-                    (Edits){(const char *const *)edits, g_strv_length(edits), size % 2}, &error);
+    const Scene *scene = scene_parse(
+        text, scene_size, "input",
+        (Edits){.text = (const char *const *)edits, .count = g_strv_length(edits), .may_set_swept = size % 2},
+        &error);
     if (!scene) {
         g_assert_true(error.status == STATUS_BAD_INPUT && !strchr(error.message, '\n'));
         return 0;
