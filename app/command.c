@@ -8,11 +8,11 @@
 #include "sim/measured/measured_file.h"
 
 const Option output_option = {"output", 'o', "FILE",
-                              "write here, in the format that the ending names; may be repeated"};
+                              "write here, in the format given by the extension; may be repeated"};
 const Option set_option = {"set", 0, "KEY=VALUE",
                            "change the scene: delta=0.3, solver.method=jumps; may be repeated"};
 const Option device_option = {"device", 0, "DEVICE", "auto, cpu, gpu, gpu:0,2 or all"};
-const Option threads_option = {"threads", 0, "N", "processor threads (default: the cores allowed)"};
+const Option threads_option = {"threads", 0, "N", "CPU threads (default: one per available core)"};
 const Option decimal_option = {"decimal", 0, "MARK", "point or comma, where a CSV file is ambiguous"};
 const Option quiet_option = {"quiet", 'q', NULL, "show no progress or summary"};
 

@@ -24,7 +24,7 @@ static void print_help(const char *name) {
             return;
         }
     }
-    puts("qfringe computes and draws the interference maps of a driven qubit.\n\n"
+    puts("qfringe computes, draws and fits the interference maps of a driven qubit or model.\n\n"
          "Usage: qfringe [COMMAND] [ARGUMENT]...\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);

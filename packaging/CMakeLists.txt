@@ -47,7 +47,8 @@ set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/DebianPolicy.cmake)
 set(CPACK_PACKAGE_DESCRIPTION
     "qfringe computes Landau-Zener-Stückelberg maps by quantum jumps and by the
 master equation, on processors and NVIDIA GPUs. It shows them live in a window,
-and exports figures, movies and data. Its solvers are also here as a C library.")
+fits them to measured data, and exports figures, movies, pages and data. Its
+solvers are also here as a C library.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)

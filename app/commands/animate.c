@@ -12,11 +12,11 @@
 enum { MOST_FRAMES = 10000 };
 
 static const Option slider_option = {"slider", 0, "NAME",
-                                     "play this slider to and fro, in place of the motion"};
-static const Option frames_option = {"frames", 0, "N",
-                                     "the number of frames (default: to suit, and 60 for a slider)"};
+                                     "sweep this slider back and forth, instead of showing the motion"};
+static const Option frames_option = {
+    "frames", 0, "N", "the number of frames (default: set by the duration, or 60 for a slider)"};
 static const Option rotating_option = {"rotating", 0, NULL,
-                                       "draw the sphere in the frame that turns with the drive"};
+                                       "draw the sphere in the frame that rotates with the drive"};
 
 static bool find_knob(const Scene *scene, const char *name, Knob *knob, Error *error) {
     Knobs knobs;
@@ -92,7 +92,7 @@ const Command animate_command = {
                "parameters come\n"
                "from --set, else from view.probe, else from `parameters`. A slider travels as it does in the "
                "window.\n"
-               "An output ends in .mp4 or .gif, or is such as frame%03d.png:\n"
+               "An output ends in .mp4 or .gif, or is a pattern such as frame%03d.png:\n"
                "  qfringe animate fringes --set epsilon=2 --set amplitude=3 -o motion.mp4\n"
                "  qfringe animate double-passage --slider delta -o gap.gif",
     .options =

@@ -8,8 +8,8 @@
 
 static const Option x_option = {"x", 0, "NAME", "the x axis (default: the inner loop)"};
 static const Option y_option = {"y", 0, "NAME", "the y axis (default: the outer loop)"};
-static const Option value_option = {"value", 0, "NAME",
-                                    "the value, or I,Q for a complex one (default: the first other)"};
+static const Option value_option = {
+    "value", 0, "NAME", "the value, or I,Q for a complex one (default: the first that is not an axis)"};
 static const Option style_option = {"set", 0, "KEY=VALUE",
                                     "change a figure's title or view: view.colormap=magma"};
 

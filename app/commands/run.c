@@ -9,7 +9,7 @@
 #include "sim/result/scene_load.h"
 
 static const Option checkpoint_option = {"checkpoint", 0, "FILE",
-                                         "save the progress here, and carry on from it if it exists"};
+                                         "save the progress here, and resume from it if it exists"};
 
 static bool check_checkpoint_path(const char *checkpoint, Words paths, Error *error) {
     if (!checkpoint)
@@ -64,7 +64,7 @@ const Command run_command = {
     .summary = "Compute a scene, with no display",
     .details =
         "SCENE is a file, a gallery name, or - for the standard input. An output ends in .npz, .csv, .txt,\n"
-        ".png, .svg, .pdf, .mp4 or .gif; with none, CSV goes to the standard output.\n"
+        ".png, .svg, .pdf, .html, .mp4 or .gif; with none, CSV goes to the standard output.\n"
         "Under mpirun the work is spread over all ranks.",
     .options = (const Option *const[]){&output_option, &set_option, &device_option, &threads_option,
                                        &checkpoint_option, &quiet_option, NULL},
