@@ -270,9 +270,10 @@ bool cut_axis(PatchLayout *layout, int axis, double piece) {
     const AxisCutter cutter = {layout, axis, piece, memory, memory + 2 * (size_t)points, memory + points};
     find_coordinates(layout->setup->plan, axis, memory);
     const double bandwidth = axis_bandwidth(layout, axis);
-    for (uint32_t first = 0, count; first < points; first += count) {
+    for (uint32_t first = 0, count = points; first < points; first += count) {
         const double left = points - first;
         double runs = runs_for_bandwidth(layout, bandwidth * left / points, left);
+        runs = fmax(runs, floor(left / (4.0 * count))); // or a rough axis would try each run at every length
         while (!try_run(&cutter, first, count = (uint32_t)ceil(left / runs)))
             runs = ceil(1.15 * runs);
     }
