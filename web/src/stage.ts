@@ -45,12 +45,20 @@ function drawGuide(plot: Plot, { x, y, dashes }: Guide, overMap: boolean): void 
 function drawProbe(plot: Plot, [x, y]: number[]): void {
   const { sheet } = plot, [across, down] = plot.place(x, y);
   plot.clipped(() => {
-    for (const [colour, width, opacity] of [["#000", 2.5, 0.2], ["#fff", 1, 0.8]] as const) {
-      sheet.line([[across, plot.top], [across, plot.bottom]], colour, width, opacity);
-      sheet.line([[plot.left, down], [plot.left + plot.width, down]], colour, width, opacity);
-    }
-    for (const [radius, colour] of [[0.5, "#000"], [0.42, "#fff"], [0.26, "#000"]] as const) {
-      sheet.disc(across, down, radius * sheet.em, colour);
+    // Lines across the map would hide the stripe that is probed.
+    const tick = 0.8 * sheet.em, radius = 0.45 * sheet.em;
+    const ring = Array.from({ length: 25 }, (_, i): [number, number] => [
+      across + radius * Math.cos(i * Math.PI / 12),
+      down + radius * Math.sin(i * Math.PI / 12),
+    ]);
+    for (const [colour, width] of [["#000", 3.5], ["#fff", 1.5]] as const) {
+      for (const top of [plot.top, plot.bottom - tick]) {
+        sheet.line([[across, top], [across, top + tick]], colour, width);
+      }
+      for (const left of [plot.left, plot.left + plot.width - tick]) {
+        sheet.line([[left, down], [left + tick, down]], colour, width);
+      }
+      sheet.line(ring, colour, width);
     }
   });
 }
