@@ -6,7 +6,7 @@
 #include "kernels/model/model.h"
 
 enum { SAMPLES_A_PERIOD = 96, FEWEST_SAMPLES = 600, MOST_SAMPLES = 4000 };
-enum { MOST_QUBIT_SAMPLES = 1 << 16, LONGEST_TRAIL = 2000 };
+enum { MOST_QUBIT_SAMPLES = 1 << 16, LONGEST_TRAIL = 2000, MOST_TRIES = 24 };
 // Radians of the state's precession from one sample to the next.
 static const double SMOOTH_TURN = 0.12, WIDEST_JOINED_TURN = 0.7;
 static const double INVISIBLE_DIFFERENCE = 0.003;
@@ -149,6 +149,16 @@ static bool hides_under_master(const Motion *motion, int single) {
     return motion->jump_times[single]->len == 0;
 }
 
+static bool find_single(Motion *motion, const Plan *plan, int single, uint32_t trajectory,
+                        const Cancel *cancel, Error *error) {
+    trace_free(&motion->single[single]);
+    motion->single[single] = (Trace){0};
+    g_clear_pointer(&motion->jump_times[single], g_array_unref);
+    motion->jump_times[single] = g_array_new(FALSE, FALSE, sizeof(double));
+    TraceRequest one = {motion->master.samples, trajectory, 1, note_jump, motion->jump_times[single], NULL};
+    return trace_compute(plan, &one, &motion->single[single], cancel, error);
+}
+
 static bool find_traces(Motion *motion, Plan *plan, const Cancel *cancel, Error *error) {
     double periods = plan->uses_time ? plan->parameter[PARAMETER_TIME] / motion_period(motion)
                                      : plan->parameter[PARAMETER_PERIODS];
@@ -162,16 +172,15 @@ static bool find_traces(Motion *motion, Plan *plan, const Cancel *cancel, Error 
         return true;
     plan->method = METHOD_JUMPS;
     plan->trajectories = MEAN_TRAJECTORIES;
-    bool hidden = true;
-    for (uint32_t i = 0; i < SINGLE_TRAJECTORIES; i++) {
-        motion->jump_times[i] = g_array_new(FALSE, FALSE, sizeof(double));
-        TraceRequest one = {motion->master.samples, i, 1, note_jump, motion->jump_times[i], NULL};
-        if (!trace_compute(plan, &one, &motion->single[i], cancel, error))
-            return false;
-        hidden = hidden && hides_under_master(motion, (int)i);
-    }
-    if (hidden)
+    if (!find_single(motion, plan, 0, 0, cancel, error) || !find_single(motion, plan, 1, 1, cancel, error))
+        return false;
+    if (hides_under_master(motion, 0) && hides_under_master(motion, 1))
         return drop_trajectories(motion), true;
+    // Two that never jump would be one curve.
+    for (uint32_t next = 2; next < MOST_TRIES && !motion->jump_times[0]->len && !motion->jump_times[1]->len;
+         next++)
+        if (!find_single(motion, plan, 1, next, cancel, error))
+            return false;
     TraceRequest many = {.samples = samples, .trajectories = MEAN_TRAJECTORIES};
     return trace_compute(plan, &many, &motion->mean, cancel, error);
 }

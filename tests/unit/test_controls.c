@@ -45,6 +45,15 @@ static void a_pure_state_stays_on_the_sphere(void **state) {
     motion_clear(&motion);
 }
 
+static void the_two_trajectories_differ(void **state) {
+    (void)state;
+    Motion motion;
+    follow(&motion, "{'parameters': {'delta': 0.6, 'epsilon': 1, 'amplitude': 3.6, 'relaxation': 0.01, "
+                    "'dephasing': 0.06, 'periods': 6}}");
+    assert_true(motion.jump_times[0]->len + motion.jump_times[1]->len > 0);
+    motion_clear(&motion);
+}
+
 // On resonance the state turns about x alone, and so stays in the plane x = 0.
 static void the_rotating_frame_shows_a_plain_rabi_oscillation(void **state) {
     (void)state;
@@ -138,6 +147,7 @@ static void the_colour_bar_knows_what_lies_past_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pure_state_stays_on_the_sphere),
+        cmocka_unit_test(the_two_trajectories_differ),
         cmocka_unit_test(the_rotating_frame_shows_a_plain_rabi_oscillation),
         cmocka_unit_test(a_parameter_that_leaves_an_axis_keeps_a_value),
         cmocka_unit_test(sliders_have_names_and_say_what_is_in_hertz),
