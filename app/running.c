@@ -250,7 +250,7 @@ static void show_fit_progress(void *context, const FitProgress *progress) {
 
 static void print_shares(const RunnerSolver *solver, double seconds) {
     int workers = runner_worker_count(solver->runner);
-    g_autofree WorkerShare *shares = g_new(WorkerShare, workers);
+    WorkerShare *shares = g_new0(WorkerShare, workers);
     double total = 0;
     for (int i = 0; i < workers; i++)
         total += solver->points_of_worker[i];
@@ -259,6 +259,7 @@ static void print_shares(const RunnerSolver *solver, double seconds) {
         shares[i] = (WorkerShare){own / total, own / seconds, own};
     }
     print_workers(solver->runner, shares, "points");
+    g_free(shares);
 }
 
 Fit *fit_at_terminal(const Arguments *arguments, Runner *runner, const Scene *scene, Error *error) {

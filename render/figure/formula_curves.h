@@ -24,5 +24,5 @@ FormulaCurves *formula_curves(const Scene *scene, DrawnLine line, Range range);
 
 // For theme_series. The earlier colours belong to the values, the data and the probes.
 static inline int formula_color(int formula) {
-    return formula == 2 ? 2 : 4 + formula;
+    return 2 + formula;
 }

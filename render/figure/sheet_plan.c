@@ -189,11 +189,14 @@ bool sheet_attach(Sheet *sheet, const Result *const *results, const Cancel *canc
 
 void sheets_share_ranges(Sheet *sheets, uint32_t count) {
     for (int panel = 0; panel < sheets->count; panel++) {
-        Range range = sheets->slot[panel].subject.scale.range;
-        for (uint32_t i = 1; i < count; i++)
-            range = union_of(range, sheets[i].slot[panel].subject.scale.range);
+        ColorScale all = sheets->slot[panel].subject.scale;
+        for (uint32_t i = 1; i < count; i++) {
+            const ColorScale *own = &sheets[i].slot[panel].subject.scale;
+            all.range = union_of(all.range, own->range);
+            bounds_include(&all.values, (double[]){own->values.low, own->values.high}, 2);
+        }
         for (uint32_t i = 0; i < count; i++)
-            sheets[i].slot[panel].subject.scale.range = range;
+            sheets[i].slot[panel].subject.scale = all;
     }
 }
 

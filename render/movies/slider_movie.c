@@ -6,6 +6,7 @@
 #include "render/figure/labels.h"
 #include "render/figure/numeral.h"
 #include "render/movies/movies.h"
+#include "sim/evaluator/accuracy.h"
 #include "sim/scene/probe.h"
 
 enum { USUAL_FRAMES = 60 };
@@ -87,7 +88,7 @@ bool slider_movie_write(const SliderMovie *movie, const char *path, Error *error
     const Scene *scene = movie->request.scene;
     const FigureFormat *format = export_movie_format(scene, path, error);
     const uint32_t count = (movie->frames ? movie->frames : USUAL_FRAMES) / 2 + 1;
-    g_autofree SheetStep *steps = g_new0(SheetStep, count);
+    SheetStep *steps = g_new0(SheetStep, count);
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(free_result),
                          captions = g_ptr_array_new_with_free_func(g_free);
     bool going = format != NULL;
@@ -103,7 +104,11 @@ bool slider_movie_write(const SliderMovie *movie, const char *path, Error *error
     }
     going = going && solve_all(movie, steps, count, results, error) &&
             sheet_write_to_and_fro(scene, steps, count, *format, path, movie->request.cancel, error);
+    for (uint32_t i = 0; going && i < count; i++)
+        going = check_accuracy(steps[i].scene->plan, steps[i].result->error_estimate, "the movie is written",
+                               error);
     for (uint32_t i = 0; i < count; i++)
         scene_release(steps[i].scene);
+    g_free(steps);
     return going;
 }

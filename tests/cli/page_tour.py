@@ -302,3 +302,17 @@ def test_every_size_in_light_and_dark(qfringe, browser, tmp_path, size):
         photograph(browser, f"{size[0]}-{'light' if browser.text('#theme') == 'Dark' else 'dark'}")
     assert len(drawings) == 2
     assert browser.script("return document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_questions_and_formulas(visit, browser):
+    questions = [{"question": "Why?", "answer": "So."}, {"question": "How?", "answer": "<b>Thus</b>"}]
+    curve = {**SMALL, "sweep": {"x": X}, "view": {"range": [0, 1]}, "questions": questions}
+    visit(curve)
+    plain = browser.drawing("#map")
+    assert "Why?" in browser.text("#questions") and "So." not in browser.text("#questions")
+    browser.keys("a")
+    assert "So." in browser.text("#questions") and "Thus" not in browser.text("#questions")
+    browser.keys("a")
+    assert "<b>Thus</b>" in browser.text("#questions")
+    visit({**curve, "view": {"range": [0, 1], "formulas": [{"expression": "besselj(0, epsilon)^2"}]}})
+    assert browser.drawing("#map") != plain

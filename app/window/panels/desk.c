@@ -13,7 +13,10 @@ static const double LEAST_WIDTH = 720, LEAST_HEIGHT = 480;
 
 // The map's picture should not wait for these, so tasks paint them.
 #define PROBE_CHARTS(desk)                                                                                   \
-    { &(desk)->cut[AXIS_X], &(desk)->cut[AXIS_Y], &(desk)->levels, &(desk)->history, &(desk)->populations }
+    {                                                                                                        \
+        &(desk)->cut[AXIS_X], &(desk)->cut[AXIS_Y], &(desk)->levels, &(desk)->history, &(desk)->populations, \
+            &(desk)->equations                                                                               \
+    }
 
 void desk_init(Desk *desk, Session *session) {
     *desk = (Desk){.session = session,
@@ -48,7 +51,9 @@ void desk_destroy(Desk *desk) {
     canvas_free(&desk->populations.canvas);
     canvas_free(&desk->quasienergies.canvas);
     canvas_free(&desk->close_up.canvas);
-    canvas_free(&desk->equations);
+    canvas_free(&desk->equations.canvas);
+    g_strfreev(desk->equation_lines);
+    scene_release(desk->equations_of);
     canvas_free(&desk->question);
     preview_stop(&desk->picker.preview);
     canvas_free(&desk->picker.preview.canvas);

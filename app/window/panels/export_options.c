@@ -61,8 +61,10 @@ static void movie_row(Desk *desk, Rect *room) {
     }
     int picked = menu(&desk->ui, "movie", labelled_row(&desk->ui, room, "Movie of"), all[present], choices,
                       "The slider is the one that was moved last. The motion needs a pinned probe");
-    if (picked >= 0)
-        desk->picker.movie = subjects[picked];
+    if (picked < 0)
+        return;
+    desk->picker.movie = subjects[picked];
+    desk->picker.takes_keyboard = true;
 }
 
 double export_options_height(const Desk *desk) {

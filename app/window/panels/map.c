@@ -12,9 +12,12 @@ static void draw_frame(Desk *desk, int slot, Rect place, const ColorScale *colou
     g_autofree char *x_label = slot_axis_label(session, slot, AXIS_X);
     g_autofree char *y_label = slot_axis_label(session, slot, AXIS_Y);
     MapQuantity quantity = session->maps.slot[slot].quantity; // beside data, the title names it
-    g_autofree char *label = quantity_needs_data(quantity)
-                                 ? g_strdup("")
-                                 : quantity_label(session->maps.selection.scene, quantity);
+    // Labels of one length leave the two maps the same room.
+    const bool stands_beside_held =
+        quantity == QUANTITY_VALUE && session->maps.slot[SLOT_SIDE].quantity == QUANTITY_HELD;
+    g_autofree char *label = quantity_needs_data(quantity) ? g_strdup("")
+                             : stands_beside_held          ? g_strdup("Live map")
+                                                  : quantity_label(session->maps.selection.scene, quantity);
     PlotSpec spec = {.x = visible_range(desk, slot, AXIS_X),
                      .y = visible_range(desk, slot, AXIS_Y),
                      .x_label = x_label,
@@ -168,7 +171,7 @@ static ColorScale steady_colours(Desk *desk, int slot, const Layer *layer) {
                  (playback->knob_plays && playback->knob.axis < 0);
     bool is_noise = quantity == QUANTITY_ERROR || quantity == QUANTITY_JUMPS_MINUS_MASTER;
     hold->held = hold->quantity == quantity && hold->bounds.high > hold->bounds.low &&
-                 (moves || (hold->held && is_noise));
+                 (moves || (is_noise && (hold->held || desk->knob_has_keyboard)));
     if (!hold->held)
         *hold = (RangeHold){quantity, now, false};
     View view = quantity_view(quantity, &session->maps.selection.scene->view);

@@ -134,7 +134,10 @@ typedef struct {
     Rect laid_out_on;
     MapView map[SLOT_COUNT];
     Chart cut[2], levels, history, populations, quasienergies, close_up;
-    Canvas equations, question;
+    Chart equations;
+    char **equation_lines; // of the scene `equations_of`, which is retained
+    const Scene *equations_of;
+    Canvas question;
     Sphere sphere;
     Picker picker;
 } Desk;

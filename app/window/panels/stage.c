@@ -65,7 +65,7 @@ int probed_slot(const Desk *desk) {
 // The two maps are of one size, and take the room of the cuts.
 static void held_map(Desk *desk, Rect *room) {
     const bool is_map = grid_has_axis(&desk->session->maps.slot[SLOT_SIDE].grid, AXIS_Y);
-    const bool stacks = room->width < (is_map ? STACKING_ASPECT : 2 * STACKING_ASPECT) * room->height;
+    const bool stacks = room->width < (is_map ? 0.9 : 2) * STACKING_ASPECT * room->height;
     (is_map ? map_panel : curve_panel)(desk, SLOT_SIDE,
                                        stacks ? cut_bottom(room, round(room->height / 2))
                                               : cut_right(room, round(room->width / 2)));

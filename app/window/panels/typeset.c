@@ -42,33 +42,44 @@ static double fitting_size(char **lines, Rect room, double least, double most) {
     return size;
 }
 
-static char **present_equations(const Desk *desk) {
-    g_autofree char *text = equations_of_scene(session_scene(desk->session));
-    return g_strsplit(text, "\n", -1);
+static char **present_equations(Desk *desk) {
+    const Scene *scene = session_scene(desk->session);
+    if (scene != desk->equations_of) {
+        g_autofree char *text = equations_of_scene(scene);
+        g_strfreev(desk->equation_lines);
+        desk->equation_lines = g_strsplit(text, "\n", -1);
+        scene_release(desk->equations_of);
+        desk->equations_of = scene_retain(scene);
+    }
+    return desk->equation_lines;
 }
 
 void equation_rows(Desk *desk, Rect *room, double bottom) {
     Ui *ui = &desk->ui;
-    g_auto(GStrv) lines = present_equations(desk);
     heading(ui, room, "Equations");
+    if (room->y > bottom) { // nothing is typeset until it is scrolled into view
+        cut_top(room, px(ui, CONTROL_HEIGHT));
+        return;
+    }
+    char **lines = present_equations(desk);
     Rect spare = {.width = room->width, .height = bottom - room->y};
     double size = fitting_size(lines, spare, px(ui, desk->presenting ? LEAST_SIDEBAR_FONT : SIDEBAR_FONT),
                                px(ui, SIDEBAR_FONT));
     Rect place = cut_top(room, fmin(lines_height(lines, size, room->width), ui->screen.height));
-    show_lines(ui, &desk->equations, place, lines, size, G_MAXINT);
+    show_lines(ui, &desk->equations.canvas, place, lines, size, G_MAXINT);
     if (ui_target(ui, "equations", place, "Click to fill the screen (E)").clicked)
         desk->panes.filling = PANE_EQUATIONS;
 }
 
 void equations_panel(Desk *desk, Rect place) {
     Ui *ui = &desk->ui;
-    g_auto(GStrv) lines = present_equations(desk);
+    char **lines = present_equations(desk);
     place = inset(place, px(ui, 30), px(ui, 20));
     double size = fitting_size(lines, place, px(ui, LEAST_SIDEBAR_FONT),
                                fmin(px(ui, LARGEST_FONT), round(place.width / 26)));
     place = centred(place, place.width, fmin(lines_height(lines, size, place.width), place.height));
     ui_mark(ui, "equations", place);
-    show_lines(ui, &desk->equations, place, lines, size, G_MAXINT);
+    show_lines(ui, &desk->equations.canvas, place, lines, size, G_MAXINT);
 }
 
 void desk_step_question(Desk *desk) {
