@@ -7,7 +7,9 @@ target_link_libraries(kernels PRIVATE PkgConfig::KISS_FFT)
 
 # cpu/lanes/ is compiled once for each instruction set and precision; cpu/isa.h picks at run time.
 set(instruction_sets baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(QFRINGE_SANITIZE STREQUAL thread) # which finds nothing in one that it would not in another
+  target_compile_definitions(kernels PRIVATE ONLY_BASELINE)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND instruction_sets avx2 avx512)
 endif()
 set(avx2_flags -mavx2 -mfma)

@@ -27,6 +27,11 @@ static inline void *array_grow(GrowingArray *array, size_t bytes) {
     return memset(array->data + array->bytes - bytes, 0, bytes);
 }
 
+// Even an empty one then has an address. NULL where it has failed.
+static inline void *array_start(GrowingArray *array) {
+    return array_grow(array, 0) ? array->data : NULL;
+}
+
 // Returns the item's index.
 static inline int32_t array_append(GrowingArray *array, const void *item, size_t bytes) {
     void *place = array_grow(array, bytes);

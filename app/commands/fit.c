@@ -24,7 +24,8 @@ static Writes what_goes_to(const char *path) {
 
 static bool check_outputs(const Scene *scene, Words paths, Error *error) {
     const char *data_file = scene_keyword(scene, "data.file");
-    for (const char *const *path = paths.text; path < paths.text + paths.count; path++) {
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *const *path = &paths.text[i];
         if (data_file && output_same_place(*path, data_file))
             return error_set(error, STATUS_BAD_INPUT, "%s holds the data, so it cannot be an output too",
                              *path);

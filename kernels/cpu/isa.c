@@ -9,7 +9,7 @@ const char *isa_name(Isa isa) {
 }
 
 static Isa widest_isa(void) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(ONLY_BASELINE)
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
         return ISA_BASELINE;
     bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&

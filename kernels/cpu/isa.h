@@ -16,7 +16,7 @@ const char *isa_name(Isa isa);
 
 // LANES_ALL(f) lists all those names, for a declaration. LANES_TABLE(f) fills a table[ISA_COUNT][2] with
 // their addresses, single precision first.
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(ONLY_BASELINE)
 #define LANES_ALL(f) f##_baseline_32, f##_baseline_64, f##_avx2_32, f##_avx2_64, f##_avx512_32, f##_avx512_64
 #define LANES_TABLE(f)                                                                                       \
     {&f##_baseline_32, &f##_baseline_64}, {&f##_avx2_32, &f##_avx2_64}, {                                    \

@@ -274,9 +274,8 @@ static bool finish(PatchLayout *layout, int pieces) {
     layout->array[PATCH_TABLES] = layout->setup->array[ARRAY_TABLES],
     layout->array[PATCH_AMPLITUDES] = layout->setup->array[ARRAY_AMPLITUDES];
     for (int a = 0; a < PATCH_ARRAYS; a++) {
-        if (layout->array[a].failed)
+        if (!(system->array[a] = array_start(&layout->array[a])))
             return false;
-        system->array[a] = layout->array[a].data;
     }
     NodeCounts counts = {0};
     for (int a = 0; a < PATCH_AXES; a++)

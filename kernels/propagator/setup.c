@@ -198,7 +198,7 @@ static bool finish_arrays(PropagatorSetup *setup, Error *error) {
     for (size_t i = 0; singles && i < count; i++)
         singles[i] = (float)((const double *)setup->array[ARRAY_DOUBLES].data)[i];
     for (int a = 0; a < PROBLEM_ARRAYS; a++)
-        setup->problem.array[a] = setup->array[a].data;
+        setup->problem.array[a] = array_start(&setup->array[a]);
     return arrays_hold(setup, error);
 }
 

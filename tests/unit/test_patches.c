@@ -12,6 +12,13 @@
 #define BIAS "epsilon + amplitude*cos(theta)"
 #define STEADY "'mode': 'steady'"
 
+// The sanitizers slow this arithmetic a hundred times, so they get only some of the cases.
+#ifdef SANITIZED
+enum { CASE_STEP = 4 };
+#else
+enum { CASE_STEP = 1 };
+#endif
+
 typedef struct {
     const char *bias, *rate, *sweep, *measure, *parameters;
 } Ladder;
@@ -64,7 +71,7 @@ static void test_each_mode_and_each_kind_of_axis(void **device) {
              "z", "gap", 0.2, 0.4, 2),
          STEADY, ", 'amplitude': '2*10^(power/20)'"},
     };
-    for (size_t i = 0; i < COUNT_OF(ladders); i++) {
+    for (size_t i = CASE_STEP - 1; i < COUNT_OF(ladders); i += CASE_STEP) {
         g_autofree Plan *plan = ladder_plan(ladders[i], i % 2 ? 1e-3 : 1e-6);
         assert_right(*device, plan, (uint32_t)plan_points(plan) / 3 + 7);
     }
@@ -74,7 +81,7 @@ static void test_each_mode_and_each_kind_of_axis(void **device) {
 static void test_a_coefficient_that_changes_between_nodes(void **device) {
     static const char *const biases[] = {BIAS " + 0.3*exp(-((epsilon + 0.3)/0.001)^2)",
                                          BIAS " + abs(epsilon + 0.301)", BIAS " + step(epsilon + 0.301)"};
-    for (size_t i = 0; i < COUNT_OF(biases); i++) {
+    for (size_t i = 0; i < COUNT_OF(biases); i += CASE_STEP) {
         g_autofree Plan *plan = ladder_plan(
             (Ladder){biases[i], "0.02", AXIS("x", "epsilon", -1, 1, 401), STEADY, ", 'amplitude': 1"}, 1e-3);
         assert_right(*device, plan, 140);
@@ -100,7 +107,7 @@ static void test_a_point_with_many_steady_states_is_solved_alone(void **device) 
 // With no drive, two of the quasienergies coincide at the last frequency.
 static void test_floquet_modes_from_shared_propagators(void **device) {
     static const char *const quantities[] = {"overlap", "quasienergy", "gap"};
-    for (size_t q = 0; q < COUNT_OF(quantities); q++) {
+    for (size_t q = CASE_STEP / 2; q < COUNT_OF(quantities); q += CASE_STEP) {
         g_autofree Plan *plan = plan_of(
             "{'sweep': {" AXIS("x", "frequency", 1.2, 1, 140) ", " AXIS(
                 "y", "amplitude", 0, 0.2,
