@@ -4,11 +4,11 @@
 import json
 import pathlib
 import re
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Matrix = NDArray[np.float64]
+Matrix = Any  # NumPy is not among the type checker's packages
 SCENES = pathlib.Path(__file__).resolve().parents[1] / "scenes"
 
 

@@ -1,44 +1,8 @@
-#include "kernels/propagator/waveforms.h"
-
-#define REAL_BITS 64
-#include "kernels/model/disc.h"
-#include "kernels/model/series.h"
-#include "kernels/propagator/first_guess.h"
+// Cuts a span into intervals, and fits the waveforms on each.
+#include "kernels/propagator/waveform_fits.h"
 
 enum { MOST_SLIVERS = 200, MOST_FITTED_NUMBERS = 1 << 24 };
 static const double FIT_ERROR = 1e-12; // of the last terms of a series; the fit is a hundred times better
-
-// One waveform on one interval, in u from −1 to 1.
-typedef struct {
-    double power[SERIES_LENGTH];
-    double integral;       // from 0 to the interval's middle
-    double fourth, eighth; // bounds on those derivatives by u
-} Polynomial;
-
-// A waveform, or an expression whose zeros are corners.
-typedef struct {
-    int32_t root, source;
-    Disc near;
-    ChebyshevSeries series;
-    double allowed, lowest, highest;
-} Curve;
-
-struct Waveforms {
-    const PropagatorSetup *setup;
-    int count, curves;
-    Curve *curve;
-    int32_t *needed;
-    int needed_count;
-    double *value, *peak;
-    Disc *disc;
-    bool follows_theta;
-
-    double parameter[MAX_PARAMETERS];
-    double span, turns, phase; // its time, and θ/2π at a time u is turns·u + phase
-    GrowingArray intervals, polynomials;
-    WaveShape shape;
-    int last_found;
-};
 
 typedef struct {
     double start, half, wraps, resolution;
@@ -69,7 +33,7 @@ static bool list_curves(Waveforms *waveforms) {
     for (int w = 0; w < waveforms->count; w++) {
         const Factor *factor = setup_factors(&waveforms->setup->waveforms) + w;
         waveforms->curve[waveforms->curves++] =
-            (Curve){.root = roots[w] = factor->root, .source = factor->source};
+            (FittedCurve){.root = roots[w] = factor->root, .source = factor->source};
         waveforms->follows_theta |= separation->instruction[factor->root].follows & FOLLOWS_THETA;
     }
     waveforms->needed_count = separation_list(separation, roots, waveforms->count, waveforms->needed);
@@ -77,7 +41,8 @@ static bool list_curves(Waveforms *waveforms) {
     for (int i = 0; i < waveforms->needed_count; i++) {
         int32_t corner = separation->instruction[waveforms->needed[i]].corner;
         if (corner != NO_INSTRUCTION)
-            waveforms->curve[waveforms->curves++] = (Curve){.root = corner, .source = waveforms->needed[i]};
+            waveforms->curve[waveforms->curves++] =
+                (FittedCurve){.root = corner, .source = waveforms->needed[i]};
     }
     return true;
 }
@@ -88,7 +53,7 @@ Waveforms *waveforms_create(const PropagatorSetup *setup, Error *error) {
     if (waveforms)
         *waveforms = (Waveforms){.setup = setup,
                                  .count = (int)count,
-                                 .curve = calloc(count + MAX_CORNERS, sizeof(Curve)),
+                                 .curve = calloc(count + MAX_CORNERS, sizeof(FittedCurve)),
                                  .needed = malloc(instructions * sizeof(int32_t)),
                                  .value = calloc(instructions, sizeof(double)),
                                  .peak = calloc(count + 1, sizeof(double)),
@@ -143,7 +108,7 @@ static bool is_tame(Waveforms *waveforms, Attempt *attempt) {
         waveforms->curve[c].near = waveforms->disc[waveforms->curve[c].root];
     find_discs(waveforms, attempt, 2 * attempt->half);
     for (int c = 0; c < waveforms->curves; c++) {
-        const Curve *curve = &waveforms->curve[attempt->culprit = c];
+        const FittedCurve *curve = &waveforms->curve[attempt->culprit = c];
         bool harmless =
             c < waveforms->count ? curve->near.radius <= curve->allowed : disc_avoids_zero(curve->near);
         if (!harmless && !discs_hide_nothing(curve->near, waveforms->disc[curve->root]))
@@ -173,14 +138,14 @@ static bool fit_series(Waveforms *waveforms, const Attempt *attempt, Error *erro
         if (!sample(waveforms, attempt, attempt->start + attempt->half * (1 + series_node(j)), error))
             return false;
         series_weights(series_node(j), weight);
-        for (Curve *curve = waveforms->curve; curve < waveforms->curve + waveforms->curves; curve++)
+        for (FittedCurve *curve = waveforms->curve; curve < waveforms->curve + waveforms->curves; curve++)
             for (int m = 0; m < SERIES_LENGTH; m++)
                 curve->series.chebyshev[m] += weight[m] * waveforms->value[curve->root];
     }
     return true;
 }
 
-static double curve_noise(const Waveforms *waveforms, const Attempt *attempt, const Curve *curve) {
+static double curve_noise(const Waveforms *waveforms, const Attempt *attempt, const FittedCurve *curve) {
     double reach = attempt->start + attempt->half + (waveforms->follows_theta ? 1 / waveforms->turns : 0);
     return disc_noise(curve->near, attempt->half, reach);
 }
@@ -188,7 +153,7 @@ static double curve_noise(const Waveforms *waveforms, const Attempt *attempt, co
 // The share of the interval to keep: 1 accepts it, and 0 asks for half. Inner corners come first.
 static double share_to_keep(const Waveforms *waveforms, Attempt *attempt) {
     for (int c = waveforms->count; c < waveforms->curves; c++) {
-        const Curve *curve = &waveforms->curve[attempt->culprit = c];
+        const FittedCurve *curve = &waveforms->curve[attempt->culprit = c];
         double share = disc_avoids_zero(curve->near)
                            ? 1
                            : share_before_zero(curve->series, curve_noise(waveforms, attempt, curve),
@@ -198,7 +163,7 @@ static double share_to_keep(const Waveforms *waveforms, Attempt *attempt) {
     }
     attempt->easy = true;
     for (int w = 0; w < waveforms->count; w++) {
-        const Curve *curve = &waveforms->curve[attempt->culprit = w];
+        const FittedCurve *curve = &waveforms->curve[attempt->culprit = w];
         double tail = series_tail(&curve->series), noise = curve_noise(waveforms, attempt, curve);
         if (!(tail <= curve->allowed + noise))
             return 0;
@@ -220,7 +185,7 @@ static bool cross_sliver(Waveforms *waveforms, Attempt *attempt, Error *error) {
         waveforms->curve[w].series = series_constant(waveforms->value[waveforms->curve[w].root]);
     evaluate_anywhere(waveforms, time + away < 1 ? time + away : time - away);
     for (int w = 0; w < waveforms->count; w++) {
-        const Curve *curve = &waveforms->curve[w];
+        const FittedCurve *curve = &waveforms->curve[w];
         if (isinf(waveforms->disc[curve->root].radius) &&
             fabs(curve->series.chebyshev[0]) > 1.2 * fabs(waveforms->value[curve->root]))
             return explain(waveforms, FAULT_NOT_FINITE, w, time, error);
@@ -266,12 +231,8 @@ static Attempt open_attempt(const Waveforms *waveforms, double start, double *wi
     return attempt;
 }
 
-static Polynomial *polynomial_at(const Waveforms *waveforms, int interval, int waveform) {
-    return (Polynomial *)waveforms->polynomials.data + (size_t)interval * (size_t)waveforms->count + waveform;
-}
-
 // The m-th derivative of Tₘ is 2^(m − 1)·m!.
-static double derivative_bound(const Curve *curve, int m, double factor) {
+static double derivative_bound(const FittedCurve *curve, int m, double factor) {
     double size = fabs(curve->series.chebyshev[m]) + 2 * (m + 1) * fabs(curve->series.chebyshev[m + 1]);
     return size > 10 * curve->allowed ? factor * size : 0;
 }
@@ -280,13 +241,13 @@ static bool record(Waveforms *waveforms, const Attempt *attempt) {
     int index = waveforms->shape.intervals++;
     array_append(&waveforms->intervals, &(WaveInterval){.start = attempt->start, .half = attempt->half},
                  sizeof(WaveInterval));
-    Polynomial *polynomial =
+    WavePolynomial *polynomial =
         array_grow(&waveforms->polynomials, (size_t)waveforms->count * sizeof *polynomial);
     if (!polynomial || waveforms->intervals.failed)
         return false;
     waveforms->shape.interval = (const WaveInterval *)waveforms->intervals.data;
     for (int w = 0; w < waveforms->count; w++, polynomial++) {
-        Curve *curve = &waveforms->curve[w];
+        FittedCurve *curve = &waveforms->curve[w];
         series_powers(&curve->series, polynomial->power);
         polynomial->integral = (index ? waveform_integral(waveforms, index - 1, w, attempt->start) : 0) -
                                waveform_integral(waveforms, index, w, attempt->start);
@@ -299,74 +260,6 @@ static bool record(Waveforms *waveforms, const Attempt *attempt) {
         curve->allowed = fmax(curve->allowed, FIT_ERROR * waveforms->peak[w]);
     }
     return true;
-}
-
-// The m-th derivative by u, at u = ±1.
-static double derivative_at_end(const Polynomial *polynomial, int m, double end) {
-    double sum = 0;
-    for (int k = SERIES_LENGTH - 1; k >= m; k--) {
-        double term = polynomial->power[k];
-        for (int factor = k; factor > k - m; factor--)
-            term *= factor;
-        sum = sum * end + term;
-    }
-    return sum;
-}
-
-// Whether a waveform or one of its first three derivatives jumps between two intervals.
-static bool is_corner(const Waveforms *waveforms, int before, int after) {
-    const WaveInterval *interval = waveforms->shape.interval;
-    double shorter = fmin(interval[before].half, interval[after].half);
-    for (int w = 0; w < waveforms->count; w++) {
-        double left = 1, right = 1;
-        for (int m = 0; m <= 3;
-             m++, left *= shorter / interval[before].half, right *= shorter / interval[after].half)
-            if (fabs(left * derivative_at_end(polynomial_at(waveforms, before, w), m, 1) -
-                     right * derivative_at_end(polynomial_at(waveforms, after, w), m, -1)) >
-                (m ? 1e5 : 100) * waveforms->curve[w].allowed)
-                return true;
-    }
-    return false;
-}
-
-static bool is_even(Waveforms *waveforms) {
-    for (int i = 0; i < waveforms->shape.intervals; i++)
-        for (int j = 1; j < SERIES_LENGTH; j += 3) {
-            double time =
-                waveforms->shape.interval[i].start + waveforms->shape.interval[i].half * (1 + series_node(j));
-            int mirrored = waveforms_find(waveforms, 1 - time);
-            for (int w = 0; w < waveforms->setup->problem.hamiltonian_waveforms; w++)
-                if (!(fabs(waveform_value(waveforms, i, w, time) -
-                           waveform_value(waveforms, mirrored, w, 1 - time)) <=
-                      waveforms->curve[w].allowed / 10))
-                    return false;
-        }
-    return true;
-}
-
-// A cosine of frequency ν and size a has an m-th derivative of a·νᵐ. The eighth shows a faint, fast ripple.
-static void describe(Waveforms *waveforms) {
-    WaveShape *shape = &waveforms->shape;
-    WaveInterval *interval = (WaveInterval *)waveforms->intervals.data;
-    for (int i = 0; i < shape->intervals; i++) {
-        for (int w = 0; w < waveforms->count; w++) {
-            const Polynomial *polynomial = polynomial_at(waveforms, i, w);
-            double size = fmax((waveforms->curve[w].highest - waveforms->curve[w].lowest) / 2, DBL_MIN);
-            double frequency = sqrt(sqrt(fmax(polynomial->fourth / size, sqrt(polynomial->eighth / size))));
-            interval[i].sharpness = fmax(interval[i].sharpness, frequency / interval[i].half);
-        }
-        shape->frequency += interval[i].sharpness * 2 * interval[i].half;
-    }
-    shape->frequency = fmax(shape->frequency, waveforms->count ? TWO_PI : 0);
-    for (int i = 0; i < shape->intervals && waveforms->count; i++)
-        interval[i].sharpness /= 2 * shape->frequency;
-    for (int i = 0; i < shape->intervals; i++) {
-        int before = (i ? i : shape->intervals) - 1;
-        bool corner = is_corner(waveforms, before, i);
-        shape->has_corners |= corner;
-        interval[i].is_cut = corner || fmax(interval[before].sharpness, interval[i].sharpness) > 1;
-    }
-    shape->is_even = waveforms->setup->periodic && is_even(waveforms);
 }
 
 static void begin(Waveforms *waveforms, const double *parameter) {
@@ -383,7 +276,7 @@ static void begin(Waveforms *waveforms, const double *parameter) {
     waveforms->last_found = 0;
     evaluate_anywhere(waveforms, 0.381966); // for the constants, and a first idea of each waveform's size
     for (int w = 0; w < waveforms->count; w++) {
-        Curve *curve = &waveforms->curve[w];
+        FittedCurve *curve = &waveforms->curve[w];
         double size = waveforms->value[curve->root],
                faint = 0.01 / fmax(setup_factors(&setup->waveforms)[w].peak, 1e-100);
         curve->allowed = FIT_ERROR * fmax(isfinite(size) ? fabs(size) : 0, fmin(faint, 1));
@@ -412,55 +305,8 @@ bool waveforms_fit(Waveforms *waveforms, const double *parameter, Error *error) 
         start += 2 * attempt.half;
         width *= attempt.easy && 4 * attempt.half > width ? 2 : 1;
     }
-    describe(waveforms);
+    describe_waveforms(waveforms);
     return true;
-}
-
-WaveShape waveforms_shape(const Waveforms *waveforms) {
-    return waveforms->shape;
-}
-
-int waveforms_find(Waveforms *waveforms, double time) {
-    const WaveInterval *interval = waveforms->shape.interval;
-    int found = waveforms->last_found;
-    while (found > 0 && time < interval[found].start)
-        found--;
-    while (found + 1 < waveforms->shape.intervals && time >= interval[found + 1].start)
-        found++;
-    return waveforms->last_found = found;
-}
-
-static double place_in(const WaveInterval *interval, double time) {
-    return (time - interval->start) / interval->half - 1;
-}
-
-double waveform_value(const Waveforms *waveforms, int interval, int waveform, double time) {
-    const double *power = polynomial_at(waveforms, interval, waveform)->power;
-    double u = place_in(&waveforms->shape.interval[interval], time), sum = 0;
-    for (int m = SERIES_LENGTH - 1; m >= 0; m--)
-        sum = sum * u + power[m];
-    return sum;
-}
-
-double waveform_integral(const Waveforms *waveforms, int interval, int waveform, double time) {
-    const Polynomial *polynomial = polynomial_at(waveforms, interval, waveform);
-    double u = place_in(&waveforms->shape.interval[interval], time), sum = 0;
-    UNROLLED
-    for (int m = SERIES_LENGTH - 1; m >= 0; m--)
-        sum = sum * u + polynomial->power[m] * (1.0 / (m + 1));
-    return polynomial->integral + waveforms->shape.interval[interval].half * u * sum;
-}
-
-void waveform_powers(const Waveforms *waveforms, int interval, int waveform, double start, double length,
-                     double *powers) {
-    const WaveInterval *within = &waveforms->shape.interval[interval];
-    memcpy(powers, polynomial_at(waveforms, interval, waveform)->power, SERIES_LENGTH * sizeof *powers);
-    double u = place_in(within, start), scale = 1;
-    for (int m = 0; m < SERIES_LENGTH; m++, scale *= length / within->half) {
-        for (int k = SERIES_LENGTH - 2; k >= m; k--)
-            powers[k] += u * powers[k + 1];
-        powers[m] *= scale;
-    }
 }
 
 void waveforms_at(Waveforms *waveforms, double time, double *values) {
