@@ -187,7 +187,7 @@ void list_knobs(const Scene *scene, const Scene *original, uint32_t frame, Knobs
     knobs->controls = knobs->count;
     add_knob(knobs, scene,
              knob_of_setting(scene, TRAJECTORIES, "Trajectories", (Range){1, 100000, true},
-                             "How many are averaged at each point"));
+                             "The number of trajectories averaged at each point"));
     Knob sigma;
     for (int k = 0; k < MAX_NOISE_SOURCES; k++)
         if (knob_of_noise(scene, original, k, &sigma))

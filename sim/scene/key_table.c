@@ -21,10 +21,11 @@ static const Key drive_keys[] = {
     {"shape", KEYWORD("cosine", "sine", "triangle", "square", "samples"), .fallback = "\"cosine\"",
      .help = "The waveform f(θ) that amplitude multiplies"},
     {"axis", KEYWORD("z", "x"), .fallback = "\"z\"", .help = "The drive adds to epsilon (z) or to delta (x)"},
-    {"harmonic", WHOLE(1, 64), .fallback = "2", .help = "The second tone's frequency over the first's"},
+    {"harmonic", WHOLE(1, 64), .fallback = "2",
+     .help = "The ratio of the second tone's frequency to the first's"},
     {"samples", LIST(number, 1, 65536), .help = "f at θ = 2πk/n, for the shape \"samples\""},
     {"interpolation", KEYWORD("linear", "step"), .fallback = "\"linear\"",
-     .help = "Between samples, f follows a line (wrapping round) or holds its value"},
+     .help = "Between samples, f is interpolated linearly or holds its value"},
     {0},
 };
 
@@ -42,7 +43,7 @@ static const Key matrix = {.type = LIST(matrix_row, MIN_LEVELS, MAX_LEVELS), .ot
 static const Key spectrum_keys[] = {
     {"operator", OPERATOR, .required = true, .help = "The Hermitian operator that the bath couples to"},
     {"spectrum", EXPRESSION, .required = true,
-     .help = "An expression of the parameters and w, the energy that the bath takes; never negative"},
+     .help = "An expression of the parameters and w, the energy that the bath absorbs; never negative"},
     {0},
 };
 static const Key spectrum = {.type = OBJECT(spectrum_keys)};
@@ -60,13 +61,13 @@ static const Key noise_source = {.type = OBJECT(noise_keys)};
 
 static const Key bath_keys[] = {
     {"basis", KEYWORD(BASES), .fallback = "\"fixed\"", .with_model = &model_basis,
-     .help = "The pair of states that relaxation acts on, towards the first"},
+     .help = "The basis in which the qubit relaxes, towards its first state"},
     {"dephasing_basis", KEYWORD(BASES),
-     .help = "The pair that dephasing acts on; the same as basis if left out"},
+     .help = "The basis in which the qubit dephases; the same as basis if left out"},
     {"spectra", LIST(spectrum, 0, MAX_SPECTRA),
      .help = "Baths with a spectrum, which act beside any jump operators"},
     {"approximation", KEYWORD("redfield", "secular"), .fallback = "\"redfield\"",
-     .help = "The full equation, or for the mode steady the rates between Floquet modes alone"},
+     .help = "Redfield's equation, or (mode steady only) secular rates between Floquet modes"},
     {"slow", LIST(noise_source, 0, MAX_NOISE_SOURCES),
      .help = "Gaussian noise that is constant during a run; each value is the mean over it"},
     {0},
@@ -145,8 +146,8 @@ static const Key axis_keys[] = {
     {"to", KEY_QUANTITY, .required = true, .replaced_by = "values",
      .help = "The last value, which may be below the first"},
     {"points", WHOLE(1, 65536), .fallback = "256", .replaced_by = "values",
-     .help = "Values, both ends included; one point means from"},
-    {"scale", SCALE, .replaced_by = "values", .help = "Equal differences or equal ratios"},
+     .help = "The number of values, both ends included; a single one lies at from"},
+    {"scale", SCALE, .replaced_by = "values", .help = "Linear or logarithmic spacing"},
     {"values", LIST(quantity, 1, 65536),
      .help = "Any values in any order, in place of from, to, points and scale"},
     {0},
@@ -165,12 +166,12 @@ static const Key measure_keys[] = {
      .help = "A state's population, a component of the Bloch vector, or an object with an operator and a "
              "coefficient. With a model: p0, p1…, such an object, or one with an eigenstate"},
     {"mode", KEYWORD("final", "mean", "steady", "floquet"), .fallback = "\"final\"",
-     .help = "The value at the end, its mean over time, that mean for an endless duration, or a quantity of "
-             "the Floquet mode nearest the start"},
+     .help = "The final value, its time average, its steady-state average, or a quantity of "
+             "the Floquet mode nearest the initial state"},
     {"quantity", KEYWORD("observable", "overlap", "quasienergy", "gap", "loss"), .fallback = "\"observable\"",
-     .help = "What the mode floquet gives of its Floquet mode"},
+     .help = "Which property of the Floquet mode is mapped, in the mode floquet"},
     {"skip", KEY_NUMBER, .range = {.maximum = 1, .below_maximum = true}, .fallback = "0",
-     .help = "The share of the duration that mean leaves out at the start"},
+     .help = "The initial fraction of the duration that mean leaves out"},
     {0},
 };
 
@@ -178,7 +179,7 @@ static const Key solver_keys[] = {
     {"method", KEYWORD("master", "jumps"), .fallback = "\"master\"",
      .help = "The master equation, or the mean of quantum-jump trajectories"},
     {"trajectories", WHOLE(1, 1e9), .fallback = "1000", .help = "Trajectories for each point, with jumps"},
-    {"seed", WHOLE(0, 0x1p53 - 1), .fallback = "1", .help = "Chooses the random numbers"},
+    {"seed", WHOLE(0, 0x1p53 - 1), .fallback = "1", .help = "The seed of the random numbers"},
     {"tolerance", NUMBER(1e-9, 1), .fallback = "0.001",
      .help = "The largest absolute error of any value before process, sampling noise aside"},
     {"precision", KEYWORD("auto", "single", "double"), .fallback = "\"auto\"",
@@ -196,8 +197,8 @@ static const Key solver_keys[] = {
 static const Key step_forms[] = {
     STEP(STEP_TRANSPOSE, "Swaps x and y", {0}),
     STEP(STEP_WINDOW, "Subtracts the mean, then multiplies by a Hann window on each axis", {0}),
-    STEP(STEP_FOURIER, "The magnitude of the Fourier transform over the number of points", {0}),
-    STEP(STEP_BLUR, "A Gaussian mean", {"x", KEY_QUANTITY, .help = "σ along x; 0 if left out"},
+    STEP(STEP_FOURIER, "The magnitude of the Fourier transform, divided by the number of points", {0}),
+    STEP(STEP_BLUR, "Gaussian smoothing", {"x", KEY_QUANTITY, .help = "σ along x; 0 if left out"},
          {"y", KEY_QUANTITY, .help = "σ along y; 0 if left out"}, {0}),
     STEP(STEP_DERIVATIVE, "Central differences, one-sided at the edges",
          {"along", KEYWORD("x", "y"), .fallback = "\"x\"", .help = "The axis, x or y; x if left out"}, {0}),
@@ -235,9 +236,9 @@ static const Key view_keys[] = {
     {"value_label", KEY_TEXT, .help = "The label of the values"},
     {"width", KEY_LENGTH, .help = "The figure's width"},
     {"height", KEY_LENGTH, .help = "The figure's height"},
-    {"dpi", NUMBER(10, 10000), .help = "Pixels an inch"},
+    {"dpi", NUMBER(10, 10000), .help = "Pixels per inch"},
     {"font_size", NUMBER(1, 500), .help = "In points"},
-    {"fps", NUMBER(0.01, 1000), .help = "A movie's frames a second"},
+    {"fps", NUMBER(0.01, 1000), .help = "A movie's frames per second"},
     {"columns", WHOLE(1, 256), .help = "Panels in each row of a figure"},
     {"theme", KEYWORD("light", "dark"), .fallback = "\"light\"", .help = "The figure's background"},
     {"bare", KEY_FLAG, .fallback = "false", .help = "The map alone, with no frame"},
@@ -268,7 +269,7 @@ static const Key free_keys[] = {
     {"parameter", KEY_TEXT, .required = true, .help = "The name of a parameter to fit"},
     {"from", KEY_QUANTITY, .required = true, .help = "One end of the range that is searched"},
     {"to", KEY_QUANTITY, .required = true, .help = "The other end"},
-    {"scale", SCALE, .help = "Whether equal differences or equal ratios are searched alike"},
+    {"scale", SCALE, .help = "Whether the range is searched on a linear or a logarithmic scale"},
     {0},
 };
 static const Key free_parameter = {.type = OBJECT(free_keys)};
@@ -279,7 +280,7 @@ static const Key fit_keys[] = {
     {"background", LIST(background, 0, 4),
      .help = "What the data holds beside a gain and an offset: an offset for each row or column, or a slope"},
     {"loss", KEYWORD("squares", "robust"), .fallback = "\"squares\"",
-     .help = "Least squares, or Huber's loss, which gives stray points less weight"},
+     .help = "Least squares, or Huber's loss, which gives outliers less weight"},
     {0},
 };
 
@@ -296,7 +297,8 @@ static const Key data_keys[] = {
     {"x", KEY_TEXT, .otherwise = &column, .help = "A name or a column; the inner loop if left out"},
     {"y", KEY_TEXT, .otherwise = &column, .help = "A name or a column; the outer loop if left out"},
     {"value", KEY_TEXT, .otherwise = &name_pair,
-     .help = "A name or a column, or the real and imaginary parts; the first other one if left out"},
+     .help =
+         "A name or a column, or the real and imaginary parts; the first that is not an axis if left out"},
     {"decimal", KEYWORD("point", "comma"), .help = "The decimal mark, for text that could have either"},
     {"crop", OBJECT(crop_keys), .help = "Keeps the points inside"},
     {0},

@@ -61,7 +61,7 @@ static void frame_switch(Ui *ui, Sphere *sphere, Rect row) {
     const char *label = sphere->turning ? "Rotating frame" : "Lab frame";
     Rect place = cut_right(&row, fmin(ui_text_width(ui, FONT_SMALL, label) + px(ui, 12), row.width));
     if (toggle_chip(ui, "rotating frame", place, label, sphere->turning,
-                    "Change between the laboratory's frame and the one that turns with the drive"))
+                    "Switch between the laboratory frame and the frame that rotates with the drive"))
         sphere->turning = !sphere->turning;
     if (row.width > ui_text_width(ui, FONT_SMALL, "Bloch sphere") + px(ui, 12))
         caption(ui, &row, "Bloch sphere", NULL, 0);

@@ -51,8 +51,7 @@ static void colours_section(Desk *desk, Rect *room) {
         change_colour_scale(changes, view, !view->logarithmic);
     range_row(desk, room);
     heading(ui, room, "Guide lines");
-    if (switch_row(ui, room, "Resonances ε = nω", view->guide_resonances,
-                   "Where n photons bridge the detuning"))
+    if (switch_row(ui, room, "Resonances ε = nω", view->guide_resonances, "The n-photon resonances, ε = nω"))
         change_guides(changes, !view->guide_resonances, view->guide_edge);
     if (switch_row(ui, room, "Edge A = |ε|", view->guide_edge, "Where the drive just reaches the crossing"))
         change_guides(changes, view->guide_resonances, !view->guide_edge);

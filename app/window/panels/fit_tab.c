@@ -34,7 +34,7 @@ static char *end_field(Ui *ui, Rect place, Knob knob, bool is_greatest) {
     const char *typed =
         value_field(ui, phrase("%s %s", knob.path, is_greatest ? "to" : "from").text, place,
                     *knob.unit ? text.shown : short_number(knob.value, 6).text, text.precise, true,
-                    is_greatest ? "The greatest value that is tried" : "The least value that is tried");
+                    is_greatest ? "The upper end of the search range" : "The lower end of the search range");
     return typed ? knob_typed_value(&knob, typed) : NULL;
 }
 
@@ -53,7 +53,7 @@ static void range_row(Desk *desk, Rect *room, Knob knob) {
     change_free(changes, scene, freed->parameter, &range); // which puts `from` below `to`
     if (toggle_chip(ui, phrase("%s log", knob.path).text, cut_right(&row, px(ui, 30)), "log",
                     range.logarithmic,
-                    "Search equal ratios alike, where only the order of magnitude is known"))
+                    "Search on a logarithmic scale, where only the order of magnitude is known"))
         changes_add(changes, "fit.free.%d.scale=%s", index, range.logarithmic ? "linear" : "log");
     double width = floor(row.width / 2) - px(ui, 3);
     for (int end = 0; end < 2; end++) {
@@ -129,7 +129,7 @@ static void frequency_row(Desk *desk, Rect *room) {
     KnobText value = knob_text(&knob);
     const char *typed =
         value_field(&desk->ui, "drive frequency", labelled_row(&desk->ui, room, "Frequency"), value.shown,
-                    value.precise, true, "Type the experiment's own. The ranges below follow it");
+                    value.precise, true, "Type the experiment's value. The ranges below follow it");
     g_autofree char *text = typed ? knob_typed_value(&knob, typed) : NULL;
     g_autoptr(Changes) changes = changes_new();
     if (text) {
@@ -166,16 +166,16 @@ static void noise_row(Desk *desk, Rect *room) {
     double half = floor((row.width - px(ui, 4)) / 2);
     bool robust = session_scene(session)->fit.loss == LOSS_ROBUST;
     if (toggle_chip(ui, "spikes", cut_left(&row, half), "spikes", robust,
-                    "Give stray points less weight, by Huber's loss"))
+                    "Give outliers less weight, by Huber's loss"))
         session_set(session, "fit.loss=%s", robust ? "squares" : "robust");
     const Scene *scene = session_scene(session);
     NoiseSource source;
     bool is_noisy = scene_noise_source(scene, 0, &source);
     Error error;
     if (scene->plan->model == MODEL_QUBIT &&
-        toggle_chip(
-            ui, "slow noise", cut_right(&row, half), "slow", is_noisy,
-            "Slow charge or flux noise in ε, which widens every line alike. Its σ is the parameter spread"))
+        toggle_chip(ui, "slow noise", cut_right(&row, half), "slow", is_noisy,
+                    "Slow charge or flux noise in ε, which broadens all lines equally. Its σ is the "
+                    "parameter spread"))
         session_take_scene(session, scene_with_free_noise(scene, !is_noisy, &error), &error);
 }
 

@@ -213,7 +213,7 @@ const KeyBinding key_bindings[] = {
     {NULL, "PgUp  PgDn", "Previous and next scene", SDLK_PAGEUP, false, turn_page, -1},
     {NULL, NULL, NULL, SDLK_PAGEDOWN, false, turn_page, 1},
     {NULL, "G", "Gallery", SDLK_g, false, open_dialog, DIALOG_GALLERY},
-    {NULL, "Space", "Play the last slider to and fro", SDLK_SPACE, false, play_slider, 0},
+    {NULL, "Space", "Animate the last slider", SDLK_SPACE, false, play_slider, 0},
     {NULL, "S", "Slow motion: 1 to 1,000 trajectories", SDLK_s, false, toggle, SLOW_MOTION},
     {NULL, "Z", "Fill the screen with a panel, or the next", SDLK_z, false, toggle, FILL},
     {NULL, "E", "The equations, with their values", SDLK_e, false, toggle, EQUATIONS},

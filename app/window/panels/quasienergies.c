@@ -148,7 +148,7 @@ static void close_up(Desk *desk, const Spectrum *spectrum, Rect place) {
     canvas_show(&desk->close_up.canvas);
     mark_x(ui, &desk->close_up.plot, view->probe[AXIS_X]);
     ui_target(ui, "close-up", desk->close_up.plot.area,
-              "The mode that overlaps most with the start, and the one that it crosses");
+              "The mode that overlaps most with the initial state, and the one that it crosses");
 }
 
 void quasienergy_panels(Desk *desk, const Spectrum *spectrum, Rect place) {

@@ -91,7 +91,7 @@ static void list_rows(Desk *desk, Rect *room, Axis swept, int axis) {
     g_autofree char *label = g_strdup_printf("Space %s evenly", axis_key(axis));
     ui_text(ui, FONT_BODY, labelled_row(ui, room, "Listed"), ALIGN_LEFT, ui->colour->text, text);
     if (button(ui, labelled_row(ui, room, ""), label, BUTTON_PLAIN,
-               "Replace the list by as many even steps between its ends")) {
+               "Replace the list by as many evenly spaced values")) {
         g_autoptr(Changes) changes = changes_new();
         space_evenly(changes, &swept, axis, swept.points);
         session_change(desk->session, changes, NULL);
@@ -118,7 +118,7 @@ static void axis_rows(Desk *desk, Rect *room, int axis) {
                "How many values, both ends included");
     g_autofree char *label = g_strdup_printf("log %s", axis_key(axis));
     if (button(ui, cut_right(&points, half), label, swept.logarithmic ? BUTTON_ON : BUTTON_PLAIN,
-               "Space the values evenly in their logarithm"))
+               "Space the values logarithmically"))
         session_set(desk->session, "sweep.%s.scale=%s", axis_key(axis), swept.logarithmic ? "linear" : "log");
     cut_top(room, px(ui, 6));
 }
@@ -149,14 +149,15 @@ static void axes_section(Desk *desk, Rect *room) {
 static void measure_section(Desk *desk, Rect *room) {
     heading(&desk->ui, room, "Measurement");
     keyword_row(desk, room, "initial", "Start in", "The state at time 0");
-    keyword_row(desk, room, "measure.observable", "Observable", "What the map shows of the state");
+    keyword_row(desk, room, "measure.observable", "Observable", "The observable that the map shows");
     keyword_row(desk, room, "measure.mode", "Mode",
-                "At the end, the mean over time, the mean for ever, or the nearest Floquet mode");
+                "The final value, the time average, the steady state, or the nearest Floquet mode");
     if (session_scene(desk->session)->plan->mode == MODE_FLOQUET)
-        keyword_row(desk, room, "measure.quantity", "Quantity", "What the map shows of the Floquet mode");
+        keyword_row(desk, room, "measure.quantity", "Quantity",
+                    "The property of the Floquet mode that is mapped");
     if (session_scene(desk->session)->plan->mode == MODE_MEAN)
         scene_number_row(desk, room, "measure.skip", "Skip",
-                         "The share of the duration that the mean leaves out");
+                         "The initial fraction of the duration that the mean leaves out");
 }
 
 void setup_tab(Desk *desk, Rect *room) {
@@ -168,19 +169,18 @@ void setup_tab(Desk *desk, Rect *room) {
         keyword_row(desk, room, "drive.shape", "Shape", "The waveform");
         keyword_row(desk, room, "drive.axis", "Along", "z moves the detuning, and x the gap");
         scene_number_row(desk, room, "drive.harmonic", "Harmonic",
-                         "The second tone's multiple of the frequency");
+                         "The second tone's frequency, as a multiple of the drive's");
         heading(ui, room, "Bath");
-        keyword_row(desk, room, "bath.basis", "Relaxes in",
-                    "The pair of states between which the qubit relaxes");
+        keyword_row(desk, room, "bath.basis", "Relaxes in", "The basis in which the qubit relaxes");
         keyword_row(desk, room, "bath.dephasing_basis", "Dephases in",
-                    "The pair of states that lose their phase");
+                    "The basis in which the qubit dephases");
     }
     spectral_bath_rows(desk, room);
     slow_noise_section(desk, room);
     heading(ui, room, "Solver");
     keyword_row(desk, room, "solver.method", "Method", "The master equation, or quantum jumps");
     scene_number_row(desk, room, "solver.tolerance", "Tolerance",
-                     "The largest error of any value, noise aside");
+                     "The largest error allowed in any value, apart from sampling noise");
     keyword_row(desk, room, "solver.precision", "Precision", "auto takes whatever meets the tolerance");
     if (plan_samples(session_scene(desk->session)->plan))
         scene_number_row(desk, room, "solver.seed", "Seed", "Another seed gives other trajectories");

@@ -41,7 +41,7 @@ bool desk_present_knob(const Desk *desk, Knob *knob) {
 
 static void solver_switch(Desk *desk, Rect *room) {
     static const char *const labels[] = {"Master eq.", "Jumps"};
-    static const char *const hints[] = {"Solve the master equation: no noise (J)",
+    static const char *const hints[] = {"Solve the master equation, with no sampling noise (J)",
                                         "Average quantum-jump trajectories (J)"};
     Ui *ui = &desk->ui;
     Session *session = desk->session;

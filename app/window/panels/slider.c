@@ -67,7 +67,7 @@ void slider(Desk *desk, Rect *room, const Knob *knob) {
 
     bool plays = playback_plays_knob(session, knob);
     bool toggles = icon_button(ui, play_name, cut_right(&below, px(ui, 20)), plays ? ICON_PAUSE : ICON_PLAY,
-                               plays, "Play to and fro (Space)");
+                               plays, "Sweep back and forth (Space)");
     cut_right(&below, px(ui, 4));
     double fraction = range_fraction(knob->range, knob->value);
     fraction = isnan(fraction) ? fraction : CLAMP(fraction, 0, 1);

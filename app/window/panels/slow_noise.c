@@ -40,7 +40,7 @@ static void parameter_menu(Desk *desk, Rect *room, int index) {
     snprintf(name, sizeof name, "bath.slow.%d", index);
     int picked = menu(&desk->ui, name, labelled_row(&desk->ui, room, index ? "And in" : "Noise in"),
                       label[choices.chosen], choices,
-                      "A parameter that wanders from run to run. Each value is the mean over that");
+                      "Quasistatic noise: average over a parameter that varies from run to run");
     if (picked >= 0 && picked != choices.chosen)
         choose_parameter(desk->session, index, parameter[picked]);
 }
