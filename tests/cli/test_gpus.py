@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from conftest import PROGRAM
 from launching import fringes, mpirun
-from test_window import display  # noqa: F401
+
+pytest_plugins = ["window_fixtures"]
 
 STAND_IN = PROGRAM + "_stand_in"
 pytestmark = pytest.mark.skipif(not os.path.exists(STAND_IN), reason="built without CUDA")
@@ -137,7 +138,7 @@ def test_ranks_share_the_gpus_that_can_be_used(machine):
 
 
 @pytest.mark.parametrize(("gpus", "warned"), [("old", True), ("", False)])
-def test_the_window_opens_and_warns(machine, display, tmp_path, gpus, warned):  # noqa: F811
+def test_the_window_opens_and_warns(machine, display, tmp_path, gpus, warned):
     command = ["view", "-", "--screenshot", "window.png", "--log", "frames.log"]
     machine(gpus, *command, scene=fringes(8, 8), env={"DISPLAY": display, "SDL_VIDEODRIVER": "x11"})
     last = json.loads((tmp_path / "frames.log").read_text().splitlines()[-1])
