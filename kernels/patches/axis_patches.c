@@ -134,34 +134,47 @@ static void find_nodes(const AxisCutter *cutter, LejaNodes *leja) {
     }
 }
 
-// By Newton's form. It returns MOST_NODES where they do not suffice.
-static int nodes_for_line(const AxisCutter *cutter, const LejaNodes *leja, TableLine line, double allowed) {
+typedef struct {
+    int nodes;
+    double miss; // in radians, at the worst point
+} AmplitudeFit;
+
+// By Newton's form, it takes nodes until the line's miss is allowed, or it has the most.
+static AmplitudeFit fit_line(const AxisCutter *cutter, const LejaNodes *leja, TableLine line,
+                             double influence, AmplitudeFit limits) {
     const uint32_t count = leja->patch.count;
     double *residual = cutter->residual;
     for (size_t i = 0; i < count; i++)
         residual[i] = line.values[(leja->patch.first + i) * line.apart];
-    for (int m = 0; m < leja->nodes; m++) {
-        const double *omega = cutter->newton + (size_t)m * count,
-                     at_node = residual[leja->patch.node[m] - leja->patch.first];
-        bool within = true;
-        for (uint32_t i = 0; i < count; i++)
-            within &= fabs(residual[i] -= at_node * omega[i]) <= allowed;
-        if (within)
-            return m + 1;
+    AmplitudeFit fit = {0, HUGE_VAL};
+    for (; fit.nodes < limits.nodes && fit.miss > limits.miss; fit.nodes++) {
+        const double *omega = cutter->newton + (size_t)fit.nodes * count,
+                     at_node = residual[leja->patch.node[fit.nodes] - leja->patch.first];
+        double largest = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            residual[i] -= at_node * omega[i];
+            largest = fabs(residual[i]) <= largest ? largest : fabs(residual[i]);
+        }
+        fit.miss = influence * largest;
     }
-    return MOST_NODES;
+    return fit;
 }
 
-static int nodes_for_amplitudes(const AxisCutter *cutter, const LejaNodes *leja) {
+// The most nodes that any amplitude takes, and the sum of their misses.
+static AmplitudeFit fit_amplitudes(const AxisCutter *cutter, const LejaNodes *leja, AmplitudeFit limits) {
     const PatchLayout *layout = cutter->layout;
-    int most = 1;
-    for (int a = 0; a < layout->setup->problem.amplitudes; a++)
+    AmplitudeFit all = {1, 0};
+    for (int a = 0; a < layout->setup->problem.amplitudes; a++) {
+        double miss = 0;
         for (uint32_t l = 0; l < line_count(layout, cutter->axis, a); l++) {
-            int nodes = nodes_for_line(cutter, leja, table_line(layout, cutter->axis, a, l),
-                                       allowed_residual(layout) / layout->influence[a]);
-            most = nodes > most ? nodes : most;
+            const AmplitudeFit fit =
+                fit_line(cutter, leja, table_line(layout, cutter->axis, a, l), layout->influence[a], limits);
+            all.nodes = fit.nodes > all.nodes ? fit.nodes : all.nodes,
+            miss = fit.miss <= miss ? miss : fit.miss;
         }
-    return most;
+        all.miss += miss;
+    }
+    return all;
 }
 
 static int nodes_for_motion(const LejaNodes *leja, double bandwidth, double allowed) {
@@ -237,7 +250,7 @@ static bool try_run(const AxisCutter *cutter, uint32_t first, uint32_t count) {
     find_nodes(cutter, &leja);
     const double bandwidth = run_bandwidth(cutter->layout, cutter->axis, cutter->coordinate, first, count),
                  allowed = allowed_residual(cutter->layout);
-    int nodes = nodes_for_amplitudes(cutter, &leja);
+    int nodes = fit_amplitudes(cutter, &leja, (AmplitudeFit){leja.nodes, allowed}).nodes;
     nodes += nodes > 2;
     for (int grid = 0; grid < GRIDS; grid++) {
         const double share = grid == GRID_PIECES ? cutter->piece : 1;
@@ -245,10 +258,12 @@ static bool try_run(const AxisCutter *cutter, uint32_t first, uint32_t count) {
         leja.patch.nodes[grid] =
             leja.has_every_value && nodes + CHECKED_NODES > leja.nodes ? leja.nodes : nodes + CHECKED_NODES;
     }
-    const bool suffice = leja.patch.nodes[GRID_PERIOD] <= leja.nodes;
-    if (suffice)
-        write_run(cutter, &leja);
-    return suffice;
+    if (leja.patch.nodes[GRID_PERIOD] > leja.nodes)
+        return false;
+    leja.patch.amplitude_miss =
+        fit_amplitudes(cutter, &leja, (AmplitudeFit){leja.patch.nodes[GRID_PIECES], 0}).miss;
+    write_run(cutter, &leja);
+    return true;
 }
 
 // Where several parameters change along an axis, one's value need not decide the others.

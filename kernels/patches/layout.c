@@ -7,6 +7,7 @@
 
 static const double STEP_RADIANS = 8; // a term of the series then reaches 400, which costs three digits
 static const double MOST_RADIANS = 1e5, MOST_ROW_BYTES = 512 << 20;
+enum { MOST_AXIS_POINTS = 1 << 18 }; // of a list, since each has a stencil
 enum { FEWEST_POINTS = 64, MOST_EVEN_PIECES = MOST_PIECES - 2 };
 
 static const Timetable *timetable_of(const PatchLayout *layout) {
@@ -16,7 +17,8 @@ static const Timetable *timetable_of(const PatchLayout *layout) {
 // The other quantities of a Floquet mode follow it through the period, which its propagator would not spare.
 static bool suits_patches(const Plan *plan) {
     const Model *model = plan_model(plan);
-    if (plan_samples(plan) || plan->precision == PRECISION_SINGLE || plan->refinement > 1)
+    if (plan_samples(plan) || plan->precision == PRECISION_SINGLE || plan->refinement > 1 ||
+        plan->axis[AXIS_X].points > MOST_AXIS_POINTS || plan->axis[AXIS_Y].points > MOST_AXIS_POINTS)
         return false;
     if (plan->mode == MODE_FLOQUET)
         return plan->quantity != FLOQUET_OBSERVABLE && plan->quantity != FLOQUET_LOSS && model->levels > 2 &&

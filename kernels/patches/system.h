@@ -37,6 +37,8 @@ typedef struct {
     uint32_t first, count;
     int32_t nodes[GRIDS];
     uint32_t node[MOST_NODES];
+    double
+        amplitude_miss; // the radians a span that interpolating the amplitudes gets wrong, at the worst point
     // What the nodes before them miss at a grid's last two. They are empty where every point is a node.
     Stencil residual[GRIDS][2];
     Stencil from_pieces[MOST_NODES]; // for each node

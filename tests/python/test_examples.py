@@ -26,7 +26,7 @@ def test_page(page):
 
 
 def test_the_package_describes_itself():
-    assert doctest.testmod(qf) == (0, 4)
+    assert doctest.testmod(qf) == (0, 5)
     assert all(getattr(qf, name).__doc__ for name in qf.__all__)
     assert {"python.md", "qutip.md"} <= {page.name for page in PAGES}
 

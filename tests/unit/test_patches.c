@@ -88,6 +88,21 @@ static void test_a_coefficient_that_changes_between_nodes(void **device) {
     }
 }
 
+// The weakest rates magnify what is far too faint to matter to the rest of the map.
+static void test_a_faint_line_in_a_rate(void **device) {
+    g_autofree Plan *plan = plan_of(
+        "{'model': {'hamiltonian': [{'operator': 'Z', 'coefficient': '(1 + 0.3*cos(theta))/2'}],"
+        "'jumps': [{'operator': '-', 'rate': 'loss + 3.5e-8*exp(-((epsilon - 1.37)/0.01)^2)'}, {'operator': "
+        "'+', 'rate': 'loss'}]}, 'measure': {" STEADY "},"
+        "'sweep': {" AXIS(
+            "x", "epsilon", 1, 2,
+            101) ", 'y': {'parameter': 'loss', 'from': 1e-6, 'to': 0.01, 'points': 7, 'scale': 'log'}}}");
+    assert_true(shares_maps(plan));
+    SolvedPlan solved = solve_plan(*device, plan);
+    assert_near(solved.values[37], 1 / 2.035, plan->tolerance);
+    solution_free(&solved);
+}
+
 // With no jumps at the first point, every Floquet mode there keeps its population.
 static void test_a_point_with_many_steady_states_is_solved_alone(void **device) {
     g_autofree Plan *plan = ladder_plan(
@@ -164,6 +179,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_mode_and_each_kind_of_axis),
         cmocka_unit_test(test_a_coefficient_that_changes_between_nodes),
+        cmocka_unit_test(test_a_faint_line_in_a_rate),
         cmocka_unit_test(test_a_point_with_many_steady_states_is_solved_alone),
         cmocka_unit_test(test_floquet_modes_from_shared_propagators),
         cmocka_unit_test(test_bits_do_not_depend_on_the_tile),

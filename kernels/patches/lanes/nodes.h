@@ -139,7 +139,7 @@ LANEWISE void check_residual(const CrewTask *task, uint32_t number) {
 // two nodes fewer than are used, and so several times the error.
 LANEWISE double patch_error(const CrewTask *task) {
     const double *squares = (const double *)task->pass->residuals + task->job->slot * RESIDUALS;
-    double sum = 0;
+    double sum = task->along[AXIS_X]->amplitude_miss + task->along[AXIS_Y]->amplitude_miss;
     for (int r = 0; r < (task->system->pieces + 1) * PATCH_AXES; r++)
         sum += sqrt(squares[r]);
     return task->system->levels * sum + task->system->least_error;
