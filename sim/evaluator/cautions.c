@@ -16,7 +16,7 @@ static const struct {
      "bath.spectra, or write the bath as jump operators"},
     {CAUTION_NOT_SECULAR, "not_secular",
      "some rates exceed the gaps between quasienergies, so the secular approximation fails there; weaken the "
-     "bath, or set bath.approximation to \"redfield\""},
+     "bath, or with up to 8 levels set bath.approximation to \"redfield\""},
 };
 
 const char *cautions_take(uint32_t *cautions) {

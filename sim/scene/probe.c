@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "kernels/model/model.h"
 #include "sim/scene/edit.h"
 
 double probe_coordinate(const Scene *scene, int swept) {
@@ -37,6 +38,14 @@ const Scene *scene_at_drawn_probe(const Scene *scene, uint32_t frame, Error *err
 // A map's labels have gone with its axes, but those from edits are meant for the trace. Leaving a mode that
 // has no duration holds that to the limits.
 static const Scene *suit_to_trace(const Scene *point, Edits edits, Error *error) {
+    const Plan *plan = point->plan;
+    if (plan_has_spectra(plan) && plan_model(plan)->levels > MAX_SPARSE_LEVELS)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "a trace with bath.spectra follows Redfield's equation, which takes at most %d "
+                         "levels, and the model has %d; set bath.spectra to null, write the bath as "
+                         "model.jumps, or keep fewer levels",
+                         MAX_SPARSE_LEVELS, plan_model(plan)->levels),
+               NULL;
     const char **again = malloc((edits.count + 2) * sizeof *again);
     if (!again)
         return error_out_of_memory(error), NULL;
@@ -44,11 +53,11 @@ static const Scene *suit_to_trace(const Scene *point, Edits edits, Error *error)
     for (size_t i = 0; i < edits.count; i++)
         if (edit_touches(edits.text[i], "view.x_label") || edit_touches(edits.text[i], "view.y_label"))
             again[count++] = edits.text[i];
-    if (point->plan->mode == MODE_STEADY || point->plan->mode == MODE_FLOQUET)
+    if (plan->mode == MODE_STEADY || plan->mode == MODE_FLOQUET)
         again[count++] = "measure.mode=final";
-    if (point->plan->mode == MODE_FLOQUET)
+    if (plan->mode == MODE_FLOQUET)
         again[count++] = "measure.quantity=null";
-    else if (point->plan->approximation == APPROXIMATION_SECULAR)
+    else if (plan->approximation == APPROXIMATION_SECULAR)
         again[count++] = "bath.approximation=null";
     const Scene *suited = scene_edit(point, (Edits){.text = again, .count = count}, error);
     free(again);

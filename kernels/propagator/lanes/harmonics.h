@@ -34,9 +34,8 @@ LANEWISE real operate_on_lanes(Operation operation, real a, real b) {
     }
 }
 
-// S(w) for each span, with w in multiples of the drive's frequency. Where it may not be, single precision
-// gives NaN, so that double decides.
-LANEWISE_CALLED real bath_spectrum(const PointWork *work, int bath, real multiples) {
+// With w in multiples of the drive's frequency.
+LANEWISE real unchecked_spectrum(const PointWork *work, int bath, real multiples) {
     const BathChannel *channel = problem_channel(work->problem, work->problem->jumps + bath);
     const SpectrumStep *step =
         (const SpectrumStep *)work->problem->array[ARRAY_SPECTRUM_STEPS] + channel->first_step;
@@ -45,15 +44,40 @@ LANEWISE_CALLED real bath_spectrum(const PointWork *work, int bath, real multipl
 #define OPERAND(index) ((index) >= 0 ? value[index] : FAR(work->amplitude, -1 - (index)))
     for (int s = 0; s < channel->steps; s++)
         value[s + 1] = operate_on_lanes(step[s].operation, OPERAND(step[s].left), OPERAND(step[s].right));
-    real spectrum = OPERAND(channel->result);
+    return OPERAND(channel->result);
 #undef OPERAND
+}
+
+// S(w) for each span. Where it may not be, single precision gives NaN, so that double decides.
+LANEWISE_CALLED real bath_spectrum(const PointWork *work, int bath, real multiples) {
+    const real spectrum = unchecked_spectrum(work, bath, multiples), w = multiples * work->frequency;
     mask refused = mask_not((spectrum >= 0) & (spectrum < BY_PRECISION(FLT_MAX, DBL_MAX)));
     if (any(refused) && is_last_precision(work)) {
-        report_channel_fault(work, spectrum < 0, FAULT_NEGATIVE_SPECTRUM, work->problem->jumps + bath,
-                             value[0]);
-        report_channel_fault(work, refused, FAULT_SPECTRUM_NOT_FINITE, work->problem->jumps + bath, value[0]);
+        report_channel_fault(work, spectrum < 0, FAULT_NEGATIVE_SPECTRUM, work->problem->jumps + bath, w);
+        report_channel_fault(work, refused, FAULT_SPECTRUM_NOT_FINITE, work->problem->jumps + bath, w);
     }
     return choose(refused, splat(K(NAN)), spectrum * work->span);
+}
+
+// Under a drive with corners |X_abk|² falls only as 1/k⁴, so a peak of the spectrum may count although it
+// lies beyond the harmonics of both tries. It shows as a rise of S/k⁴.
+LANEWISE_CALLED mask spectrum_peaks_farther_out(const PointWork *work) {
+    enum { FARTHEST_PEAK = 1024 };
+    real has_corners;
+    SET_LANES(has_corners, work->timetable[lane]->has_corners);
+    mask rises = no_lanes();
+    ROLLED
+    for (int side = 0; side < 2 * work->problem->spectra && any(has_corners > 0); side++) {
+        real nearer = splat(K(INFINITY));
+        for (int k = sample_count(work, TRY_COARSE) / 2 - 2; k <= FARTHEST_PEAK; k++) {
+            const scalar squared = (scalar)(k * k);
+            const real here =
+                unchecked_spectrum(work, side / 2, splat((scalar)(side % 2 ? k : -k))) / (squared * squared);
+            rises = rises | ((here > nearer) & (here < BY_PRECISION(FLT_MAX, DBL_MAX)));
+            nearer = here;
+        }
+    }
+    return rises & (has_corners > 0);
 }
 
 LANEWISE Complex twiddle(const PointWork *work, int index, bool forward) {

@@ -17,7 +17,13 @@ typedef struct {
     real memory;    // the periods after which the start was forgotten, or all that were looked at
     real unsettled; // how far the steady state was still moving
     mask unstable;  // it grows without bound
+    mask unmixed;   // the steady state still held something of the start when the search ended
 } PowerReport;
+
+LANEWISE PowerReport no_powers(void) {
+    PowerReport powers = {splat(1), splat(0), no_lanes(), no_lanes()};
+    return powers;
+}
 
 // Restores tr(Pσ) = tr σ, which rounding would let drift. Each population takes its share by size.
 LANEWISE void keep_trace(const PointWork *work, real *change) {
@@ -142,7 +148,7 @@ LANEWISE PowerReport raise_map(const PointWork *work, Room room, real *change, S
     copy_reals(work, starts.last, starts.first, entries);
     copy_reals(work, block, starts.first, entries);
     clear_reals(work, starts.sum, entries);
-    PowerReport powers = {splat(1), splat(0), no_lanes()};
+    PowerReport powers = no_powers();
     real m = splat(1);
     for (int bit = 0;; bit++, m *= 2) {
         real skips, counts, left;
@@ -189,7 +195,7 @@ LANEWISE PowerReport settle_map(const PointWork *work, Room room, const PeriodMa
         real_min(real_max(splat(tolerance / 32), splat(K(1e-7))) / (REAL_EPSILON * map->strength),
                  splat(K(1e-3) / REAL_EPSILON));
     SCRATCH_MATRIX(work, room, real, before);
-    PowerReport powers = {splat(1), splat(0), no_lanes()};
+    PowerReport powers = no_powers();
     real m = splat(1), moved = splat(0);
     for (mask active = m > 0;; m *= 2) {
         real remembered = watch_power(work, room, map->change, m, active, &powers);
@@ -202,6 +208,7 @@ LANEWISE PowerReport settle_map(const PointWork *work, Room room, const PeriodMa
         moved = state_difference(work, room, state, before);
         powers.unsettled =
             choose(mixed, remembered, choose(active, real_max(moved, K(0.25) * earlier), powers.unsettled));
+        powers.unmixed = (powers.unmixed | active) & mask_not(mixed);
         active = active & mask_not(mixed | powers.unstable) &
                  ((m < horizon) | ((remembered < K(0.5)) & (m < 64 * horizon)));
         if (!any(active) || work_is_cancelled(work))

@@ -203,6 +203,8 @@ LANEWISE void weigh_powers(const PointWork *work, const TryOutcome *fine, const 
     evidence->unsettled = choose(grows | moving, splat(2), fine->powers.unsettled);
     evidence->difference = choose(grows, splat(0), evidence->difference);
     evidence->unsure = choose(grows, splat(0), evidence->unsure);
+    if (REAL_BITS == 32) // it looks too few periods ahead to tell what is conserved from what relaxes slowly
+        evidence->rounding += one_where(fine->powers.unmixed);
     if (!is_last_precision(work)) // a spectrum may have overflowed, or rounding have made the growth
         evidence->rounding += one_where((fine->value != fine->value) | fine->powers.unstable);
 }
@@ -215,9 +217,8 @@ LANEWISE_CALLED void solve_in_time(const PointWork *work, Room room, Evidence *e
     TryOutcome outcome[TRIES];
     ROLLED
     for (int which = 0; which < TRIES; which++) {
-        const TryOutcome empty = {
-            splat(0), states + which * ENTRIES(work), {splat(1), splat(0), no_lanes()}, splat(0), splat(0),
-            splat(0)};
+        const TryOutcome empty = {splat(0), states + which * ENTRIES(work), no_powers(), splat(0), splat(0),
+                                  splat(0)};
         outcome[which] = empty;
         if (stepping)
             try_by_stepping(work, room, (Try)which, &outcome[which]);

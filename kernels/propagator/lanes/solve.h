@@ -27,6 +27,8 @@ LANEWISE void solve_points(const Launch *launch, uint32_t first, int count, Team
         solve_secular(&work, room, &evidence);
     else
         solve_in_time(&work, room, &evidence);
+    if (launch->problem.route == ROUTE_MAP || problem_needs_rates(&launch->problem))
+        evidence.unsure += one_where(spectrum_peaks_farther_out(&work));
     pass_verdict(&work, &evidence);
 }
 
