@@ -16,6 +16,7 @@ typedef struct {
 struct Device {
     const DeviceBackend *backend;
     DeviceInfo info;
+    bool may_not_compile;
 };
 
 // Picks between two back ends' implementations; the GPU's need not exist in a build without CUDA.

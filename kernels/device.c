@@ -30,6 +30,10 @@ const DeviceInfo *device_info(const Device *device) {
     return &device->info;
 }
 
+void device_forbid_compiling(Device *device, bool forbidden) {
+    device->may_not_compile = forbidden;
+}
+
 void *device_allocate(Device *device, size_t bytes, Error *error) {
     return device->backend->allocate(device, bytes ? bytes : 1, error);
 }

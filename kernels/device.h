@@ -32,6 +32,8 @@ Device *device_open_processors(int threads, Error *error);
 Device *device_open_gpu(int gpu, Error *error);
 void device_close(Device *device);
 const DeviceInfo *device_info(const Device *device);
+// While this holds, making a solver that would wait for a compiler fails at once, with STATUS_INTERRUPTED.
+void device_forbid_compiling(Device *device, bool forbidden);
 
 // The memory is aligned to 64 bytes and not cleared. A GPU's comes from a pool, in the queue's order, so
 // neither call waits for other work; another Device may use it after this one's device_wait.

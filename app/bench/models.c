@@ -5,6 +5,7 @@
 #include "app/bench/trial.h"
 #include "sim/assets.h"
 #include "sim/evaluator/devices.h"
+#include "sim/job/runner.h"
 
 enum { CHECKED_SIDE = 3 };
 
@@ -74,8 +75,51 @@ static bool measure_case(const Bench *bench, Device *device, const ModelCase *ea
     return done || error_prefix(error, "%s", each->name);
 }
 
+// Jumps share no maps, so a GPU has to compile this.
+static bool time_pictures(const Bench *bench, Runner *runner, const char *name, const char *matrix,
+                          Error *error) {
+    const char *const edits[] = {"solver.method=jumps", "solver.trajectories=16", "measure.mode=final",
+                                 "periods=5", matrix};
+    const Asset *asset = asset_find(cases[0].path);
+    const Scene *scene =
+        scene_parse(asset->data, asset->size, name, (Edits){.text = edits, .count = COUNT_OF(edits)}, error);
+    if (!scene)
+        return false;
+    Job *job = runner_post_map(runner, &(MapRequest){.scene = scene, .progressive = true});
+    const Snapshot *first = NULL;
+    while (job_wait(job, 1e-3) != JOB_FAILED && !(first = job_snapshot(job)))
+        continue;
+    report_text(bench->report, name);
+    report_number(bench->report, 1e3 * job_progress(job).seconds_elapsed);
+    while (job_wait(job, 1) == JOB_RUNNING)
+        continue;
+    report_number(bench->report, 1e3 * job_progress(job).seconds_elapsed);
+    const bool done = job_progress(job).state == JOB_FINISHED;
+    if (!done)
+        *error = *job_error(job);
+    snapshot_release(first);
+    job_release(job);
+    scene_release(scene);
+    return done;
+}
+
+static bool measure_compiling(const Bench *bench, const char *choice, Error *error) {
+    static const char *const columns[] = {"two-qubits by jumps", "ms to the first picture", "ms to the last",
+                                          NULL};
+    g_setenv("XDG_CACHE_HOME", "/dev/null", true); // where no kernel is found or kept
+    Runner *runner = runner_create(&(RunnerOptions){.devices = choice, .display_gpu = HOST_MEMORY}, error);
+    if (!runner)
+        return false;
+    report_table(bench->report, "A model that has to be compiled", columns);
+    bool done = time_pictures(bench, runner, "with an empty cache",
+                              "model.hamiltonian.0.operator={\"diagonal\": [1, 0.9, -0.8, -1.1]}", error) &&
+                time_pictures(bench, runner, "after a matrix entry has moved",
+                              "model.hamiltonian.0.operator={\"diagonal\": [1, 0.7, -0.8, -1.1]}", error);
+    runner_destroy(runner);
+    return done;
+}
+
 static bool measure_device(const Bench *bench, Device *device, const char *choice, Error *error) {
-    (void)choice;
     static const char *const columns[] = {
         "scene", "ms", "time is", "µs a point", "largest error", "% of FMA ceiling", NULL};
     double ceiling;
@@ -84,7 +128,7 @@ static bool measure_device(const Bench *bench, Device *device, const char *choic
                  columns);
     for (size_t i = 0; done && i < COUNT_OF(cases); i++)
         done = measure_case(bench, device, &cases[i], ceiling, error);
-    return done;
+    return done && (device_info(device)->gpu == HOST_MEMORY || measure_compiling(bench, choice, error));
 }
 
 static bool run(const Bench *bench, Error *error) {

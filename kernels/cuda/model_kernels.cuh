@@ -7,6 +7,11 @@ LANEWISE uint32_t thread_number() {
     return blockIdx.x * MODEL_BLOCK + threadIdx.x;
 }
 
+// The weights follow the form.
+LANEWISE const System *system_of(const Batch *batch) {
+    return (const System *)(batch->form + 1);
+}
+
 #if STEPPING
 #include "kernels/model/step.h"
 
@@ -16,14 +21,14 @@ KERNEL tabulate(BATCH) {
     const int groups = (SIZE_levels + MOST_WIDTH - 1) / MOST_WIDTH, steps = MODEL_BLOCK / groups;
     real x[SIZE_rows * MOST_WIDTH];
     if (threadIdx.x < steps * groups)
-        tabulate_steps(nullptr, &batch, blockIdx.x, threadIdx.x / groups, steps, x,
+        tabulate_steps(system_of(&batch), &batch, blockIdx.x, threadIdx.x / groups, steps, x,
                        threadIdx.x % groups * MOST_WIDTH, 1, MOST_WIDTH);
 }
 #else
 template <int width> LANEWISE void step_columns(const Batch *batch, uint32_t point, int first_column) {
     real x[SIZE_rows * width];
     if (point < batch->tile.count && point_is_stepped(batch, point))
-        step_points(nullptr, batch, &point, 1, x, first_column, 1, width);
+        step_points(system_of(batch), batch, &point, 1, x, first_column, 1, width);
 }
 
 KERNEL step_states(BATCH) {
@@ -72,12 +77,13 @@ KERNEL multiply(BATCH) {
 
 KERNEL advance_trajectories(BATCH) {
     if (thread_number() < batch.tile.count * batch.tile.trajectories)
-        trajectory_round(nullptr, &batch, thread_number());
+        trajectory_round(system_of(&batch), &batch, thread_number());
 }
 
 KERNEL tally(BATCH) {
     __shared__ Tally shares[MODEL_BLOCK];
-    shares[threadIdx.x] = tally_share(Team{int(threadIdx.x), MODEL_BLOCK}, nullptr, &batch, blockIdx.x);
+    shares[threadIdx.x] =
+        tally_share(Team{int(threadIdx.x), MODEL_BLOCK}, system_of(&batch), &batch, blockIdx.x);
     for (int half = MODEL_BLOCK / 2; half > 0; half /= 2) {
         __syncthreads();
         if (threadIdx.x < half)
@@ -116,8 +122,8 @@ KERNEL raise_maps(BATCH) {
     __shared__ __align__(16) double vectors[teams][POWER_VECTORS * SIZE_stride];
     __shared__ __align__(16) double maps[teams][small ? 2 * SIZE_components * SIZE_stride : 1];
     if (PERIODIC && thread_number() / TEAM_SIZE < batch.tile.count)
-        raise_map(Team{int(threadIdx.x % TEAM_SIZE), TEAM_SIZE}, nullptr, &batch, thread_number() / TEAM_SIZE,
-                  vectors[team], small ? maps[team] : nullptr);
+        raise_map(Team{int(threadIdx.x % TEAM_SIZE), TEAM_SIZE}, system_of(&batch), &batch,
+                  thread_number() / TEAM_SIZE, vectors[team], small ? maps[team] : nullptr);
 }
 
 KERNEL finish(BATCH) {

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <atomic>
+
 #include "kernels/cuda/model_compiler.h"
 
 // The runtime can load compiled code only from CUDA 12.8 on, so these come from the driver that it has
@@ -94,24 +96,34 @@ static ModelProgram *print_program(const Gpu *gpu, const Equations *equations) {
     return program;
 }
 
+static std::atomic<ModelProgram *> loaded; // a list that only grows, at its head
+
+static ModelProgram *find_loaded(const ModelProgram *wanted) {
+    ModelProgram *found = loaded;
+    while (found && !same_program(found, wanted))
+        found = found->next;
+    return found;
+}
+
 // The lock is held while compiling, so that several workers wait for one compilation.
 const ModelProgram *model_program(Gpu *gpu, const Equations *equations, Error *error) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static ModelProgram *loaded;
     ModelProgram *wanted = print_program(gpu, equations);
     if (!wanted) {
         error_set(error, STATUS_FAILED, "out of memory");
         return nullptr;
     }
-    pthread_mutex_lock(&lock);
-    ModelProgram *found = loaded;
-    while (found && !same_program(found, wanted))
-        found = found->next;
-    if (!found && load(gpu, wanted, error)) {
-        wanted->next = loaded;
-        found = loaded = wanted;
+    ModelProgram *found = find_loaded(wanted);
+    if (!found && gpu->device.may_not_compile) {
+        error_set(error, STATUS_INTERRUPTED, "the model has not been compiled yet");
+    } else if (!found) {
+        pthread_mutex_lock(&lock);
+        if (!(found = find_loaded(wanted)) && load(gpu, wanted, error)) {
+            wanted->next = loaded;
+            loaded = found = wanted;
+        }
+        pthread_mutex_unlock(&lock);
     }
-    pthread_mutex_unlock(&lock);
     if (found != wanted)
         discard(wanted);
     return found;

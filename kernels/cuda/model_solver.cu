@@ -15,7 +15,8 @@ struct GpuModelSolver {
     Device *device;
     ModelSetup *setup;
     const ModelProgram *program;
-    ModelForm *form; // these two on the GPU
+    // On the GPU.
+    ModelForm *form; // which source_weights follow
     char *tables;    // of the parameters
     LaunchClock clock;
 };
@@ -180,9 +181,19 @@ static void destroy(Solver *base) {
     free(solver);
 }
 
-template <typename T> static bool upload(Device *device, T **to, const T *from, size_t count, Error *error) {
-    *to = (T *)device_allocate(device, count * sizeof(T), error);
-    return *to && device_copy(device, *to, from, count * sizeof(T), error);
+static bool upload(GpuModelSolver *solver, Error *error) {
+    Device *device = solver->device;
+    const ModelSetup *setup = solver->setup;
+    size_t bytes;
+    void *weights = source_weights(setup->equations, &bytes);
+    bool done = (weights || error_out_of_memory(error)) &&
+                (solver->form = (ModelForm *)device_allocate(device, sizeof(ModelForm) + bytes, error)) &&
+                device_copy(device, solver->form, &setup->equations->form, sizeof(ModelForm), error) &&
+                device_copy(device, solver->form + 1, weights, bytes, error) &&
+                (solver->tables = (char *)device_allocate(device, setup->table_bytes, error)) &&
+                device_copy(device, solver->tables, setup->tables, setup->table_bytes, error);
+    free(weights);
+    return done;
 }
 
 Solver *model_solver_on_gpu(Device *device, ModelSetup *setup, Error *error) {
@@ -199,8 +210,7 @@ Solver *model_solver_on_gpu(Device *device, ModelSetup *setup, Error *error) {
                nullptr,
                nullptr,
                ((Gpu *)device)->clock};
-    if (solver->program && upload(device, &solver->form, &setup->equations->form, 1, error) &&
-        upload(device, &solver->tables, (const char *)setup->tables, setup->table_bytes, error))
+    if (solver->program && upload(solver, error))
         return &solver->solver;
     destroy(&solver->solver);
     return nullptr;

@@ -32,14 +32,46 @@ static void print_sizes(FILE *out, const Equations *equations, SourcePart part) 
     fprintf(out, "#define SIZE_slots %d\n", equations->slots.rows);
 }
 
-// Prints rows first… as to[i] = Σ weight · from[column]. Hexadecimal keeps every bit.
-static void print_product(FILE *out, const Sparse *sparse, int first, int rows) {
+static uint32_t count_entries(const Sparse *sparse) {
+    return sparse_start(sparse, sparse->rows);
+}
+
+// Where the weights of each sparse matrix start, among those of one precision.
+typedef struct {
+    uint32_t angles, slots, operators, end;
+} WeightPlaces;
+
+static WeightPlaces place_weights(const Equations *equations, uint32_t first) {
+    const uint32_t slots = first + count_entries(&equations->angles),
+                   operators = slots + count_entries(&equations->slots);
+    return (WeightPlaces){first, slots, operators, operators + count_entries(&equations->operators)};
+}
+
+void *source_weights(const Equations *equations, size_t *bytes) {
+    const Sparse *const all[] = {&equations->angles, &equations->slots, &equations->operators};
+    const size_t count = place_weights(equations, 0).end;
+    double *doubles = calloc(count + 1, sizeof(double) + sizeof(float));
+    *bytes = (count + 1) * (sizeof(double) + sizeof(float));
+    for (size_t s = 0, next = 0; doubles && s < COUNT_OF(all); s++)
+        for (uint32_t e = 0; e < count_entries(all[s]); e++, next++) {
+            doubles[next] = all[s]->entry[e].weight;
+            ((float *)(doubles + count))[next] = (float)doubles[next];
+        }
+    return doubles;
+}
+
+// Prints rows first… as to[i] = Σ weight · from[column]. A weight of ±1 needs no multiplication.
+static void print_product(FILE *out, const Sparse *sparse, uint32_t place, int first, int rows) {
     for (int i = 0; i < rows; i++) {
         uint32_t start = sparse_start(sparse, first + i), end = sparse->end[first + i];
         fprintf(out, "    to[%d] = %s", i, start == end ? "0" : "");
-        for (uint32_t e = start; e < end; e++)
-            fprintf(out, "%sK(%a) * from[%d]", e > start ? " + " : "", sparse->entry[e].weight,
-                    sparse->entry[e].column);
+        for (uint32_t e = start; e < end; e++) {
+            const SparseEntry *entry = &sparse->entry[e];
+            if (fabs(entry->weight) == 1)
+                fprintf(out, " %c from[%d]", entry->weight < 0 ? '-' : '+', entry->column);
+            else
+                fprintf(out, " + ((const real *)system)[%u] * from[%d]", place + e, entry->column);
+        }
         fputs(";\n", out);
     }
 }
@@ -65,11 +97,13 @@ static void print_flow(FILE *out, const Equations *equations) {
     fputs("    }\n}\n", out);
 }
 
-static void print_system(FILE *out, const Equations *equations) {
-    fputs("LANEWISE void system_angles(const System *, const real *from, real *to) {\n", out);
-    print_product(out, &equations->angles, 0, equations->angles.rows);
-    fputs("}\nLANEWISE void system_slots(const System *, const real *from, real *to) {\n", out);
-    print_product(out, &equations->slots, 0, equations->slots.rows);
+static void print_system(FILE *out, const Equations *equations, SourcePart part) {
+    const WeightPlaces places =
+        place_weights(equations, part == PART_SINGLE ? 2 * place_weights(equations, 0).end : 0);
+    fputs("LANEWISE void system_angles(const System *system, const real *from, real *to) {\n", out);
+    print_product(out, &equations->angles, places.angles, 0, equations->angles.rows);
+    fputs("}\nLANEWISE void system_slots(const System *system, const real *from, real *to) {\n", out);
+    print_product(out, &equations->slots, places.slots, 0, equations->slots.rows);
     fputs("}\nLANEWISE LevelPair system_pair(const System *, int pair) {\n", out);
     for (int p = 0; p < equations->form.pairs; p++)
         fprintf(out, "    if (pair == %d) return {%d, %d};\n", p, equations->pair[p].upper,
@@ -84,12 +118,14 @@ static void print_operators(FILE *out, const Equations *equations) {
     for (int k = 0; k < form->terms; k++)
         if (form->effect[k].is_jump)
             fprintf(out, " || term == %d", k);
-    fputs(";\n}\nLANEWISE void system_operate(const System *, int term, const double *from, double *to) {\n",
+    fputs(";\n}\nLANEWISE void system_operate(const System *system, int term, const double *from, double "
+          "*to) {\n",
           out);
     for (int k = 0; k <= form->terms; k++)
         if (k == form->terms || form->effect[k].is_jump) {
             fprintf(out, "  if (term == %d) {\n", k);
-            print_product(out, &equations->operators, k * form->components, form->components);
+            print_product(out, &equations->operators, place_weights(equations, 0).operators,
+                          k * form->components, form->components);
             fputs("  }\n", out);
         }
     fputs("}\n", out);
@@ -192,7 +228,7 @@ char *model_source(const Equations *equations, SourcePart part) {
     print_sizes(out, equations, part);
     fputs("#include \"kernels/math/lanes.h\"\n#include \"kernels/model/batch.h\"\nstruct System;\n", out);
     if (part >= PART_DOUBLE) {
-        print_system(out, equations);
+        print_system(out, equations, part);
     } else {
         fputs("#include \"kernels/instruction.h\"\n", out);
         print_expressions(out, equations, part == PART_CUT);

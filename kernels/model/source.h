@@ -1,5 +1,6 @@
 // CUDA source for a model, printed from its instructions and sparse matrices. It holds only numbers and fixed
-// words, and no parameter's value, so one compilation serves every setting of the sliders.
+// words, and neither a parameter's value nor a matrix entry, so one compilation serves every setting of the
+// sliders.
 #pragma once
 
 #include "kernels/model/equations.h"
@@ -25,5 +26,7 @@ int source_team_size(const ModelForm *form);
 
 // For free(). NULL where memory ran out.
 char *model_source(const Equations *equations, SourcePart part);
+// Likewise, the weights that the source reads from its System: as doubles, and then as floats.
+void *source_weights(const Equations *equations, size_t *bytes);
 
 END_C

@@ -7,6 +7,7 @@
 
 #include "sim/evaluator/devices.h"
 #include "sim/evaluator/threads.h"
+#include "sim/job/compiling.h"
 #include "sim/job/home.h"
 #include "sim/job/ledger.h"
 #include "sim/job/order.h"
@@ -34,8 +35,9 @@ struct Runner {
     DeviceChoice choice;
     char *warning;
     Home *home;
-    LocalWorker *local[MAX_DEVICES]; // the first of `workers`
-    Dispatcher *dispatcher;          // serves the rest; NULL where there are no other ranks
+    LocalWorker *local[MAX_DEVICES];  // the first of `workers`
+    Compiling compiling[MAX_DEVICES]; // for each of those
+    Dispatcher *dispatcher;           // serves the rest; NULL where there are no other ranks
     pthread_t helpers[HELPER_THREADS];
     int helper_count;
     int worker_count;

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "kernels/clock.h"
-#include "sim/job/job.h"
+#include "sim/job/map_job.h"
 #include "sim/job/passes.h"
 #include "sim/job/snapshot.h"
 #include "sim/result/memory.h"
@@ -15,23 +15,6 @@ static const double UNREFINED_SECONDS = 0.008, FIRST_PASS_SECONDS = 0.003;
 // Snapshots come no closer than this, and take no more than this share of the time.
 static const double PUBLISH_SECONDS = 0.03, PUBLISH_SHARE = 0.2;
 enum { SURELY_FITS_BYTES = 128 << 20 };
-
-typedef struct {
-    Job job;
-    FramesRequest request; // its scene is retained, and changes under the runner's lock
-    Plan *plan;
-    Grid grid; // of one frame
-    Tile whole;
-    Cells cells;
-
-    // Under `merging`.
-    Cells owners;           // in the host's memory: a worker's number for each point, where they are tracked
-    uint32_t finest_step;   // of the passes that have begun
-    Tile first_pass;        // of a map that refines
-    double first_pass_left; // samples
-    double next_snapshot_at;
-    Values *values; // the newest
-} MapJob;
 
 static Home *home_of(const MapJob *map) {
     return map->job.runner->home;
@@ -57,11 +40,16 @@ static bool sketches(const MapJob *map) {
     return refines(map) && map->job.ledger.cost.sharing_points > 0;
 }
 
+void map_lay_out_passes(MapJob *map, Ledger *ledger, double rate) {
+    map->first_pass = passes_refine(map->whole, ledger->cost, FIRST_PASS_SECONDS * rate, &ledger->waiting);
+    map->first_pass_left = tile_samples(&map->first_pass);
+    map->finest_step = map->first_pass.x_step;
+}
+
 // `worker` is the one that prepares the job, and so draws any sketch alone.
 static void lay_out_work(MapJob *map, int worker) {
     Ledger *ledger = &map->job.ledger;
     const SavedFrames *saved = map->request.saved;
-    ledger->cost = plan_cost(map->plan);
     double rate = runner_rate(map->job.runner, map->plan, ALL_WORKERS);
     if (saved && saved->cells) {
         for (size_t i = 0; i < saved->open.count; i++)
@@ -72,10 +60,7 @@ static void lay_out_work(MapJob *map, int worker) {
                tile_work(&map->whole, ledger->cost) > UNREFINED_SECONDS * rate) {
         if (ledger->cost.sharing_points > 0)
             rate = runner_rate(map->job.runner, map->plan, worker);
-        map->first_pass =
-            passes_refine(map->whole, ledger->cost, FIRST_PASS_SECONDS * rate, &ledger->waiting);
-        map->first_pass_left = tile_samples(&map->first_pass);
-        map->finest_step = map->first_pass.x_step;
+        map_lay_out_passes(map, ledger, rate);
     } else {
         tiles_append(&ledger->waiting, map->whole);
     }
@@ -96,7 +81,7 @@ static bool check_room(const MapJob *map, Error *error) {
         points, (double)bytes / 1e9, home->gpu == HOST_MEMORY ? "memory at hand" : "GPU has");
 }
 
-static bool allocate_cells(MapJob *map, Device *device, Error *error) {
+static bool allocate_cells_on(MapJob *map, Device *device, Error *error) {
     Cells *cells = &map->cells;
     const SavedFrames *saved = map->request.saved;
     if (!(cells->cells = device_allocate(device, cell_bytes(map), error)))
@@ -109,9 +94,16 @@ static bool allocate_cells(MapJob *map, Device *device, Error *error) {
     return !(cells->tallies || saved) || device_clear(device, cells->cells, cell_bytes(map), error);
 }
 
+bool map_allocate_cells(MapJob *map, Error *error) {
+    Device *device = home_enter(home_of(map));
+    bool done = allocate_cells_on(map, device, error) && device_wait(device, error);
+    home_leave(home_of(map));
+    return done;
+}
+
 static bool set_up(MapJob *map, int worker, Error *error) {
     // Once the job is released, `saved` may be gone.
-    if (!cancel_check(&map->job.cancel, error) || !check_room(map, error))
+    if (!cancel_check(&map->job.cancel, error))
         return false;
     lay_out_work(map, worker);
     if (map->request.map.track_workers) {
@@ -119,10 +111,7 @@ static bool set_up(MapJob *map, int worker, Error *error) {
         map->owners.cells = g_new0(uint16_t, cells_count(&map->cells));
         map->owners.known = g_new0(uint8_t, cells_count(&map->cells));
     }
-    Device *device = home_enter(home_of(map));
-    bool done = allocate_cells(map, device, error) && device_wait(device, error);
-    home_leave(home_of(map));
-    return done;
+    return map_allocate_cells(map, error);
 }
 
 // Cells may be written outside `merging` only where nobody reads them before the end.
@@ -197,7 +186,7 @@ static bool show_values(MapJob *map, Error *error) {
     return snapshot != NULL;
 }
 
-static void free_cells(MapJob *map) {
+void map_free_cells(MapJob *map) {
     home_free(home_of(map), g_steal_pointer(&map->cells.cells));
     home_free(home_of(map), g_steal_pointer(&map->cells.known));
     g_free(g_steal_pointer(&map->owners.cells));
@@ -221,27 +210,8 @@ static bool publish(Job *job, bool complete, Error *error) {
     home_leave(home_of(map));
     done = done && show_values(map, error);
     if (complete && !map->request.saved)
-        free_cells(map);
+        map_free_cells(map);
     map->next_snapshot_at = start + fmax(PUBLISH_SECONDS, (clock_seconds() - start) / PUBLISH_SHARE);
-    return done;
-}
-
-// Shows the first pass, solved point by point.
-static bool sketch(MapJob *map, int worker, Evaluator *evaluator, Error *error) {
-    Job *job = &map->job;
-    g_autofree Plan *plan = g_memdup2(map->plan, map->plan->bytes);
-    plan->point_by_point = true;
-    Order order = {.plan = plan, .tile = map->first_pass};
-    Outcome outcome;
-    void *output = device_allocate(evaluator->device, order.tile.count * plan_cell_bytes(plan), error);
-    bool done = output && order_run(evaluator, &order, output, &outcome, &job->cancel, error);
-    pthread_mutex_lock(&job->merging);
-    done = done &&
-           merge(job, &(Assignment){.worker = worker, .tile = order.tile}, output,
-                 order_output_memory(evaluator, &order), error) &&
-           publish(job, false, error);
-    pthread_mutex_unlock(&job->merging);
-    device_free(evaluator->device, output);
     return done;
 }
 
@@ -249,10 +219,13 @@ static bool prepare(Job *job, int worker, Evaluator *evaluator, Error *error) {
     MapJob *map = (MapJob *)job;
     job->plan = map->plan;
     job->samples = tile_samples(&map->whole);
+    job->ledger.cost = plan_cost(map->plan);
+    if (!check_room(map, error) || !map_draw_while_compiling(map, worker, evaluator, error))
+        return false;
     pthread_mutex_lock(&job->merging);
     bool done = set_up(map, worker, error);
     pthread_mutex_unlock(&job->merging);
-    return done && (!sketches(map) || sketch(map, worker, evaluator, error));
+    return done && (!sketches(map) || map_sketch(map, worker, evaluator, error));
 }
 
 static bool reprocess(Job *job, Error *error) {
@@ -265,7 +238,7 @@ static bool reprocess(Job *job, Error *error) {
 
 static void destroy(Job *job) {
     MapJob *map = (MapJob *)job;
-    free_cells(map);
+    map_free_cells(map);
     values_release(map->values);
     grid_free(&map->grid);
     scene_release(map->request.map.scene);

@@ -63,7 +63,7 @@ typedef struct {
     Field raw;       // the grids have no z
     Field processed; // its values are NULL where the scene has no `process`
     Extent raw_extent, error_extent, processed_extent;
-    const uint16_t *worker_of_point; // in the host's memory, on raw's grid; NULL unless asked for
+    const uint16_t *worker_of_point; // in the host's memory, on raw's grid; NULL unless asked for and known
     uint32_t trajectories;           // that every computed point has at least
     bool complete;
     double error_estimate;

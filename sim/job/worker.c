@@ -123,6 +123,7 @@ void worker_close(LocalWorker *worker) {
     if (worker->started)
         pthread_join(worker->thread, NULL);
 
+    compiling_close(&worker->runner->compiling[worker->index]);
     evaluator_close(&worker->evaluator);
     g_free(worker->question);
     g_free(worker->answer);

@@ -40,6 +40,21 @@ static void numbers_that_sliders_move_are_not_in_the_source(void **state) {
     }
 }
 
+static void matrix_entries_are_not_in_the_source(void **state) {
+    (void)state;
+#define ENTRIES                                                                                              \
+    "{'model': {'hamiltonian': [{'operator': [[%g, %g], [%g, 0]]}], 'jumps': [{'operator': [[0, %g], [0, "   \
+    "0]]}]}, 'solver': {'method': '%s'}}"
+    const char *const methods[] = {"master", "jumps"};
+    for (int jumps = 0; jumps < 2; jumps++)
+        for (SourcePart part = 0; part < (jumps ? PART_SINGLE : MOST_PARTS); part++) {
+            char *first = source_of(plan_of(ENTRIES, 1.0, 0.3, 0.3, 0.7, methods[jumps]), part);
+            char *second = source_of(plan_of(ENTRIES, -2.5, 0.9, 0.9, 1.3, methods[jumps]), part);
+            assert_string_equal(first, second);
+            free(first), free(second);
+        }
+}
+
 static void zeros_cost_nothing(void **state) {
     (void)state;
     Error error;
@@ -148,6 +163,7 @@ static int remove_cache(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_that_sliders_move_are_not_in_the_source),
+        cmocka_unit_test(matrix_entries_are_not_in_the_source),
         cmocka_unit_test(zeros_cost_nothing),
 #if HAVE_CUDA
         cmocka_unit_test(every_part_compiles),

@@ -124,6 +124,27 @@ static void threads_tiles_and_passes_do_not_change_the_bits(void **state) {
     }
 }
 
+// A GPU's first run has to compile the model, and meanwhile shows the processors' values.
+static void what_is_drawn_while_a_model_compiles_leaves_no_trace(void **state) {
+    static const char text[] =
+        "{\"model\": {\"hamiltonian\": [{\"operator\": \"Z\", \"coefficient\": \"epsilon + cos(theta)\"}, "
+        "{\"operator\": \"X\"}],"
+        "\"jumps\": [{\"operator\": \"-\", \"rate\": 0.1}]}, \"solver\": {\"method\": \"jumps\", "
+        "\"trajectories\": 40},"
+        "\"sweep\": {\"x\": {\"parameter\": \"epsilon\", \"from\": -2, \"to\": 2, \"points\": 33}}}";
+    const Scene *scene = scene_parse(text, sizeof text - 1, "test", (Edits){0}, &error);
+    assert_succeeds(scene, &error);
+    Runner *runner = start(state, (RunnerOptions){0});
+    const MapRequest live = {.scene = scene, .progressive = true, .track_workers = true};
+    job_release(runner_post_map(runner, &live));
+    const Snapshot *got = solve(runner, live), *want = solve(runner, (MapRequest){.scene = scene});
+    assert_same_map(want, got);
+    snapshot_release(want);
+    snapshot_release(got);
+    runner_destroy(runner);
+    scene_release(scene);
+}
+
 static const Scene *endless_scene(void) {
     return SCENE("solver.method=jumps", "solver.trajectories=1000000000");
 }
@@ -287,6 +308,7 @@ int main(void) {
         cmocka_unit_test(a_map_equals_the_solvers_single_tile),
         cmocka_unit_test(threads_tiles_and_passes_do_not_change_the_bits),
         cmocka_unit_test(a_long_job_sharpens_and_gives_way_to_an_urgent_one),
+        cmocka_unit_test(what_is_drawn_while_a_model_compiles_leaves_no_trace),
         cmocka_unit_test(new_steps_reuse_the_values),
         cmocka_unit_test(a_frame_alone_equals_its_part_of_the_stack),
         cmocka_unit_test(memory_is_flat_over_many_jobs),
