@@ -47,7 +47,7 @@ static void add_state(cJSON *frame, const Desk *desk) {
 }
 
 static void add_fit(cJSON *frame, const Session *session) {
-    cJSON_AddBoolToObject(frame, "reading", session->opening.job != NULL);
+    cJSON_AddBoolToObject(frame, "reading", session_is_reading(session));
     cJSON_AddBoolToObject(frame, "fitting", session_is_fitting(session));
     const Fit *fit = document_present_fit(session->document);
     if (!fit)

@@ -1,5 +1,7 @@
 """Measured files in the real window: opening them, laying them beside the theory, and fitting them."""
 
+import json
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -143,6 +145,24 @@ def test_the_maps_follow_the_sliders_the_divider_and_each_other(view, measured):
 
     window.key("d", "h", "4")
     assert window.settle(lambda state: "held" in state["map"]["label"])["map"]["extent"] == [0, 0]
+
+
+def test_a_reload_reads_the_data_in_the_background(view, measured, tmp_path):
+    def save(scene):
+        (tmp_path / "new").write_text(json.dumps(scene))
+        (tmp_path / "new").replace(tmp_path / "scene.json")
+
+    scene = {
+        "data": {"file": str(measured), "value": "current"},
+        "sweep": {"x": {"parameter": "epsilon"}, "y": {"parameter": "time"}},
+    }
+    window = view(scene=scene)
+    assert window.settle()["data_map"]["extent"] == extent(SIGNAL)
+    save({**scene, "data": {**scene["data"], "value": "voltage"}})
+    assert window.settle(lambda state: "voltage" in state["message"])["data_map"]["extent"] == extent(SIGNAL)
+    save({**scene, "data": {**scene["data"], "value": "other"}})
+    state = window.settle(lambda state: "Reloaded" in state["message"])
+    assert state["data_map"]["extent"] == extent(-SIGNAL)
 
 
 def test_saying_what_the_axes_are(view, measured):

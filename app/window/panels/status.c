@@ -65,7 +65,7 @@ static void progress_part(Desk *desk, Rect room, Rect bar) {
     if (!warning)
         warning = runner_warning(session->sources.runner);
     append_size(text, &session->maps);
-    if (session->opening.job)
+    if (session_is_reading(session))
         g_string_append(text, "  ·  reading a measured file");
     if (session->exports->len)
         g_string_append_printf(text, "  ·  exporting %.0f%%",

@@ -83,6 +83,7 @@ static void forget(GQueue *scenes) {
 
 void document_close(Document *document) {
     feed_stop(&document->finished);
+    reload_release(document->reload);
     forget(&document->past);
     forget(&document->future);
     scene_release(document->scene);
@@ -205,20 +206,27 @@ bool document_save(Document *document, const char *path, Error *error) {
     if (!output_write_file(path, text, strlen(text), error))
         return false;
     bind_to_file(document, path, version_of_file(path));
+    g_clear_pointer(&document->reload, reload_release); // of what has just been replaced
     g_clear_pointer(&document->file_problem, g_free);
     document->preset = (Edits){.data = &measured_files}; // the file has it now
     document_adopt(document, document->scene);
     return true;
 }
 
-const Scene *document_look_at_file(Document *document) {
+void document_look_at_file(Document *document, Runner *runner) {
     g_autofree char *version = document->path ? version_of_file(document->path) : NULL;
     if (!version || g_strcmp0(version, document->file_version) == 0)
-        return NULL;
+        return;
     g_free(document->file_version);
     document->file_version = g_steal_pointer(&version);
+    reload_release(document->reload);
+    document->reload = reload_start(runner, document->path, document->preset);
+}
+
+const Scene *document_finish_reload(Document *document) {
     Error error;
-    const Scene *scene = scene_load(document->path, document->preset, &error);
+    const Scene *scene = reload_scene(document->reload, &error);
+    g_clear_pointer(&document->reload, reload_release);
     g_free(document->file_problem);
     document->file_problem = scene ? NULL : g_strdup(error.message);
     if (!scene)

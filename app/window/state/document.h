@@ -5,6 +5,7 @@
 
 #include "app/window/state/feed.h"
 #include "app/window/state/measurement.h"
+#include "app/window/state/reload.h"
 #include "app/window/state/stored.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     GQueue past, future;
     char *gesture;      // edits of the same gesture make one step to undo
     char *file_version; // when it was last looked at
+    Reload *reload;     // of that version, until its outcome is taken
     char *file_problem; // why that version cannot be read, or NULL
     bool is_guess;      // its scene was made up for a measured file, and the user has not been told so yet
     GPtrArray *fits;    // each Fit that has finished, the newest last
@@ -46,9 +48,11 @@ void document_reset(Document *document);
 
 bool document_save(Document *document, const char *path, Error *error);
 
-// The file's scene if the file has changed since the last look and is sound. Sets `file_problem` otherwise.
-// Takes a sound result's values in at once.
-const Scene *document_look_at_file(Document *document);
+// Starts a `reload` if the file has changed since the last look.
+void document_look_at_file(Document *document, Runner *runner);
+// Once that has ended: the file's scene, if it is sound and not the original. Sets `file_problem` if it is
+// broken. Takes a sound result's values in at once.
+const Scene *document_finish_reload(Document *document);
 // Makes it the original and the present scene, as a step that can be undone.
 void document_adopt(Document *document, const Scene *scene);
 

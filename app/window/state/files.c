@@ -186,9 +186,11 @@ void session_answer_reload(Session *session, bool reload) {
 }
 
 void session_follow_file(Session *session) {
-    if (!atomic_exchange(&session->file_touched, false))
+    if (atomic_exchange(&session->file_touched, false))
+        document_look_at_file(session->document, session->sources.runner);
+    if (!session->document->reload || reload_is_running(session->document->reload))
         return;
-    const Scene *newer = document_look_at_file(session->document);
+    const Scene *newer = document_finish_reload(session->document);
     if (session->document->file_problem)
         session->message.text[0] = '\0'; // or "Saved" or "Reloaded" would hide the error
     if (newer) {

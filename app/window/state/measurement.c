@@ -41,6 +41,16 @@ bool file_is_measurement(const char *path) {
     return first < size && start[first] != '{' && start[first] != '/';
 }
 
+static bool put_off_reading(const char *path, DataChoice choice, Measured *map, Warnings *notices,
+                            Error *error) {
+    (void)choice, (void)map, (void)notices;
+    return error_set(error, STATUS_INTERRUPTED, "%s is not read yet", path);
+}
+
+DataSource measured_files_put_off(void) {
+    return (DataSource){.find = measured_files.find, .read = put_off_reading};
+}
+
 Measurement *measurement_create(const char *path) {
     Measurement *measurement = g_new0(Measurement, 1);
     measurement->path = g_canonicalize_filename(path, NULL);

@@ -7,6 +7,9 @@
 // Whether a file is for measured_read, and not a scene, a result or a figure.
 bool file_is_measurement(const char *path);
 
+// Finds a scene's data file but does not read it, so that loading such a scene ends with STATUS_INTERRUPTED.
+DataSource measured_files_put_off(void);
+
 // A file, what is taken from it, and what came of that.
 typedef struct {
     char *path;          // whole

@@ -49,14 +49,8 @@ static void dispose_of_scene(void *context) {
     g_free(scene);
 }
 
-static bool put_off_reading(const char *path, DataChoice choice, Measured *map, Warnings *notices,
-                            Error *error) {
-    (void)choice, (void)map, (void)notices;
-    return error_set(error, STATUS_INTERRUPTED, "%s is not read yet", path);
-}
-
 Document *opening_start_scene(Opening *opening, Runner *runner, const char *path, Error *error) {
-    DataSource later = {.find = measured_files.find, .read = put_off_reading};
+    DataSource later = measured_files_put_off();
     Document *document = document_open(path, (Edits){.data = &later}, error);
     if (document || error->status != STATUS_INTERRUPTED)
         return document;

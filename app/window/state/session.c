@@ -139,7 +139,7 @@ bool session_is_behind(const Session *session) {
 
 bool session_is_settled(const Session *session) {
     const Thumbnails *thumbnails = &session->thumbnails;
-    return !session_is_behind(session) && !session->opening.job && !session->fitting.task &&
+    return !session_is_behind(session) && !session_is_reading(session) && !session->fitting.task &&
            (maps_are_complete(&session->maps) || maps_problem(&session->maps)) &&
            probe_is_settled(&session->probe) && probe_is_settled(&session->second_probe.probe) &&
            (!session->wants_thumbnails || (thumbnails->item && thumbnails->finished == thumbnails->count));

@@ -95,6 +95,11 @@ static inline const Scene *session_scene(const Session *session) {
     return session->document->scene;
 }
 
+// Whether a measured file is being read, to be opened or for a reload.
+static inline bool session_is_reading(const Session *session) {
+    return session->opening.job || session->document->reload;
+}
+
 // Whether the map comes from trajectories: by the scene's solver, or in slow motion.
 static inline bool session_has_jumps(const Session *session) {
     return plan_samples(session_scene(session)->plan) || session->playback.slow_trajectories;
