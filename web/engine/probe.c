@@ -97,7 +97,8 @@ static void reply_history(cJSON *reply, const Motion *motion) {
     ChartReply chart = begin_against_time(reply, "history", title, motion, motion_duration(motion));
     if (motion_has_trajectories(motion))
         add_trajectories(&chart, motion, column);
-    chart_add(&chart, against_time("master", &motion->master, column, SERIES_IN_INK));
+    chart_add(&chart, against_time(motion_has_trajectories(motion) ? "master" : "", &motion->master, column,
+                                   SERIES_IN_INK));
     bounds_include(&chart.bounds, (double[]){0, 1}, 2);
     g_autofree char *label = label_of_trace_column(motion->scene, column);
     chart_end(&chart, false, label);

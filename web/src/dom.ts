@@ -13,7 +13,7 @@ export function create<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, ...chi
 
 export function labelNodes(label: Label): Node[] {
   return label.map((run) => {
-    const span = create("span", run.text);
+    const span = create("span", run.text === "/" ? "/\u2060" : run.text); // no break in a fraction
     if (run.italic) span.style.fontStyle = "italic";
     if (run.bold) span.style.fontWeight = "bold";
     if (run.overline) span.style.textDecoration = "overline";

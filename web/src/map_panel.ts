@@ -119,6 +119,7 @@ export class MapPanel implements Navigated {
 
   /** Where the axes are not the sweep's there is no probe, and the point is only read out. */
   async pin(at: { x: number; y: number }): Promise<void> {
+    this.point(); // the cuts take room from the map, so the pointer is soon over another point
     if (this.stage.description?.probes) this.computation.change("pin", at);
     else showReadout((await this.computation.keeper.call("read", at)).text);
   }
