@@ -41,9 +41,10 @@ void change_ohmic_bath(Changes *changes, const Scene *scene, OhmicCoupling coupl
         return;
     }
     g_autofree char *name = unused_name(scene);
-    g_autofree char *control = g_strdup_printf(
-        "{\"parameter\": \"%s\", \"label\": \"Bath strength\", \"from\": %g, \"to\": %g, \"scale\": \"log\"}",
-        name, LEAST_STRENGTH, GREATEST_STRENGTH);
+    g_autofree char *control =
+        g_strdup_printf("{\"parameter\": \"%s\", \"label\": \"Bath strength $\\\\alpha$\", \"from\": %g, "
+                        "\"to\": %g, \"scale\": \"log\"}",
+                        name, LEAST_STRENGTH, GREATEST_STRENGTH);
     changes_add(changes, "solver.method=master");
     changes_add(changes, "%s=%g", name, FIRST_STRENGTH);
     changes_add(changes, "bath.spectra=[{\"operator\": \"%s\", \"spectrum\": \"%s*ohmic(w)\"}]", operator,

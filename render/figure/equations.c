@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "render/figure/labels.h"
+#include "sim/text/ascii.h"
 #include "sim/text/json.h"
 #include "sim/text/phrase.h"
 
@@ -31,11 +32,11 @@ static void write_qubit(GString *line, const Scene *scene) {
 
 static void write_name(GString *line, const Scene *scene, const char *name) {
     int parameter = scene_find_parameter(scene, name);
-    const char *symbol = parameter >= 0 ? scene->parameter[parameter].symbol : NULL;
+    g_autofree char *symbol = parameter >= 0 ? label_of_bare_symbol(scene, parameter) : NULL;
     if (strcmp(name, "theta") == 0 || strcmp(name, "pi") == 0)
         g_string_append_printf(line, "$\\%s$", name);
     else
-        g_string_append(line, symbol ? symbol : name);
+        g_string_append(line, symbol && *symbol ? symbol : name);
 }
 
 // As the scene has it, but with the symbols of the sliders and the axes. An expression holds no $.
@@ -79,11 +80,27 @@ static void write_value_at(GString *line, const Scene *scene, const cJSON *objec
     write_expression(line, scene, text ? text : number.text);
 }
 
-// A named operator stands as the scene has it. A matrix is only numbered.
+// The scene's - and + are spelt out, since they would read as signs, and σ₋ has two conventions.
+static void write_kronecker_product(GString *line, const char *letters) {
+    static const char names[] = "ixyz-+";
+    static const char *const factors[] = {"I",         "\\sigma_x",        "\\sigma_y",
+                                          "\\sigma_z", "\\ket{0}\\bra{1}", "\\ket{1}\\bra{0}"};
+    const char *joint = "$";
+    for (; *letters; letters++) {
+        const char *name = strchr(names, to_lower(*letters));
+        if (!name) // a space
+            continue;
+        g_string_append_printf(line, "%s%s", joint, factors[name - names]);
+        joint = "\\otimes ";
+    }
+    g_string_append_c(line, '$');
+}
+
+// A matrix is only numbered.
 static void write_operator(GString *line, const cJSON *term, int *matrices) {
     const char *name = cJSON_GetStringValue(json_find(term, "operator"));
     if (name)
-        g_string_append_printf(line, strpbrk(name, " +-") ? "(%s)" : "%s", name);
+        write_kronecker_product(line, name);
     else
         g_string_append_printf(line, "$M_{%d}$", ++*matrices);
 }
@@ -174,7 +191,7 @@ static void write_spectra_and_noise(GString *text, const Scene *scene, const cJS
     cJSON_ArrayForEach(each, json_find(json, "bath.slow")) {
         g_string_append(text, "\nSlow noise in ");
         write_value_at(text, scene, each, "parameter");
-        g_string_append(text, " with $\\sigma$ = ");
+        g_string_append(text, ", of standard deviation ");
         write_value_at(text, scene, each, "sigma");
     }
 }

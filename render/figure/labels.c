@@ -8,17 +8,68 @@
 #include "render/figure/tex.h"
 #include "sim/process/process.h"
 
-// Symbols in this file are TeX without the dollar signs.
+static const char *control_label(const Scene *scene, const char *name) {
+    for (const Control *control = scene->control; control < scene->control + scene->control_count; control++)
+        if (strcmp(control->path, name) == 0 && control->label && *control->label &&
+            strcmp(control->label, name) != 0)
+            return control->label;
+    return NULL;
+}
+
+// A unit is in brackets at the end, after a space.
+static size_t length_before_unit(const char *label) {
+    const char *bracket = g_str_has_suffix(label, ")") ? strrchr(label, '(') : NULL;
+    return bracket && bracket > label + 1 && bracket[-1] == ' ' ? (size_t)(bracket - 1 - label)
+                                                                : strlen(label);
+}
+
+// The scene's own label for the drawn axis of this name, less a unit in brackets; or NULL.
+static char *own_axis_name(const Scene *scene, const char *name) {
+    const char *labels[] = {scene->view.x_label, scene->view.y_label};
+    if (!labels[AXIS_X] && !labels[AXIS_Y])
+        return NULL;
+    Grid raw = grid_of_scene(scene), drawn = {0};
+    Error impossible; // the scene's steps were checked as it was read
+    process_grid((Steps){scene->step, scene->step_count}, &raw, &drawn, &impossible);
+    const char *label = NULL;
+    for (int a = AXIS_X; a <= AXIS_Y; a++)
+        label = grid_has_axis(&drawn, a) && strcmp(drawn.axis[a].name, name) == 0 ? labels[a] : label;
+    grid_free(&raw);
+    grid_free(&drawn);
+    return label && *label ? g_strndup(label, length_before_unit(label)) : NULL;
+}
+
+char *label_of_added_parameter(const Scene *scene, int parameter) {
+    const char *name = scene->parameter[parameter].name, *label = control_label(scene, name);
+    char *own = label ? g_strdup(label) : own_axis_name(scene, name);
+    return own ? own : g_strdup(name);
+}
+
+// Symbols in this file are TeX without the dollar signs. An added parameter has one if its label ends in a
+// formula, as "Lever arm $\alpha$ (GHz/mV)" does. Otherwise this is NULL.
+static char *symbol_of_parameter(const Scene *scene, int parameter) {
+    const char *symbol = scene->parameter[parameter].symbol;
+    if (symbol)
+        return g_strndup(symbol + 1, strlen(symbol) - 2);
+    g_autofree char *label = label_of_added_parameter(scene, parameter);
+    const size_t length = length_before_unit(label);
+    if (length < strlen("$x$") || label[length - 1] != '$' || label[length - 2] == '\\')
+        return NULL;
+    label[length - 1] = '\0';
+    const char *open = strrchr(label, '$');
+    return open && open[1] && (open == label || open[-1] == ' ') ? g_strdup(open + 1) : NULL;
+}
+
 static char *symbol_of_name(const Scene *scene, const char *name) {
     int parameter = scene_find_parameter(scene, name);
-    const char *symbol = parameter >= 0 ? scene->parameter[parameter].symbol : NULL;
-    if (symbol && symbol[0] == '$')
-        return g_strndup(symbol + 1, strlen(symbol) - 2);
+    char *symbol = parameter >= 0 ? symbol_of_parameter(scene, parameter) : NULL;
+    if (symbol)
+        return symbol;
     if (parameter < 0 && g_str_has_prefix(name, "k_")) {
         g_autofree char *conjugate = symbol_of_name(scene, name + strlen("k_"));
         return g_strdup_printf("k_{%s}", conjugate);
     }
-    return strlen(name) == 1 ? g_strdup(name) : g_strdup_printf("\\text{%s}", symbol ? symbol : name);
+    return strlen(name) == 1 ? g_strdup(name) : g_strdup_printf("\\text{%s}", name);
 }
 
 // What is divided by what, to be a number of GHz.
@@ -37,47 +88,32 @@ static char *quantity_label(const char *title, const char *symbol, const char *u
                            *unit ? ")" : "");
 }
 
-static const char *control_label(const Scene *scene, const char *name) {
-    for (const Control *control = scene->control; control < scene->control + scene->control_count; control++)
-        if (strcmp(control->path, name) == 0 && control->label && *control->label &&
-            strcmp(control->label, name) != 0)
-            return control->label;
-    return NULL;
+char *label_of_bare_symbol(const Scene *scene, int parameter) {
+    g_autofree char *symbol = symbol_of_parameter(scene, parameter);
+    return symbol ? quantity_label("", symbol, "") : g_strdup("");
 }
 
-// The scene's own label for the drawn axis of this name, less a unit in brackets; or NULL.
-static char *own_axis_name(const Scene *scene, const char *name) {
-    const char *labels[] = {scene->view.x_label, scene->view.y_label};
-    if (!labels[AXIS_X] && !labels[AXIS_Y])
-        return NULL;
-    Grid raw = grid_of_scene(scene), drawn = {0};
-    Error impossible; // the scene's steps were checked as it was read
-    process_grid((Steps){scene->step, scene->step_count}, &raw, &drawn, &impossible);
-    const char *label = NULL;
-    for (int a = AXIS_X; a <= AXIS_Y; a++)
-        label = grid_has_axis(&drawn, a) && strcmp(drawn.axis[a].name, name) == 0 ? labels[a] : label;
-    grid_free(&raw);
-    grid_free(&drawn);
-    if (!label || !*label)
-        return NULL;
-    const char *bracket = g_str_has_suffix(label, ")") ? strrchr(label, '(') : NULL;
-    return bracket && bracket > label + 1 && bracket[-1] == ' '
-               ? g_strndup(label, (size_t)(bracket - 1 - label))
-               : g_strdup(label);
+char *label_of_symbol_in_units(const Scene *scene, int parameter) {
+    if (parameter >= BUILT_IN_PARAMETERS)
+        return label_of_bare_symbol(scene, parameter);
+    g_autofree char *symbol = symbol_in_units(scene, scene->parameter[parameter].name);
+    return quantity_label("", symbol, "");
 }
 
-char *label_of_added_parameter(const Scene *scene, int parameter) {
-    const char *name = scene->parameter[parameter].name, *label = control_label(scene, name);
-    char *own = label ? g_strdup(label) : own_axis_name(scene, name);
-    return own ? own : g_strdup(name);
+char *label_of_unit(const Scene *scene, int parameter) {
+    const ParameterInfo *info = &scene->parameter[parameter];
+    const char *unit = unit_name(scene->units, info->kind), *label = control_label(scene, info->name);
+    g_autofree char *symbol = symbol_of_parameter(scene, parameter);
+    if (*unit || parameter < BUILT_IN_PARAMETERS || !label || !symbol || !label[length_before_unit(label)])
+        return g_strdup(unit);
+    const char *given = label + length_before_unit(label) + strlen(" (");
+    return g_strndup(given, strlen(given) - strlen(")"));
 }
 
 char *label_of_slider_symbol(const Scene *scene, int parameter) {
-    const ParameterInfo *info = &scene->parameter[parameter];
-    if (!info->symbol || parameter == PARAMETER_TEMPERATURE) // which is shown in kelvin
-        return g_strdup(info->symbol ? info->symbol : "");
-    g_autofree char *symbol = symbol_in_units(scene, info->name);
-    return quantity_label("", symbol, "");
+    return parameter == PARAMETER_TEMPERATURE // which is shown in kelvin
+               ? label_of_bare_symbol(scene, parameter)
+               : label_of_symbol_in_units(scene, parameter);
 }
 
 char *label_of_axis(const Scene *scene, const GridAxis *axis) {
@@ -141,8 +177,8 @@ char *label_of_position(const Scene *scene, const GridAxis *axis, double value) 
 }
 
 char *label_of_parameter_value(const Scene *scene, int parameter, double value) {
-    const ParameterInfo *info = &scene->parameter[parameter];
-    return equation(scene, info->name, numeral_of(value, 6).text, unit_name(scene->units, info->kind));
+    g_autofree char *unit = label_of_unit(scene, parameter);
+    return equation(scene, scene->parameter[parameter].name, numeral_of(value, 6).text, unit);
 }
 
 char *label_of_estimate(double value, double standard_error) {
@@ -157,10 +193,10 @@ char *label_of_fit(const Scene *scene, const double *covariance) {
     GString *text = g_string_new(NULL);
     for (int i = 0, count = scene->fit.free_count; i < count; i++) {
         int parameter = scene->fit.free[i].parameter;
-        const ParameterInfo *info = &scene->parameter[parameter];
+        g_autofree char *unit = label_of_unit(scene, parameter);
         g_autofree char *estimate = label_of_estimate(scene->plan->parameter[parameter],
                                                       covariance ? sqrt(covariance[i * count + i]) : 0);
-        g_autofree char *part = equation(scene, info->name, estimate, unit_name(scene->units, info->kind));
+        g_autofree char *part = equation(scene, scene->parameter[parameter].name, estimate, unit);
         g_string_append_printf(text, "%s%s", i ? ",  " : "", part);
     }
     return g_string_free(text, FALSE);

@@ -19,8 +19,13 @@ char *label_of_errors(const Scene *scene);
 char *label_of_trace_column(const Scene *scene, const char *name);
 // Such as "$\Delta$ = 0.3 GHz".
 char *label_of_parameter_value(const Scene *scene, int parameter, double value);
-// What a slider's value is the value of, such as "$\omega/2\pi$" in GHz. Empty for an added parameter.
+// Such as "$\omega$"; what is a number of the scene's units, such as "$\omega/2\pi$" in GHz; and what a
+// slider's value is the value of. All are empty for an added parameter whose label does not end in a formula.
+char *label_of_bare_symbol(const Scene *scene, int parameter);
+char *label_of_symbol_in_units(const Scene *scene, int parameter);
 char *label_of_slider_symbol(const Scene *scene, int parameter);
+// The scene's unit for a parameter, or else the one in brackets after the symbol in its slider's label.
+char *label_of_unit(const Scene *scene, int parameter);
 // What the scene calls one of its own parameters, in `controls` or on an axis; or else its name.
 char *label_of_added_parameter(const Scene *scene, int parameter);
 // Such as "0.312 ± 0.014", or the value alone where the error is not above 0.

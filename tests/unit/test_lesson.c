@@ -90,7 +90,19 @@ static void equations_have_the_bath_and_the_values(void **state) {
     assert_equations("{'parameters': {'g': 0.5}, 'measure': {'mode': 'steady'}, 'model': {"
                      "'hamiltonian': [{'operator': 'X', 'coefficient': '-g*cos(theta)'}, {'operator': 'Z'}],"
                      "'jumps': [{'operator': '-', 'rate': 0.1}]}}",
-                     "H=−g·cos(θ)·X\n+Z\nθ=ωt\nJumpsby(-)attherate0.1\nω=1,g=0.5");
+                     "H=−g·cos(θ)·σx\n+σz\nθ=ωt\nJumpsby|0⟩⟨1|attherate0.1\nω=1,g=0.5");
+}
+
+static void added_parameters_take_the_symbol_that_ends_their_label(void **state) {
+    (void)state;
+    assert_equations(
+        "{'parameters': {'gap1': 0.5, 'price': 2}, 'measure': {'mode': 'steady'},"
+        "'model': {'hamiltonian': [{'operator': 'x I', 'coefficient': 'gap1*bias'}],"
+        "'jumps': [{'operator': 'I+', 'rate': 'price'}]},"
+        "'sweep': {'x': {'parameter': 'bias', 'from': 0, 'to': 1}}, 'view': {'x_label': 'Bias $V$ (mV)'},"
+        "'controls': [{'parameter': 'gap1', 'label': 'Gap $g_1$ (1/mV)', 'from': 0, 'to': 1},"
+        "{'parameter': 'price', 'label': 'From $5 to 6$x (each)', 'from': 0, 'to': 9}]}",
+        "H=g₁·V·σx⊗I\nJumpsbyI⊗|1⟩⟨0|attherateprice\nω=1,g₁=0.5/mV,price=2");
 }
 
 int main(void) {
@@ -100,6 +112,7 @@ int main(void) {
         cmocka_unit_test(faults_are_named),
         cmocka_unit_test(new_names_capture_no_parameter),
         cmocka_unit_test(equations_have_the_bath_and_the_values),
+        cmocka_unit_test(added_parameters_take_the_symbol_that_ends_their_label),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 // Under the maps: a fit's progress, and then its values, errors, correlations and warnings.
 #include <math.h>
+#include <string.h>
 
 #include "app/window/panels/panels.h"
 #include "app/window/state/fits.h"
@@ -29,11 +30,13 @@ static char *plain_estimate(double value, double error, const char *unit) {
     return g_strconcat(plain, *unit ? " " : "", unit, NULL);
 }
 
-// An added parameter keeps the name that the expressions beside the table use.
+// With no symbol, an added parameter is called what its tick box is.
 static Phrase short_name(const Scene *scene, int free) {
-    g_autofree char *symbol = label_of_slider_symbol(scene, scene->fit.free[free].parameter);
-    g_autofree char *plain = tex_to_plain(symbol);
-    return phrase("%s", *plain ? plain : fit_parameter_name(scene, free));
+    const int parameter = scene->fit.free[free].parameter;
+    g_autofree char *symbol = label_of_symbol_in_units(scene, parameter);
+    g_autofree char *label = label_of_added_parameter(scene, parameter);
+    g_autofree char *name = tex_to_scripts(*symbol ? symbol : label);
+    return phrase("%s", name);
 }
 
 // `errors` may be NULL. Takes its width off the left of the room.
@@ -42,8 +45,9 @@ static void value_table(Ui *ui, Rect *room, const Scene *scene, const double *er
     double names = px(ui, 40), values = px(ui, 90);
     for (int i = 0; i < scene->fit.free_count; i++) {
         int parameter = scene->fit.free[i].parameter;
-        g_ptr_array_add(texts, plain_estimate(scene->plan->parameter[parameter], errors ? errors[i] : 0,
-                                              unit_name(scene->units, scene->parameter[parameter].kind)));
+        g_autofree char *written = label_of_unit(scene, parameter), *unit = tex_to_scripts(written);
+        g_ptr_array_add(texts,
+                        plain_estimate(scene->plan->parameter[parameter], errors ? errors[i] : 0, unit));
         names = fmax(names, ui_text_width(ui, FONT_SMALL, short_name(scene, i).text));
         values = fmax(values, ui_text_width(ui, FONT_SMALL, texts->pdata[i]));
     }
@@ -84,12 +88,28 @@ static void correlation_table(Ui *ui, Rect *room, const Fit *fit, Rgba ink) {
     cut_left(room, px(ui, MARGIN));
 }
 
+static gboolean write_short_name(const GMatchInfo *match, GString *text, void *scene) {
+    g_autofree char *word = g_match_info_fetch(match, 0);
+    int free = ((const Scene *)scene)->fit.free_count - 1;
+    while (free >= 0 && strcmp(fit_parameter_name(scene, free), word) != 0)
+        free--;
+    g_string_append(text, free < 0 ? word : short_name(scene, free).text);
+    return FALSE;
+}
+
+// With the table's names for the parameters that it speaks of. Elsewhere, "noise" or "time" is only a word.
+static char *warning_item(const Scene *scene, const char *warning) {
+    g_autoptr(GRegex) subject = g_regex_new("\\w+(?= (is|and|are|=) )", G_REGEX_RAW, 0, NULL);
+    g_autofree char *item = g_strconcat("• ", warning, NULL);
+    return g_regex_replace_eval(subject, item, -1, 0, 0, write_short_name, (void *)scene, NULL);
+}
+
 static void remarks(Ui *ui, Rect *room, const Fit *fit, bool is_present) {
     g_autofree char *gain = plain_estimate(fit->terms.gain, fit->gain_error, ""),
                     *offset = plain_estimate(fit->terms.offset, fit->offset_error, fit->scene->data->unit);
     cut_top(room, px(ui, 2));
     for (int i = 0; i < fit->warnings.count; i++) {
-        g_autofree char *text = g_strconcat("• ", fit->warnings.text[i], NULL);
+        g_autofree char *text = warning_item(fit->scene, fit->warnings.text[i]);
         ui_mark(ui, "fit warning", *room);
         ui_paragraph(ui, FONT_SMALL, room, is_present ? ui->colour->problem : ui->colour->faint, text);
         cut_top(room, px(ui, 4));

@@ -27,7 +27,7 @@ static void strength_slider(Desk *desk, Rect *room) {
     if (strength < 0 || scene_formula(scene, strength))
         return;
     Knob knob = knob_of_parameter(scene, session->document->original, strength, session->frame);
-    g_strlcpy(knob.label, "Bath strength", sizeof knob.label);
+    g_strlcpy(knob.label, "Bath strength α", sizeof knob.label);
     slider(desk, room, &knob);
 }
 

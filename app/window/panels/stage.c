@@ -6,8 +6,8 @@
 #include "render/figure/tex.h"
 
 static const double NARROW_CONTROLS = 220, WIDE_CONTROLS = 240; // a presenter's, on 4:3 and on wider screens
-// The notes give way rather than leave less than this to the map and the probe.
-static const double LEAST_HEIGHT_WITH_PROBE = 680;
+// The notes give way rather than leave less than this to the map and the probe, or to the maps of data.
+static const double LEAST_HEIGHT_WITH_PROBE = 680, LEAST_HEIGHT_WITH_DATA = 520;
 // In a room narrower than this, two maps side by side would be slivers between their labels.
 static const double STACKING_ASPECT = 1.5;
 
@@ -22,8 +22,10 @@ static void notes(Desk *desk, Rect *stage_room) {
     double height =
         fmin(ui_paragraph_height(ui, FONT_BODY, width, text) + 2 * pad, round(0.3 * stage_room->height));
     bool has_side = desk->session->maps.slot[SLOT_SIDE].quantity != QUANTITY_NONE;
-    if ((scene_has_probe(scene) || has_side || session_shows_data(desk->session)) &&
-        stage_room->height - height < px(ui, LEAST_HEIGHT_WITH_PROBE))
+    double least = session_shows_data(desk->session)    ? LEAST_HEIGHT_WITH_DATA
+                   : scene_has_probe(scene) || has_side ? LEAST_HEIGHT_WITH_PROBE
+                                                        : 0;
+    if (stage_room->height - height < px(ui, least))
         return;
     Rect place = cut_bottom(stage_room, height);
     ui_mark(ui, "notes", place);
