@@ -62,13 +62,15 @@ void warn_of_rival(Fit *fit, const Candidate *best, const Candidate *rival, cons
                     worse_by, where.text));
 }
 
-void warn_of_residual(Fit *fit, double excess) {
-    if (excess > WELL_ABOVE_NOISE)
-        warn(fit,
-             phrase("the residuals are %.3g times the noise, so the scene misses something in the data and "
-                    "the values may be off by more than their errors; look at the residual, and try "
-                    "another bath, background or range",
-                    excess));
+void warn_of_residual(Fit *fit, double excess, bool has_pattern) {
+    Phrase finding = excess > WELL_ABOVE_NOISE ? phrase("are %.3g times the noise", excess)
+                                               : phrase("hold a faint pattern besides the noise");
+    if (excess > WELL_ABOVE_NOISE || has_pattern)
+        warn(
+            fit,
+            phrase("the residuals %s, so the scene misses something in the data and the values may be off by "
+                   "more than their errors; look at the residual, and try another bath, background or range",
+                   finding.text));
 }
 
 void warn_of_chance(Fit *fit, double explained) {

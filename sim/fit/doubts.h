@@ -8,7 +8,7 @@
 void warn_of_parameters(Fit *fit, const Position *position, const Covariance *covariance);
 // Of another minimum, if it is nearly as good as the best and lies outside its errors.
 void warn_of_rival(Fit *fit, const Candidate *best, const Candidate *rival, const Covariance *covariance);
-// `excess` is residual_over_noise.
-void warn_of_residual(Fit *fit, double excess);
+// From residual_over_noise and residual_has_faint_pattern.
+void warn_of_residual(Fit *fit, double excess, bool has_pattern);
 // `explained` is the fall in χ² from the offset and the background alone.
 void warn_of_chance(Fit *fit, double explained);

@@ -203,8 +203,11 @@ static bool conclude(Fitting *fitting) {
     warn_of_parameters(fit, &best->position, &covariance);
     for (int i = 1; i < fitting->finalists.count; i++)
         warn_of_rival(fit, best, best + i, &covariance);
-    warn_of_residual(fit, residual_over_noise(&whole->regression, descent->residual, descent->match,
-                                              whole->plan->tolerance));
+    double tolerance = whole->plan->tolerance;
+    warn_of_residual(fit,
+                     residual_over_noise(&whole->regression, descent->residual, descent->match, tolerance),
+                     residual_has_faint_pattern(&whole->regression, descent->residual, descent->match,
+                                                tolerance, descent->scratch));
     if (!descent->converged)
         warnings_add(&fit->warnings,
                      "the fit was still improving when it ran out of steps; fit the fitted scene "

@@ -1,10 +1,11 @@
 #include "sim/fit/residuals.h"
 
 #include <math.h>
+#include <string.h>
 
 // In standard deviations of chance.
-static const double SUSPICIOUS = 2.8, BEYOND_DOUBT = 5;
-enum { FEWEST_PAIRS = 8, PATTERN_REACH = 4 };
+static const double SUSPICIOUS = 2.8, BEYOND_DOUBT = 5, FAINT_BUT_REAL = 4.5;
+enum { FEWEST_PAIRS = 8, PATTERN_REACH = 4, FAINT_REACH = 16 };
 
 // Of the weighted residuals at points some way apart along an axis.
 typedef struct {
@@ -70,4 +71,50 @@ double residual_over_noise(const Regression *regression, const double *residual,
     return isfinite(least) && !is_within_tolerance(regression, match, theory_error)
                ? 1 / sqrt(fmax(1 - least, 1e-6))
                : 1;
+}
+
+// Each line along the axis, as its sums over stretches of that many points. Returns how many a line has.
+static size_t sum_stretches(const Regression *regression, const double *residual, int axis, size_t stretch,
+                            double *sums) {
+    size_t columns = regression->background.columns, rows = regression->background.rows;
+    size_t stretches = ((axis == AXIS_X ? columns : rows) - 1) / stretch + 1,
+           each = regression->parts * stretches;
+    memset(sums, 0, (axis == AXIS_X ? rows : columns) * each * sizeof *sums);
+    for (int part = 0; part < regression->parts; part++)
+        for (size_t row = 0; row < rows; row++)
+            for (size_t column = 0; column < columns; column++)
+                sums[part * stretches +
+                     (axis == AXIS_X ? row * each + column / stretch : column * each + row / stretch)] +=
+                    regression->weight[row * columns + column] * *residual++;
+    return each;
+}
+
+// The overlap of two independent lines has either sign, whatever the noise does along them. So the overlaps'
+// sum is within a few times the root of their squares.
+static bool lines_agree(const double *sums, size_t lines, size_t each) {
+    double overlaps = 0, squares = 0;
+    for (size_t lag = 1; lag <= FAINT_REACH; lag++) {
+        for (size_t line = 0; line + lag < lines; line++) {
+            double overlap = 0;
+            for (size_t i = line * each; i < (line + 1) * each; i++)
+                overlap += sums[i] * sums[i + lag * each];
+            overlaps += overlap;
+            squares += overlap * overlap;
+        }
+        if (overlaps > FAINT_BUT_REAL * sqrt(squares))
+            return true;
+    }
+    return false;
+}
+
+bool residual_has_faint_pattern(const Regression *regression, const double *residual, Match match,
+                                double theory_error, double *scratch) {
+    bool agree = !is_within_tolerance(regression, match, theory_error);
+    for (int axis = AXIS_X; agree && axis <= AXIS_Y; axis++) {
+        size_t lines = axis == AXIS_X ? regression->background.rows : regression->background.columns;
+        agree = false;
+        for (size_t stretch = 1; !agree && stretch <= FAINT_REACH; stretch *= 4)
+            agree = lines_agree(scratch, lines, sum_stretches(regression, residual, axis, stretch, scratch));
+    }
+    return agree;
 }

@@ -11,3 +11,8 @@ bool residual_leaves_pattern(const Regression *regression, const double *residua
 // The residual's size over that of the noise in it, where the pattern is beyond doubt, and otherwise 1.
 double residual_over_noise(const Regression *regression, const double *residual, Match match,
                            double theory_error);
+
+// Whether a map's nearby rows are alike beyond chance, and its columns too. This finds a wide pattern that is
+// too faint for the above. `scratch` has room for the residual.
+bool residual_has_faint_pattern(const Regression *regression, const double *residual, Match match,
+                                double theory_error, double *scratch);

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT
 from scipy.optimize import least_squares
+from scipy.signal import lfilter
 
 FLUX, LENGTH = np.linspace(-1, 1, 25), np.linspace(0.5, 12, 16)
 TRUTH = {"delta": 1.3, "slope": 2.6, "centre": 0.21}
@@ -138,6 +139,24 @@ def test_errors_allow_for_a_bias_that_wanders_from_row_to_row(fit):
     assert 0.5 < found["centre"][1] / scatter < 2
 
 
+@pytest.mark.parametrize("inner_loop", ["x", "y"])
+def test_errors_allow_for_a_bias_that_walks_at_random(fit, inner_loop):
+    flux, length, step = np.linspace(-1, 1, 20), np.linspace(0.5, 8, 60), 0.004
+    described, axes, errors = scene({"centre": (0, 0.4)}, TRUTH), {"x": flux, "y": length}, []
+    if inner_loop == "y":
+        described["sweep"] = {"x": {"parameter": "time"}, "y": {"parameter": "flux"}}
+        axes = {"x": length, "y": flux}
+    rows = length[:, None]
+    for seed in range(12):
+        walk = noise(step, rows.shape, seed).cumsum(axis=0)
+        data = chevron(1.3, 2.6, 0.21 + walk, flux, rows) + noise(0.005, (60, 20))
+        errors.append(fit(data if inner_loop == "x" else data.T, described, axes=axes)[0]["centre"][1])
+    # Each step moves all the later rows.
+    weights = ((chevron(1.3, 2.6, 0.2101, flux, rows) - chevron(1.3, 2.6, 0.21, flux, rows)) ** 2).sum(axis=1)
+    scatter = step * np.linalg.norm(weights[::-1].cumsum()) / weights.sum()
+    assert 0.5 < np.mean(errors) / scatter < 2
+
+
 def test_free_parameters_may_start_at_zero_and_leave_the_first_values_range(fit):
     """The gap of an undriven qubit, in a zone that the free frequency widens."""
     flux = np.linspace(-2, 2, 41)
@@ -189,12 +208,26 @@ def test_noise_alone_gets_a_warning(fit):
     assert "than chance would" in fit(noise(1), scene())[1]
 
 
-def test_a_wrong_bath_that_raises_the_residual_by_a_few_percent_gets_a_warning(fit):
+@pytest.mark.parametrize(
+    ("lifetime", "excess", "warning"),
+    [(30, (1.02, 1.05), "times the noise"), (90, (0.99, 1.01), "faint pattern")],
+)
+def test_a_wrong_bath_that_barely_raises_the_residual_gets_a_warning(fit, lifetime, excess, warning):
     flux, length = np.linspace(-1, 1, 240), np.linspace(0.5, 12, 150)[:, None]
-    damped = chevron(**TRUTH, flux=flux, length=length) * np.exp(-length / 30)
+    damped = chevron(**TRUTH, flux=flux, length=length) * np.exp(-length / lifetime)
     data = damped + noise(0.13, damped.shape)
     found, messages = fit(data, scene({"delta": (1, 2)}, TRUTH), axes={"x": flux, "y": length[:, 0]})
-    assert 1.02 < found["fit.rms"][0] / 0.13 < 1.05 and "times the noise" in messages
+    assert excess[0] < found["fit.rms"][0] / 0.13 < excess[1] and warning in messages
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_noise_that_a_filter_has_smoothed_along_either_axis_is_no_misfit(fit, axis):
+    flux, length = np.linspace(-1, 1, 60), np.linspace(0.5, 12, 50)
+    data = chevron(**TRUTH, flux=flux, length=length[:, None])
+    data += lfilter([1], [1, -0.8], noise(0.05, data.shape), axis=axis)
+    found, messages = fit(data, scene({"delta": (1, 2)}, TRUTH), axes={"x": flux, "y": length})
+    check_truth(found, {"delta": 1.3})
+    assert not messages
 
 
 @pytest.mark.parametrize(

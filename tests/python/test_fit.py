@@ -105,6 +105,8 @@ def test_bad_data(data, message):
 
 
 def test_ctrl_c_gives_the_best_so_far():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts deaf to it
+
     def interrupt(done):
         if done > 0:
             os.kill(os.getpid(), signal.SIGINT)
