@@ -7,7 +7,7 @@
 #include "sim/evaluator/devices.h"
 #include "sim/job/runner.h"
 
-enum { CHECKED_SIDE = 3 };
+enum { CHECKED_SIDE = 3, MOST_CHECKED = CHECKED_SIDE * CHECKED_SIDE };
 
 typedef struct {
     const char *name, *path;
@@ -30,16 +30,18 @@ static const Scene *load_case(const Bench *bench, const ModelCase *each, Error *
 // A few points again, each by itself and to a tenth of the tolerance, by a solver that shares no maps.
 static bool check_values(const Trial *trial, double *worst, Error *error) {
     g_autofree Plan *plan = g_memdup2(trial->plan, trial->plan->bytes);
-    plan->tolerance /= 10, plan->precision = PRECISION_DOUBLE, plan->by_propagator = true,
-                           plan->refinement = 2;
+    plan->tolerance /= 10;
+    plan->precision = PRECISION_DOUBLE;
+    plan->by_propagator = true;
+    plan->refinement = 2;
     Trial alone = *trial;
-    alone.plan = plan,
+    alone.plan = plan;
     alone.tile = trial_lattice(trial, MAX(trial->plan->axis[AXIS_X].points / CHECKED_SIDE, 1));
-    alone.tile.count = trial->bench->quick ? 1 : alone.tile.count;
+    alone.tile.count = trial->bench->quick ? 1 : MIN(alone.tile.count, MOST_CHECKED);
     Trial usual = alone;
     usual.plan = trial->plan;
     const size_t bytes = alone.tile.count * sizeof(double);
-    g_autofree double *values = g_malloc(bytes), *exact = g_malloc(bytes);
+    double values[MOST_CHECKED], exact[MOST_CHECKED];
     if (!trial_solve_anew(&usual, error) || !device_copy(trial->device, values, trial->cells, bytes, error) ||
         !trial_solve_anew(&alone, error) || !device_copy(trial->device, exact, trial->cells, bytes, error))
         return false;

@@ -30,7 +30,7 @@ Cost cost_with_sharing(const Plan *plan, Cost alone) {
                                             : (uint32_t)fmin(axis_patch(&layout->system, AXIS_X, 0)->count,
                                                              MOST_TASK_COLUMNS),
                       .point_by_point = alone.per_point};
-    if (cost.sharing_points && plan->mode == MODE_FLOQUET)
+    if (layout && cost.sharing_points && plan->mode == MODE_FLOQUET)
         cost.per_point += point_cost(&layout->setup->problem, STAGE_GIVEN, 1).per_point;
     patch_layout_destroy(layout);
     return cost;

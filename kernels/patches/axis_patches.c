@@ -279,7 +279,7 @@ static void find_coordinates(const Plan *plan, int axis, double *coordinate) {
 
 bool cut_axis(PatchLayout *layout, int axis, double piece) {
     const uint32_t points = layout->setup->problem.points[axis];
-    double *memory = malloc((MOST_NODES + 3) * (size_t)points * sizeof *memory);
+    double *memory = calloc((MOST_NODES + 3) * (size_t)points, sizeof *memory);
     if (!memory)
         return false;
     const AxisCutter cutter = {layout, axis, piece, memory, memory + 2 * (size_t)points, memory + points};

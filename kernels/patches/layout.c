@@ -252,13 +252,15 @@ static void write_pieces(PatchLayout *layout, int even_pieces) {
     PatchSystem *system = &layout->system;
     const double opens = opening_time(layout), ends = ending_time(layout);
     system->skipped_part = system->tail_part = NO_PART;
-    for (double from = 0, to; from < 1; from = to) {
-        to = (floor(from * even_pieces) + 1) / even_pieces;
+    double from = 0;
+    while (from < 1) {
+        double to = (floor(from * even_pieces) + 1) / even_pieces;
         to = fmin(fmin(to, opens > from ? opens : 1), ends > from ? ends : 1);
         write_piece(layout, from, to);
         system->skipped_part = to == opens ? system->parts : system->skipped_part;
         system->tail_part = to == ends ? system->parts : system->tail_part;
         system->parts += to == opens || to == ends || to == 1;
+        from = to;
     }
 }
 

@@ -115,7 +115,7 @@ PORTABLE bool starts_in_double(const Problem *problem, const Timetable *timetabl
 PORTABLE int first_stage(const Problem *problem, const Timetable *timetable, PointIndex at) {
     MotionBounds motion = motion_at_point(problem, timetable, at);
     int level = first_level(problem, timetable, motion);
-    if (level > most_level(problem, timetable, false))
+    if (level > MOST_FIRST_LEVEL || level > most_level(problem, timetable, false))
         return STAGE_REFUSED;
     return level + (starts_in_double(problem, timetable, motion, level) ? STAGE_IN_DOUBLE : 0);
 }

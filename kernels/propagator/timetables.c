@@ -118,12 +118,14 @@ static void write_coarse_panel(Writing *writing, double from, double to) {
 // sharp part is cut more finely still.
 static void write_smooth_part(Writing *writing, double from, double to, double sharpness) {
     writing->continues = false;
-    for (double end; from < to; from = end) {
-        end = fmod(from, 4) == 0 && from + 4 <= to && sharpness <= 1 ? from + 4 : fmin(floor(from) + 1, to);
+    while (from < to) {
+        double end =
+            fmod(from, 4) == 0 && from + 4 <= to && sharpness <= 1 ? from + 4 : fmin(floor(from) + 1, to);
         int parts = (int)ceil((end - from) * fmax(sharpness, 1) / 4);
         for (int part = 0; part < parts; part++)
             write_coarse_panel(writing, from + (end - from) * part / parts,
                                part + 1 == parts ? end : from + (end - from) * (part + 1) / parts);
+        from = end;
     }
 }
 

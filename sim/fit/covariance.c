@@ -306,8 +306,8 @@ bool covariance_find(const Regression *regression, const Descent *descent, int c
                  (shape->rows == 1 || shape->columns < FEWEST_GROUPS ||
                   make_groups(&fit, 1, shape->columns, &columns, error));
     // An array does not say which of its axes was the inner loop.
-    bool by_columns =
-        columns.explained * (double)rows.count > CLEARLY_MORE * rows.explained * (double)columns.count;
+    bool by_columns = columns.count && columns.explained * (double)rows.count >
+                                           CLEARLY_MORE * rows.explained * (double)columns.count;
     if (found)
         fill_in(&fit, by_columns ? &columns : &rows, covariance);
     free(rows.pull);

@@ -253,7 +253,7 @@ Job *runner_post_frames(Runner *runner, const FramesRequest *request) {
                                  .chore = reprocess,
                                  .destroy = destroy};
     const Scene *scene = scene_retain(request->map.scene);
-    const Plan *plan = scene ? scene->plan : request->plan;
+    const Plan *plan = request->plan ? request->plan : request->map.scene->plan;
     MapJob *map = g_new(MapJob, 1);
     *map = (MapJob){.job.borrows_memory = request->saved != NULL,
                     .request = *request,

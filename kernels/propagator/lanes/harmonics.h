@@ -149,7 +149,8 @@ LANEWISE scalar harmonic_at(uint32_t place, int level) {
     reversed = (reversed & 0x33333333u) << 2 | (reversed >> 2 & 0x33333333u);
     reversed = (reversed & 0x55555555u) << 1 | (reversed >> 1 & 0x55555555u);
 #endif
-    return (scalar)((int32_t)reversed / (1 << (32 - level)));
+    const int32_t harmonic = (int32_t)reversed / (1 << (32 - level));
+    return (scalar)harmonic;
 }
 
 // One thread finishes a series while it is in the cache, and a team takes all of them together.

@@ -206,6 +206,7 @@ LANEWISE void weigh_powers(const PointWork *work, const TryOutcome *fine, const 
     if (REAL_BITS == 32) // it looks too few periods ahead to tell what is conserved from what relaxes slowly
         evidence->rounding += one_where(fine->powers.unmixed);
     if (!is_last_precision(work)) // a spectrum may have overflowed, or rounding have made the growth
+        // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself
         evidence->rounding += one_where((fine->value != fine->value) | fine->powers.unstable);
 }
 

@@ -190,7 +190,7 @@ LANEWISE_CALLED mask make_jump(const PointWork *work, const TrajectoryGroup *gro
                 jump_rate(work, choice / 2, panel, TRY_FINE, node) * squared_norm(jumped, levels);
             const mask taken = (weight > 0) & (left >= 0) & (splat((scalar)pass) > 0);
             total += pass ? splat(0) : weight, left -= weight;
-            channel = choose(taken, splat((scalar)(choice / 2)), channel),
+            channel = choose(taken, splat((scalar)(choice >> 1)), channel),
             at_start = choose(taken, splat(choice % 2 == 0), at_start);
             for (int i = 0; i < levels && any(taken); i++)
                 chosen[i] = complex_choose(taken, jumped[i], chosen[i]);

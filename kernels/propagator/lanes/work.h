@@ -13,9 +13,10 @@ typedef struct {
     real *next;
 } Room;
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `type`, `name` and `index` are declared
+// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): `type`, `name` and `index` are
+// declared, and `type` may be `real`
 #ifdef TWO_LEVELS
-#define LEVELS(work) (2 + 0 * (int)sizeof(work))
+#define LEVELS(work) (2 + 0 * (int)sizeof((work)->count))
 #define COLUMNS(work) LEVELS(work)
 #define ENTRIES(work) (2 * LEVELS(work))
 #define TEAM(work) one_thread()
@@ -41,7 +42,7 @@ typedef struct {
 #define SCRATCH_VECTOR(work, room, type, name) SCRATCH_FOR(work, room, type, name, 2, LEVELS(work))
 #define SCRATCH_MATRIX(work, room, type, name) SCRATCH_FOR(work, room, type, name, 4, ENTRIES(work))
 #define SCRATCH_MAP(work, room, name) SCRATCH_FOR(work, room, real, name, 16, ENTRIES(work) * ENTRIES(work))
-// NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression)
 
 // Far memory is interleaved among a warp's threads where each has a point of its own.
 #if defined(TWO_LEVELS) && defined(__CUDACC__)
