@@ -225,6 +225,8 @@ def test_without_nvrtc_the_processors_serve(qfringe, tmp_path, gpu):
 
 
 def test_the_benchmark_checks_and_reports(qfringe, device):
-    (rows,) = json.loads(qfringe("bench", "models", "--quick", "--json", "--device", device).stdout).values()
+    tables = json.loads(qfringe("bench", "models", "--quick", "--json", "--device", device).stdout)
+    rows, *compiling = tables.values()
+    assert [len(table) for table in compiling] == ([2] if device == "gpu" else [])
     assert [row["scene"] for row in rows] == ["two-qubits", "diamonds", "damped", "transmon", "ohmic"]
     assert all(row["ms"] > 0 and row["largest error"] <= 1e-3 for row in rows)
