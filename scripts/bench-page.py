@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 const tasks = [], first = [], finished = [];
 const note = (task) => tasks.push(task.duration);
 const observer = new PerformanceObserver((list) => list.getEntries().forEach(note));
-observer.observe({ type: "longtask" });
+observer.observe({ type: "longtask", buffered: !window.count }); // the first time, since the page opened
 (async () => {
   while (!document.querySelector("#stage[aria-busy=false]")) await pause(50);
   const track = document.querySelector("#knobs-first [type=range]");
@@ -58,6 +59,7 @@ def start_browser() -> webdriver.Chrome:
     browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
     browser.set_script_timeout(600)
     browser.execute_cdp_cmd("Emulation.setHardwareConcurrencyOverride", {"hardwareConcurrency": 2})
+    time.sleep(3)  # the browser's own start would share the two cores with the page's
     return browser
 
 
