@@ -50,14 +50,14 @@ static void put_text(FILE *stream, const char *before, const char *text, const c
     fprintf(stream, "%s%s%s", before, escaped, after);
 }
 
-// Browsers break a line between a slash and a Greek letter, as in A/ω, unless a word joiner stands there.
-static char *with_fractions_joined(const char *text) {
-    g_autoptr(GRegex) slash = g_regex_new("/(?=\\p{Greek})", 0, 0, NULL);
-    return g_regex_replace_literal(slash, text, -1, 0, "/\u2060", 0, NULL);
+// Browsers break a line after the slash of A/ω and the bar of |0⟩, unless a word joiner stands there.
+static char *with_formulas_joined(const char *text) {
+    g_autoptr(GRegex) stroke = g_regex_new("/(?=\\p{Greek})|\\|(?=\\w)", 0, 0, NULL);
+    return g_regex_replace(stroke, text, -1, 0, "\\0\u2060", 0, NULL);
 }
 
 static void put_notes(FILE *stream, const char *notes) {
-    g_autofree char *scripted = tex_to_scripts(notes), *marked = with_fractions_joined(scripted);
+    g_autofree char *scripted = tex_to_scripts(notes), *marked = with_formulas_joined(scripted);
     const char *closing = "";
     fputs("<p>", stream);
     for (const char *at = marked; *at;) {
