@@ -79,15 +79,28 @@ static bool fits_model(const TextReader *reader) {
     return reader->cells->len >= reader->model->len;
 }
 
+// Such as "5 mV" or "(5)", but not a date, a time or a name.
+static bool is_dressed_number(TextSlice cell) {
+    g_autofree char *text = g_strndup(cell.start, span_length(cell));
+    return g_regex_match_simple("^\\W*\\d[\\d.,]*([eE][-+]?\\d+)?\\D*$", text, G_REGEX_RAW, 0);
+}
+
 static void find_first_row(TextReader *reader) {
     for (; split(reader, reader->first_row), !fits_model(reader); reader->first_row++)
         ;
     reader->table->columns = reader->cells->len - reader->skipped;
     reader->table->heading = g_new0(Heading, reader->table->columns);
-    for (guint i = reader->skipped; i < reader->cells->len; i++)
-        reader->table->heading[i - reader->skipped].is_text =
-            cell_kind(cell_at(reader, i)) == CELL_TEXT &&
-            (i >= reader->model->len || !is_numeric(g_array_index(reader->model, CellKind, i)));
+    for (guint i = reader->skipped; i < reader->cells->len; i++) {
+        TextSlice cell = cell_at(reader, i);
+        bool is_text = cell_kind(cell) == CELL_TEXT &&
+                       (i >= reader->model->len || !is_numeric(g_array_index(reader->model, CellKind, i)));
+        reader->table->heading[i - reader->skipped].is_text = is_text;
+        if (is_text && is_dressed_number(cell))
+            holdings_notice(
+                reader->holdings,
+                "column %u is left out, since %s is not a plain number; a unit belongs in the column's name",
+                i + 1, quote_cell(cell).text);
+    }
 }
 
 // The first cell that shows the mark decides, and each later one is checked as it is read.

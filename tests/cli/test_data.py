@@ -109,6 +109,15 @@ def test_what_is_left_out_or_averaged_is_told(read, content, values, notice):
     assert notice in read(text(content), values)
 
 
+@pytest.mark.parametrize(
+    ("cell", "is_told"),
+    [("-1.5e-3 V", True), ("(5)", True), ("5%", True), ("12:30:01", False), ("q0", False)],
+)
+def test_a_column_that_is_nearly_numbers_is_not_dropped_in_silence(read, cell, is_told):
+    notices = read(text("other," + NAMES + lines([cell, *row] for row in ROWS)))
+    assert (f'column 1 is left out, since "{cell}"' in notices) == is_told
+
+
 @pytest.mark.parametrize("gap", ["", "n/a", "nan", "about 1"])
 def test_a_matrix_loses_only_the_column_that_has_no_x(read, gap):
     matrix = text(lines([["power", *X[:2], gap, *X[3:]], *MATRIX]))
