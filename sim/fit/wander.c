@@ -5,7 +5,7 @@
 #include <math.h>
 
 static const double BEYOND_CHANCE = 4, AS_LIKELY = 0.25; // in −2 ln(likelihood)
-enum { SIZES = 30, MOST_TIMES = 10 };                 // each twice the one before
+enum { SIZES = 30, MOST_TIMES = 10 };                    // each twice the one before
 
 typedef struct {
     double deviance; // −2 ln(likelihood), but for a constant
