@@ -19,8 +19,9 @@ static char **capture(const char *pattern, const char *text) {
 static void name_column(Heading *heading, const char *text) {
     text += g_str_has_prefix(text, "# ") ? 2 : 0; // a comment's mark, which a spreadsheet has put in quotes
     g_auto(GStrv) parts =
-        strpbrk(text, "([/") ? capture("^(.*\\S)\\s*(?|\\(([^()]*)\\)|\\[([^][]*)\\]|/\\s*(" UNIT "))$", text)
-                             : NULL;
+        strpbrk(text, "([/") || strstr(text, "（")
+            ? capture("^(.*\\S)\\s*(?|[(（]([^()（）]*)[)）]|\\[([^][]*)\\]|/\\s*(" UNIT "))$", text)
+            : NULL;
     g_free(heading->name);
     g_free(heading->unit);
     g_free(heading->label);

@@ -146,6 +146,7 @@ def test_choices(read):
     "header",
     [
         "gate (mV),power,signal [pA]",
+        "gate\uff08mV\uff09,power,signal \uff08pA\uff09",  # as a Japanese keyboard types brackets
         "gate,power,signal\nmV,-,pA",
         "gate (mV),power,signal / pA\n-,-,-",
         '"# gate (mV)","power","signal (pA)"',
