@@ -193,9 +193,11 @@ LANEWISE real steps_per_period(const Program *program, Stepping stepping) {
            runs;
 }
 
-// The most that rounding moves a Bloch vector in a period, in units of epsilon.
+// The most that rounding moves a Bloch vector in a period, in units of epsilon. Equal steps repeat one
+// rounding, which reaches 4 a step. The rest is room for the steps' own error, which is added only in
+// quadrature.
 LANEWISE real period_rounding(const Program *program, Stepping stepping) {
-    return 4 * steps_per_period(program, stepping);
+    return 5 * steps_per_period(program, stepping);
 }
 
 // A step across a crossing is no shorter than the rounding of time, which a brief mean of a moving observable

@@ -34,7 +34,7 @@ enum { FIELD_QUANTITIES = QUANTITY_AMPLITUDE2 + 1 };
 
 // Shares of the tolerance for the bounds on errors. Those of rounding, steps and snapping are independent, so
 // their squares add.
-#define ROUNDING_SHARE 0.6
+#define ROUNDING_SHARE 0.7
 #define MASTER_STEP_SHARE 0.5 // what a first try aims at
 #define INTERPOLATION_SHARE 0.1
 #define JUMPS_STEP_SHARE 0.5

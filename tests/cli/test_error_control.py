@@ -72,6 +72,29 @@ def test_a_slow_leak_is_followed_or_owned_up_to(qfringe, tmp_path, device, detun
     assert done.returncode == 0 or "measure.mode to mean" in done.stderr
 
 
+def test_rounding_that_every_step_repeats_is_in_the_estimate(qfringe, tmp_path, device):
+    """At this tolerance the steps' error and single precision's are both near their bounds, with one sign."""
+    scene = {
+        "parameters": {
+            "epsilon": -11.964410058992154,
+            "delta": 2.8298162265576132,
+            "amplitude": 0.0504600348633749,
+            "amplitude2": 0.044584079695378136,
+            "frequency": 0.4431255,
+            "phase": -9.8695803360026932,
+            "phase2": 3.235287978361832,
+            "relaxation": 0.00027249387936778866,
+            "dephasing": 2.2439366380171633,
+        },
+        "drive": {"shape": "square", "harmonic": 3},
+        "bath": {"basis": "static"},
+        "measure": {"mode": "steady", "observable": "p0"},
+        "solver": {"tolerance": 0.028383885957295213},
+    }
+    qfringe("run", "-", "-o", "map.npz", "--device", device, scene=scene)
+    assert abs(np.load(tmp_path / "map.npz")["values"] - 0.01993573148) <= estimate_of(tmp_path / "map.npz")
+
+
 def test_an_exactly_dark_state_is_no_leak(qfringe, device):
     scene = leaking_model(1)
     steady = qfringe("run", "-", "--device", device, scene=scene).stdout
