@@ -9,6 +9,7 @@ import pytest
 from conftest import PROGRAM
 from window_driver import Window, xvfb
 
+JUMPS = ["--set", "solver.method=jumps", "--set", "solver.trajectories=16"]
 SCENE = {
     "title": "Test <&> 100% $x$",
     "parameters": {"delta": 0.5, "relaxation": 0.02, "dephasing": 0.1, "periods": 2},
