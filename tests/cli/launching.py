@@ -18,6 +18,7 @@ MPI_SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "LSAN_OPTIONS": "detect_leaks=0",  # Open MPI leaks
+    "HWLOC_COMPONENTS": "-gl",  # or a rank probes every X display, and exits if another test closes one
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_btl_tcp_if_include": "lo",
