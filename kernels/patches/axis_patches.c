@@ -6,8 +6,6 @@
 
 #include "kernels/sweep.h"
 
-enum { CHECKED_NODES = 2 };
-
 typedef struct {
     PatchLayout *layout;
     int axis;

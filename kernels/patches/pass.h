@@ -1,5 +1,4 @@
-// One pass over some patches. It is cut into tasks, each for a crew of teams, and a team works on a strip.
-// On processors a crew is one thread. On a GPU it is a block, and a team has a thread for each column.
+// One pass over some patches. A patch's share of it has two dimensions, and the back end cuts it into tasks.
 #pragma once
 
 #include "kernels/device_buffer.h"
@@ -7,18 +6,16 @@
 
 BEGIN_C
 
+// With what lies along x and along y.
 typedef enum {
-    PASS_INTEGRATE, // the pieces, at their nodes
-    PASS_MULTIPLY,  // them, at the period's nodes
-    PASS_CHECK,     // both grids' residuals
-    PASS_POINTS,
+    PASS_INTEGRATE, // the pieces' strips; their nodes
+    PASS_MULTIPLY,  // the period's nodes
+    PASS_CHECK,     // nothing; the residuals
+    PASS_POINTS,    // the tile's lattice
 } PassKind;
 
 enum {
-    MOST_TASK_ROWS = 4,
-    PROPAGATORS_AT_ONCE = 4,
-    MOST_TASK_COLUMNS = 256,
-    TASK_STRIPS = 4, // that are integrated
+    MOST_TASK_COLUMNS = 256, // of points, on processors
     RESIDUALS =
         (MOST_PIECES + 1) * PATCH_AXES, // of a patch: for each piece and then the period, along each axis
 };
@@ -40,59 +37,86 @@ typedef struct {
     PatchSystem system;
     PassKind kind;
     const PatchJob *jobs;
-    uint32_t tasks_a_job, column_tasks;
-    int32_t task_rows, task_columns, points_at_once;
-    double *pieces;      // a grid for each job
-    double *periods;     // a grid for each slot
-    uint64_t *residuals; // RESIDUALS for each slot, as the bits of doubles
+    uint32_t job_count;
+    uint32_t extent[PATCH_AXES]; // of the largest job
+    double job_operations;
+    uint32_t task_size[PATCH_AXES], tasks[PATCH_AXES]; // of a job; see pass_cut
+    double *pieces;                                    // a grid for each job
+    double *periods;                                   // a grid for each slot
+    uint64_t *residuals;                               // RESIDUALS for each slot, as the bits of doubles
     Tile tile;
     double *cells; // values, or for the mode `floquet` as in propagator_doubles
     PatchReport *report;
-    const Cancel *cancel; // on processors
+    const Cancel *cancel; // on the host
 } Pass;
 
-PORTABLE size_t whole_strips(size_t doubles) {
-    return (doubles + STRIP - 1) / STRIP * STRIP;
+PORTABLE uint32_t parts_of(uint32_t total, uint32_t part) {
+    return (total + part - 1) / part;
 }
 
-// The memory that a crew's teams share.
-PORTABLE size_t crew_doubles(const Pass *pass) {
+PORTABLE int at_most(int count, int most) {
+    return count < most ? count : most;
+}
+
+PORTABLE void pass_cut(Pass *pass, uint32_t along_x, uint32_t along_y) {
+    pass->task_size[AXIS_X] = along_x, pass->task_size[AXIS_Y] = along_y;
+    for (int a = 0; a < PATCH_AXES; a++)
+        pass->tasks[a] = parts_of(pass->extent[a], pass->task_size[a]);
+}
+
+PORTABLE uint32_t pass_tasks(const Pass *pass) {
+    return pass->job_count * pass->tasks[AXIS_X] * pass->tasks[AXIS_Y];
+}
+
+// The grid that PASS_MULTIPLY or PASS_POINTS interpolates.
+PORTABLE NodeGrid interpolated_grid(PassKind kind) {
+    return kind == PASS_MULTIPLY ? GRID_PIECES : GRID_PERIOD;
+}
+
+typedef struct {
+    const Pass *pass;
+    const PatchSystem *system;
+    PassKind kind;
+    const PatchJob *job;
+    const AxisPatch *along[PATCH_AXES];
+    double *grid[GRIDS];                      // the job's
+    int first[PATCH_AXES], count[PATCH_AXES]; // both counts are 0 beyond a smaller job's edge
+} PatchTask;
+
+PORTABLE int job_extent(const PatchTask *task, int axis) {
+    if (task->kind == PASS_INTEGRATE && axis == AXIS_Y)
+        return task->along[AXIS_X]->nodes[GRID_PIECES] * task->along[AXIS_Y]->nodes[GRID_PIECES];
+    return task->kind == PASS_MULTIPLY ? task->along[axis]->nodes[GRID_PERIOD]
+           : task->kind == PASS_POINTS ? (int)task->job->count[axis]
+                                       : (int)task->pass->extent[axis];
+}
+
+// `kind` is the pass's, and a constant in a GPU's kernel.
+PORTABLE PatchTask patch_task(const Pass *pass, PassKind kind, uint32_t number) {
     const PatchSystem *system = &pass->system;
-    switch (pass->kind) {
-    case PASS_INTEGRATE:
-        return whole_strips((size_t)system->entries + (size_t)system->terms + (size_t)system->waveforms + 1);
-    case PASS_MULTIPLY:
-        return (size_t)(pass->task_rows * (system->most_nodes[GRID_PIECES][AXIS_X] + pass->task_columns)) *
-               map_doubles(system);
-    case PASS_POINTS: return (size_t)pass->task_rows * grid_row_doubles(system, GRID_PERIOD);
-    default: return 0;
-    }
+    const uint32_t across = pass->tasks[AXIS_X], down = pass->tasks[AXIS_Y], place = number / across / down;
+    const PatchJob *job = pass->jobs + place;
+    PatchTask task = {
+        pass,
+        system,
+        kind,
+        job,
+        {axis_patch(system, AXIS_X, job->patch[AXIS_X]), axis_patch(system, AXIS_Y, job->patch[AXIS_Y])},
+        {kind == PASS_POINTS ? NULL : pass->pieces + place * grid_doubles(system, GRID_PIECES),
+         pass->periods + job->slot * grid_doubles(system, GRID_PERIOD)},
+        {(int)(number % across * pass->task_size[AXIS_X]),
+         (int)(number / across % down * pass->task_size[AXIS_Y])},
+        {0, 0}};
+    const int columns = job_extent(&task, AXIS_X) - task.first[AXIS_X],
+              rows = job_extent(&task, AXIS_Y) - task.first[AXIS_Y];
+    if (columns > 0 && rows > 0)
+        task.count[AXIS_X] = at_most(columns, (int)pass->task_size[AXIS_X]),
+        task.count[AXIS_Y] = at_most(rows, (int)pass->task_size[AXIS_Y]);
+    return task;
 }
 
-// That of each team. Those that integrate all work in the first one's.
-PORTABLE size_t team_doubles(const Pass *pass) {
-    const PatchSystem *system = &pass->system;
-    const size_t rows = (size_t)system->components + 1, at_once = (size_t)pass->points_at_once;
-    const size_t spare_maps = system->mode == MODE_STEADY                                 ? 1
-                              : pays_to_square(system, system->skipped + system->counted) ? 2
-                                                                                          : 0;
-    switch (pass->kind) {
-    case PASS_INTEGRATE:
-        return (size_t)(3 * banded_rows(system) + system->varying_blocks * BAND * system->history) * STRIP;
-    case PASS_MULTIPLY: return at_once * map_doubles(system) + rows * STRIP;
-    case PASS_POINTS:
-        return system->mode == MODE_FLOQUET
-                   ? (size_t)PROPAGATORS_AT_ONCE * STRIP
-                   : at_once * node_doubles(system, GRID_PERIOD) + spare_maps * map_doubles(system) +
-                         3 * (size_t)system->width;
-    default: return STRIP;
-    }
-}
-
-// Each runs tasks 0 to `tasks`, of about so many operations each. A GPU's need not be finished on return.
-bool pass_on_processors(Device *device, const Pass *pass, uint32_t tasks, double operations,
-                        DeviceBuffer *scratch, Error *error);
-bool pass_on_gpu(Device *device, const Pass *pass, uint32_t tasks, double operations, DeviceBuffer *scratch,
-                 Error *error);
+// A GPU's pass need not be finished on return.
+bool pass_on_processors(Device *device, Pass *pass, DeviceBuffer *scratch, Error *error);
+bool pass_on_gpu(Device *device, Pass *pass, DeviceBuffer *scratch, Error *error);
 
 END_C

@@ -23,66 +23,38 @@ struct PatchSolver {
     uint64_t held[]; // 1 + the number of each slot's patch
 };
 
-static uint32_t parts_of(uint32_t total, uint32_t part) {
-    return (total + part - 1) / part;
-}
-
 static bool publish_jobs(PatchSolver *solver, const PatchJob *jobs, uint32_t count, Error *error) {
     const GrowingArray list = {.data = (char *)jobs, .bytes = count * sizeof *jobs};
     const void *place;
     bool published = buffer_publish(solver->gpu, &solver->buffer[BUFFER_JOBS], &list, 1, &place, error);
-    solver->pass.jobs = place;
+    solver->pass.jobs = place, solver->pass.job_count = count;
     return published;
 }
 
-// Rows that go together share their loads, so long as there are tasks enough for the device.
-static int rows_a_task(const PatchSolver *solver, uint32_t rows) {
-    const uint32_t tasks = 2 * (uint32_t)device_info(solver->device)->cores;
-    return rows >= MOST_TASK_ROWS * tasks ? MOST_TASK_ROWS : rows >= 2 * tasks ? 2 : 1;
-}
-
-static bool run_pass(PatchSolver *solver, PassKind kind, uint32_t jobs, uint32_t tasks_a_job,
-                     double operations, Error *error) {
-    solver->pass.kind = kind, solver->pass.tasks_a_job = tasks_a_job;
-    return ON_DEVICE(solver->device, pass_on_processors, pass_on_gpu)(
-        solver->device, &solver->pass, jobs * tasks_a_job, operations, &solver->buffer[BUFFER_TASKS], error);
-}
-
-static bool integrate(PatchSolver *solver, uint32_t jobs, Error *error) {
+static bool run_pass(PatchSolver *solver, PassKind kind, int along_x, int along_y, double job_operations,
+                     Error *error) {
     Pass *pass = &solver->pass;
-    const PatchSystem *system = &pass->system;
-    const int32_t *few = system->most_nodes[GRID_PIECES];
-    pass->column_tasks = parts_of((uint32_t)(system->pieces * system->width / STRIP), TASK_STRIPS);
-    return run_pass(solver, PASS_INTEGRATE, jobs, (uint32_t)(few[AXIS_X] * few[AXIS_Y]) * pass->column_tasks,
-                    solver->layout->strip_operations * TASK_STRIPS / system->pieces, error);
-}
-
-// A row is cut only where there are too few, since each part interpolates it again.
-static bool multiply(PatchSolver *solver, uint32_t jobs, Error *error) {
-    Pass *pass = &solver->pass;
-    const PatchSystem *system = &pass->system;
-    const int32_t *few = system->most_nodes[GRID_PIECES], *many = system->most_nodes[GRID_PERIOD];
-    const uint32_t rows = jobs * (uint32_t)many[AXIS_Y],
-                   cuts = parts_of(2 * (uint32_t)device_info(solver->device)->cores, rows);
-    pass->task_rows = rows_a_task(solver, rows);
-    pass->task_columns = (int32_t)(8 * parts_of((uint32_t)many[AXIS_X], 8 * cuts));
-    pass->column_tasks = parts_of((uint32_t)many[AXIS_X], (uint32_t)pass->task_columns);
-    const double a_row =
-        (double)node_doubles(system, GRID_PIECES) *
-        (few[AXIS_X] * few[AXIS_Y] + pass->task_columns * (few[AXIS_X] + system->components));
-    return run_pass(solver, PASS_MULTIPLY, jobs,
-                    parts_of((uint32_t)many[AXIS_Y], (uint32_t)pass->task_rows) * pass->column_tasks,
-                    a_row * pass->task_rows, error);
+    pass->kind = kind, pass->job_operations = job_operations;
+    pass->extent[AXIS_X] = (uint32_t)along_x, pass->extent[AXIS_Y] = (uint32_t)along_y;
+    return ON_DEVICE(solver->device, pass_on_processors, pass_on_gpu)(solver->device, pass,
+                                                                      &solver->buffer[BUFFER_TASKS], error);
 }
 
 static bool find_maps(PatchSolver *solver, const PatchJob *jobs, uint32_t count, Error *error) {
     const PatchSystem *system = &solver->pass.system;
+    const int32_t *few = system->most_nodes[GRID_PIECES], *many = system->most_nodes[GRID_PERIOD];
+    const int across = system->width / STRIP, nodes = few[AXIS_X] * few[AXIS_Y];
+    const double multiplying = (double)node_doubles(system, GRID_PIECES) * many[AXIS_Y] *
+                               (nodes + many[AXIS_X] * (few[AXIS_X] + system->components));
     solver->pass.pieces = buffer_reserve(solver->gpu, &solver->buffer[BUFFER_PIECES],
                                          count * grid_doubles(system, GRID_PIECES) * sizeof(double), error);
     return solver->pass.pieces && publish_jobs(solver, jobs, count, error) &&
-           integrate(solver, count, error) && multiply(solver, count, error) &&
-           run_pass(solver, PASS_CHECK, count, (uint32_t)(system->pieces + 1) * PATCH_AXES,
-                    2.0 * (double)grid_doubles(system, GRID_PERIOD), error);
+           run_pass(solver, PASS_INTEGRATE, system->pieces * across, nodes,
+                    solver->layout->strip_operations * across * nodes, error) &&
+           run_pass(solver, PASS_MULTIPLY, many[AXIS_X], many[AXIS_Y], multiplying, error) &&
+           run_pass(solver, PASS_CHECK, 1, (system->pieces + 1) * PATCH_AXES,
+                    4.0 * (double)(grid_doubles(system, GRID_PIECES) + grid_doubles(system, GRID_PERIOD)),
+                    error);
 }
 
 static uint64_t patch_number(const PatchSystem *system, const PatchJob *job) {
@@ -113,7 +85,6 @@ static bool find_missing_maps(PatchSolver *solver, const PatchJob *jobs, uint32_
 
 // The jobs that wait have a slot each.
 static bool run_jobs(PatchSolver *solver, Error *error) {
-    Pass *pass = &solver->pass;
     const PatchJob *jobs = (const PatchJob *)solver->jobs.data;
     const uint32_t count = (uint32_t)(solver->jobs.bytes / sizeof *jobs);
     solver->jobs.bytes = 0;
@@ -123,17 +94,16 @@ static bool run_jobs(PatchSolver *solver, Error *error) {
         return true;
     if (!find_missing_maps(solver, jobs, count, error) || !publish_jobs(solver, jobs, count, error))
         return false;
-    uint32_t most[PATCH_AXES] = {0}, rows = 0;
-    for (uint32_t j = 0; j < count; rows += jobs[j++].count[AXIS_Y])
+    uint32_t most[PATCH_AXES] = {0};
+    for (uint32_t j = 0; j < count; j++)
         for (int a = 0; a < PATCH_AXES; a++)
             most[a] = jobs[j].count[a] > most[a] ? jobs[j].count[a] : most[a];
-    pass->column_tasks = parts_of(most[AXIS_X], MOST_TASK_COLUMNS);
-    pass->task_rows = rows_a_task(solver, rows * pass->column_tasks);
-    const double point =
-        solver->layout->point_operations + (double)grid_row_doubles(&pass->system, GRID_PERIOD);
-    return run_pass(solver, PASS_POINTS, count,
-                    parts_of(most[AXIS_Y], (uint32_t)pass->task_rows) * pass->column_tasks,
-                    point * pass->task_rows * fmin(most[AXIS_X], MOST_TASK_COLUMNS), error);
+    const PatchSystem *system = &solver->pass.system;
+    const double row_doubles = (double)grid_row_doubles(system, GRID_PERIOD);
+    const double row_operations = row_doubles * system->most_nodes[GRID_PERIOD][AXIS_Y] +
+                                  (row_doubles + solver->layout->point_operations) * most[AXIS_X];
+    return run_pass(solver, PASS_POINTS, (int)most[AXIS_X], (int)most[AXIS_Y], row_operations * most[AXIS_Y],
+                    error);
 }
 
 // The first place on a lattice that is at `point` or after it.
@@ -225,7 +195,7 @@ PatchSolver *patch_solver_create(Device *device, const PatchLayout *layout, Erro
     solver->device = device, solver->gpu = gpu, solver->layout = layout, solver->slots = slots;
     solver->at_once = (uint32_t)fmax(fmin(GPU_PIECE_BYTES / piece_bytes, gpu ? slots : info->cores / 4.0), 1);
     Pass *pass = &solver->pass;
-    *pass = (Pass){.system = *system, .points_at_once = gpu ? 1 : system->width > STRIP ? 4 : 8};
+    *pass = (Pass){.system = *system};
     const size_t report_bytes = aligned_bytes(sizeof(PatchReport));
     if (buffer_publish(gpu, &solver->buffer[BUFFER_SYSTEM], layout->array, PATCH_ARRAYS, pass->system.array,
                        error) &&

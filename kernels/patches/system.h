@@ -17,6 +17,7 @@ enum {
     BAND = 4,   // rows of the generator, likewise
     MOST_COMPONENTS = 64,
     MOST_NODES = 64, // of a patch, along an axis
+    CHECKED_NODES = 2, // the last of those, which the others must predict
     MOST_PIECES = 34,
     MOST_PARTS = 3, // the period, and its parts up to where the window opens and where the duration ends
     NO_PART = -1,
@@ -40,7 +41,7 @@ typedef struct {
     double
         amplitude_miss; // the radians a span that interpolating the amplitudes gets wrong, at the worst point
     // What the nodes before them miss at a grid's last two. They are empty where every point is a node.
-    Stencil residual[GRIDS][2];
+    Stencil residual[GRIDS][CHECKED_NODES];
     Stencil from_pieces[MOST_NODES]; // for each node
 } AxisPatch;
 
@@ -144,6 +145,11 @@ PORTABLE int banded_rows(const PatchSystem *system) {
     return (system->components / BAND + 1) * BAND;
 }
 
+// Of the generator at a node: its entries, its terms' coefficients and its sizes, in whole strips.
+PORTABLE size_t generator_doubles(const PatchSystem *system) {
+    return (size_t)((system->entries + system->terms + system->waveforms) / STRIP + 1) * STRIP;
+}
+
 PORTABLE int map_strips(const PatchSystem *system) {
     return (system->components + 1) * (system->width / STRIP);
 }
@@ -159,4 +165,12 @@ PORTABLE const double *state_vector(const PatchSystem *system, StateVector vecto
 // Squaring a map costs as much as applying it once for each component.
 PORTABLE bool pays_to_square(const PatchSystem *system, uint64_t periods) {
     return periods >= 3 * (uint64_t)system->components;
+}
+
+// What a point needs beside its maps, as in Spare.
+PORTABLE size_t spare_doubles(const PatchSystem *system) {
+    const size_t maps = system->mode == MODE_STEADY                                 ? 1
+                        : pays_to_square(system, system->skipped + system->counted) ? 2
+                                                                                    : 0;
+    return 3 * (size_t)system->width + maps * map_doubles(system);
 }

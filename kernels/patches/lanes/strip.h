@@ -1,51 +1,39 @@
-// STRIP neighbouring doubles: a few vectors on a processor, and one for each thread of a team on a GPU.
-// A thread reads another's column only after team_wait.
+// STRIP neighbouring doubles: a few vectors on a processor, and two for each thread of a team on a GPU.
+// A thread reads another's columns only after strip_wait.
 #pragma once
 
 #include "kernels/math/team.h"
 #include "kernels/patches/pass.h"
 
+// SHARING_SUMS share each load, and still fit in the registers.
 #ifdef __CUDACC__
-enum { STRIP_REALS = 1, STRIPS_AT_ONCE = 9 };
-#define OWN_COLUMN (threadIdx.x % STRIP)
-#else
-enum { STRIP_REALS = STRIP / LANES, STRIPS_AT_ONCE = 1 };
-#define OWN_COLUMN 0
+#ifndef SUMS
+#define SUMS 8
 #endif
-
-// So many sums share each load, and still fit in the registers.
-enum { SHARING_SUMS = STRIP_REALS <= 2 ? 4 : 2 };
+enum { STRIP_REALS = 2, STRIP_THREADS = STRIP / STRIP_REALS, SHARING_SUMS = SUMS };
+#define RANK_IN_STRIP (int)(threadIdx.x % STRIP_THREADS)
+#else
+enum { STRIP_REALS = STRIP / LANES, STRIP_THREADS = 1, SHARING_SUMS = STRIP_REALS <= 2 ? 4 : 2 };
+#define RANK_IN_STRIP 0
+#endif
 
 typedef struct {
     real part[STRIP_REALS];
 } Strip;
 
-typedef struct {
-    const Pass *pass;
-    const PatchSystem *system;
-    const PatchJob *job;
-    const AxisPatch *along[PATCH_AXES];
-    double *pieces, *period; // the job's grids
-    Team crew;               // of teams
-    Team team;               // of threads
-    double *shared, *own;    // crew_doubles and team_doubles
-} CrewTask;
+LANEWISE Team strip_team(void) {
+    const Team team = {RANK_IN_STRIP, STRIP_THREADS};
+    return team;
+}
 
-LANEWISE void crew_wait(void) {
+// A warp's teams all take the same branches, and to wait for the whole warp is far quicker.
+LANEWISE void strip_wait(void) {
 #ifdef __CUDACC__
-    __syncthreads();
+    __syncwarp();
 #endif
 }
 
-LANEWISE bool task_is_cancelled(const CrewTask *task) {
-#ifdef __CUDACC__
-    return (void)task, false;
-#else
-    return cancel_raised(task->pass->cancel);
-#endif
-}
-
-// Other crews may be raising it too.
+// Other tasks may be raising it too.
 LANEWISE void raise_at_once(uint64_t *field, uint64_t value) {
 #ifdef __CUDACC__
     report_raise(field, value);
@@ -73,23 +61,24 @@ LANEWISE Strip strip_zero(void) {
 }
 
 LANEWISE Strip strip_at(const double *from) {
+#ifdef __CUDACC__
+    const double2 own = ((const double2 *)from)[RANK_IN_STRIP];
+    return {{own.x, own.y}};
+#else
     Strip strip;
     UNROLLED
     for (int p = 0; p < STRIP_REALS; p++)
-#ifdef __CUDACC__
-        strip.part[p] = from[OWN_COLUMN];
-#else
         memcpy(&strip.part[p], from + p * LANES, sizeof(real));
-#endif
     return strip;
+#endif
 }
 
 LANEWISE void strip_store(double *to, Strip strip) {
+#ifdef __CUDACC__
+    ((double2 *)to)[RANK_IN_STRIP] = {strip.part[0], strip.part[1]};
+#else
     UNROLLED
     for (int p = 0; p < STRIP_REALS; p++)
-#ifdef __CUDACC__
-        to[OWN_COLUMN] = strip.part[p];
-#else
         memcpy(to + p * LANES, &strip.part[p], sizeof(real));
 #endif
 }
@@ -121,7 +110,7 @@ LANEWISE Strip strip_of_identity(int row, int first) {
     Strip strip;
     UNROLLED
     for (int p = 0; p < STRIP_REALS; p++)
-        strip.part[p] = choose(lane_numbers() + (double)(first + p * LANES + (int)OWN_COLUMN) == (double)row,
+        strip.part[p] = choose(lane_numbers() + (double)(first + p * LANES + RANK_IN_STRIP * STRIP_REALS) == (double)row,
                                splat(1), splat(0));
     return strip;
 }
@@ -162,12 +151,29 @@ LANEWISE void combine(const Combination *sums) {
         combine_some(sums, done, 1);
 }
 
-// One strip of the maps at `count` places, whose stencils lie `step` apart.
-LANEWISE void interpolate(const Stencil *stencil, uint32_t step, int count, const double *from,
-                          size_t from_apart, double *to, size_t to_apart) {
-    const Combination sums = {
-        count, stencil->count, stencil->weight, step * (sizeof *stencil / sizeof(double)), from, from_apart,
-        to,    to_apart};
+// The stencils of some places along an axis.
+typedef struct {
+    const Stencil *first;
+    uint32_t step;
+    int count;
+} Stencils;
+
+// At most so many of them, from `first`.
+LANEWISE Stencils some_stencils(Stencils all, int first, int most) {
+    const Stencils some = {all.first + (size_t)first * all.step, all.step, at_most(all.count - first, most)};
+    return some;
+}
+
+// One strip of the maps at those places, from that strip at each node.
+LANEWISE void interpolate(Stencils places, const double *nodes, double *to, size_t to_apart) {
+    const Combination sums = {places.count,
+                              places.first->count,
+                              places.first->weight,
+                              places.step * (sizeof(Stencil) / sizeof(double)),
+                              nodes,
+                              STRIP,
+                              to,
+                              to_apart};
     combine(&sums);
 }
 
