@@ -11,7 +11,7 @@ static inline int places_at_once(const PatchSystem *system) {
     return system->width > STRIP ? 4 : 8;
 }
 
-// The memory of a task. It has the parts of each sum in that order.
+// A task's memory, whose parts lie in the order of these sums.
 static inline size_t task_doubles(const Pass *pass) {
     const PatchSystem *system = &pass->system;
     const size_t rows = pass->task_size[AXIS_Y], at_once = (size_t)places_at_once(system);
@@ -19,8 +19,10 @@ static inline size_t task_doubles(const Pass *pass) {
     case PASS_INTEGRATE:
         return generator_doubles(system) +
                (size_t)(3 * banded_rows(system) + system->varying_blocks * BAND * system->history) * STRIP;
-    case PASS_MULTIPLY: // one piece's rows, the products, that piece at a few nodes, and an earlier product's strip
-        return (rows * ((size_t)system->most_nodes[GRID_PIECES][AXIS_X] + pass->task_size[AXIS_X]) + at_once + 1) *
+    case PASS_MULTIPLY: // one piece's rows, the products, that piece at a few nodes, and an earlier product's
+                        // strip
+        return (rows * ((size_t)system->most_nodes[GRID_PIECES][AXIS_X] + pass->task_size[AXIS_X]) + at_once +
+                1) *
                map_doubles(system);
     case PASS_POINTS:
         return rows * grid_row_doubles(system, GRID_PERIOD) + at_once * node_doubles(system, GRID_PERIOD) +

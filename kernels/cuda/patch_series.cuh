@@ -1,10 +1,15 @@
-// PASS_INTEGRATE on a GPU. A task is one node, and a block sums the series of one strip of one piece.
-// A team takes a row, and so a warp takes a band. The blocks of a task are along y, and the tasks along x.
+// PASS_INTEGRATE on a GPU. A block sums the series of one strip of one piece at one node. A team takes a row,
+// and so a warp takes a band. The blocks of a task are along y, and the tasks along x.
 #pragma once
 
 #include "kernels/patches/lanes/series.h"
 
-enum { GENERATOR_THREADS = 64, MOST_SERIES_THREADS = (MOST_COMPONENTS + BAND) * STRIP_THREADS };
+enum {
+    GENERATOR_THREADS = 64,
+    MOST_SERIES_THREADS = (MOST_COMPONENTS + BAND) * STRIP_THREADS,
+    HELD_ENTRIES = 8,           // of a row, in registers
+    MOST_HOLDING_THREADS = 512, // of a block that has enough registers for those
+};
 
 // The generator, and then each step's number of terms.
 PORTABLE size_t series_task_doubles(const PatchSystem *system) {
@@ -25,80 +30,155 @@ static __global__ void __launch_bounds__(GENERATOR_THREADS)
     }
 }
 
-// A team's row of the generator. Its entries lie BAND apart.
+// The terms are reached by their addresses in the shared memory, which the compiler would otherwise work out
+// anew for each load.
+using SharedAddress = uint32_t;
+enum { DOUBLE_BYTES = sizeof(double) };
+
+LANEWISE double2 &columns_at(SharedAddress address) {
+    return *(double2 *)__cvta_shared_to_generic(address);
+}
+
+// A row's entries lie BAND apart.
 struct GeneratorRow {
     const double *entry;
     const int32_t *column;
-    const GeneratorBlock *later_blocks;
-    GeneratorBlock first_block;
-    int first_entry;
+    SharedAddress terms; // of the thread's own columns in the first row
 };
 
-// The row's entries from `entry` up to the block's end, times the term.
-LANEWISE Strip add_block(Strip sum, const GeneratorRow &row, int &entry, GeneratorBlock block,
-                         const double *term) {
-#pragma unroll TU
-    for (int e = entry; e < block.end; e += BAND)
-        sum = strip_add(sum, __ldg(row.entry + e), strip_at(term + __ldg(row.column + e)));
-    entry = block.end;
+LANEWISE Strip add_entry(Strip sum, double entry, SharedAddress address) {
+    const double2 term = columns_at(address);
+    return strip_add(sum, entry, {{term.x, term.y}});
+}
+
+// Adds the row's entries from `first` up to `end`, times the term at `now`.
+LANEWISE Strip add_entries(Strip sum, GeneratorRow row, int first, int end, int now) {
+    const double *entry = row.entry + first;
+    const int32_t *column = row.column + first;
+#pragma unroll 4
+    for (int left = end - first; left > 0; left -= BAND, entry += BAND, column += BAND)
+        sum = add_entry(sum, __ldg(entry), row.terms + now + __ldg(column) * DOUBLE_BYTES);
     return sum;
 }
 
-// The bracket of the recurrence for xₘ = `term`. ahead[q] is what the terms so far add to the bracket q + 1
-// terms on. That stays in registers where a ring of past terms could not, since the first block also shifts it.
-LANEWISE Strip next_bracket(const GeneratorRow &row, const double *powers, const double *term,
+// A row's entries in one block, with the first few in registers. A sparse row has no others.
+template <int most> struct HeldEntries {
+    double entry[most];
+    SharedAddress term[most];
+    int count, end;
+};
+
+template <int most> LANEWISE HeldEntries<most> hold_entries(GeneratorRow row, int first, int end) {
+    HeldEntries<most> held = {{}, {}, (end - first) / BAND, end};
+    UNROLLED
+    for (int i = 0; i < most; i++) {
+        held.entry[i] = i < held.count ? row.entry[first + i * BAND] : 0;
+        held.term[i] = row.terms + (i < held.count ? row.column[first + i * BAND] * DOUBLE_BYTES : 0);
+    }
+    return held;
+}
+
+// Each even count has its own run of loads with no branch between them, so that they overlap.
+template <int most, int count = most>
+LANEWISE Strip add_held(Strip sum, GeneratorRow row, const HeldEntries<most> &held, int now) {
+    if constexpr (count > 2)
+        if (held.count <= count - 2)
+            return add_held<most, count - 2>(sum, row, held, now);
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        sum = add_entry(sum, held.entry[i], held.term[i] + now);
+    if (count == most && held.count > most)
+        sum = add_entries(sum, row, held.end - (held.count - most) * BAND, held.end, now);
+    return sum;
+}
+
+// A row's blocks are those with a waveform, of which the first is `driven`, and then the constant one.
+template <int most_held> struct RowBlocks {
+    GeneratorRow row;
+    const GeneratorBlock *first;
+    int with_waveforms;
+    HeldEntries<1> driven;
+    HeldEntries<most_held> constant;
+};
+
+template <int most_held>
+LANEWISE RowBlocks<most_held> blocks_of_row(const PatchSystem *system, const double *entries,
+                                            SharedAddress terms, int number) {
+    const GeneratorBand band = ((const GeneratorBand *)system->array[PATCH_BANDS])[number / BAND];
+    const GeneratorBlock *first = (const GeneratorBlock *)system->array[PATCH_BLOCKS] + band.first_block;
+    const GeneratorRow row = {entries + number % BAND,
+                              (const int32_t *)system->array[PATCH_COLUMNS] + number % BAND, terms};
+    int count = 0;
+    while (first[count].waveform >= 0)
+        count++;
+    return {row, first, count, hold_entries<1>(row, band.first_entry, first->end),
+            hold_entries<most_held>(row, count ? first[count - 1].end : band.first_entry, first[count].end)};
+}
+
+// The bracket of the recurrence, with xₘ at `now`. ahead[q] is what the terms so far add to the bracket q + 1
+// terms on. That stays in registers where a ring of past terms could not, since the first block also shifts
+// it.
+template <int most_held>
+LANEWISE Strip next_bracket(const RowBlocks<most_held> &blocks, const double *first_powers, int now,
                             Strip (&ahead)[SERIES_LENGTH]) {
-    int entry = row.first_entry;
-    GeneratorBlock block = row.first_block;
-    if (block.waveform < 0)
-        return add_block(strip_zero(), row, entry, block, term);
-    Strip driven = add_block(strip_zero(), row, entry, block, term);
-    const double *power = (const double *)__builtin_assume_aligned(powers + block.waveform * SERIES_LENGTH, 16);
-    Strip sum = strip_add(ahead[0], power[0], driven);
+    Strip sum = add_held(ahead[0], blocks.row, blocks.constant, now);
+    if (blocks.with_waveforms == 0)
+        return sum;
+    Strip driven = add_held(strip_zero(), blocks.row, blocks.driven, now);
+    const double *power = (const double *)__builtin_assume_aligned(first_powers, 16);
+    sum = strip_add(sum, power[0], driven);
     UNROLLED
     for (int q = 1; q < SERIES_LENGTH; q++)
         ahead[q - 1] = strip_add(ahead[q], power[q], driven);
-    for (const GeneratorBlock *later = row.later_blocks; (block = *later).waveform >= 0; later++) {
-        driven = add_block(strip_zero(), row, entry, block, term);
-        power = powers + block.waveform * SERIES_LENGTH;
+    ROLLED
+    for (int b = 1; b < blocks.with_waveforms; b++) {
+        driven = add_entries(strip_zero(), blocks.row, blocks.first[b - 1].end, blocks.first[b].end, now);
+        power = first_powers + (blocks.first[b].waveform - blocks.first->waveform) * SERIES_LENGTH;
         sum = strip_add(sum, power[0], driven);
         UNROLLED
         for (int q = 1; q < SERIES_LENGTH; q++)
             ahead[q - 1] = strip_add(ahead[q - 1], power[q], driven);
     }
-    return add_block(sum, row, entry, block, term);
+    return sum;
 }
 
-// The shared memory has two terms of banded_rows strips.
-static __global__ void __launch_bounds__(MOST_SERIES_THREADS)
+struct Reciprocals {
+    double of_next[MOST_SERIES_TERMS];
+    constexpr Reciprocals() : of_next() {
+        for (int m = 0; m < MOST_SERIES_TERMS; m++)
+            of_next[m] = 1.0 / (m + 1);
+    }
+};
+static __constant__ const Reciprocals RECIPROCALS;
+
+// The shared memory has two terms of banded_rows strips, which are written by turns.
+template <int most_held>
+static __global__ void __launch_bounds__(most_held > 1 ? MOST_HOLDING_THREADS : MOST_SERIES_THREADS)
     sum_series(const __grid_constant__ Pass pass, uint32_t first_task, const double *memory) {
     extern __shared__ __align__(16) double shared[];
-    __shared__ double reciprocal[MOST_SERIES_TERMS];
     const PatchTask task = patch_task(&pass, PASS_INTEGRATE, first_task + blockIdx.x);
     const PatchSystem *system = &pass.system;
-    if (task.count[AXIS_X] == 0)
+    if (int(blockIdx.y) >= task.count[AXIS_X])
         return;
-    for (int m = threadIdx.x; m < MOST_SERIES_TERMS; m += blockDim.x)
-        reciprocal[m] = 1.0 / (m + 1);
     memory += blockIdx.x * series_task_doubles(system);
-    const int own = threadIdx.x / STRIP_THREADS, strip = blockIdx.y, across = system->width / STRIP;
-    const GeneratorBand band = ((const GeneratorBand *)system->array[PATCH_BANDS])[own / BAND];
-    const GeneratorBlock *blocks = (const GeneratorBlock *)system->array[PATCH_BLOCKS] + band.first_block;
-    const GeneratorRow row = {memory + own % BAND, (const int32_t *)system->array[PATCH_COLUMNS] + own % BAND,
-                              blocks + 1, *blocks, band.first_entry};
-    Strip state = own < system->components ? strip_of_identity(own, strip % across * STRIP) : strip_zero();
-    int now = 0; // the place of the term that is written next
+    const int row = threadIdx.x / STRIP_THREADS, strip = task.first[AXIS_X] + blockIdx.y,
+              across = system->width / STRIP;
+    const SharedAddress first_row = __cvta_generic_to_shared(shared + RANK_IN_STRIP * STRIP_REALS);
+    const RowBlocks<most_held> blocks = blocks_of_row<most_held>(system, memory, first_row, row);
+    Strip state = row < system->components ? strip_of_identity(row, strip % across * STRIP) : strip_zero();
+    int now = 0; // in bytes
     for (int s = first_step(system, strip / across); s < system->piece_end[strip / across]; s++) {
-        const double length = step_at(system, s).length, *powers = step_powers(system, s);
+        const double length = step_at(system, s).length,
+                     *powers = step_powers(system, s) + max(blocks.first->waveform, 0) * SERIES_LENGTH;
         const int terms = ((const int *)(memory + generator_doubles(system)))[s];
         Strip term = state, ahead[SERIES_LENGTH] = {};
-        for (int m = 0; m < terms; m++, now = banded_rows(system) * STRIP - now) {
-            strip_store(shared + now + own * STRIP, term);
+        for (int m = 0; m < terms; m++, now = blockDim.x * sizeof(Strip) - now) {
+            columns_at(first_row + now + row * STRIP * DOUBLE_BYTES) = {term.part[0], term.part[1]};
             __syncthreads();
-            term = strip_times(length * reciprocal[m], next_bracket(row, powers, shared + now, ahead));
+            term = strip_times(length * RECIPROCALS.of_next[m], next_bracket(blocks, powers, now, ahead));
             state = strip_add(state, 1, term);
         }
     }
-    if (own <= system->components)
-        strip_store(row_of_piece(&task, strip, own), state);
+    if (row <= system->components)
+        strip_store(row_of_piece(&task, strip, row), state);
 }

@@ -4,7 +4,9 @@
 #include "kernels/cuda/qubit_launch.cuh"
 #include "kernels/qubit/knots.h"
 
-enum { MASTER_THREADS = 128, SPANS_A_BLOCK = 4, SPAN_THREADS = SPANS_A_BLOCK * SPAN_NODES };
+// Warps that start together run the same code together, and miss the instruction cache less. Shared memory
+// allows no more spans.
+enum { MASTER_THREADS = 128, SPANS_A_BLOCK = BY_PRECISION(8, 4), SPAN_THREADS = SPANS_A_BLOCK * SPAN_NODES };
 
 // Returns the error that counts.
 LANEWISE real store_answer(const QubitLaunch &launch, uint32_t index, Answer answer) {
@@ -28,7 +30,7 @@ static __global__ void __launch_bounds__(MASTER_THREADS, BY_PRECISION(form == FO
 
 // Half a warp takes a span: first a node a thread, and then a point.
 template <DampingForm form, bool steady, bool durations = false>
-static __global__ void __launch_bounds__(SPAN_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 8 : 6, 4))
+static __global__ void __launch_bounds__(SPAN_THREADS, BY_PRECISION(form == FORM_ALIGNED ? 4 : 3, 4))
     span_kernel(const __grid_constant__ QubitLaunch launch) {
     __shared__ Nodes nodes[SPANS_A_BLOCK][steady ? 1 : durations ? (int)KNOT_SETS : (int)LEGS];
     __shared__ NodeErrors node_errors[SPANS_A_BLOCK];

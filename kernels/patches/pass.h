@@ -79,9 +79,13 @@ typedef struct {
     PassKind kind;
     const PatchJob *job;
     const AxisPatch *along[PATCH_AXES];
-    double *grid[GRIDS];                      // the job's
+    double *pieces, *period;                  // the job's grids
     int first[PATCH_AXES], count[PATCH_AXES]; // both counts are 0 beyond a smaller job's edge
 } PatchTask;
+
+PORTABLE const double *task_grid(const PatchTask *task, NodeGrid grid) {
+    return grid == GRID_PIECES ? task->pieces : task->period;
+}
 
 PORTABLE int job_extent(const PatchTask *task, int axis) {
     if (task->kind == PASS_INTEGRATE && axis == AXIS_Y)
@@ -91,7 +95,7 @@ PORTABLE int job_extent(const PatchTask *task, int axis) {
                                        : (int)task->pass->extent[axis];
 }
 
-// `kind` is the pass's, and a constant in a GPU's kernel.
+// `kind` is the pass's, as a constant where a kernel knows it.
 PORTABLE PatchTask patch_task(const Pass *pass, PassKind kind, uint32_t number) {
     const PatchSystem *system = &pass->system;
     const uint32_t across = pass->tasks[AXIS_X], down = pass->tasks[AXIS_Y], place = number / across / down;
@@ -102,8 +106,8 @@ PORTABLE PatchTask patch_task(const Pass *pass, PassKind kind, uint32_t number) 
         kind,
         job,
         {axis_patch(system, AXIS_X, job->patch[AXIS_X]), axis_patch(system, AXIS_Y, job->patch[AXIS_Y])},
-        {kind == PASS_POINTS ? NULL : pass->pieces + place * grid_doubles(system, GRID_PIECES),
-         pass->periods + job->slot * grid_doubles(system, GRID_PERIOD)},
+        kind == PASS_POINTS ? NULL : pass->pieces + place * grid_doubles(system, GRID_PIECES),
+        pass->periods + job->slot * grid_doubles(system, GRID_PERIOD),
         {(int)(number % across * pass->task_size[AXIS_X]),
          (int)(number / across % down * pass->task_size[AXIS_Y])},
         {0, 0}};

@@ -9,6 +9,8 @@
 // For the mode `floquet` the map is that of the wave function, and a point only hands it on.
 #pragma once
 
+#include <stdalign.h>
+
 #include "kernels/model/bounds.h"
 #include "kernels/parameter_table.h"
 
@@ -16,7 +18,7 @@ enum {
     STRIP = 16, // columns of a map that are worked on together
     BAND = 4,   // rows of the generator, likewise
     MOST_COMPONENTS = 64,
-    MOST_NODES = 64, // of a patch, along an axis
+    MOST_NODES = 64,   // of a patch, along an axis
     CHECKED_NODES = 2, // the last of those, which the others must predict
     MOST_PIECES = 34,
     MOST_PARTS = 3, // the period, and its parts up to where the window opens and where the duration ends
@@ -30,7 +32,7 @@ typedef enum { GRID_PIECES, GRID_PERIOD, GRIDS } NodeGrid;
 // Σ weight·(the map at a node), over a patch's first nodes.
 typedef struct {
     int32_t count;
-    double weight[MOST_NODES];
+    alignas(16) double weight[MOST_NODES]; // so that a GPU loads two at once
 } Stencil;
 
 // A run of an axis. Each grid has the first so many of its nodes.

@@ -1,7 +1,7 @@
 // Models whose points share interpolated maps, against a plain integration of single points.
 #include <glib.h>
 
-#include "kernels/patches/layout.h"
+#include "kernels/patches/patch_solver.h"
 #include "tests/support/check.h"
 #include "tests/support/plain_map.h"
 #include "tests/support/solving.h"
@@ -74,6 +74,66 @@ static void test_each_mode_and_each_kind_of_axis(void **device) {
     for (size_t i = CASE_STEP - 1; i < COUNT_OF(ladders); i += CASE_STEP) {
         g_autofree Plan *plan = ladder_plan(ladders[i], i % 2 ? 1e-3 : 1e-6);
         assert_right(*device, plan, (uint32_t)plan_points(plan) / 3 + 7);
+    }
+}
+
+// Points that the patches fail on go to another solver, which would hide a fault.
+static void assert_patches_solve_all(Device *device, const Plan *plan) {
+    const Tile tile = tile_of_plan(plan);
+    Error error;
+    PatchReport report;
+    PatchLayout *layout = patch_layout_create(plan, false);
+    assert_non_null(layout);
+    PatchSolver *solver = patch_solver_create(device, layout, &error);
+    double *cells = device_allocate(device, tile.count * sizeof *cells, &error);
+    assert_true(solver && cells && patch_solver_run(solver, &tile, cells, &report, NULL, &error));
+    assert_false(report.has_unsolved);
+    device_free(device, cells);
+    patch_solver_destroy(solver);
+    patch_layout_destroy(layout);
+}
+
+// Its entries are 1/(1 + row + column) where the column is `from` to `to` places after the row.
+static char *banded_matrix(int levels, int from, int to) {
+    GString *text = g_string_new("[");
+    for (int row = 0; row < levels; row++)
+        for (int column = 0; column < levels; column++)
+            g_string_append_printf(text, "%s%g%s", column ? ", " : "[",
+                                   column - row >= from && column - row <= to ? 1.0 / (1 + row + column) : 0,
+                                   column + 1 < levels ? ""
+                                   : row + 1 < levels  ? "], "
+                                                       : "]]");
+    return g_string_free(text, false);
+}
+
+// A map has one to four strips of columns, and with an even number of levels the integral's row is alone in
+// its band. The generator has two waveforms, and short rows or long ones.
+static void test_each_width_of_map(void **device) {
+    static const struct {
+        int levels, reach;
+        const char *measure, *duration;
+    } cases[] = {{4, 3, "'mode': 'mean', 'skip': 0.37", "9.4"},
+                 {4, 1, STEADY, "1"},
+                 {6, 1, "'mode': 'final'", "20.5"},
+                 {5, 4, "'mode': 'mean', 'skip': 0.37", "150.4"},
+                 {7, 1, STEADY, "1"},
+                 {8, 2, "'mode': 'mean'", "200"}};
+    for (size_t i = CASE_STEP - 1; i < COUNT_OF(cases); i += CASE_STEP) {
+        const int levels = cases[i].levels;
+        g_autofree char *diagonal = banded_matrix(levels, 0, 0), *lowering = banded_matrix(levels, 1, 1),
+                        *coupling = banded_matrix(levels, -cases[i].reach, cases[i].reach);
+        g_autofree Plan *plan =
+            plan_of("{'parameters': {'periods': %s}, 'measure': {%s}, 'solver': {'tolerance': 1e-5},"
+                    "'sweep': {" AXIS("x", "epsilon", 1, 1.1, 70) ", " AXIS(
+                        "y", "amplitude", 0.5, 0.55,
+                        19) "},"
+                            "'model': {'hamiltonian': [{'operator': %s, 'coefficient': 'epsilon + "
+                            "amplitude*cos(theta)'},"
+                            "{'operator': %s, 'coefficient': '0.5 + 0.3*sin(2*theta)'}], 'jumps': "
+                            "[{'operator': %s, 'rate': 0.2}]}}",
+                    cases[i].duration, cases[i].measure, diagonal, coupling, lowering);
+        assert_patches_solve_all(*device, plan);
+        assert_right(*device, plan, 200);
     }
 }
 
@@ -178,6 +238,7 @@ static void test_bits_do_not_depend_on_the_tile(void **device) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_mode_and_each_kind_of_axis),
+        cmocka_unit_test(test_each_width_of_map),
         cmocka_unit_test(test_a_coefficient_that_changes_between_nodes),
         cmocka_unit_test(test_a_faint_line_in_a_rate),
         cmocka_unit_test(test_a_point_with_many_steady_states_is_solved_alone),

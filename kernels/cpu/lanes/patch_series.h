@@ -80,7 +80,8 @@ LANEWISE void integrate_strip(const PatchTask *task, NodeGenerator generator, in
     for (int r = 0; r < rows; r++)
         strip_store(state + r * STRIP,
                     r < system->components ? strip_of_identity(r, first_column) : strip_zero());
-    for (int s = first_step(system, piece); s < system->piece_end[piece] && !cancel_raised(task->pass->cancel); s++) {
+    for (int s = first_step(system, piece);
+         s < system->piece_end[piece] && !cancel_raised(task->pass->cancel); s++) {
         const TaylorStep step = step_at(system, s);
         for (int r = 0; r < rows; r++)
             strip_store(term + r * STRIP, strip_at(state + r * STRIP));

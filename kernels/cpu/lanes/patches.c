@@ -7,6 +7,25 @@
 #include "kernels/patches/lanes/points.h"
 #include "kernels/propagator/launch.h"
 
+// At most so many of them, from `first`.
+LANEWISE Stencils some_stencils(Stencils all, int first, int most) {
+    const Stencils some = {all.first + (size_t)first * all.step, all.step, at_most(all.count - first, most)};
+    return some;
+}
+
+// One strip of the maps at those places, from that strip at each node.
+LANEWISE void interpolate(Stencils places, const double *nodes, double *to, size_t to_apart) {
+    const Combination sums = {places.count,
+                              places.first->count,
+                              places.first->weight,
+                              places.step * (sizeof(Stencil) / sizeof(double)),
+                              nodes,
+                              STRIP,
+                              to,
+                              to_apart};
+    combine(&sums);
+}
+
 // Some of a grid's strips, at each node along x and each of the task's rows.
 typedef struct {
     const PatchSystem *system;
@@ -24,7 +43,8 @@ LANEWISE void interpolate_rows(const PatchTask *task, const InterpolatedRows *ro
     for (int s = 0; s < rows->strips; s++)
         for (int x = 0; x < task->along[AXIS_X]->nodes[rows->grid]; x++)
             interpolate(places,
-                        task->grid[rows->grid] + place_in_grid(task->system, rows->grid, first_strip + s, x, 0),
+                        task_grid(task, rows->grid) +
+                            place_in_grid(task->system, rows->grid, first_strip + s, x, 0),
                         nodes_in_row(rows, 0, s) + x * STRIP,
                         place_in_row(task->system, rows->grid, rows->strips, 0));
 }
@@ -34,14 +54,16 @@ LANEWISE void interpolate_maps(const InterpolatedRows *rows, int row, Stencils p
         interpolate(places, nodes_in_row(rows, row, s), maps + s * STRIP, (size_t)rows->strips * STRIP);
 }
 
-// product ← map·product, in one strip of its columns. `earlier` is room for that.
+// product ← map·product. `earlier` is room for one strip of its columns.
 LANEWISE void append_piece(const PatchSystem *system, int piece, const double *map, double *product,
-                           int first_column, double *earlier) {
-    for (int r = 0; r <= system->components; r++)
-        strip_store(piece ? earlier + r * STRIP : product + r * system->width + first_column,
-                    strip_at((piece ? product : map) + r * system->width + first_column));
-    if (piece)
-        multiply_strip(system, map, earlier, STRIP, product + first_column);
+                           double *earlier) {
+    for (int c = 0; c < system->width; c += STRIP) {
+        for (int r = 0; r <= system->components; r++)
+            strip_store(piece ? earlier + r * STRIP : product + r * system->width + c,
+                        strip_at((piece ? product : map) + r * system->width + c));
+        if (piece)
+            multiply_strip(system, map, earlier, STRIP, product + c);
+    }
 }
 
 LANEWISE void multiply_pieces(const PatchTask *task, double *memory) {
@@ -57,12 +79,12 @@ LANEWISE void multiply_pieces(const PatchTask *task, double *memory) {
             const int row = node / columns, column = node % columns;
             double *product = products + (size_t)node * doubles;
             if (column % at_once == 0)
-                interpolate_maps(&rows, row, some_stencils(task_stencils(task, AXIS_X), column, at_once), maps);
-            for (int c = 0; c < system->width; c += STRIP) {
-                append_piece(system, piece, maps + (size_t)(column % at_once) * doubles, product, c,
-                             maps + (size_t)at_once * doubles);
-                keep_part(task, piece, product, c, column, row);
-            }
+                interpolate_maps(&rows, row, some_stencils(task_stencils(task, AXIS_X), column, at_once),
+                                 maps);
+            append_piece(system, piece, maps + (size_t)(column % at_once) * doubles, product,
+                         maps + (size_t)at_once * doubles);
+            for (int s = 0; s < rows.strips && ends_a_part(system, piece); s++)
+                strip_store(strip_of_part(task, piece, s, node), strip_at(product + s * STRIP));
         }
     }
 }
@@ -88,7 +110,8 @@ LANEWISE RowPart part_of_row(const PatchTask *task, int row, double error) {
 
 // Only the map's first columns are needed, which are those of U(T). A strip's nodes stay in the cache for all
 // the points.
-LANEWISE void write_propagators(const Pass *pass, const InterpolatedRows *rows, RowPart part, double *memory) {
+LANEWISE void write_propagators(const Pass *pass, const InterpolatedRows *rows, RowPart part,
+                                double *memory) {
     const int levels = pass->system.levels, across = (levels + STRIP - 1) / STRIP;
     const size_t doubles = propagator_doubles(levels);
     double *cells = pass->cells + part.first_cell * doubles;

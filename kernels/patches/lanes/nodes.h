@@ -1,7 +1,15 @@
-// A patch's grids: interpolating them, keeping the period's maps, and how well the nodes stand for the points.
+// A patch's grids: interpolating them, keeping the period's maps, and how well the nodes stand for the
+// points.
 #pragma once
 
 #include "kernels/patches/lanes/strip.h"
+
+// The stencils of some places along an axis.
+typedef struct {
+    const Stencil *first;
+    uint32_t step;
+    int count;
+} Stencils;
 
 // The places at which PASS_MULTIPLY or PASS_POINTS wants its grid.
 LANEWISE Stencils task_stencils(const PatchTask *task, int axis) {
@@ -17,18 +25,19 @@ LANEWISE Stencils task_stencils(const PatchTask *task, int axis) {
     return places;
 }
 
-// Where a part ends with this piece, keeps one strip of columns of the product at one of the task's nodes.
-LANEWISE void keep_part(const PatchTask *task, int piece, const double *product, int first_column, int column,
-                        int row) {
+// Whether the product up to this piece is one of the period's maps.
+LANEWISE bool ends_a_part(const PatchSystem *system, int piece) {
+    return piece + 1 == system->pieces || system->piece_part[piece + 1] != system->piece_part[piece];
+}
+
+// Where a strip of that product is kept, for one of the nodes of PASS_MULTIPLY, which are counted along x
+// first.
+LANEWISE double *strip_of_part(const PatchTask *task, int piece, int strip, int node) {
     const PatchSystem *system = task->system;
-    const int part = system->piece_part[piece], strips = map_strips(system);
-    if (piece + 1 < system->pieces && system->piece_part[piece + 1] == part)
-        return;
-    for (int s = first_column / STRIP; s < strips; s += system->width / STRIP)
-        strip_store(task->grid[GRID_PERIOD] + place_in_grid(system, GRID_PERIOD, part * strips + s,
-                                                            task->first[AXIS_X] + column,
-                                                            task->first[AXIS_Y] + row),
-                    strip_at(product + s * STRIP));
+    return task->period + place_in_grid(system, GRID_PERIOD,
+                                        system->piece_part[piece] * map_strips(system) + strip,
+                                        task->first[AXIS_X] + node % task->count[AXIS_X],
+                                        task->first[AXIS_Y] + node / task->count[AXIS_X]);
 }
 
 // The one that a task of PASS_CHECK finds.
@@ -56,7 +65,6 @@ LANEWISE void check_residual(const PatchTask *task, Team crew) {
     const int axis = task->first[AXIS_Y] % PATCH_AXES, piece = task->first[AXIS_Y] / PATCH_AXES,
               across = system->width / STRIP;
     const NodeGrid grid = piece < system->pieces ? GRID_PIECES : GRID_PERIOD;
-    const double *nodes = grid == GRID_PIECES ? task->grid[GRID_PIECES] : task->grid[GRID_PERIOD];
     const AxisPatch *run = axis_patch(system, axis, task->job->patch[axis]),
                     *crossing = axis_patch(system, 1 - axis, task->job->patch[1 - axis]);
     const int strips = grid == GRID_PIECES ? across : across * system->parts;
@@ -67,8 +75,9 @@ LANEWISE void check_residual(const PatchTask *task, Team crew) {
         Strip squares[CHECKED_NODES] = {strip_zero(), strip_zero()};
         for (int r = 0; r <= system->components; r++)
             add_squared_misses(run->residual[grid],
-                               nodes + place_in_grid(system, grid, first + r * across,
-                                                     axis == AXIS_X ? 0 : other, axis == AXIS_X ? other : 0),
+                               task_grid(task, grid) + place_in_grid(system, grid, first + r * across,
+                                                                     axis == AXIS_X ? 0 : other,
+                                                                     axis == AXIS_X ? other : 0),
                                place_in_grid(system, grid, 0, axis == AXIS_X, axis == AXIS_Y), squares);
         double own[CHECKED_NODES * STRIP / STRIP_THREADS];
         memcpy(own, squares, sizeof own);

@@ -73,8 +73,8 @@ LANEWISE void pull_back_narrow(const PatchSystem *system, Spare *spare, const do
     }
 }
 
-LANEWISE void pull_through_periods(const PatchSystem *system, Spare *spare, const double *map, uint64_t periods,
-                                   bool integrates) {
+LANEWISE void pull_through_periods(const PatchSystem *system, Spare *spare, const double *map,
+                                   uint64_t periods, bool integrates) {
     for (int turn = 0; pays_to_square(system, periods); periods /= 2, turn = 1 - turn) {
         if (periods % 2)
             pull_back(system, spare, map, integrates);
@@ -94,7 +94,8 @@ LANEWISE const double *map_of_part(const PatchSystem *system, const double *maps
     return maps + (size_t)part * map_doubles(system);
 }
 
-LANEWISE double value_at_end(const PatchSystem *system, Spare spare, const double *maps, StateVector observed) {
+LANEWISE double value_at_end(const PatchSystem *system, Spare spare, const double *maps,
+                             StateVector observed) {
     add_row(system, spare.row, false, 1, state_vector(system, observed));
     if (system->tail_part != NO_PART)
         pull_back(system, &spare, map_of_part(system, maps, system->tail_part), false);
@@ -188,7 +189,8 @@ LANEWISE PointValue steady_value(const PatchSystem *system, Spare spare, const d
 }
 
 LANEWISE PointValue point_value(const PatchSystem *system, double *memory, const double *maps, double error) {
-    const Spare spare = {memory, memory + system->width, memory + 2 * system->width, memory + 3 * system->width};
+    const Spare spare = {memory, memory + system->width, memory + 2 * system->width,
+                         memory + 3 * system->width};
     if (system->mode == MODE_STEADY)
         return steady_value(system, spare, maps, error);
     PointValue found = {0, error * system->magnification, 0};

@@ -76,7 +76,8 @@ LANEWISE TaylorStep step_at(const PatchSystem *system, int step) {
 
 // SERIES_LENGTH for each waveform.
 LANEWISE const double *step_powers(const PatchSystem *system, int step) {
-    return (const double *)system->array[PATCH_POWERS] + (size_t)step * (size_t)system->waveforms * SERIES_LENGTH;
+    return (const double *)system->array[PATCH_POWERS] +
+           (size_t)step * (size_t)system->waveforms * SERIES_LENGTH;
 }
 
 // The same recurrence in sizes bounds each term. The largest of the recent bounds stands for an older one, so
@@ -111,8 +112,7 @@ LANEWISE int terms_needed(const PatchSystem *system, NodeGenerator generator, in
 LANEWISE double *row_of_piece(const PatchTask *task, int strip, int row) {
     const PatchSystem *system = task->system;
     const int across = system->width / STRIP;
-    return task->grid[GRID_PIECES] +
-           place_in_grid(system, GRID_PIECES,
-                         strip / across * map_strips(system) + row * across + strip % across,
-                         task_node(task, AXIS_X), task_node(task, AXIS_Y));
+    return task->pieces + place_in_grid(system, GRID_PIECES,
+                                        strip / across * map_strips(system) + row * across + strip % across,
+                                        task_node(task, AXIS_X), task_node(task, AXIS_Y));
 }

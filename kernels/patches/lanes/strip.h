@@ -7,10 +7,7 @@
 
 // SHARING_SUMS share each load, and still fit in the registers.
 #ifdef __CUDACC__
-#ifndef SUMS
-#define SUMS 8
-#endif
-enum { STRIP_REALS = 2, STRIP_THREADS = STRIP / STRIP_REALS, SHARING_SUMS = SUMS };
+enum { STRIP_REALS = 2, STRIP_THREADS = STRIP / STRIP_REALS, SHARING_SUMS = 8 };
 #define RANK_IN_STRIP (int)(threadIdx.x % STRIP_THREADS)
 #else
 enum { STRIP_REALS = STRIP / LANES, STRIP_THREADS = 1, SHARING_SUMS = STRIP_REALS <= 2 ? 4 : 2 };
@@ -110,8 +107,9 @@ LANEWISE Strip strip_of_identity(int row, int first) {
     Strip strip;
     UNROLLED
     for (int p = 0; p < STRIP_REALS; p++)
-        strip.part[p] = choose(lane_numbers() + (double)(first + p * LANES + RANK_IN_STRIP * STRIP_REALS) == (double)row,
-                               splat(1), splat(0));
+        strip.part[p] =
+            choose(lane_numbers() + (double)(first + p * LANES + RANK_IN_STRIP * STRIP_REALS) == (double)row,
+                   splat(1), splat(0));
     return strip;
 }
 
@@ -149,32 +147,6 @@ LANEWISE void combine(const Combination *sums) {
         combine_some(sums, done, SHARING_SUMS);
     for (; done < sums->outputs; done++)
         combine_some(sums, done, 1);
-}
-
-// The stencils of some places along an axis.
-typedef struct {
-    const Stencil *first;
-    uint32_t step;
-    int count;
-} Stencils;
-
-// At most so many of them, from `first`.
-LANEWISE Stencils some_stencils(Stencils all, int first, int most) {
-    const Stencils some = {all.first + (size_t)first * all.step, all.step, at_most(all.count - first, most)};
-    return some;
-}
-
-// One strip of the maps at those places, from that strip at each node.
-LANEWISE void interpolate(Stencils places, const double *nodes, double *to, size_t to_apart) {
-    const Combination sums = {places.count,
-                              places.first->count,
-                              places.first->weight,
-                              places.step * (sizeof(Stencil) / sizeof(double)),
-                              nodes,
-                              STRIP,
-                              to,
-                              to_apart};
-    combine(&sums);
 }
 
 // One strip of the map `later`·`earlier`, which adds the earlier integral to its own. `from` is that strip of
