@@ -164,8 +164,12 @@ LANEWISE void run_slice(const QubitLaunch &launch, const PointSetup *setup, uint
     add_warp_tally(cell, levels_tally(&levels, threadIdx.x == 0 ? count : 0, level_of_zero(&launch.program)));
 }
 
+// The blocks on a multiprocessor that were found quickest. More leave each thread fewer registers.
 template <bool one_basis, bool mean>
-static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, BY_PRECISION(one_basis ? 7 : 6, 4))
+constexpr int JUMPS_BLOCKS = BY_PRECISION(one_basis ? (mean ? 7 : 8) : 6, 4);
+
+template <bool one_basis, bool mean>
+static __global__ void __launch_bounds__(MOST_JUMPS_THREADS, (JUMPS_BLOCKS<one_basis, mean>))
     jumps_kernel(const __grid_constant__ QubitLaunch launch) {
     __shared__ PointSetup setup;
     char *memory = launch.tables ? launch.tables + blockIdx.x * launch.table_bytes : (char *)shared_table;
