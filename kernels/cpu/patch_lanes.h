@@ -27,7 +27,7 @@ static inline size_t task_doubles(const Pass *pass) {
     case PASS_POINTS:
         return rows * grid_row_doubles(system, GRID_PERIOD) + at_once * node_doubles(system, GRID_PERIOD) +
                spare_doubles(system);
-    default: return STRIP;
+    default: return 0;
     }
 }
 

@@ -35,18 +35,18 @@ LANEWISE void interpolate_strip(Stencils places, const double *from, double *to,
     double2 held[groups][2]; // the transposes of the strip's two halves
     UNROLLED
     for (int g = 0; g < groups; g++) {
-        const int node = g * PRODUCT_SIDE + 2 * place_in_line();
+        const int node = g * PRODUCT_SIDE + 2 * rank_in_quad();
         UNROLLED
         for (int half = 0; half < 2; half++) {
-            const double *own = from + node * STRIP + half * PRODUCT_SIDE + line_in_warp();
+            const double *own = from + node * STRIP + half * PRODUCT_SIDE + quad_in_warp();
             held[g][half] = {node < nodes ? own[0] : 0, node + 1 < nodes ? own[STRIP] : 0};
         }
     }
     ROLLED
     for (int first = 0; first < places.count; first += PRODUCT_SIDE) {
-        const int place = min(first + line_in_warp(), places.count - 1);
+        const int place = min(first + quad_in_warp(), places.count - 1);
         const double2 *weight =
-            (const double2 *)places.first[size_t(place) * places.step].weight + place_in_line();
+            (const double2 *)places.first[size_t(place) * places.step].weight + rank_in_quad();
         double2 sum[2] = {};
         UNROLLED
         for (int g = 0; g < groups; g++) {
@@ -54,8 +54,8 @@ LANEWISE void interpolate_strip(Stencils places, const double *from, double *to,
             add_product_with_transpose(sum[0], weights, held[g][0]);
             add_product_with_transpose(sum[1], weights, held[g][1]);
         }
-        double2 *own = (double2 *)(to + place * to_apart) + place_in_line();
-        if (first + line_in_warp() < places.count)
+        double2 *own = (double2 *)(to + place * to_apart) + rank_in_quad();
+        if (first + quad_in_warp() < places.count)
             own[0] = sum[0], own[PRODUCT_DEPTH] = sum[1];
     }
 }

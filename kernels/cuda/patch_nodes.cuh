@@ -7,7 +7,7 @@ enum { CHECKING_THREADS = 512 };
 
 // The first of a thread's two rows of the product, in a group of eight.
 LANEWISE int row_of(int group) {
-    return group * PRODUCT_SIDE + 2 * place_in_line();
+    return group * PRODUCT_SIDE + 2 * rank_in_quad();
 }
 
 // A warp holds eight columns of a node's product, transposed, so that a step is Pᵀ ← Pᵀ·Mᵀ for the piece's
@@ -19,7 +19,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     const PatchTask task = patch_task(&pass, PASS_MULTIPLY, batch.first_task + blockIdx.y);
     const PatchSystem *system = &pass.system;
     const int node = warp_in_task() / groups,
-              column = warp_in_task() % groups * PRODUCT_SIDE + line_in_warp(), last = system->components;
+              column = warp_in_task() % groups * PRODUCT_SIDE + quad_in_warp(), last = system->components;
     if (node >= task.count[AXIS_X] * task.count[AXIS_Y])
         return;
     double2 product[groups + 1];
@@ -32,7 +32,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
         double2 next[groups + 1];
         UNROLLED
         for (int g = 0; g <= groups; g++) {
-            const int row = g * PRODUCT_SIDE + line_in_warp();
+            const int row = g * PRODUCT_SIDE + quad_in_warp();
             next[g] = {row_of(g) == last ? product[g].x : 0, row_of(g) + 1 == last ? product[g].y : 0};
             UNROLLED
             for (int k = 0; k < groups; k++)

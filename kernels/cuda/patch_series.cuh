@@ -116,8 +116,8 @@ LANEWISE RowBlocks<most_held> blocks_of_row(const PatchSystem *system, const dou
 }
 
 // The bracket of the recurrence, with xₘ at `now`. ahead[q] is what the terms so far add to the bracket q + 1
-// terms on. That stays in registers where a ring of past terms could not, since the first block also shifts
-// it.
+// terms on. Its indices are constants, unlike a ring's, so it stays in registers. The first block's loop
+// also shifts it.
 template <int most_held>
 LANEWISE Strip next_bracket(const RowBlocks<most_held> &blocks, const double *first_powers, int now,
                             Strip (&ahead)[SERIES_LENGTH]) {

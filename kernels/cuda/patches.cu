@@ -8,7 +8,7 @@
 #include "kernels/cuda/patch_series.cuh"
 
 static const size_t BATCH_BYTES = 256 << 20; // less is slower, since a batch must fill the GPU
-enum { TASK_ROWS = 16, TASK_COLUMNS = 512, FEWEST_TASK_COLUMNS = 16, MOST_BATCH_TASKS = 65535 };
+enum { TASK_ROWS = 16, FEWEST_TASK_COLUMNS = 16, MOST_BATCH_TASKS = 65535 };
 
 static size_t batch_doubles(const Gpu *gpu) {
     return std::min<size_t>(BATCH_BYTES, gpu->device.info.memory_bytes / 64) / sizeof(double);
@@ -18,10 +18,6 @@ static size_t batch_doubles(const Gpu *gpu) {
 static double unwatched_operations(const Gpu *gpu) {
     const double a_thread = 1000, with_their_loads = 4;
     return launch_threads(&gpu->clock, {with_their_loads * a_thread, true, 0}) * a_thread;
-}
-
-static uint32_t even_part(uint32_t total, uint32_t most) {
-    return parts_of(total, parts_of(total, most));
 }
 
 // Calls launch(first task, tasks, memory), with so many doubles for each task.
@@ -68,8 +64,7 @@ static TaskBatch cut_to_fit(const Gpu *gpu, Pass *pass, size_t room_at_a_place) 
     const NodeGrid grid = interpolated_grid(pass->kind);
     TaskBatch batch = {0, NULL, grid_row_doubles(&pass->system, grid),
                        node_doubles(&pass->system, grid) + room_at_a_place, 0};
-    uint32_t columns = even_part(pass->extent[AXIS_X], TASK_COLUMNS),
-             rows = std::min<uint32_t>(pass->extent[AXIS_Y], TASK_ROWS);
+    uint32_t columns = pass->extent[AXIS_X], rows = std::min<uint32_t>(pass->extent[AXIS_Y], TASK_ROWS);
     while ((batch.task_doubles = rows * (batch.row_doubles + columns * batch.place_doubles)) >
                batch_doubles(gpu) &&
            (columns > FEWEST_TASK_COLUMNS || rows > 1)) {
@@ -126,7 +121,7 @@ static bool hand_on_propagators(Gpu *gpu, Pass *pass, DeviceBuffer *scratch, Err
         });
 }
 
-// Blocks are kept small enough for three to share a multiprocessor.
+// Blocks are kept small enough for three to share a multiprocessor, but have at least two teams.
 static bool find_values(Gpu *gpu, Pass *pass, DeviceBuffer *scratch, Error *error) {
     const size_t team_bytes = shared_spare_doubles(&pass->system) * sizeof(double);
     const bool in_shared = 2 * team_bytes <= size_t(gpu->most_shared_bytes);
@@ -159,6 +154,6 @@ static bool launch_pass(Gpu *gpu, Pass *pass, DeviceBuffer *scratch, Error *erro
 }
 
 bool pass_on_gpu(Device *device, Pass *pass, DeviceBuffer *scratch, Error *error) {
-    return launch_pass(gpu_enter(device), pass, scratch, error) &&
+    return cancel_check(pass->cancel, error) && launch_pass(gpu_enter(device), pass, scratch, error) &&
            cuda_succeeded(cudaGetLastError(), "sharing the period's maps", error);
 }

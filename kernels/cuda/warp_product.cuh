@@ -1,14 +1,15 @@
 // A warp's product of an 8 × 4 and a 4 × 8 matrix of doubles, which tensor cores do in one instruction.
-// A thread holds left[line][place], right[place][line], and sum[line][2·place] with the entry after it.
+// A quad is four threads. Each holds left[quad][rank], right[rank][quad], sum[quad][2·rank] and the entry
+// after it.
 #pragma once
 
 enum { WARP_THREADS = 32, PRODUCT_SIDE = 8, PRODUCT_DEPTH = 4 };
 
-static __device__ inline int line_in_warp() {
+static __device__ inline int quad_in_warp() {
     return threadIdx.x % WARP_THREADS / PRODUCT_DEPTH;
 }
 
-static __device__ inline int place_in_line() {
+static __device__ inline int rank_in_quad() {
     return threadIdx.x % PRODUCT_DEPTH;
 }
 
@@ -20,8 +21,8 @@ static __device__ inline void add_product(double2 &sum, double left, double righ
 #else
     for (int k = 0; k < PRODUCT_DEPTH; k++) {
         const double factor = __shfl_sync(~0u, left, k, PRODUCT_DEPTH);
-        sum.x += factor * __shfl_sync(~0u, right, 2 * place_in_line() * PRODUCT_DEPTH + k);
-        sum.y += factor * __shfl_sync(~0u, right, (2 * place_in_line() + 1) * PRODUCT_DEPTH + k);
+        sum.x += factor * __shfl_sync(~0u, right, 2 * rank_in_quad() * PRODUCT_DEPTH + k);
+        sum.y += factor * __shfl_sync(~0u, right, (2 * rank_in_quad() + 1) * PRODUCT_DEPTH + k);
     }
 #endif
 }

@@ -6,12 +6,12 @@
 
 BEGIN_C
 
-// With what lies along x and along y.
+// What each does, and what its two dimensions count.
 typedef enum {
-    PASS_INTEGRATE, // the pieces' strips; their nodes
-    PASS_MULTIPLY,  // the period's nodes
-    PASS_CHECK,     // nothing; the residuals
-    PASS_POINTS,    // the tile's lattice
+    PASS_INTEGRATE, // finds the pieces' maps: their strips, by their nodes
+    PASS_MULTIPLY,  // finds the period's maps: their nodes along x, by those along y
+    PASS_CHECK,     // finds the residuals: 1, by their number
+    PASS_POINTS,    // finds the values: the columns of the tile's lattice, by its rows
 } PassKind;
 
 enum {
@@ -38,12 +38,13 @@ typedef struct {
     PassKind kind;
     const PatchJob *jobs;
     uint32_t job_count;
-    uint32_t extent[PATCH_AXES]; // of the largest job
-    double job_operations;
-    uint32_t task_size[PATCH_AXES], tasks[PATCH_AXES]; // of a job; see pass_cut
-    double *pieces;                                    // a grid for each job
-    double *periods;                                   // a grid for each slot
-    uint64_t *residuals;                               // RESIDUALS for each slot, as the bits of doubles
+    uint32_t extent[PATCH_AXES];    // of the largest job
+    double job_operations;          // its multiply-adds
+    uint32_t task_size[PATCH_AXES]; // see pass_cut
+    uint32_t tasks[PATCH_AXES];     // of each job
+    double *pieces;                 // a grid for each job
+    double *periods;                // a grid for each slot
+    uint64_t *residuals;            // RESIDUALS for each slot, as the bits of doubles
     Tile tile;
     double *cells; // values, or for the mode `floquet` as in propagator_doubles
     PatchReport *report;
@@ -52,6 +53,11 @@ typedef struct {
 
 PORTABLE uint32_t parts_of(uint32_t total, uint32_t part) {
     return (total + part - 1) / part;
+}
+
+// The size of the fewest equal parts that are no larger than `most`.
+PORTABLE uint32_t even_part(uint32_t total, uint32_t most) {
+    return parts_of(total, parts_of(total, most));
 }
 
 PORTABLE int at_most(int count, int most) {
@@ -98,15 +104,16 @@ PORTABLE int job_extent(const PatchTask *task, int axis) {
 // `kind` is the pass's, as a constant where a kernel knows it.
 PORTABLE PatchTask patch_task(const Pass *pass, PassKind kind, uint32_t number) {
     const PatchSystem *system = &pass->system;
-    const uint32_t across = pass->tasks[AXIS_X], down = pass->tasks[AXIS_Y], place = number / across / down;
-    const PatchJob *job = pass->jobs + place;
+    const uint32_t across = pass->tasks[AXIS_X], down = pass->tasks[AXIS_Y],
+                   job_number = number / across / down;
+    const PatchJob *job = pass->jobs + job_number;
     PatchTask task = {
         pass,
         system,
         kind,
         job,
         {axis_patch(system, AXIS_X, job->patch[AXIS_X]), axis_patch(system, AXIS_Y, job->patch[AXIS_Y])},
-        kind == PASS_POINTS ? NULL : pass->pieces + place * grid_doubles(system, GRID_PIECES),
+        kind == PASS_POINTS ? NULL : pass->pieces + job_number * grid_doubles(system, GRID_PIECES),
         pass->periods + job->slot * grid_doubles(system, GRID_PERIOD),
         {(int)(number % across * pass->task_size[AXIS_X]),
          (int)(number / across % down * pass->task_size[AXIS_Y])},

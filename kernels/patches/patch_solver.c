@@ -3,6 +3,7 @@
 #include "kernels/backend.h"
 
 enum { KEPT_BYTES = 256 << 20, GPU_PIECE_BYTES = 512 << 20 };
+enum { MOST_JOB_COLUMNS = 512, MOST_JOB_ROWS = 16 }; // of points
 enum {
     BUFFER_SYSTEM,
     BUFFER_JOBS,
@@ -19,7 +20,7 @@ struct PatchSolver {
     Pass pass; // with the device's memory
     DeviceBuffer buffer[PATCH_BUFFERS];
     uint32_t slots, at_once; // patches that are kept, and that are integrated together
-    GrowingArray jobs, new_jobs;
+    GrowingArray jobs, new_jobs, cut_jobs;
     uint64_t held[]; // 1 + the number of each slot's patch
 };
 
@@ -83,6 +84,42 @@ static bool find_missing_maps(PatchSolver *solver, const PatchJob *jobs, uint32_
     return true;
 }
 
+static void append_in_parts(GrowingArray *parts, const PatchJob *job) {
+    const uint32_t most[PATCH_AXES] = {even_part(job->count[AXIS_X], MOST_JOB_COLUMNS), MOST_JOB_ROWS};
+    for (uint32_t row = 0; row < job->count[AXIS_Y]; row += most[AXIS_Y])
+        for (uint32_t column = 0; column < job->count[AXIS_X]; column += most[AXIS_X]) {
+            const uint32_t before[PATCH_AXES] = {column, row};
+            PatchJob part = *job;
+            for (int a = 0; a < PATCH_AXES; a++) {
+                part.first[a] += before[a];
+                part.count[a] = (uint32_t)at_most((int)(job->count[a] - before[a]), (int)most[a]);
+            }
+            array_append(parts, &part, sizeof part);
+        }
+}
+
+// Every job gets as many tasks as the largest needs, and so the large ones are cut first.
+static bool solve_points(PatchSolver *solver, const PatchJob *jobs, uint32_t count, Error *error) {
+    solver->cut_jobs.bytes = 0;
+    for (const PatchJob *job = jobs; job < jobs + count; job++)
+        append_in_parts(&solver->cut_jobs, job);
+    if (solver->cut_jobs.failed)
+        return error_out_of_memory(error);
+    const PatchJob *parts = (const PatchJob *)solver->cut_jobs.data;
+    const uint32_t part_count = (uint32_t)(solver->cut_jobs.bytes / sizeof *parts);
+    uint32_t most[PATCH_AXES] = {0};
+    for (uint32_t j = 0; j < part_count; j++)
+        for (int a = 0; a < PATCH_AXES; a++)
+            most[a] = parts[j].count[a] > most[a] ? parts[j].count[a] : most[a];
+    const PatchSystem *system = &solver->pass.system;
+    const double row_doubles = (double)grid_row_doubles(system, GRID_PERIOD);
+    const double row_operations = row_doubles * system->most_nodes[GRID_PERIOD][AXIS_Y] +
+                                  (row_doubles + solver->layout->point_operations) * most[AXIS_X];
+    return publish_jobs(solver, parts, part_count, error) &&
+           run_pass(solver, PASS_POINTS, (int)most[AXIS_X], (int)most[AXIS_Y], row_operations * most[AXIS_Y],
+                    error);
+}
+
 // The jobs that wait have a slot each.
 static bool run_jobs(PatchSolver *solver, Error *error) {
     const PatchJob *jobs = (const PatchJob *)solver->jobs.data;
@@ -90,20 +127,8 @@ static bool run_jobs(PatchSolver *solver, Error *error) {
     solver->jobs.bytes = 0;
     if (solver->jobs.failed)
         return error_out_of_memory(error);
-    if (count == 0)
-        return true;
-    if (!find_missing_maps(solver, jobs, count, error) || !publish_jobs(solver, jobs, count, error))
-        return false;
-    uint32_t most[PATCH_AXES] = {0};
-    for (uint32_t j = 0; j < count; j++)
-        for (int a = 0; a < PATCH_AXES; a++)
-            most[a] = jobs[j].count[a] > most[a] ? jobs[j].count[a] : most[a];
-    const PatchSystem *system = &solver->pass.system;
-    const double row_doubles = (double)grid_row_doubles(system, GRID_PERIOD);
-    const double row_operations = row_doubles * system->most_nodes[GRID_PERIOD][AXIS_Y] +
-                                  (row_doubles + solver->layout->point_operations) * most[AXIS_X];
-    return run_pass(solver, PASS_POINTS, (int)most[AXIS_X], (int)most[AXIS_Y], row_operations * most[AXIS_Y],
-                    error);
+    return count == 0 ||
+           (find_missing_maps(solver, jobs, count, error) && solve_points(solver, jobs, count, error));
 }
 
 // The first place on a lattice that is at `point` or after it.
@@ -217,5 +242,6 @@ void patch_solver_destroy(PatchSolver *solver) {
         buffer_release(solver->gpu, &solver->buffer[b]);
     free(solver->jobs.data);
     free(solver->new_jobs.data);
+    free(solver->cut_jobs.data);
     free(solver);
 }

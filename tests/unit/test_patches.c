@@ -70,6 +70,7 @@ static void test_each_mode_and_each_kind_of_axis(void **device) {
          AXIS("x", "power", -20, 0, 70) ", 'y': {'parameter': 'epsilon', 'values': [0.3, -1, 0.3, 2]}, " AXIS(
              "z", "gap", 0.2, 0.4, 2),
          STEADY, ", 'amplitude': '2*10^(power/20)'"},
+        {"epsilon", "0.02", AXIS("x", "epsilon", -1, 1, 700) ", " AXIS("y", "gap", 0.1, 1, 40), STEADY, NULL},
     };
     for (size_t i = CASE_STEP - 1; i < COUNT_OF(ladders); i += CASE_STEP) {
         g_autofree Plan *plan = ladder_plan(ladders[i], i % 2 ? 1e-3 : 1e-6);

@@ -59,8 +59,9 @@ LANEWISE void add_squared_misses(const Stencil *stencil, const double *from, siz
         squares[c] = strip_add_squares(squares[c], miss[c]);
 }
 
-// Raises the task's residual to the greatest length of a column. The teams of `crew` share out the nodes.
-LANEWISE void check_residual(const PatchTask *task, Team crew) {
+// Raises the task's residual to the greatest length of a column. `teams` counts the teams that share out the
+// nodes.
+LANEWISE void check_residual(const PatchTask *task, Team teams) {
     const PatchSystem *system = task->system;
     const int axis = task->first[AXIS_Y] % PATCH_AXES, piece = task->first[AXIS_Y] / PATCH_AXES,
               across = system->width / STRIP;
@@ -68,7 +69,7 @@ LANEWISE void check_residual(const PatchTask *task, Team crew) {
     const AxisPatch *run = axis_patch(system, axis, task->job->patch[axis]),
                     *crossing = axis_patch(system, 1 - axis, task->job->patch[1 - axis]);
     const int strips = grid == GRID_PIECES ? across : across * system->parts;
-    FOR_EACH_OF(crew, item, strips * crossing->nodes[grid]) {
+    FOR_EACH_OF(teams, item, strips * crossing->nodes[grid]) {
         const int strip = item % strips, other = item / strips;
         const int first =
             (grid == GRID_PIECES ? piece : strip / across) * map_strips(system) + strip % across;
