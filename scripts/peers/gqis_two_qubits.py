@@ -5,14 +5,16 @@
     scripts/peers/gqis_two_qubits.py [PROGRAM]
 
 Errors are the largest over the map, against qfringe at a tolerance of 1e-8. GQIS runs at its usual setting,
-and then with fast math, each integrator at the fewest steps that bring its error under each aim. Both
-programs are timed once they have compiled, and their maps stay on the GPU.
+and then with fast math, each integrator at the fewest steps that bring its error under each aim. Times
+are medians. GQIS is timed once it has compiled, and its map stays on the GPU. qfringe's times include copying
+the maps to the host, and its first map also pays for CUDA's first allocation.
 """
 
 import functools
 import json
 import os
 import pathlib
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable
@@ -26,7 +28,7 @@ from problem import Array, largest, timed
 from with_qfringe import Qfringe
 
 CASE = pathlib.Path(__file__).resolve().parents[2] / "tests/reference/models/two-qubits.json"
-POINTS, PERIODS, REPEATS, FRAMES = 512, 40, 3, 40
+POINTS, PERIODS, REPEATS, FRAMES, PROCESSES = 512, 40, 3, 40, 9
 AIMS = (1e-3, 3e-4, 1e-4, 3e-5)
 INTEGRATORS = ("rk4", "tsit5", "dop853")
 STEPS_A_PERIOD = [round(32 * 2 ** (k / 4)) for k in range(19)]
@@ -80,21 +82,21 @@ def gqis_solver() -> Callable[[str, int, bool], Array]:
 def time_qfringe(qfringe: Qfringe) -> Array:
     """Prints qfringe's figures, and returns the reference map."""
     run = functools.partial(qfringe.run, benchmark_scene(), "gpu:0")
-    print(f"qfringe's first map, compiling included: {run().solver_seconds:.2f} s")
+    print(f"qfringe's first map, with an empty cache: {run().solver_seconds:.2f} s")
     reference = run("solver.tolerance=1e-8").values
     frames = json.dumps({"parameter": "j", "from": 0.3, "to": 0.3, "points": FRAMES})
-    for tolerance in (1e-3, 1e-2):
-        stack = run(f"solver.tolerance={tolerance}", f"sweep.z={frames}")
-        report(
-            f"qfringe, tolerance {tolerance}",
-            largest(stack.values - reference),
-            stack.solver_seconds / FRAMES,
-        )
+    error = largest(run(f"sweep.z={frames}").values - reference)
+    first, stack = (
+        statistics.median(run(*edits).solver_seconds for _ in range(PROCESSES))
+        for edits in ([], [f"sweep.z={frames}"])
+    )
+    report(f"qfringe, mean of a stack of {FRAMES}", error, stack / FRAMES)
+    report("qfringe, each map after the first", error, (stack - first) / (FRAMES - 1))
     return reference
 
 
 def report(settings: str, error: float, seconds: float) -> None:
-    print(f"{settings:40} error {error:.1e} {1e3 * seconds:7.1f} ms", flush=True)
+    print(f"{settings:40} error {error:.1e} {1e3 * seconds:7.2f} ms", flush=True)
 
 
 def time_gqis(reference: Array) -> None:
