@@ -1,5 +1,6 @@
 # The stand-in has the driver's name, so that the program finds it when it opens the driver. Being first on a
-# program's link line, it also takes the place of the runtime.
+# program's link line, it also takes the place of the runtime. If it lacks a function that the program calls,
+# the linker takes the whole real runtime instead, and the tests find no GPU.
 pkg_check_modules(STAND_IN_GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 add_library(stand_in SHARED devices.c kernels.cu launches.c libraries.c memory.c)
 set_target_properties(stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CUDA_RUNTIME_LIBRARY None)

@@ -32,6 +32,9 @@ void __cudaRegisterFunction(void **binary, void *kernel, char *name) {
     g_hash_table_insert(name_of_kernel, kernel, name);
 }
 
+void __cudaRegisterVar(void **binary, char *variable) {
+}
+
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
     pushed.grid = grid, pushed.block = block, pushed.shared_bytes = shared_bytes, pushed.stream = stream;
     return 0;
