@@ -82,7 +82,7 @@ static void test_each_mode_and_each_kind_of_axis(void **device) {
 static void assert_patches_solve_all(Device *device, const Plan *plan) {
     const Tile tile = tile_of_plan(plan);
     Error error;
-    PatchReport report;
+    PatchReport report = {.has_unsolved = true};
     PatchLayout *layout = patch_layout_create(plan, false);
     assert_non_null(layout);
     PatchSolver *solver = patch_solver_create(device, layout, &error);
